@@ -1,0 +1,1 @@
+"""Questions asked of a whole scene, such as how its solvers compare."""

@@ -1,0 +1,1 @@
+"""Model and state arrays, force laws, joints and steppers, compiled by Numba."""

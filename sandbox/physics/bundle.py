@@ -1,0 +1,160 @@
+"""Frozen dataclasses of arrays that kernels receive as one pointer.
+
+A named tuple of arrays is copied field by field at every call, which costs more than a whole step of a
+small scene. A Bundle keeps its arrays' addresses in a table instead, and `bundle.field` reads that table.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform, get_args
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AttributeTemplate
+
+from numba.extending import NativeValue, infer_getattr, intrinsic, lower_getattr_generic, models, register_model, unbox
+from numba.np.arrayobj import populate_array
+from numpy.typing import NDArray
+
+
+class Layout(NamedTuple):
+    dtype: str
+    row: tuple[int, ...] = ()  # the shape of one row; -1 for any width
+
+
+Floats = Annotated[NDArray[np.float64], Layout("float64")]
+Ints = Annotated[NDArray[np.int64], Layout("int64")]
+Indices = Annotated[NDArray[np.integer], Layout("uint32")]  # unsigned, which spares the test for a[-1]
+Flags = Annotated[NDArray[np.bool_], Layout("bool")]
+Vectors = Annotated[NDArray[np.float64], Layout("float64", (3,))]
+Quaternions = Annotated[NDArray[np.float64], Layout("float64", (4,))]
+Matrix = Annotated[NDArray[np.float64], Layout("float64", (-1,))]
+Triples = Annotated[NDArray[np.integer], Layout("uint32", (3,))]
+
+_SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
+_WORD = ir.IntType(64)
+
+
+class _BundleType(types.Type):
+    def __init__(self, name: str, members: dict[str, Any]) -> None:
+        super().__init__(name)
+        self.members = members  # name: Layout, scalar type or _BundleType
+
+
+@dataclass_transform(frozen_default=True)
+class Bundle:
+    """Subclasses declare fields: arrays by the annotations above, numbers, or other Bundles."""
+
+    _numba_type_: ClassVar[_BundleType]
+
+    def __init_subclass__(cls) -> None:
+        members = {field.name: _member(field.type) for field in fields(dataclass(frozen=True, eq=False)(cls))}
+        cls._numba_type_ = _BundleType(f"{cls.__module__}.{cls.__name__}", members)
+
+    def __post_init__(self) -> None:
+        table = np.zeros((len(self._numba_type_.members), 3), dtype=np.int64)
+        for words, (name, member) in zip(table, self._numba_type_.members.items(), strict=True):
+            value = getattr(self, name)
+            if isinstance(member, Layout):
+                value = np.ascontiguousarray(value, dtype=member.dtype)
+                value = value if -1 in member.row else value.reshape(-1, *member.row)
+                object.__setattr__(self, name, value)
+                words[:] = value.ctypes.data, len(value), value.shape[-1]
+            elif isinstance(member, _BundleType):
+                words[0] = value._address
+            else:
+                words[0] = np.float64(value).view(np.int64) if member == types.float64 else value
+        self.__dict__.update(_table=table, _address=table.ctypes.data)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        # A copy must build its own table of addresses.
+        return type(self), tuple(getattr(self, name) for name in self._numba_type_.members)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """The rows of several tables, in order. Every field must be a column or a table."""
+        columns = {}
+        for field in fields(cls):  # type: ignore[arg-type]
+            pieces, kind = [getattr(part, field.name) for part in parts], field.type
+            if isinstance(kind, type) and issubclass(kind, Bundle):
+                columns[field.name] = kind.concatenate(pieces)
+            else:
+                columns[field.name] = np.concatenate(pieces) if pieces else []
+        return cls(**columns)
+
+    def __getitem__(self, rows: Any) -> Self:
+        return type(self)(**{name: getattr(self, name)[rows] for name in self._numba_type_.members})
+
+    def __len__(self) -> int:
+        return len(getattr(self, next(iter(self._numba_type_.members))))
+
+
+def _member(annotation: Any) -> Any:
+    if get_args(annotation):
+        return get_args(annotation)[1]
+    return _SCALARS.get(annotation) or annotation._numba_type_
+
+
+def _numba_type(member: Any) -> Any:
+    if isinstance(member, Layout):
+        return types.Array(numba.from_dtype(np.dtype(member.dtype)), 1 + len(member.row), "C")
+    return member
+
+
+register_model(_BundleType)(models.OpaqueModel)
+
+
+@unbox(_BundleType)
+def _unbox(_: _BundleType, bundle: Any, c: Any) -> NativeValue:
+    address = c.pyapi.object_getattr_string(bundle, "_address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@infer_getattr
+class _FieldTypes(AttributeTemplate):
+    key = _BundleType
+
+    def generic_resolve(self, bundle: _BundleType, name: str) -> Any:
+        return _numba_type(bundle.members.get(name))
+
+
+def _view(context: Any, builder: Any, array_type: Any, data: Any, shape: list[Any]) -> Any:
+    array = context.make_array(array_type)(context, builder)
+    strides = [_WORD(context.get_abi_sizeof(context.get_data_type(array_type.dtype)))]
+    for extent in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], extent))
+    populate_array(array, builder.bitcast(data, array.data.type), shape, strides, strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+@lower_getattr_generic(_BundleType)
+def _read_field(context: Any, builder: Any, bundle: _BundleType, table: Any, name: str) -> Any:
+    def read(word: int, kind: Any) -> Any:
+        offset = 24 * list(bundle.members).index(name) + 8 * word
+        value = builder.load(cgutils.pointer_add(builder, table, offset, kind.as_pointer()))
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    member = bundle.members[name]
+    if isinstance(member, Layout):
+        shape = [read(1, _WORD), *(_WORD(width) if width > 0 else read(2, _WORD) for width in member.row)]
+        return _view(context, builder, _numba_type(member), read(0, cgutils.voidptr_t), shape)
+    if member == types.boolean:
+        return cgutils.is_true(builder, read(0, _WORD))
+    return read(0, context.get_value_type(member))
+
+
+@intrinsic
+def flat(_: Any, rows: Any) -> Any:
+    """In a kernel, a contiguous array as one dimension: loops over that use vector instructions."""
+    flat_type = rows.copy(ndim=1)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: list[Any]) -> Any:
+        array = context.make_array(rows)(context, builder, arguments[0])
+        return _view(context, builder, flat_type, array.data, [array.nitems])
+
+    return flat_type(rows), generate

@@ -1,0 +1,1 @@
+"""Force laws, each beside its energy."""

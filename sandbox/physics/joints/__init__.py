@@ -1,0 +1,1 @@
+"""Exact joints: scalar constraint rows, and the sparse solve that enforces them."""

@@ -1,0 +1,100 @@
+"""Sparse LU of J·M⁻¹·Jᵀ, and products with J.
+
+Redundant joints make the matrix singular. A shift of the diagonal near rounding level makes it solvable
+without choosing rows to drop; callers iterate on the true residual, so the joints stay exact.
+"""
+
+from sandbox.physics.bundle import Floats, Vectors
+from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.joints.rows import evaluate_rows
+from sandbox.physics.model import Model, Sparsity
+from sandbox.physics.rigid import respond
+from sandbox.physics.state import State
+from sandbox.physics.vectors import accumulate, clear, dot, get, put, scale
+from sandbox.physics.workspace import Linearisation, Workspace
+
+SHIFT = 1e-13
+REDUNDANT = 1e-11  # a relative pivot below this is the shift's own
+DELICATE = 1e-3  # and one below this marks redundancy, a singular position nearby or very unequal masses
+
+
+@inline
+def is_delicate(linear: Linearisation) -> bool:
+    return linear.weakest[0] < DELICATE
+
+
+@kernel
+def linearise(model: Model, state: State, work: Workspace, linear: Linearisation) -> None:
+    evaluate_rows(model, state, work.gap, linear.jacobian)
+    for entry in range(len(linear.jacobian)):
+        slot = model.sparsity.entry_slot[entry]
+        put(linear.response, entry, respond(model, state, slot, get(linear.jacobian, entry)))
+    factorise(model.sparsity, work, linear, linear.response, SHIFT)
+
+
+@kernel
+def factorise(sparsity: Sparsity, work: Workspace, linear: Linearisation, response: Vectors, shift: float) -> None:
+    """Factors linear.jacobian · response. The two may come from different poses, so it is LU, not Cholesky."""
+    factors, products = linear.factors, sparsity.products
+    start, columns = sparsity.factor_start, sparsity.factor_column
+    lower, upper = len(work.gap), len(work.gap) + len(columns)
+    clear(factors)
+    for term in range(len(products)):
+        factors[products[term, 0]] += dot(get(linear.jacobian, products[term, 1]), get(response, products[term, 2]))
+    weakest = weakest_real = 1.0
+    for row in range(len(work.gap)):
+        diagonal = abs(factors[row])
+        pivot = factors[row] + shift * diagonal
+        for place in range(start[row], start[row + 1]):
+            column = columns[place]
+            left, right = factors[lower + place], factors[upper + place]
+            for shared in range(start[column], start[column + 1]):
+                left -= work.lower_scatter[columns[shared]] * factors[upper + shared]
+                right -= factors[lower + shared] * work.upper_scatter[columns[shared]]
+            left *= factors[column]
+            factors[lower + place] = work.lower_scatter[column] = left
+            factors[upper + place] = work.upper_scatter[column] = right
+            pivot -= left * right
+        for place in range(start[row], start[row + 1]):
+            work.lower_scatter[columns[place]] = work.upper_scatter[columns[place]] = 0.0
+        if abs(pivot) < shift * diagonal:
+            pivot = shift * diagonal
+        factors[row] = 1 / pivot if diagonal > 0 else 0.0
+        if abs(pivot) < weakest_real * diagonal:
+            weakest = min(weakest, abs(pivot) / diagonal)
+            if abs(pivot) > REDUNDANT * diagonal:
+                weakest_real = abs(pivot) / diagonal
+    linear.weakest[0], linear.weakest[1] = weakest, weakest_real
+
+
+@kernel
+def solve(sparsity: Sparsity, factors: Floats, values: Floats) -> None:
+    start, columns = sparsity.factor_start, sparsity.factor_column
+    lower, upper = len(values), len(values) + len(columns)
+    for row in range(len(values)):
+        value = values[row]
+        for place in range(start[row], start[row + 1]):
+            value -= factors[lower + place] * values[columns[place]]
+        values[row] = value
+    for row in range(len(values) - 1, -1, -1):
+        value = values[row] = values[row] * factors[row]
+        for place in range(start[row], start[row + 1]):
+            values[columns[place]] -= factors[upper + place] * value
+
+
+@kernel
+def add_rates(sparsity: Sparsity, jacobian: Vectors, motion: Vectors, rates: Floats) -> None:
+    """rates += J·motion"""
+    for row in range(len(rates)):
+        rate = rates[row]
+        for entry in range(sparsity.entry_start[row], sparsity.entry_start[row + 1]):
+            rate += dot(get(jacobian, entry), get(motion, sparsity.entry_slot[entry]))
+        rates[row] = rate
+
+
+@kernel
+def subtract_response(sparsity: Sparsity, response: Vectors, multipliers: Floats, motion: Vectors) -> None:
+    """motion −= M⁻¹·Jᵀ·multipliers"""
+    for row in range(len(multipliers)):
+        for entry in range(sparsity.entry_start[row], sparsity.entry_start[row + 1]):
+            accumulate(motion, sparsity.entry_slot[entry], scale(get(response, entry), -multipliers[row]))

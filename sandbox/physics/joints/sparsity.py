@@ -1,0 +1,75 @@
+"""Orders the joint rows so that factoring makes little fill, and records where the factors are not zero."""
+
+import heapq
+from collections import defaultdict
+from itertools import accumulate, chain
+
+import numpy as np
+
+from sandbox.physics.model import Bodies, Ends, Rows, Sparsity
+
+
+def arrange(rows: Rows, ends: Ends, bodies: Bodies) -> tuple[Rows, Sparsity]:
+    """The rows in elimination order, and their sparsity. A chain or tree has no fill, so it solves in linear time."""
+    rotors, movable = bodies.rotor.tolist(), bodies.mobility.any(axis=1).tolist()
+    slots = [
+        [slot for body in row_bodies[: 3 if third else 2] for slot in _slots(body, rotors)]
+        for row_bodies, third in zip(ends.body[rows.ends].tolist(), rows.weights[:, 2].tolist(), strict=True)
+    ]
+    order, columns = _minimum_degree(slots, movable)
+    slots = [slots[row] for row in order]
+    entry_slot = list(chain.from_iterable(slots))
+    entry_row = [row for row, own in enumerate(slots) for _ in own]
+
+    below = [(row, column) for row, own in enumerate(columns) for column in own]
+    place = {(row, row): row for row in range(len(rows))}
+    for index, (row, column) in enumerate(below, len(rows)):
+        place[row, column], place[column, row] = index, index + len(below)
+    products = [
+        (place[entry_row[left], entry_row[right]], left, right)
+        for entries in _by_movable_slot([[slot] for slot in entry_slot], movable)
+        for left in entries
+        for right in entries
+    ]
+    return rows[np.array(order, dtype=int)], Sparsity(
+        entry_start=np.array([0, *accumulate(map(len, slots))]),
+        entry_slot=np.array(entry_slot),
+        factor_start=np.array([0, *accumulate(map(len, columns))]),
+        factor_column=np.array([column for _, column in below]),
+        products=np.array(products),
+    )
+
+
+def _slots(body: int, rotors: list[int]) -> list[int]:
+    return [body] if rotors[body] < 0 else [body, len(rotors) + rotors[body]]
+
+
+def _by_movable_slot(slots: list[list[int]], movable: list[bool]) -> list[list[int]]:
+    users = defaultdict(list)
+    for user, own in enumerate(slots):
+        for slot in own:
+            if movable[slot]:
+                users[slot].append(user)
+    return list(users.values())
+
+
+def _minimum_degree(slots: list[list[int]], movable: list[bool]) -> tuple[list[int], list[list[int]]]:
+    """The order of the rows, and for each in that order the earlier places that it couples to."""
+    neighbours: list[set[int]] = [set() for _ in slots]
+    for coupled in _by_movable_slot(slots, movable):
+        for row in coupled:
+            neighbours[row].update(coupled)
+    earlier: list[list[int]] = [[] for _ in slots]
+    queue = sorted((len(own), row) for row, own in enumerate(neighbours))
+    order: dict[int, None] = {}
+    while queue:
+        degree, row = heapq.heappop(queue)
+        if row in order or degree != len(neighbours[row]):
+            continue
+        for other in neighbours[row] - {row}:
+            earlier[other].append(len(order))
+            neighbours[other] |= neighbours[row]
+            neighbours[other].discard(row)
+            heapq.heappush(queue, (len(neighbours[other]), other))
+        order[row] = None
+    return list(order), [earlier[row] for row in order]

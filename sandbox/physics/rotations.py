@@ -1,0 +1,45 @@
+"""Rotations of whole columns of vectors, for code outside the kernels."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sandbox.physics.bundle import Floats
+from sandbox.physics.vectors import compose, invert, rotate
+
+
+def _on_columns(function: Callable[..., Any], *arrays: Floats) -> Floats:
+    """Runs a kernel's own Python source with arrays in place of numbers."""
+    return np.stack(function(*(np.moveaxis(array, -1, 0) for array in arrays)), axis=-1)
+
+
+def rotated(turns: Floats, vectors: Floats) -> Floats:
+    return _on_columns(rotate, turns, vectors)
+
+
+def inverted(turns: Floats) -> Floats:
+    return _on_columns(invert, turns)
+
+
+def composed(after: Floats, before: Floats) -> Floats:
+    return _on_columns(compose, after, before)
+
+
+def turns_by(rotations: Floats) -> Floats:
+    angles = np.linalg.norm(rotations, axis=1, keepdims=True)
+    return np.hstack([np.cos(angles / 2), rotations * np.sinc(angles / (2 * np.pi)) / 2])
+
+
+def rotations_from_x(directions: Floats) -> Floats:
+    """The least rotation that takes the x axis to each direction; about z for one in the x-y plane."""
+    axes = np.cross([1.0, 0.0, 0.0], directions)
+    sines = np.linalg.norm(axes, axis=1, keepdims=True)
+    axes = np.divide(axes, sines, out=np.tile([0.0, 0.0, 1.0], (len(axes), 1)), where=sines > 0)
+    return axes * np.arctan2(sines, directions[:, :1])
+
+
+def perpendiculars(directions: Floats) -> tuple[Floats, Floats]:
+    """Two unit vectors square to each direction. For one in the x-y plane, the first lies in that plane."""
+    turns = turns_by(rotations_from_x(directions))
+    return rotated(turns, np.array([[0.0, 1.0, 0.0]])), rotated(turns, np.array([[0.0, 0.0, 1.0]]))

@@ -1,0 +1,98 @@
+"""Explicit Runge-Kutta methods, from a tableau. Each step ends with a projection onto the joints."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sandbox.physics.bundle import Bundle, Floats, Matrix
+from sandbox.physics.compiler import implements, inline, kernel
+from sandbox.physics.dynamics import accelerate
+from sandbox.physics.forces.total import book_work, does_work
+from sandbox.physics.joints.linear import is_delicate, linearise
+from sandbox.physics.joints.projection import has_joints, move_anchor, settle
+from sandbox.physics.model import Model
+from sandbox.physics.rigid import get_turn, mend_turns
+from sandbox.physics.state import ANGLE, INPUT, LOST, TIME, State, blank_state
+from sandbox.physics.steppers.step import JOINTS_OPEN, OK, step
+from sandbox.physics.vectors import add_scaled, assign, clear, compose, get
+from sandbox.physics.workspace import Linearisation, Workspace
+
+
+class RungeKutta(Bundle):
+    stages: int
+    tableau: Matrix  # rows of `stages` weights: the matrix a, then b, then any error estimates
+    slopes: Matrix  # a row for each stage
+    slope: State
+    trial: State
+    weakest: Floats  # the least pivot that the last attempt met
+
+
+def runge_kutta(model: Model, rows: Sequence[Sequence[float]], stages: int) -> RungeKutta:
+    tableau = np.array([[*row, *[0.0] * (stages - len(row))] for row in rows])
+    slope = blank_state(model)
+    return RungeKutta(stages, tableau, np.zeros((stages, len(slope.integrated))), slope, blank_state(model), np.ones(1))
+
+
+@implements(step, RungeKutta)
+def _step(method: RungeKutta, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:
+    outcome = attempt(method, model, state, work, duration)
+    accept(method, model, state, work, until)
+    return outcome
+
+
+@kernel
+def attempt(method: RungeKutta, model: Model, state: State, work: Workspace, duration: float) -> int:
+    """One step from `state` into method.trial."""
+    trial, joined = method.trial, has_joints(model)
+    method.weakest[0] = work.anchor.weakest[1]
+    for stage in range(method.stages + 1):
+        # Summed apart from the state, so that the state is rounded only once.
+        combine(method, stage, duration, trial.values)
+        add_scaled(trial.values, state.values, 1.0)
+        if stage and len(trial.turn):
+            mend_turns(model, trial)
+        if stage and joined:
+            # Redundant joints agree with each other only where they are closed.
+            if stage < method.stages and not is_delicate(work.anchor):
+                linearise(model, trial, work, work.current)
+            elif not settle(model, trial, work, 0.0):
+                return JOINTS_OPEN
+            method.weakest[0] = min(method.weakest[0], work.current.weakest[1])
+        if stage < method.stages:
+            _find_slope(model, trial, work, work.current if stage else work.anchor, method.slope)
+            assign(method.slopes[stage], method.slope.integrated)
+    return OK
+
+
+@inline
+def accept(method: RungeKutta, model: Model, state: State, work: Workspace, time: float) -> None:
+    assign(state.integrated, method.trial.integrated)
+    state.ledger[TIME] = time
+    if has_joints(model):
+        move_anchor(work)
+
+
+@kernel
+def combine(method: RungeKutta, row: int, duration: float, out: Floats) -> None:
+    """out = duration · Σ (the tableau's row)·slopes"""
+    clear(out)
+    for stage in range(min(row, method.stages)):
+        weight = method.tableau[row, stage]
+        if weight != 0:
+            add_scaled(out, method.slopes[stage], duration * weight)
+
+
+@inline
+def _find_slope(model: Model, state: State, work: Workspace, linear: Linearisation, slope: State) -> None:
+    accelerate(model, state, work, linear)
+    assign(slope.position, state.motion)
+    assign(slope.motion, work.acceleration)
+    for rotor in range(len(state.turn)):
+        x, y, z = get(state.motion, len(state.position) + rotor)
+        rate = compose((0.0, x / 2, y / 2, z / 2), get_turn(state, rotor))
+        for part in range(4):
+            slope.turn[rotor, part] = rate[part]
+        slope.turn[rotor, ANGLE] = z if model.planar else 0.0
+    slope.ledger[TIME], slope.ledger[INPUT], slope.ledger[LOST] = 1.0, 0.0, 0.0
+    if does_work(model, state):
+        book_work(slope, work, state.motion, 1.0)

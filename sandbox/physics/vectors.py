@@ -1,0 +1,130 @@
+"""Vectors and quaternions as tuples, which compile to plain registers. Quaternions are (w, x, y, z)."""
+
+import math
+from typing import Any
+
+from sandbox.physics.bundle import Floats, Vectors, flat
+from sandbox.physics.compiler import inline
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+
+ZERO = (0.0, 0.0, 0.0)
+UNTURNED = (1.0, 0.0, 0.0, 0.0)
+
+
+@inline
+def get(rows: Vectors, index: Any) -> Vector:
+    return rows[index, 0], rows[index, 1], rows[index, 2]
+
+
+@inline
+def put(rows: Vectors, index: Any, value: Vector) -> None:
+    rows[index, 0], rows[index, 1], rows[index, 2] = value
+
+
+@inline
+def accumulate(rows: Vectors, index: Any, value: Vector) -> None:
+    put(rows, index, add(get(rows, index), value))
+
+
+@inline
+def add(a: Vector, b: Vector) -> Vector:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@inline
+def subtract(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inline
+def scale(a: Vector, factor: float) -> Vector:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@inline
+def multiply(a: Vector, b: Vector) -> Vector:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@inline
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
+def norm(a: Vector) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@inline
+def compose(after: Quaternion, before: Quaternion) -> Quaternion:
+    a, b = (after[1], after[2], after[3]), (before[1], before[2], before[3])
+    x, y, z = add(add(scale(b, after[0]), scale(a, before[0])), cross(a, b))
+    return after[0] * before[0] - dot(a, b), x, y, z
+
+
+@inline
+def invert(turn: Quaternion) -> Quaternion:
+    return turn[0], -turn[1], -turn[2], -turn[3]
+
+
+@inline
+def rotate(turn: Quaternion, a: Vector) -> Vector:
+    axis = (turn[1], turn[2], turn[3])
+    twice = scale(cross(axis, a), 2.0)
+    return add(add(a, scale(twice, turn[0])), cross(axis, twice))
+
+
+@inline
+def turn_by(rotation: Vector) -> Quaternion:
+    """The quaternion of a rotation vector."""
+    angle = norm(rotation)
+    x, y, z = scale(rotation, math.sin(angle / 2) / angle if angle > 0 else 0.5)
+    return math.cos(angle / 2), x, y, z
+
+
+@inline
+def assign(target: Floats, source: Floats) -> None:
+    into, values = flat(target), flat(source)
+    for index in range(len(into)):
+        into[index] = values[index]
+
+
+@inline
+def clear(target: Floats) -> None:
+    into = flat(target)
+    for index in range(len(into)):
+        into[index] = 0.0
+
+
+@inline
+def add_scaled(target: Floats, source: Floats, factor: float) -> None:
+    """target += factor·source, over the shorter of the two."""
+    into, values = flat(target), flat(source)
+    for index in range(min(len(into), len(values))):
+        into[index] += factor * values[index]
+
+
+@inline
+def inner(first: Floats, second: Floats) -> float:
+    a, b, total = flat(first), flat(second), 0.0
+    for index in range(len(a)):
+        total += a[index] * b[index]
+    return total
+
+
+@inline
+def largest(source: Floats) -> float:
+    """The greatest magnitude; inf if any entry is not a number."""
+    values, peak = flat(source), 0.0
+    for index in range(len(values)):
+        if not abs(values[index]) <= peak:
+            peak = abs(values[index]) if values[index] == values[index] else math.inf
+    return peak

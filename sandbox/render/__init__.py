@@ -1,0 +1,1 @@
+"""Draw lists to pixels. Knows no physics."""

@@ -1,0 +1,1 @@
+"""The scene document: its schema, its expressions and its file."""

@@ -1,0 +1,141 @@
+"""One table of a scene, with `repeat` expanded: each key read as an array with a row for each copy."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.errors import SceneError
+from sandbox.scene.expression import Expression, Name, evaluate, fill, names_in
+from sandbox.scene.fields import Table
+from sandbox.scene.load import SceneFile
+from sandbox.scene.parameters import generator
+from sandbox.scene.source import Location
+
+MAX_ENTITIES = 1_000_000
+MAX_MAGNITUDE = 1e60  # products of a few such numbers are still finite
+
+Column = NDArray[np.float64]
+Spec = TypeVar("Spec", bound=Table, covariant=True)
+
+
+class Block(Generic[Spec]):
+    def __init__(self, file: SceneFile, location: Location, spec: Spec, parameters: dict[str, float]) -> None:
+        self.file, self.location, self.spec = file, location, spec
+        self.kind = str(location[0])
+        self.dimensions = file.document.world.dimensions
+        self.parameters = parameters
+        self.count = 1
+        self._shape: list[int] = []
+        self._indices: dict[str, Column] = {}
+        self._generators: dict[str, np.random.Generator] = {}
+        self._shape = self._repeat_counts()
+        self.count = math.prod(self._shape)
+
+    def _repeat_counts(self) -> list[int]:
+        counts = [float(self.number("repeat", count)[0]) for count in getattr(self.spec, "repeat", ())]
+        if len(counts) > 3 or any(count < 0 or abs(count - round(count)) > 1e-9 for count in counts):
+            raise self.error("repeat", "takes one to three whole numbers, none negative")
+        if max([math.prod(counts), *counts]) > MAX_ENTITIES:
+            raise self.error("repeat", f"a scene may have at most {MAX_ENTITIES:,} entities")
+        return [round(count) for count in counts]
+
+    def given(self, key: str) -> Any:
+        return getattr(self.spec, self.spec.attributes()[key])
+
+    def error(self, key: str, problem: object) -> SceneError:
+        return self.file.source.error((*self.location, key), problem)
+
+    @contextmanager
+    def blame(self, key: str) -> Iterator[None]:
+        """Points a bare SceneError at this table's key."""
+        try:
+            yield
+        except SceneError as error:
+            raise self.error(key, error) from None
+
+    def require(self, key: str, holds: Any, problem: str) -> None:
+        if not np.all(holds):
+            raise self.error(key, problem)
+
+    def scope(self, expression: Expression) -> dict[str, Any]:
+        """The parameters, and those indices of `repeat` that the expression uses."""
+        if self._shape and not self._indices:
+            grid = np.indices(self._shape, dtype=float).reshape(len(self._shape), self.count)
+            self._indices = dict(zip("ijk", grid, strict=False))
+        used = {name: self._indices[name] for name in names_in(expression) if name in self._indices}
+        if both := sorted(used.keys() & self.parameters.keys()):
+            raise SceneError(f"'{both[0]}' is both a parameter and an index of this repeat; rename the parameter")
+        return self.parameters | used
+
+    def random(self, key: str) -> Callable[[], Column]:
+        def draw() -> Column:
+            if key not in self._generators:
+                self._generators[key] = generator(self.file, (*self.location, key))
+            return self._generators[key].random(self.count)
+
+        return draw
+
+    def number(self, key: str, expression: Expression | None = None, default: Any = 0.0) -> Column:
+        """The key's values. Pass `expression` where it is only a part of the key."""
+        expression = expression or self.given(key)
+        if expression is None:
+            return np.full(self.count, default, dtype=float)
+        with self.blame(key):
+            values = np.full(self.count, evaluate(expression, self.scope(expression), self.random(key)))
+        self._check(key, values, np.abs(values) <= MAX_MAGNITUDE, f"a finite number within ±{MAX_MAGNITUDE:g}")
+        return values
+
+    def positive(self, key: str, default: Any = 1.0) -> Column:
+        values = self.number(key, default=default)
+        self._check(key, values, values >= 1 / MAX_MAGNITUDE, "greater than 0")
+        return values
+
+    def not_negative(self, key: str, default: Any = 0.0) -> Column:
+        values = self.number(key, default=default)
+        self._check(key, values, values >= 0, "0 or more")
+        return values
+
+    def flag(self, key: str, default: bool = False) -> NDArray[np.bool_]:
+        return self.number(key, default=default) != 0
+
+    def vector(self, key: str, entries: tuple[Expression, ...] | None = None) -> Column:
+        """Shape (count, 3): z is 0 in 2D, and a key left out is the zero vector."""
+        entries = self.given(key) if entries is None else entries
+        values = np.zeros((self.count, 3))
+        if entries is not None:
+            problem = f"needs {self.dimensions} entries in a {self.dimensions}D world, not {len(entries)}"
+            self.require(key, len(entries) == self.dimensions, problem)
+            for axis, entry in enumerate(entries):
+                values[:, axis] = self.number(key, entry)
+        return values
+
+    def axial(self, key: str) -> Column:
+        """An angle, spin or inertia: a vector in 3D, and in 2D one number about z."""
+        entries = self.given(key)
+        if entries is None or self.dimensions == 3:
+            return self.vector(key)
+        self.require(key, len(entries) == 1, "is one number in a 2D world")
+        return np.outer(self.number(key, entries[0]), [0, 0, 1])
+
+    def direction(self, key: str) -> Column:
+        """A unit vector; zero where the key is left out."""
+        values = self.vector(key)
+        if self.given(key) is None:
+            return values
+        lengths = np.linalg.norm(values, axis=1, keepdims=True)
+        self.require(key, lengths > 0, "must not be the zero vector")
+        return values / lengths
+
+    def names(self, key: str, template: Name) -> list[str]:
+        with self.blame(key):
+            return fill(template, self.scope(template), self.count, self.random(key))
+
+    def _check(self, key: str, values: Column, holds: NDArray[np.bool_], wanted: str) -> None:
+        if not holds.all():
+            copy = int(np.argmin(holds))
+            which = f" (copy {copy + 1} of {self.count})" if self.count > 1 else ""
+            raise self.error(key, f"must be {wanted}, not {values[copy]:g}{which}")

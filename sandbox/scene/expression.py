@@ -1,0 +1,111 @@
+"""Expression trees, and their value on arrays."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sandbox.errors import SceneError, suggest
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+
+
+@dataclass(frozen=True)
+class Name:
+    """A name whose `{...}` holes, if any, are filled from the indices of a `repeat`."""
+
+    pieces: tuple[str, ...]
+    holes: tuple["Expression", ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "{…}".join(self.pieces)
+
+
+@dataclass(frozen=True)
+class Call:
+    operation: str
+    arguments: tuple["Expression", ...]
+
+
+Expression = Number | Name | Call
+Scope = Mapping[str, Any]
+
+CONSTANTS = {"pi": math.pi, "deg": math.pi / 180}
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "%": np.mod,
+    "^": np.power,
+    "<": np.less,
+    "<=": np.less_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+    "if": np.where,
+}
+FUNCTIONS: dict[str, np.ufunc] = {
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "atan2": np.arctan2,
+    "tanh": np.tanh,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "sign": np.sign,
+    "floor": np.floor,
+    "min": np.minimum,
+    "max": np.maximum,
+    "hypot": np.hypot,
+}
+
+
+def evaluate(expression: Expression, scope: Scope, random: Callable[[], Any]) -> Any:
+    """The value as a float or an array of them; `random` supplies each call of random()."""
+    match expression:
+        case Number(value):
+            return value
+        case Name(text=text):
+            if text in scope:
+                return scope[text]
+            if text == "t" or "." in text:
+                raise SceneError(f"'{text}' changes with time: only forces, torques, probes and plots may use it")
+            raise SceneError(f"'{text}' is not a parameter{suggest(text, scope)}")
+        case Call("random"):
+            return random()
+    operation = OPERATORS.get(expression.operation) or FUNCTIONS[expression.operation]
+    with np.errstate(all="ignore"):
+        return operation(*(evaluate(argument, scope, random) for argument in expression.arguments)) * 1.0
+
+
+def fill(name: Name, scope: Scope, count: int, random: Callable[[], Any]) -> list[str]:
+    """The `count` names that a template stands for."""
+    if not name.holes:
+        return [name.text] * count
+    numbers = np.column_stack([np.broadcast_to(evaluate(hole, scope, random), count) for hole in name.holes])
+    if not np.all(np.abs(numbers) < 1e15) or np.any(np.abs(numbers - numbers.round()) > 1e-9):
+        raise SceneError(f"the braces in '{name.text}' must hold a whole number")
+    pattern = "{}".join(name.pieces)
+    return [pattern.format(*row) for row in numbers.round().astype(np.int64).tolist()]
+
+
+def names_in(expression: Expression) -> Iterator[str]:
+    """Every name that the expression reads, those inside braces included."""
+    if isinstance(expression, Number):
+        return
+    if isinstance(expression, Name) and not expression.holes:
+        yield expression.text
+    for child in expression.holes if isinstance(expression, Name) else expression.arguments:
+        yield from names_in(child)

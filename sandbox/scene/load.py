@@ -1,0 +1,96 @@
+"""Reads a scene file into a checked document."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from sandbox.errors import SceneError, suggest
+from sandbox.resources import shipped_scenes
+from sandbox.scene.fields import fold
+from sandbox.scene.schema import FORMAT, Document, table_class
+from sandbox.scene.source import Source
+
+MAX_FILE_BYTES = 50_000_000
+
+
+@dataclass(frozen=True)
+class SceneFile:
+    name: str
+    source: Source
+    document: Document
+
+    @property
+    def title(self) -> str:
+        return self.document.title or self.name
+
+
+def read_scene(scene: str | os.PathLike[str]) -> SceneFile:
+    """`scene` is a path, or the name of a shipped scene."""
+    path, shipped = Path(scene), shipped_scenes()
+    try:
+        if not path.is_file():
+            if fold(str(scene)) not in shipped:
+                raise SceneError(f"'{scene}' is neither a file nor a shipped scene{suggest(str(scene), shipped)}")
+            path = shipped[fold(str(scene))]
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SceneError(f"{scene}: a scene file may have at most {MAX_FILE_BYTES // 10**6} MB")
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SceneError(f"{scene}: this is not UTF-8 text; save it again with the encoding UTF-8") from None
+    except OSError as error:
+        raise SceneError(f"{scene}: {error.strerror}") from None
+    return parse_scene(Source(str(scene), text), path.stem)
+
+
+def parse_scene(source: Source, name: str) -> SceneFile:
+    try:
+        tables = tomllib.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        raise SceneError(f"{source.label}: this is not valid TOML: {error}{_toml_hint(source, error)}") from None
+    version = next((str(value) for key, value in tables.items() if fold(key) == "format"), str(FORMAT))
+    if version.strip() not in (str(FORMAT), f"{FORMAT}.0"):
+        raise source.error(("format",), f"this version reads format {FORMAT}, not {version}; upgrade the sandbox")
+    try:
+        return SceneFile(name, source, Document.model_validate(tables))
+    except ValidationError as invalid:
+        mistakes = sorted(invalid.errors(), key=lambda mistake: source.line(mistake["loc"]))
+        raise SceneError("\n".join(str(source.error(m["loc"], _explain(m))) for m in mistakes)) from None
+
+
+def _toml_hint(source: Source, error: Exception) -> str:
+    at = re.search(r"at line (\d+)", str(error))
+    line = source.text.rstrip().split("\n")[int(at[1]) - 1 if at else -1 :][:1]
+    for pattern, hint in (
+        ("[“”‘’]", 'use straight quotes ("), not curly ones'),
+        ("[\u3000\uff01-\uff5e\u00a0−]", "outside quotes, type plain ASCII digits, signs and spaces"),
+        (r"=\s*-?\d+,\d", "write decimals with a point, not a comma"),
+        (r"=\s*-?[\d.]+\s*[^\W\d]", "leave units out (numbers are SI), and put an expression in quotes"),
+        (r"=.*[*/^(]|=\s*\[?\s*[^\W\d]", "put names and expressions in quotes"),
+    ):
+        if line and re.search(pattern, line[0]):
+            return f"; {hint}"
+    return ""
+
+
+def _explain(mistake: ErrorDetails) -> str:
+    location, context = mistake["loc"], mistake.get("ctx", {})
+    match mistake["type"]:
+        case "value_error":
+            return str(context["error"])
+        case "missing":
+            return "this key is required"
+        case "extra_forbidden":
+            table = table_class(str(location[0])) if len(location) > 1 else Document
+            return f"unknown key{suggest(str(location[-1]), table.attributes())}"
+        case "model_type" | "dict_type":
+            return "expected a table of keys"
+        case "too_short":
+            return f"needs at least {context['min_length']} entries"
+        case "too_long":
+            return f"takes at most {context['max_length']} entries"
+    return mistake["msg"].replace("Input should", "should")

@@ -1,0 +1,228 @@
+"""Every table and key of a scene file, with its default."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from sandbox.scene.expression import Name, Number
+from sandbox.scene.fields import (
+    End,
+    Flag,
+    Captioned,
+    Identifier,
+    Labelled,
+    OneOrMore,
+    Scalar,
+    Scalars,
+    Table,
+    Vector,
+    Word,
+    one_of,
+)
+
+FORMAT = 1
+ZERO, ONE = Number(0.0), Number(1.0)
+
+
+class Parameter(Table):
+    value: Scalar
+    min: Scalar | None = None
+    max: Scalar | None = None
+    unit: str = ""
+    label: str = ""
+
+
+class WorldSettings(Table):
+    dimensions: Annotated[int, Field(ge=2, le=3)] = 2
+    gravity: Vector | None = None
+    gravitation: Scalar = ZERO
+    collisions: Flag = ONE
+
+
+class RunSettings(Table):
+    dt: Scalar = Number(1 / 240)
+    duration: Scalar = Number(10.0)
+    speed: Scalar = ONE
+    solvers: Annotated[list[str], OneOrMore, Field(min_length=1)] | None = None
+
+
+class ViewSettings(Table):
+    mode: Annotated[str, one_of("3d", "2d")] = "3d"
+    up: Annotated[str, one_of("y", "z")] = "y"
+    azimuth: Scalar | None = None
+    elevation: Scalar | None = None
+    zoom: Scalar = ONE
+
+
+class PymunkSettings(Table):
+    iterations: Scalar | None = None
+    error_bias: Scalar | None = None
+    collision_slop: Scalar | None = None
+
+
+class Entity(Table):
+    name: Identifier | None = None
+    material: Word | None = None
+    color: Word | None = None
+    repeat: Scalars = ()
+
+
+class Solid(Entity):
+    collide: Flag | None = None
+    friction: Scalar | None = None
+    restitution: Scalar | None = None
+
+
+class Body(Solid):
+    mass: Scalar = ONE
+    velocity: Vector | None = None
+    spin: Scalars | None = None
+    inertia: Scalars | None = None
+    drag: Scalar = ZERO
+    fixed: Flag = ZERO
+    trail: Flag = ZERO
+
+
+class PlacedBody(Body):
+    position: Vector
+    angle: Scalars | None = None
+
+
+class Ball(PlacedBody):
+    radius: Scalar = Number(0.1)
+
+
+class Box(PlacedBody):
+    size: Vector
+
+
+class Bar(Body):
+    start: Vector = Field(alias="from")
+    to: Vector
+    radius: Scalar | None = None
+
+
+class Polygon(Body):
+    vertices: Annotated[list[Vector], Field(min_length=3)]
+
+
+class Pole(Solid):
+    position: Vector
+    radius: Scalar = Number(0.05)
+    height: Scalar | None = None
+    shape: Annotated[str, one_of("cylinder", "cone")] = "cylinder"
+
+
+class Wall(Solid):
+    position: Vector
+    normal: Vector
+
+
+class Link(Entity):
+    between: Annotated[list[End], Field(min_length=2, max_length=2)]
+    direction: Vector | None = None
+
+
+class Spring(Link):
+    stiffness: Scalar | None = None
+    length: Scalar | None = None
+    damping: Scalar = ZERO
+    tension: Scalar | None = None
+
+
+class Damper(Link):
+    damping: Scalar
+
+
+class Rod(Entity):
+    between: Annotated[list[End], Field(min_length=2)]
+
+
+class Joint(Entity):
+    joins: Annotated[list[Identifier], OneOrMore, Field(min_length=1, max_length=2)]
+
+
+class Hinge(Joint):
+    at: Vector
+    axis: Vector | None = None
+    stiffness: Scalar = ZERO
+    damping: Scalar = ZERO
+
+
+class Rail(Joint):
+    direction: Vector
+
+
+class Weld(Joint):
+    pass
+
+
+class Force(Entity):
+    on: End
+    value: Scalars
+    direction: Vector | None = None
+
+
+class Torque(Entity):
+    on: Identifier
+    value: Scalars
+
+
+class Probe(Entity):
+    name: Identifier
+    value: Scalar
+    unit: str = ""
+
+
+class Plot(Entity):
+    title: str = ""
+    x: Labelled = Captioned("t", Name(("t",)))
+    y: Annotated[list[Labelled], OneOrMore, Field(min_length=1)]
+
+
+class Method(Table):
+    name: Word
+    a: list[Vector] | None = None
+    b: Vector | None = None
+    weights: Vector | None = None
+
+
+def _bare_value(entry: Any) -> Any:
+    return entry if isinstance(entry, dict) else {"value": entry}
+
+
+class Document(Table):
+    format: int = FORMAT
+    title: str = ""
+    description: str = ""
+    seed: Annotated[int, Field(ge=0)] = 0
+    params: dict[str, Annotated[Parameter, BeforeValidator(_bare_value)]] = Field(default_factory=dict)
+    world: WorldSettings = Field(default_factory=WorldSettings)
+    run: RunSettings = Field(default_factory=RunSettings)
+    view: ViewSettings = Field(default_factory=ViewSettings)
+    pymunk: PymunkSettings = Field(default_factory=PymunkSettings)
+    ball: Annotated[tuple[Ball, ...], OneOrMore] = ()
+    box: Annotated[tuple[Box, ...], OneOrMore] = ()
+    bar: Annotated[tuple[Bar, ...], OneOrMore] = ()
+    polygon: Annotated[tuple[Polygon, ...], OneOrMore] = ()
+    pole: Annotated[tuple[Pole, ...], OneOrMore] = ()
+    wall: Annotated[tuple[Wall, ...], OneOrMore] = ()
+    spring: Annotated[tuple[Spring, ...], OneOrMore] = ()
+    damper: Annotated[tuple[Damper, ...], OneOrMore] = ()
+    rod: Annotated[tuple[Rod, ...], OneOrMore] = ()
+    hinge: Annotated[tuple[Hinge, ...], OneOrMore] = ()
+    rail: Annotated[tuple[Rail, ...], OneOrMore] = ()
+    weld: Annotated[tuple[Weld, ...], OneOrMore] = ()
+    force: Annotated[tuple[Force, ...], OneOrMore] = ()
+    torque: Annotated[tuple[Torque, ...], OneOrMore] = ()
+    probe: Annotated[tuple[Probe, ...], OneOrMore] = ()
+    plot: Annotated[tuple[Plot, ...], OneOrMore] = ()
+    method: Annotated[tuple[Method, ...], OneOrMore] = ()
+
+
+def table_class(name: str) -> type[Table]:
+    """The schema of a top-level table, by its name in the file."""
+    annotation: Any = Document.model_fields[name].annotation
+    if name == "params":
+        return Parameter
+    return annotation if isinstance(annotation, type) else annotation.__args__[0]

@@ -1,0 +1,1 @@
+"""The fixed-step loop, its systems, and the commands that change it."""

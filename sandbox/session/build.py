@@ -1,0 +1,115 @@
+"""A scene made ready to run: its World, Model and starting State, and the quantities that can be read from it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from numbers import Real
+
+import numpy as np
+
+from sandbox.errors import SceneError
+from sandbox.physics.bundle import Floats
+from sandbox.physics.observe import observe
+from sandbox.physics.preparation import obey_joints
+from sandbox.physics.program import Program
+from sandbox.physics.state import blank_state
+from sandbox.physics.workspace import new_workspace
+from sandbox.scene.load import SceneFile
+from sandbox.scene.parameters import Overrides, sliders
+from sandbox.scene.parser import parse
+from sandbox.solvers.solver import Frames
+from sandbox.world.assembler import Assembler
+from sandbox.world.components import Formula
+from sandbox.world.model import build_model, starting_state
+from sandbox.world.quantities import Vocabulary
+from sandbox.world.world import build_world
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A scene file and what the user chose to override."""
+
+    file: SceneFile
+    parameters: Overrides = field(default_factory=dict)
+    solvers: Sequence[str] = ()
+    dt: float | None = None
+    duration: float | None = None
+
+    def with_parameters(self, values: Overrides) -> "Setup":
+        return replace(self, parameters={**self.parameters, **values})
+
+
+def seconds(name: str, value: object, allow_zero: bool = False) -> float:
+    """A length of time given by a user."""
+    if not isinstance(value, Real) or not (0 < float(value) < math.inf or (allow_zero and value == 0)):
+        raise SceneError(f"{name} must be a number of seconds {'from 0 up' if allow_zero else 'above 0'}, not {value!r}")
+    return float(value)
+
+
+class Build:
+    def __init__(self, setup: Setup) -> None:
+        self.world = world = build_world(setup.file, setup.parameters)
+        self.sliders = sliders(setup.file)
+        self.model = build_model(world)
+        self._adopt(setup)
+        self.start = starting_state(world, self.model)
+        self.scratch, self.work = blank_state(self.model), new_workspace(self.model)
+        self._vocabulary = Vocabulary(world, self.model.bodies)
+        self.notices = self._obey_joints()
+        if world.settings.up == "z" and world.settings.dimensions == 3 and setup.file.document.world.gravity is None:
+            self.notices += ['Gravity is along −y although up is "z"; give [world] gravity to change that.'] * bool(world.settings.gravity.any())
+        series = [series.value for plot in world.plots for series in (plot.x, *plot.y)]
+        self.program([*(probe.value for probe in world.probes.values()), *series])  # finds their mistakes now
+
+    def run_with(self, solvers: Sequence[str], dt: float | None, duration: float | None) -> "Build":
+        """The same scene under other choices, without building it again."""
+        other = copy(self)
+        other._adopt(replace(self.setup, solvers=solvers, dt=dt, duration=duration))
+        return other
+
+    def _adopt(self, setup: Setup) -> None:
+        settings = self.world.settings
+        self.setup = setup
+        self.dt = settings.dt if setup.dt is None else seconds("dt", setup.dt)
+        self.duration = settings.duration if setup.duration is None else seconds("duration", setup.duration, True)
+        # A shorter run keeps the scene's error budget, so that it is the start of the full one, bit for bit.
+        self.model = replace(self.model, duration=max(self.duration, settings.duration))
+
+    def program(self, quantities: Iterable[str | Formula]) -> Program:
+        assembler = Assembler(self._vocabulary)
+        return assembler.program(
+            assembler.formula(quantity) if isinstance(quantity, Formula) else assembler.register(parse(quantity))
+            for quantity in quantities
+        )
+
+    def observe(self, program: Program, frames: Frames) -> Floats:
+        """A row for each frame and a column for each of the program's quantities."""
+        values = np.empty((len(frames), len(program.outputs)))
+        observe(self.model, self.scratch, self.work, program, frames.states, frames.measured, values)
+        return values
+
+    def starts_like(self, other: "Build") -> bool:
+        """Whether a run of `other` can go on under this build without starting again."""
+
+        def pose(build: Build) -> list[object]:
+            world, bodies = build.world, build.world.bodies
+            joints = world.joint_points.body, world.joint_points.at, world.joints.direction
+            motion = bodies.position, bodies.turn, bodies.velocity, bodies.spin, bodies.fixed, build.model.bodies.rotor
+            return [build.dt, *motion, *joints]
+
+        same = self.world.names == other.world.names and self.world.settings.methods == other.world.settings.methods
+        return same and all(map(np.array_equal, pose(self), pose(other)))  # type: ignore[arg-type]
+
+    def _obey_joints(self) -> list[str]:
+        given = self.start.motion.copy()
+        if not len(self.model.rows) or not given.any():
+            return []
+        obey_joints(self.model, self.start, self.work)
+        changed = np.abs(self.start.motion - given).max(axis=1) > 1e-6 * np.abs(given).max()
+        rotor = self.model.bodies.rotor
+        bodies = np.flatnonzero(changed[: len(rotor)] | ((rotor >= 0) & changed[len(rotor) + rotor]))
+        if not len(bodies):
+            return []
+        names = ", ".join(self.world.names_in(self.world.bodies[bodies[:5]])) + " and others" * (len(bodies) > 5)
+        return [f"The starting velocities broke a joint, so those of {names} were projected onto it."]

@@ -1,0 +1,55 @@
+"""Runs one solver without a window, in batches that keep memory flat and progress visible."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from sandbox.errors import SceneError
+from sandbox.physics.bundle import Floats
+from sandbox.physics.steppers.driver import ON_STEP
+from sandbox.session.build import Build, seconds
+from sandbox.solvers.solver import Frames, Solver
+
+MAX_ROWS = 100_000_000
+BATCH_BYTES = 8_000_000
+BATCH_SECONDS = 0.1
+
+Progress = Callable[[float], None]  # takes the fraction done
+
+
+def row_times(build: Build, every: float | None) -> Floats:
+    """From 0 to the duration inclusive."""
+    every = build.dt if every is None else seconds("every", every)
+    if build.duration / every > MAX_ROWS:
+        raise SceneError(f"that would be more than {MAX_ROWS:,} rows; ask for fewer with a longer 'every'")
+    rows = math.ceil(build.duration / every - ON_STEP)
+    rate = round(1 / every)
+    # Dividing gives 0.07 where multiplying gives 0.07000000000000001.
+    times = np.arange(rows + 1) / rate if rate and 1 / rate == every else np.arange(rows + 1) * every
+    times[-1] = build.duration
+    return times
+
+
+def batch_rows(solver: Solver) -> int:
+    return max(1, BATCH_BYTES // solver.state.values.nbytes)
+
+
+def sample(solver: Solver, times: Floats, progress: Progress | None = None) -> Iterator[Frames]:
+    """The states at `times`, batch by batch, until the solver fails."""
+    done, reached, steps = 0, 0, 16
+    while done < len(times) and solver.failure is None:
+        began = time.perf_counter()
+        horizon = (reached + steps) * solver.dt
+        end = min(int(np.searchsorted(times, horizon, side="right")), done + batch_rows(solver))
+        if end > done:
+            yield solver.advance(times[done:end])
+            done, reached = end, math.floor(times[end - 1] / solver.dt)
+        else:
+            solver.advance(np.array([horizon]))
+            reached += steps
+        steps = max(1, round(steps * min(16.0, BATCH_SECONDS / max(time.perf_counter() - began, 1e-9))))
+        steps = min(steps, math.ceil(times[-1] / solver.dt) + 1)
+        if progress:
+            progress(min(1.0, reached * solver.dt / times[-1]) if done < len(times) else 1.0)

@@ -1,0 +1,1 @@
+"""One protocol, two engines: the custom solver and pymunk."""

@@ -1,0 +1,150 @@
+"""Builds a Model out of pymunk's own bodies, springs and joints."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pymunk
+from pymunk import Vec2d
+
+from sandbox.physics.model import HINGE, RAIL, ROD, Ends, Model
+from sandbox.physics.rigid import locate_end
+from sandbox.physics.state import ANGLE, State
+
+GROOVE_REACH = 1e4  # scene sizes: a rail has no ends
+LENT_SHARE = 0.5
+TOKEN_MASS = 1e-3  # of the lightest body, for a rod that can borrow no mass
+TOKEN_MOMENT = 1e-6  # of m·L², for a rod whose mass is all at one point
+
+Anchor = tuple[pymunk.Body, Vec2d]
+
+
+class Rig:
+    """A pymunk Space at the scene's start, and which of its bodies carries each of ours."""
+
+    def __init__(self, model: Model, start: State, settings: Mapping[str, float]) -> None:
+        self.model, self.start = model, start
+        self.space = pymunk.Space()
+        self.space.gravity = tuple(model.gravity[0, :2])
+        self.space.iterations = int(settings.get("iterations", self.space.iterations))
+        self.error_bias = settings.get("error_bias")
+        self.bodies: list[pymunk.Body] = []
+        self.host = np.full(len(model.bodies), -1)
+        self.offset = np.zeros((len(model.bodies), 3))
+        self._positions = [Vec2d(x, y) for x, y, _ in start.position.tolist()]
+        self._mass = model.bodies.mass * (model.bodies.mobility[: len(model.bodies), 0] > 0)
+
+        joints = model.joints
+        spans = [range(*joints.start[joint : joint + 2]) for joint in range(len(joints))]
+        carriers = {joint: self._add_carrier(ends) for joint, ends in enumerate(spans) if len(ends) > 2}
+        for body in np.flatnonzero((self._mass > 0) & (self.host < 0)).tolist():
+            self._add_own_body(body)
+        self.origins = [body.position for body in self.bodies]
+
+        self.native_link = (model.links.law < 0) & ~model.links.direction.any(axis=1)
+        for link in np.flatnonzero(self.native_link).tolist():
+            self._add_link(link)
+        for hinge in range(len(model.torsions)):
+            self._add_torsion(hinge)
+        for joint, ends in enumerate(spans):
+            if joint in carriers:
+                self._pin_to_carrier(carriers[joint], ends)
+            else:
+                self._add_joint(joint, ends)
+
+    def take_motion_from(self, other: "Rig") -> None:
+        """Continues where a rig of the same scene is now. A change of masses moves a rod's centre."""
+        for body, origin, old, old_origin in zip(self.bodies, self.origins, other.bodies, other.origins, strict=True):
+            body.angle, body.angular_velocity = old.angle, old.angular_velocity
+            body.position = old.local_to_world(origin - old_origin)
+            body.velocity = old.velocity_at_local_point(origin - old_origin)
+
+    def _add_body(self, mass: float, moment: float, position: Vec2d, velocity: Vec2d, spin: float) -> pymunk.Body:
+        body = pymunk.Body(mass, moment)
+        body.position, body.velocity, body.angular_velocity = position, velocity, spin
+        self.space.add(body)
+        self.bodies.append(body)
+        return body
+
+    def _add_own_body(self, body: int) -> None:
+        rotor, motion = self.model.bodies.rotor[body], self.start.motion
+        moment, spin, angle = float("inf"), 0.0, 0.0
+        if rotor >= 0:
+            moment, angle = self.model.bodies.inertia[rotor, 2], self.start.turn[rotor, ANGLE]
+            spin = motion[len(self.host) + rotor, 2]
+        self.host[body] = len(self.bodies)
+        self._add_body(self._mass[body], moment, self._positions[body], Vec2d(*motion[body, :2]), spin).angle = angle
+
+    def _add_carrier(self, ends: range) -> pymunk.Body:
+        """One rigid body for a rod with several bobs, as pin joints between them would bend.
+
+        A bob that cannot turn becomes part of it. Any other body held at its centre lends it some mass.
+        """
+        table, shares = self.model.joints.ends, []
+        for end in ends:
+            body = int(table.body[end])
+            if self._mass[body] > 0 and self.host[body] < 0 and not table.arm[end].any():
+                rides = self.model.bodies.rotor[body] < 0
+                shares.append((body, self._mass[body] * (1.0 if rides else LENT_SHARE)))
+                self._mass[body] -= shares[-1][1]
+                self.host[body] = len(self.bodies) if rides else -1
+        (first, first_velocity), (last, last_velocity) = (self._start_of(table, end) for end in ends[:2])
+        span = last - first
+        mass = sum(share for _, share in shares)
+        centre = first + span / 2
+        if shares:
+            centre = sum((self._positions[body] * (share / mass) for body, share in shares), Vec2d.zero())
+        else:
+            mass = TOKEN_MASS * self.model.bodies.mass[self.model.bodies.mass > 0].min(initial=1.0)
+        moment = sum(share * (self._positions[body] - centre).length_squared for body, share in shares)
+        moment = max(moment, mass * span.length_squared * (TOKEN_MOMENT if shares else 1 / 12))
+        for body, _ in shares:
+            if self.host[body] >= 0:
+                self.offset[body, :2] = self._positions[body] - centre
+        spin = span.cross(last_velocity - first_velocity) / span.length_squared
+        return self._add_body(mass, moment, centre, first_velocity + (centre - first).perpendicular() * spin, spin)
+
+    def _start_of(self, ends: Ends, end: int) -> tuple[Vec2d, Vec2d]:
+        _, point, velocity = locate_end(self.model, self.start, ends, end)
+        return Vec2d(*point[:2]), Vec2d(*velocity[:2])
+
+    def _carrying(self, body: int) -> pymunk.Body:
+        return self.space.static_body if self.host[body] < 0 else self.bodies[self.host[body]]
+
+    def _anchor(self, ends: Ends, end: int) -> Anchor:
+        body = int(ends.body[end])
+        centre = self._positions[body] if self.host[body] < 0 else Vec2d(*self.offset[body, :2].tolist())
+        return self._carrying(body), centre + Vec2d(*ends.arm[end, :2].tolist())
+
+    def _connect(self, kind: type[pymunk.Constraint], a: pymunk.Body, b: pymunk.Body, *arguments: object) -> None:
+        if a is not b:
+            constraint = kind(a, b, *arguments)  # type: ignore[arg-type, call-arg]
+            if self.error_bias is not None:
+                constraint.error_bias = self.error_bias
+            self.space.add(constraint)
+
+    def _add_link(self, link: int) -> None:
+        links = self.model.links
+        (a, at_a), (b, at_b) = self._anchor(links.first, link), self._anchor(links.second, link)
+        self._connect(pymunk.DampedSpring, a, b, at_a, at_b, links.rest_length[link], links.stiffness[link], links.damping[link])
+
+    def _add_torsion(self, hinge: int) -> None:
+        torsions = self.model.torsions
+        a, b = self._carrying(torsions.first[hinge]), self._carrying(torsions.second[hinge])
+        self._connect(pymunk.DampedRotarySpring, a, b, a.angle - b.angle, torsions.stiffness[hinge], torsions.damping[hinge])
+
+    def _pin_to_carrier(self, carrier: pymunk.Body, ends: range) -> None:
+        for end in ends:
+            body, at = self._anchor(self.model.joints.ends, end)
+            self._connect(pymunk.PivotJoint, body, carrier, at, carrier.world_to_local(body.local_to_world(at)))
+
+    def _add_joint(self, joint: int, ends: range) -> None:
+        joints = self.model.joints
+        (a, at_a), (b, at_b) = (self._anchor(joints.ends, end) for end in ends)
+        kind = joints.kind[joint]
+        if kind == RAIL:
+            reach = Vec2d(*joints.direction[joint, :2]).rotated(-a.angle) * (GROOVE_REACH * self.model.size)
+            self._connect(pymunk.GrooveJoint, a, b, at_a - reach, at_a + reach, at_b)
+        else:
+            self._connect(pymunk.PinJoint if kind == ROD else pymunk.PivotJoint, a, b, at_a, at_b)
+        if kind not in (ROD, HINGE):
+            self._connect(pymunk.GearJoint, a, b, b.angle - a.angle, 1.0)

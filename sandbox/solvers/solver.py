@@ -1,0 +1,77 @@
+"""What every solver is to the loop: something that turns times into states, and takes a hand and edits."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from sandbox.physics.bundle import Floats
+from sandbox.physics.forces.hand import set_hand
+from sandbox.physics.model import Model
+from sandbox.physics.preparation import energies
+from sandbox.physics.state import INPUT, STARTING_ENERGY, State, copy_state
+from sandbox.physics.steppers.driver import Watchdog
+from sandbox.physics.workspace import NO_FAULT, new_workspace
+
+
+@dataclass(frozen=True)
+class Frames:
+    """A solver's states at some times, a row of State.values for each."""
+
+    states: Floats
+    measured: Floats  # the accelerations of an engine that has its own; otherwise no columns
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __getitem__(self, rows: slice) -> "Frames":
+        return Frames(self.states[rows], self.measured[rows])
+
+
+@dataclass(frozen=True)
+class Failure:
+    time: float
+    outcome: int  # see physics/steppers/step.py
+    drive: int = NO_FAULT  # whose expression gave no number, if that was the cause
+    link: int = NO_FAULT
+
+
+class Solver(ABC):
+    def __init__(self, name: str, dt: float, model: Model, start: State) -> None:
+        self.name, self.dt = name, dt
+        self.failure: Failure | None = None
+        self.model = model
+        self.state = copy_state(model, start)
+        self.state.ledger[STARTING_ENERGY] = sum(energies(model, start))
+        self.work = new_workspace(model)
+        self.watchdog = _watchdog(model, self.state)
+
+    @property
+    @abstractmethod
+    def description(self) -> str: ...
+
+    @abstractmethod
+    def advance(self, times: Floats) -> Frames:
+        """The states at rising times, none before the last one asked for. Fewer, if the solver fails."""
+
+    def hold(self, body: int, grip: Floats, target: Floats, frequency: float) -> None:
+        set_hand(self.model, self.state, body, grip, target, frequency)
+
+    def edit(self, model: Model) -> None:
+        """Goes on under a model with the same bodies. The energy that the change makes counts as input."""
+        self.state.ledger[INPUT] += sum(energies(model, self.state)) - sum(energies(self.model, self.state))
+        self.model, self.work = model, new_workspace(model)
+
+    def fail(self, time: float, outcome: int) -> None:
+        self.failure = Failure(time, outcome, *self.work.faulty.tolist())
+
+
+def _watchdog(model: Model, state: State) -> Watchdog:
+    bodies = model.bodies
+    kinetic, potential = energies(model, state)
+    stored = abs(potential + np.vdot(bodies.weight[: len(bodies)], state.position))
+    mass = bodies.mass[bodies.mobility[: len(bodies), 0] > 0].sum()
+    per_mass = np.linalg.norm(model.gravity) * model.size + (model.size / model.duration) ** 2
+    energy = kinetic + stored + mass * per_mass or 1.0
+    inertia = 3 * (mass + bodies.inertia.sum()) or 1.0
+    return Watchdog(energy, float(np.sqrt(1e4 * energy / inertia)))

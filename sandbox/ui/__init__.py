@@ -1,0 +1,1 @@
+"""Panels, legend and plots. They change the simulation only through commands."""

@@ -1,0 +1,1 @@
+"""States to draw lists, and the mouse to bodies."""

@@ -1,0 +1,1 @@
+"""Entities and their component tables, the Model built from them, and named quantities."""

@@ -1,0 +1,140 @@
+"""Reads what acts on bodies: springs, dampers, joints and drives."""
+
+from typing import Any
+
+import numpy as np
+
+from sandbox.errors import suggest
+from sandbox.physics.model import GROUND, HINGE, RAIL, ROD, WELD
+from sandbox.scene import schema
+from sandbox.scene.block import Block
+from sandbox.scene.expression import Call, Expression, Number
+from sandbox.scene.fields import Attachment
+from sandbox.world.components import BodyTable, DriveTable, Formula, JointTable, LinkTable, Points
+from sandbox.world.entities import Entities
+from sandbox.world.formulas import bind
+
+JOINT_KINDS = {"rod": ROD, "hinge": HINGE, "rail": RAIL, "weld": WELD}
+OUT_OF_LINE = 1e-6  # of a rod's length
+
+
+class Connections:
+    def __init__(self, entities: Entities, bodies: BodyTable) -> None:
+        self.entities, self.bodies = entities, bodies
+        self._row = {entities.names[entity]: row for row, entity in enumerate(bodies.entity.tolist())}
+        self.laws: list[Formula] = []
+        self.drive_values: list[Formula] = []  # three for each drive
+
+        self.links = LinkTable.concatenate([self._link(block) for block in entities.of_kind("spring", "damper")])
+        joints = [self._joint(block) for block in entities.of_kind(*JOINT_KINDS)]
+        self.joints = JointTable.concatenate([table for table, _ in joints])
+        self.joint_points = Points.concatenate([points for _, points in joints])
+        self.drives = DriveTable.concatenate([self._drive(block) for block in entities.of_kind("force", "torque")])
+
+    def _points(self, block: Block[Any], key: str, end: Attachment) -> Points:
+        rows = np.full(block.count, GROUND)
+        if end.body is not None:
+            try:
+                rows = np.array([self._row[name] for name in block.names(key, end.body)])
+            except KeyError as missing:
+                name = missing.args[0]
+                raise block.error(key, f"there is no body '{name}'{suggest(name, self._row)}") from None
+        return Points(rows, self.bodies.position[rows] if end.at is None else block.vector(key, end.at))
+
+    def _link(self, block: Block[Any]) -> LinkTable:
+        first, second = (self._points(block, "between", end) for end in block.spec.between)
+        block.require("between", first.body != second.body, "both ends are on the same body")
+        span, direction = second.at - first.at, block.direction("direction")
+        directed = block.spec.direction is not None
+        length = (span * direction).sum(axis=1) if directed else np.linalg.norm(span, axis=1)
+        stiffness, law = np.zeros(block.count), np.full(block.count, -1)
+        if isinstance(spring := block.spec, schema.Spring):
+            length = (block.number if directed else block.not_negative)("length", default=length)
+            stiffness = block.not_negative("stiffness")
+            if spring.tension is None:
+                block.require("stiffness", spring.stiffness is not None, "this key is required (or give 'tension')")
+            else:
+                block.require("tension", spring.stiffness is None, "give either 'stiffness' or 'tension', not both")
+                law = self._laws(bind(block, "tension", spring.tension))
+        return LinkTable(
+            entity=self.entities.ids(block),
+            is_damper=np.full(block.count, block.kind == "damper"),
+            first=first,
+            second=second,
+            stiffness=stiffness,
+            rest_length=length,
+            damping=block.not_negative("damping"),
+            direction=direction,
+            law=law,
+        )
+
+    def _laws(self, formulas: list[Formula]) -> Any:
+        distinct = formulas[:1] if formulas[0] is formulas[-1] else formulas
+        self.laws += distinct
+        return len(self.laws) - len(distinct) + np.arange(len(formulas)) % len(distinct)
+
+    def _joint(self, block: Block[Any]) -> tuple[JointTable, Points]:
+        bodies, points = self._rod_ends(block) if block.kind == "rod" else self._joined_ends(block)
+        direction, stiffness, damping = np.zeros((block.count, 3)), np.zeros(block.count), np.zeros(block.count)
+        if block.kind == "rail":
+            direction = block.direction("direction")
+        if block.kind == "hinge":
+            block.require("axis", block.dimensions == 3 or block.spec.axis is None, "a 2D hinge turns about z")
+            direction = block.direction("axis")
+            stiffness, damping = block.not_negative("stiffness"), block.not_negative("damping")
+        table = JointTable(
+            entity=self.entities.ids(block),
+            kind=np.full(block.count, JOINT_KINDS[block.kind]),
+            end_count=np.full(block.count, bodies.shape[1]),
+            direction=direction,
+            stiffness=stiffness,
+            damping=damping,
+        )
+        return table, Points(bodies, points)
+
+    def _joined_ends(self, block: Block[schema.Joint]) -> tuple[Any, Any]:
+        """Bodies (copies, 2) with any fixed one first, and their common point (copies, 2, 3)."""
+        named = [self._points(block, "joins", Attachment(name, None)).body for name in block.spec.joins]
+        bodies = np.column_stack([np.full(block.count, GROUND), *named][-2:])
+        block.require("joins", bodies[:, 0] != bodies[:, 1], "a body cannot be joined to itself")
+        bodies = np.where(self.bodies.fixed[bodies[:, 1:]], bodies[:, ::-1], bodies)
+        at = block.vector("at") if block.kind == "hinge" else self.bodies.position[bodies[:, 1]]
+        return bodies, np.stack([at, at], axis=1)
+
+    def _rod_ends(self, block: Block[schema.Rod]) -> tuple[Any, Any]:
+        """Bodies (copies, ends) and points (copies, ends, 3), the outermost two first."""
+        ends = [self._points(block, "between", end) for end in block.spec.between]
+        bodies, points = np.column_stack([end.body for end in ends]), np.stack([end.at for end in ends], axis=1)
+        block.require("between", (bodies != bodies[:, :1]).any(axis=1), "every end is on the same body")
+        copies = np.arange(block.count)
+        outer = np.linalg.norm(points - points[:, :1], axis=2).argmax(axis=1)
+        other = np.linalg.norm(points - points[copies, outer, None], axis=2).argmax(axis=1)
+        inner = np.ones(bodies.shape, dtype=bool)
+        inner[copies, outer] = inner[copies, other] = False
+        order = np.argsort(inner, axis=1, kind="stable")
+        bodies, points = bodies[copies[:, None], order], points[copies[:, None], order]
+        span = points[:, 1:2] - points[:, :1]
+        squared = (span**2).sum(axis=2)
+        block.require("between", squared > 0, "its ends are at one point; use a hinge to pin bodies together")
+        aside = np.linalg.norm(np.cross(points - points[:, :1], span), axis=2) / squared
+        problem = f"its ends are not in line (one is off by {aside.max():.2g} of its length); a rod is straight"
+        block.require("between", aside <= OUT_OF_LINE, problem)
+        return bodies, points
+
+    def _drive(self, block: Block[Any]) -> DriveTable:
+        spec, is_torque = block.spec, block.kind == "torque"
+        on = self._points(block, "on", Attachment(spec.on, None) if is_torque else spec.on)
+        block.require("on", on.body != GROUND, "must be a body, or a point of one")
+        value: tuple[Expression, ...] = spec.value
+        if not is_torque and spec.direction is not None:
+            block.require("value", len(value) == 1, "is one number where 'direction' is given")
+            for size, direction in zip(bind(block, "value", value[0]), block.direction("direction"), strict=True):
+                self.drive_values += [Formula(Call("*", (size.tree, Number(d))), size.location) for d in direction]
+        else:
+            entries = 1 if is_torque and block.dimensions == 2 else block.dimensions
+            wanted = "one number in a 2D world" if entries == 1 else f"a vector of {entries} entries"
+            block.require("value", len(value) == entries, f"must be {wanted}" + ", or a number with 'direction'" * (not is_torque))
+            padding = (Number(0.0),) * (3 - entries)
+            columns = [bind(block, "value", entry) for entry in (padding + value if is_torque else value + padding)]
+            self.drive_values += [formula for vector in zip(*columns, strict=True) for formula in vector]
+        return DriveTable(self.entities.ids(block), on, np.full(block.count, is_torque))

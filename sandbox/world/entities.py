@@ -1,0 +1,70 @@
+"""Gives every entity of a scene its id and its name, in the order of the file."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from sandbox.physics.bundle import Ints
+from sandbox.scene.block import MAX_ENTITIES, Block
+from sandbox.scene.load import SceneFile
+from sandbox.scene.schema import Entity
+
+RESERVED = ("t", "energy", "gravity", "hand", "impacts")
+
+
+class Entities:
+    """Entity 0 is the ground."""
+
+    def __init__(self, file: SceneFile, parameters: dict[str, float]) -> None:
+        self.blocks: list[Block[Any]] = [
+            Block(file, (kind, index), spec, parameters)
+            for kind, table in file.document
+            if isinstance(table, tuple)
+            for index, spec in enumerate(table)
+            if isinstance(spec, Entity)
+        ]
+        self.blocks.sort(key=lambda block: file.source.line(block.location))
+        self._first: dict[Block[Any], int] = {}
+        total = 1
+        for block in self.blocks:
+            self._first[block], total = total, total + block.count
+            block.require("repeat", total <= MAX_ENTITIES + 1, f"a scene may have at most {MAX_ENTITIES:,} entities")
+
+        self.names = [""] * total
+        self.by_name: dict[str, int] = {}
+        for block in self.blocks:
+            if block.spec.name is not None:
+                self._register(block, block.names("name", block.spec.name))
+        self._name_the_rest()
+        self.names[0] = "ground"
+        self.by_name.setdefault("ground", 0)
+
+    def ids(self, block: Block[Any]) -> Ints:
+        return self._first[block] + np.arange(block.count)
+
+    def of_kind(self, *kinds: str) -> list[Block[Any]]:
+        return [block for block in self.blocks if block.kind in kinds and block.count]
+
+    def _register(self, block: Block[Any], names: list[str]) -> None:
+        first = self._first[block]
+        for entity, name in enumerate(names, first):
+            if self.by_name.setdefault(name, entity) != entity:
+                cure = f'; number the copies, as in "{name}{{i+1}}"' if self.by_name[name] >= first else ""
+                raise block.error("name", f"the name '{name}' is used twice{cure}")
+            if name in RESERVED:
+                raise block.error("name", f"'{name}' is the name of a built-in quantity; choose another")
+            if "-" in name:
+                raise block.error("name", f"'{name}' is not a name: the number in braces is negative")
+        self.names[first : first + block.count] = names
+
+    def _name_the_rest(self) -> None:
+        numbers: Counter[str] = Counter()
+        for block in self.blocks:
+            if block.spec.name is None:
+                names: list[str] = []
+                while len(names) < block.count:
+                    numbers[block.kind] += 1
+                    if (name := f"{block.kind}{numbers[block.kind]}") not in self.by_name:
+                        names.append(name)
+                self._register(block, names)

@@ -1,0 +1,101 @@
+"""Builds the physics Model, and its starting State, from a World."""
+
+import numpy as np
+
+from sandbox.physics.bundle import Flags, Floats
+from sandbox.physics.joints.sparsity import arrange
+from sandbox.physics.model import ROD, Bodies, Drives, Ends, Joints, Links, Model, Torsions
+from sandbox.physics.program import JUMPS
+from sandbox.physics.rotations import composed, inverted, rotated
+from sandbox.physics.state import ANGLE, State, blank_state
+from sandbox.physics.vectors import UNTURNED
+from sandbox.world.assembler import Assembler, assemble_laws
+from sandbox.world.components import BALL, Points
+from sandbox.world.joint_rows import joint_rows
+from sandbox.world.quantities import Vocabulary
+from sandbox.world.world import World
+
+
+def build_model(world: World) -> Model:
+    turning = _turning(world)
+    turns = np.where(turning[:, None], world.bodies.turn, UNTURNED)
+    bodies = _bodies(world, turning)
+
+    def ends(points: Points) -> Ends:
+        return Ends(points.body, rotated(inverted(turns[points.body]), points.at - world.bodies.position[points.body]))
+
+    table = world.links
+    first, second = ends(table.first), ends(table.second)
+    plain = ~(first.arm.any(axis=1) | second.arm.any(axis=1) | table.direction.any(axis=1)) & (table.law < 0)
+    links = Links(first, second, table.stiffness, table.rest_length, table.damping, table.direction, table.law, plain)
+
+    vocabulary = Vocabulary(world, bodies)
+    laws, feedback = assemble_laws(vocabulary, world.laws), Assembler(vocabulary, feedback=True)
+    drives = Drives(ends(world.drives.on), world.drives.is_torque, feedback.program(map(feedback.formula, world.drive_values)))
+
+    joints = Joints(world.joints.kind, world.joint_start, ends(world.joint_points), world.joints.direction)
+    rows, sparsity = arrange(joint_rows(world, turns), joints.ends, bodies)
+    torsions = _torsions(world, turns, turning)
+    working = (bodies.drag, links.damping, torsions.damping, links.law >= 0, world.drives.entity)
+    return Model(
+        bodies=bodies,
+        links=links,
+        laws=laws,
+        torsions=torsions,
+        drives=drives,
+        joints=joints,
+        rows=rows,
+        sparsity=sparsity,
+        gravity=world.settings.gravity,
+        gravitation=world.settings.gravitation,
+        planar=world.settings.dimensions == 2,
+        conservative=not any(column.any() for column in working),
+        smooth=not np.isin([*laws.program.operation, *drives.program.operation], JUMPS).any(),
+        size=world.size,
+        duration=world.settings.duration,
+    )
+
+
+def starting_state(world: World, model: Model) -> State:
+    """The state as the file gives it. Its velocities may still break a joint."""
+    state, bodies = blank_state(model), world.bodies
+    turning = model.bodies.rotor >= 0
+    state.position[:] = bodies.position
+    state.turn[:, :ANGLE], state.turn[:, ANGLE] = bodies.turn[turning], bodies.angle[turning]
+    state.motion[:] = np.vstack([bodies.velocity, bodies.spin[turning]])
+    return state
+
+
+def _turning(world: World) -> Flags:
+    """The bodies that need a rotor. A ball that nothing can turn is a particle, which is cheaper."""
+    bodies = world.bodies
+    turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.turn[:, 1:].any(axis=1)
+    for points in (world.links.first, world.links.second, world.joint_points, world.drives.on):
+        turning[points.body[(points.at != bodies.position[points.body]).any(axis=1)]] = True
+    turning[world.joint_points.body[np.repeat(world.joints.kind != ROD, world.joints.end_count)]] = True
+    turning[world.drives.on.body[world.drives.is_torque]] = True
+    return turning & ~bodies.fixed
+
+
+def _bodies(world: World, turning: Flags) -> Bodies:
+    table = world.bodies
+    inverse_mass = np.divide(1, table.mass, out=np.zeros(len(table)), where=~table.fixed)
+    # A 2D world has no freedom out of its plane.
+    slides, turns = ([1, 1, 0], [0, 0, 1]) if world.settings.dimensions == 2 else ([1, 1, 1], [1, 1, 1])
+    return Bodies(
+        mass=table.mass,
+        drag=table.drag,
+        rotor=np.where(turning, np.cumsum(turning) - 1, -1),
+        mobility=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning]]),
+        weight=np.vstack([np.outer(table.mass, world.settings.gravity), np.zeros((turning.sum(), 3))]),
+        inertia=table.inertia[turning],
+    )
+
+
+def _torsions(world: World, turns: Floats, turning: Flags) -> Torsions:
+    joints = world.joints
+    sprung = np.flatnonzero((joints.stiffness > 0) | (joints.damping > 0))
+    first, second = (world.joint_points.body[world.joint_start[sprung] + end] for end in (0, 1))
+    angles = world.bodies.angle * turning
+    rest_turn = composed(inverted(turns[first]), turns[second])
+    return Torsions(first, second, angles[second] - angles[first], rest_turn, joints.stiffness[sprung], joints.damping[sprung])

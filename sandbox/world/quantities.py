@@ -1,0 +1,165 @@
+"""The vocabulary of quantities: what each name means, in terms of what the kernels can measure."""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+
+from sandbox.errors import SceneError, suggest
+from sandbox.physics import measure
+from sandbox.physics.model import ROD, Bodies
+from sandbox.physics.state import ANGLE, INPUT, LOST, STARTING_ENERGY, TIME, offsets
+from sandbox.scene.expression import Expression, Name, Number
+from sandbox.scene.parser import parse
+from sandbox.world.world import World
+
+
+@dataclass(frozen=True)
+class Measurement:
+    kind: int
+    subject: int = 0
+    joint: int = 0
+    axis: int = 0
+
+
+@dataclass(frozen=True)
+class Derived:
+    """An operation on measurements."""
+
+    operation: str
+    arguments: tuple["Meaning", ...]
+
+
+Meaning = Expression | Measurement | Derived
+
+AXES = "xyz"
+UNITS = {
+    **dict.fromkeys(("x", "y", "z", "length", "stretch"), "m"),
+    **dict.fromkeys(("vx", "vy", "vz", "speed"), "m/s"),
+    **dict.fromkeys(("ax", "ay", "az"), "m/s²"),
+    **dict.fromkeys(("spin", "wx", "wy", "wz"), "rad/s"),
+    **dict.fromkeys(("kinetic", "potential", "energy", "total", "input", "lost", "error"), "J"),
+    **dict.fromkeys(("fx", "fy", "fz", "tension"), "N"),
+    "angle": "rad",
+    "t": "s",
+}
+_FIELDS = {"gravity": measure.GRAVITY, "hand": measure.HAND, "drag": measure.DRAG}
+_ZERO = Number(0.0)
+
+
+def _sum(terms: list[Meaning]) -> Meaning:
+    return reduce(lambda a, b: Derived("+", (a, b)), terms)
+
+
+def unit_of(world: World, name: str) -> str:
+    if name in world.probes:
+        return world.probes[name].unit
+    return UNITS.get(name.rpartition(".")[2].lower(), "") if name.replace(".", "_").isidentifier() else ""
+
+
+def default_columns(world: World) -> list[str]:
+    planar = world.settings.dimensions == 2
+    state = ("x", "y", "vx", "vy", "angle", "spin") if planar else ("x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz")
+    bodies = [f"{name}.{part}" for name in world.names_in(world.bodies[world.moving]) for part in state]
+    energies = [f"energy.{part}" for part in ("kinetic", "potential", "total", "input", "lost", "error")]
+    return [*bodies, *energies, *world.probes]
+
+
+class Vocabulary:
+    def __init__(self, world: World, bodies: Bodies) -> None:
+        self.world, self.bodies = world, bodies
+        self.starts = offsets(bodies)
+
+    def meaning(self, name: str) -> Meaning:
+        world = self.world
+        *owners, part = name.split(".")
+        if not owners:
+            if name in world.parameters:
+                return Number(world.parameters[name])
+            if name.lower() == "t":
+                return self._ledger(TIME)
+            if name in world.ids:
+                raise SceneError(f"'{name}' needs a part, as in '{name}.{next(iter(self._parts(name)), 'BODY.fx')}'")
+            raise SceneError(f"'{name}' is not known{suggest(name, ['t', *world.parameters, *world.probes])}")
+        if len(owners) > 2:
+            raise SceneError(f"'{name}' is not a quantity")
+        parts = self._parts(owners[0]) if len(owners) == 1 else self._forces(*owners)
+        if part.lower() not in parts:
+            hint = suggest(part, parts) if parts else f"; its force on a body is '{owners[0]}.BODY.fx'"
+            raise SceneError(f"'{'.'.join(owners)}' has no quantity '{part}'{hint}")
+        return parts[part.lower()]
+
+    def _ledger(self, entry: int) -> Measurement:
+        return Measurement(measure.STORED, self.starts.ledger + entry)
+
+    def _parts(self, owner: str) -> dict[str, Meaning]:
+        world = self.world
+        if (body := world.row(world.bodies, owner)) is not None:
+            return self._body(owner, body)
+        if (link := world.row(world.links, owner)) is not None:
+            length = Measurement(measure.LENGTH, link)
+            stretch = Derived("-", (length, Number(world.links.rest_length[link])))
+            return {"length": length, "stretch": stretch, "tension": Measurement(measure.TENSION, link)}
+        if (joint := world.row(world.joints, owner)) is not None and world.joints.kind[joint] == ROD:
+            ends = world.joint_points[world.joint_start[joint] : world.joint_start[joint] + 2]
+            length = Measurement(measure.SPAN, int(world.joint_start[joint]))
+            stretch = Derived("-", (length, Number(math.dist(*ends.at))))
+            return {"length": length, "stretch": stretch, "tension": Measurement(measure.ROD_TENSION, int(ends.body[0]), joint)}
+        if owner.lower() == "energy":
+            return {
+                "kinetic": Measurement(measure.ALL_KINETIC),
+                "potential": Measurement(measure.ALL_POTENTIAL),
+                "total": parse("energy.kinetic + energy.potential"),
+                "input": self._ledger(INPUT),
+                "lost": self._ledger(LOST),
+                "error": _sum(
+                    [Derived("-", (Name(("energy.total",)), self._ledger(STARTING_ENERGY))), parse("energy.lost - energy.input")]
+                ),
+            }
+        if owner in world.ids or owner.lower() in _FIELDS:
+            return {}
+        raise SceneError(f"nothing is named '{owner}'{suggest(owner, ['energy', *world.ids])}")
+
+    def _body(self, name: str, body: int) -> dict[str, Meaning]:
+        rotor = int(self.bodies.rotor[body])
+        parts: dict[str, Meaning] = {}
+        for index, axis in enumerate(AXES):
+            spin = self.starts.motion + 3 * (len(self.bodies) + rotor) + index
+            parts[axis] = Measurement(measure.STORED, 3 * body + index)
+            parts[f"v{axis}"] = Measurement(measure.STORED, self.starts.motion + 3 * body + index)
+            parts[f"a{axis}"] = Measurement(measure.ACCELERATION, body, axis=index)
+            parts[f"w{axis}"] = _ZERO if rotor < 0 else Measurement(measure.STORED, spin)
+        if self.world.settings.dimensions == 2:
+            angle = Measurement(measure.STORED, self.starts.turn + 5 * rotor + ANGLE)
+            parts["angle"] = Number(self.world.bodies.angle[body]) if rotor < 0 else angle
+            parts["spin"] = parts["wz"]
+        parts["speed"] = Derived("hypot", (Derived("hypot", (parts["vx"], parts["vy"])), parts["vz"]))
+        parts["kinetic"] = Measurement(measure.KINETIC, body)
+        parts["potential"] = Measurement(measure.HEIGHT_ENERGY, body)
+        parts["energy"] = _sum([parts["kinetic"], parts["potential"]])
+        return parts
+
+    def _forces(self, source: str, target: str) -> dict[str, Meaning]:
+        world = self.world
+        if (body := world.row(world.bodies, target)) is None:
+            raise SceneError(f"there is no body '{target}'{suggest(target, world.names_in(world.bodies))}")
+        return {f"f{axis}": self._force(source, target, body, index) for index, axis in enumerate(AXES)}
+
+    def _force(self, source: str, target: str, body: int, axis: int) -> Meaning:
+        world = self.world
+        if (link := world.row(world.links, source)) is not None:
+            on_first = Measurement(measure.LINK_FORCE, link, axis=axis)
+            if body == world.links.first.body[link]:
+                return on_first
+            if body == world.links.second.body[link]:
+                return Derived("-", (_ZERO, on_first))
+        elif (joint := world.row(world.joints, source)) is not None:
+            if body in world.joint_points.body[world.joint_start[joint] : world.joint_start[joint + 1]]:
+                return Measurement(measure.JOINT_FORCE, body, joint, axis)
+        elif (drive := world.row(world.drives, source)) is not None:
+            if body == world.drives.on.body[drive]:
+                return _ZERO if world.drives.is_torque[drive] else world.drive_values[3 * drive + axis].tree
+        elif source not in world.ids:
+            if source.lower() not in _FIELDS:
+                raise SceneError(f"nothing is named '{source}'{suggest(source, [*_FIELDS, *world.ids])}")
+            return Measurement(_FIELDS[source.lower()], body, axis=axis)
+        raise SceneError(f"'{source}' does not act on '{target}'")
