@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -70,7 +69,7 @@ class Scene:
     def start(self, solvers: str | Sequence[str] = (), dt: float | None = None) -> "Simulation":
         """The loop that the window drives, at time 0."""
         with watch_compilation(compilation_bar):
-            loop = Loop(replace(self._build.setup, solvers=[solvers] if isinstance(solvers, str) else solvers, dt=dt))
+            loop = Loop(self._build.run_with([solvers] if isinstance(solvers, str) else solvers, dt, None))
             _warn(loop.notices())
         return Simulation(loop)
 

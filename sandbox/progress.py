@@ -17,13 +17,13 @@ def console() -> Console:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float | None], None]]:
+def progress_bar(label: str, quiet: float = QUIET_SECONDS) -> Iterator[Callable[[float | None], None]]:
     """Yields a function that takes the fraction done, or None where that is not known."""
     began, bar = monotonic(), None
 
     def report(fraction: float | None) -> None:
         nonlocal bar
-        if bar is None and monotonic() - began > QUIET_SECONDS and console().is_terminal:
+        if bar is None and monotonic() - began >= quiet and console().is_terminal:
             columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
             bar = Progress(*columns, console=console(), transient=True, redirect_stdout=False)
             bar.add_task(label, total=None if fraction is None else 1)
@@ -39,6 +39,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float | None], None]]:
 
 
 @contextmanager
-def compilation_bar() -> Iterator[Callable[[], None]]:
-    with progress_bar("Compiling the solver (first use only)") as report:
-        yield lambda: report(None)
+def compilation_bar() -> Iterator[None]:
+    with progress_bar("Compiling the solver (first use only)", quiet=0.0) as report:
+        report(None)
+        yield

@@ -8,8 +8,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import overload, register_jitable
 from platformdirs import user_cache_path
+
+from sandbox.physics.fragments import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,16 +26,19 @@ def _cache_folder() -> str:
 
 
 _CACHE_FOLDER = _cache_folder()
+_VERSIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
 
 
 def kernel(function: Function) -> Function:
     """A function for other kernels to call. From Python it runs as written, uncompiled."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    make_callable(function, lambda _: function, force_inline=False)
+    return function
 
 
 def inline(function: Function) -> Function:
     """A small kernel that belongs inside its caller's loop."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    make_callable(function, lambda _: function, force_inline=True)
+    return function
 
 
 def entry(function: Function) -> Function:
@@ -53,35 +57,34 @@ def implements(generic: Callable[..., Any], first_argument: Any) -> Callable[[Fu
     """
 
     def register(function: Function) -> Function:
-        def choose(*arguments: Any) -> Function | None:
-            return function if arguments[0] == first_argument._numba_type_ else None
-
-        overload(generic, strict=False, jit_options=_OPTIONS)(choose)
+        if generic not in _VERSIONS:
+            _VERSIONS[generic] = {}
+            make_callable(generic, _VERSIONS[generic].__getitem__, force_inline=False)
+        _VERSIONS[generic][first_argument._numba_type_] = function
         return function
 
     return register
 
 
 class _CompileListener(event.Listener):
-    def __init__(self, announce: Callable[[], AbstractContextManager[Callable[[], None]]]) -> None:
+    def __init__(self, announce: Callable[[], AbstractContextManager[Any]]) -> None:
         self.announce = announce
         self.depth = 0
 
     def on_start(self, _: Any) -> None:
         if self.depth == 0:
             self.display = self.announce()
-            self.tick = self.display.__enter__()
+            self.display.__enter__()
         self.depth += 1
 
     def on_end(self, _: Any) -> None:
         self.depth -= 1
-        self.tick()
         if self.depth == 0:
             self.display.__exit__(None, None, None)
 
 
 @contextmanager
-def watch_compilation(announce: Callable[[], AbstractContextManager[Callable[[], None]]]) -> Iterator[None]:
-    """Enters `announce()` around each compilation, and calls what it yields as each function is done."""
+def watch_compilation(announce: Callable[[], AbstractContextManager[Any]]) -> Iterator[None]:
+    """Enters `announce()` around each compilation."""
     with event.install_listener("numba:compile", _CompileListener(announce)):
         yield

@@ -14,12 +14,12 @@ from sandbox.physics.steppers.driver import Watchdog, has_blown_up
 from sandbox.physics.vectors import Vector, accumulate, assign, clear, cross, get, put
 from sandbox.physics.workspace import Workspace
 
-X, Y, HEADING, VX, VY, SPIN = range(6)
+HEADING, X, Y, VX, VY, SPIN = range(6)
 READING = 6
 
 
 class Guest(Bundle):
-    readings: Floats  # for each of the engine's bodies: x, y, heading, vx, vy, spin
+    readings: Floats  # for each of the engine's bodies: heading, x, y, vx, vy, spin
     loads: Vectors  # and what to apply to it: fx, fy, torque
     host: Ints  # for each of our bodies, the engine's body that carries it; -1 if it is fixed
     offset: Vectors  # and its place there

@@ -22,7 +22,7 @@ def observe(
 ) -> None:
     """A row of outputs for each row of `states`, using `state` as scratch.
 
-    `measured` has either no rows or, for each state, the accelerations that an outside engine produced.
+    `measured` has either no columns or, for each state, the accelerations that an outside engine produced.
     """
     needs_forces = False
     for kind in program.input_kind:
@@ -32,7 +32,7 @@ def observe(
         read_inputs(model, state, program)
         if needs_forces:
             _find_forces(model, state, work)
-            if len(measured) and measured[row, 0] == measured[row, 0]:
+            if measured.shape[1] and measured[row, 0] == measured[row, 0]:
                 _explain(model, state, work, measured[row])
             _read_forces(model, work, program)
         execute(program, 0, len(program.operation))

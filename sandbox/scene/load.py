@@ -16,6 +16,7 @@ from sandbox.scene.schema import FORMAT, Document, table_class
 from sandbox.scene.source import Source
 
 MAX_FILE_BYTES = 50_000_000
+FOUNDING = ("ten-ball-ring", "rod-pendulum", "coupled-oscillators")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class SceneFile:
     @property
     def title(self) -> str:
         return self.document.title or self.name
+
+
+def shipped_titles() -> dict[str, str]:
+    """Each shipped scene's title by its name, the founding three first."""
+    scenes = shipped_scenes()
+    return {name: tomllib.loads(scenes[name].read_text(encoding="utf-8"))["title"] for name in dict.fromkeys([*FOUNDING, *scenes])}
 
 
 def read_scene(scene: str | os.PathLike[str]) -> SceneFile:

@@ -1,11 +1,12 @@
 """Text to expression trees. The grammar is arithmetic alone, so nothing a user types can run as code."""
 
+import math
 import re
 import unicodedata
 from functools import reduce
 
 from sandbox.errors import SceneError, suggest
-from sandbox.scene.expression import CONSTANTS, FUNCTIONS, Call, Expression, Name, Number
+from sandbox.scene.expression import CONSTANTS, FUNCTIONS, Call, Expression, Name, Number, evaluate
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 64
@@ -33,6 +34,11 @@ def parse(text: str) -> Expression:
     tree = parser.conditional()
     parser.expect("")
     return tree
+
+
+def constant(text: str) -> float:
+    """The value of plain arithmetic, such as 1/60."""
+    return float(evaluate(parse(text), {}, lambda: math.nan))
 
 
 def parse_name(text: str) -> Name:

@@ -3,9 +3,8 @@
 from sandbox.errors import SceneError, suggest
 from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED
 from sandbox.physics.workspace import NO_FAULT
-from sandbox.scene.expression import evaluate
 from sandbox.scene.fields import fold
-from sandbox.scene.parser import parse
+from sandbox.scene.parser import constant
 from sandbox.session.build import Build, seconds
 from sandbox.solvers.custom import CustomSolver
 from sandbox.solvers.methods import METHODS, Kicks, Method, Tableau, verlet_steps
@@ -65,7 +64,7 @@ def canonical(name: str) -> str:
 def split(build: Build, name: str) -> tuple[str, float]:
     """The method and the step."""
     method, at, step = name.partition("@")
-    return method, seconds(f"the step of '{name}'", evaluate(parse(step), {}, float)) if at else build.dt
+    return method, seconds(f"the step of '{name}'", constant(step)) if at else build.dt
 
 
 def make_solver(build: Build, name: str) -> Solver:

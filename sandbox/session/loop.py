@@ -7,7 +7,7 @@ import numpy as np
 from sandbox.errors import SceneError, suggest
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
-from sandbox.session.build import Build, Setup
+from sandbox.session.build import Build
 from sandbox.session.commands import (
     Command,
     Grab,
@@ -31,9 +31,9 @@ HAND_STABILITY = 0.3  # at most this many radians a step, which every explicit m
 
 
 class Loop:
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self.build = Build(setup)
+    def __init__(self, build: Build) -> None:
+        self.setup = build.setup  # as the session began
+        self.build = build
         self.log: list[Stamped] = []
         self.played = 0  # steps, restarts included
         self.paused, self.speed = False, 1.0

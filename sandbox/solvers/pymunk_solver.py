@@ -29,6 +29,9 @@ class PymunkSolver(Solver):
         self._taken = 0
         self._before = copy_state(model, self.state)
         self._attach(Rig(model, start, settings))
+        # Steps of no length: both kernels compile now, and not in the middle of the first drag.
+        prepare(model, self._before, self.work, self._guest, 0.0, 0.0)
+        adopt(model, blank_state(model), self.work, self._guest, self.watchdog, 0.0, 0.0)
 
     @property
     def description(self) -> str:

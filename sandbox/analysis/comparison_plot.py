@@ -1,0 +1,86 @@
+"""Draws a comparison: trajectories, errors over time, and work against precision."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from sandbox.analysis.comparison import Comparison, Entry, work_precision
+from sandbox.session.sampling import Progress
+
+_STYLE: Any = {
+    "text.parse_math": False,  # a title with dollar signs is still text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.alpha": 0.25,
+    "axes.titlelocation": "left",
+    "font.size": 10,
+}
+_COLORS = ("#2b6fd6", "#e0408a", "#12a594", "#e08a00", "#7d55d6", "#5c9c1e", "#d6452b", "#3aa6d9", "#8c6d3f", "#b84fc9", "#708090")
+
+
+def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> None:
+    curves = work_precision(comparison, progress)
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(12, 8), layout="constrained")
+        figure.suptitle(comparison.build.setup.file.title, fontsize=15)
+        paths, position, energy, work = figure.subplots(2, 2).ravel()
+        _draw_paths(paths, comparison)
+        for index, entry in enumerate(comparison.entries):
+            color, series = _COLORS[index % len(_COLORS)], entry.series
+            times = comparison.times[: len(series)]
+            label = entry.name + ("" if entry.diverged_at is None else f" (diverged at {entry.diverged_at:.3g} s)")
+            for axes, column in ((position, 0), (energy, 1)):
+                axes.plot(*_envelope(times, np.abs(series[:, column])), color=color, label=label if column else None)
+            points = [(run.seconds, run.position_error) for run in curves[entry.name] if run.position_error > 0]
+            work.plot(*np.reshape(points, (-1, 2)).T, "o-", color=color, markersize=4)
+            if entry.diverged_at is None and entry.position_error > 0:
+                work.plot(entry.seconds, entry.position_error, "o", color=color, markersize=10, fillstyle="none")
+        position.set(title="Position error", xlabel="t (s)", ylabel="largest over bodies (m)")
+        energy.set(title="Energy that the solver made up", xlabel="t (s)", ylabel="|energy.error| (J)")
+        work.set(title="Work against precision (ringed: the step above)", xlabel="cost (s)", ylabel="position error (m)")
+        for axes, axis in ((position, "y"), (energy, "y"), (work, "x"), (work, "y")):
+            if any(np.any(line.get_ydata() > 0) for line in axes.lines):
+                axes.set(**{f"{axis}scale": "log"})
+                getattr(axes, f"{axis}axis").set(major_formatter="{x:.0e}", minor_formatter="")
+        figure.legend(loc="outside lower center", ncols=6, frameon=False)
+        figure.savefig(path, dpi=130)
+
+
+def _envelope(times: Any, values: Any) -> tuple[Any, Any]:
+    """The peak of each short stretch: on a log axis every zero crossing would be a spike."""
+    starts = np.arange(1, len(values), max(1, len(values) // 300))
+    peaks = np.maximum.reduceat(values, starts) if len(starts) else values[:0]
+    return times[starts], np.where(peaks > 0, peaks, np.nan)
+
+
+def _draw_paths(axes: Any, comparison: Comparison) -> None:
+    """In the two coordinates that vary most; against time where the motion is along a line."""
+
+    def places(entry: Entry) -> Any:
+        return entry.series[:, 2:].reshape(len(entry.series), -1 if entry.series.shape[1] > 2 else 0, 3)
+
+    truth = places(comparison.reference)
+    spread = np.ptp(truth, axis=0).max(axis=0, initial=0)
+    first, second = sorted(np.argsort(-spread, kind="stable")[:2])
+    on_line = np.sort(spread)[1] <= 1e-6 * spread.max()
+    main = int(spread.argmax())
+
+    def draw(entry: Entry, **style: Any) -> list[Any]:
+        points = places(entry)
+        x, y = (comparison.times[: len(points)], points[..., main]) if on_line else (points[..., first], points[..., second])
+        return axes.plot(x, y, **style)
+
+    for line in draw(comparison.reference, color="0.8", linewidth=4)[:1]:
+        line.set_label("reference")
+    axes.margins(0.15)
+    if not on_line:
+        axes.set_aspect("equal")
+    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())  # a solver that runs away does not set the scale
+    for index, entry in reversed(list(enumerate(comparison.entries))):
+        draw(entry, color=_COLORS[index % len(_COLORS)], linewidth=0.9)
+    labels = ("t (s)", f"{'xyz'[main]} (m)") if on_line else (f"{'xyz'[first]} (m)", f"{'xyz'[second]} (m)")
+    axes.set(title="Trajectories", xlabel=labels[0], ylabel=labels[1])

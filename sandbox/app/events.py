@@ -1,0 +1,43 @@
+"""Passes pygame's events on to ImGui."""
+
+import pygame
+from imgui_bundle import imgui
+
+_KEYS = {
+    pygame.K_TAB: imgui.Key.tab,
+    pygame.K_LEFT: imgui.Key.left_arrow,
+    pygame.K_RIGHT: imgui.Key.right_arrow,
+    pygame.K_UP: imgui.Key.up_arrow,
+    pygame.K_DOWN: imgui.Key.down_arrow,
+    pygame.K_HOME: imgui.Key.home,
+    pygame.K_END: imgui.Key.end,
+    pygame.K_DELETE: imgui.Key.delete,
+    pygame.K_BACKSPACE: imgui.Key.backspace,
+    pygame.K_RETURN: imgui.Key.enter,
+    pygame.K_KP_ENTER: imgui.Key.keypad_enter,
+    pygame.K_ESCAPE: imgui.Key.escape,
+    **{getattr(pygame, f"K_{letter}"): getattr(imgui.Key, letter) for letter in "acvxyz"},
+}
+_MODIFIERS = {
+    pygame.KMOD_CTRL: imgui.Key.mod_ctrl,
+    pygame.KMOD_SHIFT: imgui.Key.mod_shift,
+    pygame.KMOD_ALT: imgui.Key.mod_alt,
+    pygame.KMOD_GUI: imgui.Key.mod_super,
+}
+_BUTTONS = {pygame.BUTTON_LEFT: 0, pygame.BUTTON_RIGHT: 1, pygame.BUTTON_MIDDLE: 2}
+
+
+def forward(event: pygame.Event, io: imgui.IO, scale: float) -> None:
+    if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+        io.add_mouse_pos_event(event.pos[0] / scale, event.pos[1] / scale)
+        if event.type != pygame.MOUSEMOTION and event.button in _BUTTONS:
+            io.add_mouse_button_event(_BUTTONS[event.button], event.type == pygame.MOUSEBUTTONDOWN)
+    elif event.type == pygame.MOUSEWHEEL:
+        io.add_mouse_wheel_event(event.precise_x, event.precise_y)
+    elif event.type == pygame.TEXTINPUT:
+        io.add_input_characters_utf8(event.text)
+    elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
+        for mask, modifier in _MODIFIERS.items():
+            io.add_key_event(modifier, bool(event.mod & mask))
+        if event.key in _KEYS:
+            io.add_key_event(_KEYS[event.key], event.type == pygame.KEYDOWN)

@@ -1,0 +1,36 @@
+"""What the window tells its user in passing. It is drawn in front of everything, and is not recorded."""
+
+import time
+
+from imgui_bundle import imgui
+
+from sandbox.progress import console
+from sandbox.ui.gui import ALARM, PANEL, TEXT, packed
+
+SHOWN_SECONDS = 6.0
+
+
+class Messages:
+    def __init__(self) -> None:
+        self._words, self._until = "", 0.0
+
+    def say(self, words: object) -> None:
+        if str(words) != self._words or time.monotonic() > self._until:
+            console().print(str(words))
+        self._words, self._until = str(words), time.monotonic() + SHOWN_SECONDS
+
+    def draw(self, area: tuple[float, float], recorded: float | None) -> bool:
+        """Returns whether anything was drawn."""
+        canvas, right, top = imgui.get_foreground_draw_list(), area[0] - 14, 14.0
+        lines = [] if recorded is None else [(f"REC  {int(recorded // 60)}:{int(recorded % 60):02}", ALARM)]
+        if time.monotonic() < self._until:
+            lines.append((self._words, PANEL))
+        for words, color in lines:
+            wrap = max(area[0] - 380, 200)
+            size = imgui.calc_text_size(words, wrap_width=wrap)
+            canvas.add_rect_filled((right - size.x - 24, top), (right, top + size.y + 16), packed(color), 8)
+            canvas.add_text(imgui.get_font(), imgui.get_font_size(), (right - size.x - 12, top + 8), packed(TEXT), words, wrap)
+            top += size.y + 24
+        if recorded is not None:
+            canvas.add_rect((1.5, 1.5), (area[0] - 2.5, area[1] - 1.5), packed(ALARM), thickness=3)
+        return bool(lines)

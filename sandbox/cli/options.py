@@ -1,0 +1,40 @@
+"""Arguments and options that several commands share."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sandbox.errors import SceneError
+
+if TYPE_CHECKING:
+    from sandbox.session.build import Setup
+
+Scene = Annotated[str, typer.Argument(help="A scene file, or the name of a shipped scene.", show_default=False)]
+Assignments = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. Repeatable.")]
+Solvers = Annotated[list[str] | None, typer.Option("--solver", metavar="NAME", help="A solver, such as rk4 or verlet@0.001. Repeatable.")]
+Step = Annotated[str | None, typer.Option("--dt", metavar="SECONDS", help="The step, such as 0.01 or 1/60.")]
+Duration = Annotated[str | None, typer.Option("--duration", metavar="SECONDS", help="How long to run.")]
+
+
+def number(option: str, text: str | None) -> float | None:
+    """Options take arithmetic, as scenes do."""
+    from sandbox.scene.parser import constant
+
+    try:
+        return None if text is None else constant(text)
+    except SceneError as error:
+        raise SceneError(f"{option}: {error}") from None
+
+
+def setup(scene: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None) -> "Setup":
+    from sandbox.scene.load import read_scene
+
+    file, parameters = read_scene(scene), {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SceneError(f"--set takes NAME=VALUE, not '{assignment}'")
+        parameters[name] = value
+    from sandbox.session.build import Setup  # after the file is read, so that its mistakes are reported at once
+
+    return Setup(file, parameters, tuple(solvers or ()), number("--dt", dt), number("--duration", duration))

@@ -1,0 +1,54 @@
+"""`sandbox compare`: the comparison as a table or as JSON."""
+
+import json
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from sandbox.analysis.comparison import Comparison, Entry, compare
+from sandbox.cli.output import tell
+from sandbox.errors import SceneError
+from sandbox.progress import progress_bar
+from sandbox.session.build import Build, Setup
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
+
+
+def report_comparison(setup: Setup, plot: Path | None, as_json: bool) -> None:
+    if plot and plot.suffix.lower() not in PLOT_FORMATS:
+        raise SceneError(f"--plot writes {', '.join(PLOT_FORMATS)} files, not '{plot}'")
+    if plot and (plot.is_dir() or not plot.resolve().parent.is_dir()):
+        raise SceneError(f"cannot write '{plot}': it is a folder, or its folder does not exist")
+    with progress_bar("Comparing") as progress:
+        comparison = compare(Build(setup), progress)
+    tell(comparison.notices)
+    if as_json:
+        print(json.dumps({"solvers": [_summary(entry) for entry in comparison.entries]}, indent=2))
+    else:
+        Console(markup=False, highlight=False, emoji=False, width=None if Console().is_terminal else 200).print(_table(comparison))
+    if plot:
+        from sandbox.analysis.comparison_plot import draw_comparison
+
+        with progress_bar("Measuring work against precision") as progress:
+            draw_comparison(comparison, plot, progress)
+
+
+def _summary(entry: Entry) -> dict[str, object]:
+    keys = ("name", "position_error", "energy_error", "seconds", "diverged_at")
+    return {key: getattr(entry, key) for key in keys}
+
+
+def _table(comparison: Comparison) -> Table:
+    build = comparison.build
+    table = Table(title=f"{build.setup.file.title}: {build.duration:g} s against the reference", title_justify="left", box=box.SIMPLE_HEAD)
+    table.add_column("Solver", no_wrap=True)
+    for heading in ("Step (s)", "Position error (m)", "Energy error (J)", "Cost (ms)"):
+        table.add_column(heading, justify="right")
+    table.add_column("")
+    for entry in comparison.entries:
+        remark = entry.description if entry.diverged_at is None else f"Diverged at {entry.diverged_at:.4g} s."
+        figures = f"{entry.dt:.4g}", f"{entry.position_error:.2e}", f"{entry.energy_error:.2e}", f"{entry.seconds * 1e3:.2f}"
+        table.add_row(entry.name, *figures, remark)
+    return table

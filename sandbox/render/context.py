@@ -1,0 +1,40 @@
+"""OpenGL contexts and shader programs."""
+
+import sys
+from functools import cache
+from typing import Any
+
+import moderngl
+
+from sandbox.errors import RunError
+from sandbox.resources import shipped
+
+NO_OPENGL = (
+    "OpenGL 3.3 is not available ({cause}). Update the graphics driver; on Debian or Ubuntu, "
+    "`sudo apt install libgl1 libegl1 libgl1-mesa-dri` adds one that needs no GPU. "
+    "`sandbox run` and `sandbox compare` work without OpenGL."
+)
+
+
+def open_context(headless: bool) -> moderngl.Context:
+    """The context of the window that was just opened, or one that needs no window and on Linux no display."""
+    options: dict[str, Any] = {}
+    if sys.platform == "linux":
+        # The unversioned names that moderngl tries first exist only with development packages.
+        options = {"libgl": "libGL.so.1"} | ({"backend": "egl", "libegl": "libEGL.so.1"} if headless else {"libx11": "libX11.so.6"})
+    try:
+        context = moderngl.create_context(330, standalone=headless, **options)
+    except Exception as error:  # glcontext raises a bare Exception
+        raise RunError(NO_OPENGL.format(cause=error)) from None
+    context.gc_mode = "context_gc"
+    return context
+
+
+@cache
+def _source(name: str) -> str:
+    return (shipped("assets") / "shaders" / name).read_text(encoding="utf-8")
+
+
+def program(context: moderngl.Context, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
+    head = "\n".join(["#version 330 core", *(f"#define {define}" for define in defines), _source("common.glsl")])
+    return context.program(vertex_shader=head + _source(f"{vertex}.vert"), fragment_shader=head + _source(f"{fragment}.frag"))

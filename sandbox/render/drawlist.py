@@ -1,0 +1,58 @@
+"""What to draw in one frame, in stage space: y is up, and the scene lies within about a unit of the origin."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Instances = NDArray[np.void]
+
+
+def _floats(**widths: int) -> np.dtype[np.void]:
+    return np.dtype([(name, "f4", (width,)) for name, width in widths.items()])
+
+
+# The field names are the shaders' inputs. finish is (metallic, roughness, markings).
+SOLID = _floats(place=3, turn=4, extent=3, color=4, finish=3)
+COIL = _floats(start=3, end=3, form=3, color=4, finish=3)
+LINE = _floats(start=3, end=3, color=4, width=1)
+
+
+@dataclass(frozen=True)
+class Prism:
+    """A convex outline, anticlockwise, drawn out from z = −1 to 1."""
+
+    corners: tuple[tuple[float, float], ...]
+
+
+Mesh = str | Prism  # "sphere", "box", "cylinder" and "cone" span ±1, the last two along z; or "coil"
+
+
+def instances(kind: np.dtype[np.void], count: int, **columns: Any) -> Instances:
+    rows = np.empty(count, dtype=kind)
+    for name, values in columns.items():
+        rows[name] = values
+    return rows
+
+
+@dataclass
+class Layer:
+    parts: dict[Mesh, list[Instances]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, mesh: Mesh, rows: Instances) -> None:
+        if len(rows):
+            self.parts[mesh].append(rows)
+
+
+@dataclass
+class DrawList:
+    floor_height: float
+    grid: tuple[float, float, float]  # a point that the floor's grid passes through (x, z), and its spacing
+    paper_grid: tuple[float, float, float]  # the same for the flat view, along the screen's axes
+    ghost_sink: float
+    solid: Layer = field(default_factory=Layer)  # casts shadows
+    glass: Layer = field(default_factory=Layer)
+    ghost: Layer = field(default_factory=Layer)
+    lines: list[Instances] = field(default_factory=list)

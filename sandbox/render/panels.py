@@ -1,0 +1,58 @@
+"""Draws ImGui's output with moderngl, the same in a window and without one."""
+
+import ctypes
+from collections.abc import Iterable
+from typing import Any
+
+import moderngl
+from imgui_bundle import imgui
+
+from sandbox.render.context import program
+
+
+class PanelRenderer:
+    def __init__(self, context: moderngl.Context) -> None:
+        self.context = context
+        self._textures: dict[int, moderngl.Texture] = {}
+        self._program = program(context, "panel", "panel")
+        self._vertices, self._indices = (context.buffer(reserve=1024, dynamic=True) for _ in range(2))
+        layout = [(self._vertices, "2f 2f 4f1", "place", "texel", "color")]
+        self._array = context.vertex_array(self._program, layout, self._indices, index_element_size=imgui.INDEX_SIZE)
+
+    def draw(self, lists: Iterable[Any], target: moderngl.Framebuffer, size: tuple[int, int], scale: float) -> None:
+        """`size` is in pixels, and `scale` is pixels to one of ImGui's units."""
+        self._serve_textures()
+        target.use()
+        target.viewport = 0, 0, *size
+        self.context.enable_only(moderngl.BLEND)
+        self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+        self._program["display"] = size[0] / scale, size[1] / scale
+        for drawn in lists:
+            for buffer, data, stride in (
+                (self._vertices, drawn.vtx_buffer, imgui.VERTEX_SIZE),
+                (self._indices, drawn.idx_buffer, imgui.INDEX_SIZE),
+            ):
+                buffer.orphan(data.size() * stride)
+                buffer.write(ctypes.string_at(data.data_address(), data.size() * stride))
+            for command in drawn.cmd_buffer:
+                left, top, right, bottom = (round(edge * scale) for edge in command.clip_rect)
+                if command.elem_count and right > left and bottom > top:
+                    target.scissor = left, size[1] - bottom, right - left, bottom - top
+                    self._textures[command.tex_ref.get_tex_id()].use(0)
+                    self._array.render(vertices=command.elem_count, first=command.idx_offset)
+        target.scissor = 0, 0, *size
+
+    def _serve_textures(self) -> None:
+        status = imgui.ImTextureStatus
+        for image in imgui.get_platform_io().textures:
+            if image.status == status.want_create:
+                texture = self.context.texture((image.width, image.height), 4)
+                self._textures[texture.glo] = texture
+                image.set_tex_id(texture.glo)
+            if image.status in (status.want_create, status.want_updates):
+                self._textures[image.tex_id].write(image.get_pixels_array())
+                image.status = status.ok
+            elif image.status == status.want_destroy and image.unused_frames > 0:
+                self._textures.pop(image.tex_id).release()
+                image.set_tex_id(0)
+                image.status = status.destroyed

@@ -1,0 +1,65 @@
+"""What is written over the scene: its title, the clock, the legend of solvers, and notices."""
+
+from collections.abc import Collection
+
+from imgui_bundle import imgui
+
+from sandbox.session.loop import Loop
+from sandbox.ui.gui import ALARM, MUTED, TEXT, WARNING, Color, card, dot, text, text_size
+from sandbox.view.picture import Picture, Standing
+
+MARGIN = 14.0
+
+
+def metres(distance: float) -> str:
+    for unit, size in (("km", 1e3), ("m", 1.0), ("mm", 1e-3), ("µm", 1e-6)):
+        if 0.9995 * size <= distance < 999.5 * size:
+            return f"{distance / size:.3g} {unit}"
+    return f"{distance:.2g} m"
+
+
+def clock_time(time: float, loop: Loop) -> str:
+    duration = loop.build.world.settings.duration
+    for unit, size in (("days", 86400.0), ("s", 1.0), ("ms", 1e-3)):
+        if duration >= (5 * size if unit == "days" else size / 2):
+            return f"{time / size:.2f} {unit}"
+    return f"{time * 1e6:.2f} µs"
+
+
+def _verdict(standing: Standing, loop: Loop) -> tuple[str, Color]:
+    if failure := standing.lane.solver.failure:
+        return f"diverged at {clock_time(failure.time, loop)}", ALARM
+    if standing.leads:
+        return "drawn solid", MUTED
+    if standing.twin:
+        return f"coincides with {standing.twin}", MUTED
+    return f"{metres(standing.distance)} from {loop.leader.name}", TEXT
+
+
+def draw_heading(picture: Picture, show: Collection[str], lag: float) -> None:
+    loop = picture.loop
+    if not {"title", "clock", "legend"} & set(show):
+        return
+    with card("heading", (MARGIN, MARGIN)):
+        if "title" in show:
+            with text_size(23):
+                text(loop.build.setup.file.title)
+        if "clock" in show:
+            text(f"t = {clock_time(max(loop.time - lag * loop.build.dt, 0), loop)}", MUTED)
+        if "legend" in show:
+            column = max(imgui.calc_text_size(lane.name).x for lane in loop.lanes) + 44
+            for standing in picture.standings():
+                dot(standing.tint, filled=standing.leads)
+                text(standing.lane.name)
+                imgui.same_line(column)
+                text(*_verdict(standing, loop))
+            if len(loop.lanes) > 1:  # keeps the card from twitching as the figures change
+                imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - imgui.get_style().item_spacing.y)
+                imgui.dummy((column + imgui.calc_text_size(f"0.000 mm from {loop.leader.name}").x, 0))
+
+
+def draw_notices(notices: list[str], area: tuple[float, float], above: float) -> None:
+    if notices:
+        with card("notices", (area[0] / 2, area[1] - above), pivot=(0.5, 1)):
+            for notice in notices[-4:]:
+                text(notice, WARNING, wrap=min(640, area[0] - 60))

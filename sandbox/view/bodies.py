@@ -1,0 +1,56 @@
+"""Draws balls, boxes, bars and polygons."""
+
+import numpy as np
+
+from sandbox.physics.bundle import Ints
+from sandbox.physics.rotations import rotated
+from sandbox.render.drawlist import Mesh, Prism
+from sandbox.session.build import Build
+from sandbox.view.brush import Brush, Paint, paint_of
+from sandbox.view.pose import Pose
+from sandbox.view.stage import SMALLEST_BALL, Stage
+from sandbox.world.components import BALL, BAR, BOX, POLYGON
+
+HALO = 0.011  # of the stage
+
+
+class BodyFigures:
+    def __init__(self, build: Build, stage: Stage) -> None:
+        world, bodies = build.world, build.world.bodies
+        self.stage, self.bodies = stage, bodies
+        self.paint = paint_of(world, bodies.entity)
+        self.paint.finish[:, 2] = (bodies.shape == BALL) & (build.model.bodies.rotor >= 0) & (bodies.extent[:, 0] > 0.02 * stage.radius)
+        self.extent = np.where((bodies.shape == BALL)[:, None], np.maximum(bodies.extent, SMALLEST_BALL * stage.radius), bodies.extent)
+        self.drawn = np.flatnonzero(np.isin(bodies.shape, (BALL, BOX, BAR, POLYGON)))
+        self.typical_radius = float(np.median(self.extent[self.drawn].min(axis=1))) if len(self.drawn) else stage.radius / 20
+
+        self._groups: dict[Mesh, Ints] = {
+            mesh: np.flatnonzero(bodies.shape == shape) for mesh, shape in (("sphere", BALL), ("box", BOX), ("cylinder", BAR))
+        }
+        alike: dict[Mesh, list[int]] = {}
+        for body, outline in world.outlines.items():
+            corners = (outline[:, :2] / bodies.extent[body, :2]).round(5)
+            alike.setdefault(Prism(tuple(map(tuple, corners.tolist()))), []).append(body)
+        self._groups |= {mesh: np.array(rows) for mesh, rows in alike.items()}
+
+    def draw(self, brush: Brush, pose: Pose) -> None:
+        for mesh, rows in self._groups.items():
+            rows = rows[~self.bodies.fixed[rows]] if brush.tint else rows
+            self._draw(brush, pose, mesh, rows, self.paint[rows], 0.0)
+
+    def highlight(self, brush: Brush, pose: Pose, body: int) -> None:
+        glow = Paint(np.array([1.0, 0.93, 0.6, 0.3]), np.array([0.0, 1.0, 0.0]))
+        for mesh, rows in self._groups.items():
+            self._draw(brush, pose, mesh, rows[rows == body], glow, HALO * self.stage.radius)
+
+    def _draw(self, brush: Brush, pose: Pose, mesh: Mesh, rows: Ints, paint: Paint, margin: float) -> None:
+        if not len(rows):
+            return
+        places, turns, extents = pose.position[rows], pose.turn[rows], self.extent[rows]
+        if mesh != "cylinder":
+            brush.solids(mesh, places, turns, extents + margin, paint)
+            return
+        half = rotated(turns, extents * [1, 0, 0])
+        brush.tubes(places - half, places + half, extents[:, 1] + margin, paint)
+        brush.spheres(places - half, extents[:, 1] + margin, paint)
+        brush.spheres(places + half, extents[:, 1] + margin, paint)

@@ -1,0 +1,91 @@
+"""Draws rods, hinge pins, and rails with the wheels of the carts on them."""
+
+import numpy as np
+
+from sandbox.physics.bundle import Floats
+from sandbox.physics.model import HINGE, RAIL, ROD
+from sandbox.physics.rotations import composed, rotated, turns_by
+from sandbox.session.build import Build
+from sandbox.view.bodies import BodyFigures
+from sandbox.view.brush import Brush, material, paint_of
+from sandbox.view.pose import Pose
+from sandbox.world.components import BAR, BOX
+
+WHEEL = 0.3  # of a cart's half height
+
+
+class JointFigures:
+    def __init__(self, build: Build, figures: BodyFigures) -> None:
+        world, joints, stage = build.world, build.model.joints, figures.stage
+        self.stage, self.extent = stage, figures.extent
+        self.first, self.second = joints.ends[joints.start[:-1]], joints.ends[joints.start[:-1] + 1]
+        self.paint = paint_of(world, world.joints.entity)
+        self.rods, self.hinges, self.rails = (np.flatnonzero(joints.kind == kind) for kind in (ROD, HINGE, RAIL))
+        self.thin = float(np.clip(0.2 * figures.typical_radius, 0.003 * stage.radius, 0.014 * stage.radius))
+
+        # Directions are kept in the first body's axes, to turn with it.
+        start = stage.poses[0]
+        direction = np.where(joints.direction.any(axis=1)[:, None], joints.direction, [0, 0, build.model.planar])
+        unturn = np.where(start.turning[self.first.body, None], world.bodies.turn[self.first.body] * [1, -1, -1, -1], [1, 0, 0, 0])
+        self.direction = rotated(unturn, direction)
+
+        girth = np.where(world.bodies.fixed, 0, figures.extent.min(axis=1))
+        depth = np.where(world.bodies.fixed, 0, figures.extent[:, 2])
+        slim = np.where(world.bodies.shape == BAR, 1.45 * girth, np.minimum(0.35 * girth, 2 * self.thin))
+        self.pin_radius = np.maximum(slim[self.first.body], slim[self.second.body])
+        self.pin_reach = np.maximum(depth[self.first.body], depth[self.second.body]) + 0.3 * self.pin_radius
+
+        riders = self.second.body[self.rails]
+        square = np.abs(rotated(world.bodies.turn[riders], np.array([[1.0, 0, 0]])) * direction[self.rails]).sum(axis=1) > 0.999
+        level = np.abs(direction[self.rails, 0]) > 0.5
+        self.is_cart = (world.bodies.shape[riders] == BOX) & square & level & (stage.settings.up == "y")
+        travel = np.array([self._travel(pose) for pose in stage.poses]) if len(self.rails) else np.zeros((1, 0))
+        margin = self.extent[riders].max(axis=1, initial=0) + 0.5 * stage.radius
+        self.track = travel.min(axis=0) - margin, travel.max(axis=0) + margin
+        self._tyre, self._hub = material("rubber"), material("steel", marked=True)
+
+    def _travel(self, pose: Pose) -> Floats:
+        first, second = self.first[self.rails], self.second[self.rails]
+        return ((pose.points(second) - pose.points(first)) * pose.arms(first.body, self.direction[self.rails])).sum(axis=1)
+
+    def draw(self, brush: Brush, pose: Pose) -> None:
+        if not len(self.first):
+            return
+        first, second = pose.points(self.first), pose.points(self.second)
+        direction = pose.arms(self.first.body, self.direction)
+        if len(rods := self.rods):
+            brush.tubes(first[rods], second[rods], self.thin, self.paint[rods])
+        if len(hinges := self.hinges):
+            axled = direction[hinges].any(axis=1)
+            pins, balls = hinges[axled], hinges[~axled]
+            half = direction[pins] * self.pin_reach[pins, None]
+            brush.tubes(second[pins] - half, second[pins] + half, self.pin_radius[pins], self.paint[pins])
+            brush.spheres(second[balls], self.pin_radius[balls], self.paint[balls])
+        if len(self.rails):
+            self._draw_rails(brush, pose, first[self.rails], direction[self.rails])
+
+    def _draw_rails(self, brush: Brush, pose: Pose, origin: Floats, direction: Floats) -> None:
+        travel = self._travel(pose)
+        start, end = self.stage.clip_to_walls(origin, direction, *self.track)
+        start, end = (origin + direction * reach[:, None] for reach in (np.minimum(start, travel), np.maximum(end, travel)))
+        paint, cart = self.paint[self.rails], self.is_cart
+        if not brush.tint:
+            brush.tubes(start[~cart], end[~cart], 0.7 * self.thin, paint[~cart])
+        carts = self.second.body[self.rails[cart]]
+        if not len(carts):
+            return
+        extent, turn = self.extent[carts], pose.turn[carts]
+        radius = WHEEL * np.minimum(extent[:, 1], 1.3 * extent[:, 0])
+        forward, up, side = (rotated(turn, axis[None]) for axis in np.eye(3))
+        rolled = turns_by(-side * (travel[cart] * (direction[cart] * forward).sum(axis=1) / radius)[:, None])
+        axle = -up * (extent[:, 1] + 0.1 * radius)[:, None]
+        sides = [side * sign * (extent[:, 2] + 0.1 * radius)[:, None] for sign in (-1, 1)]
+        centres = np.vstack([pose.position[carts] + axle + aside + forward * sign * extent[:, :1] * 0.55 for aside in sides for sign in (-1, 1)])
+        turns, radii = np.tile(composed(rolled, turn), (4, 1)), np.tile(radius, 4)[:, None]
+        brush.solids("cylinder", centres, turns, radii * [1, 1, 0.28], self._tyre)
+        brush.solids("cylinder", centres, turns, radii * [0.66, 0.66, 0.33], self._hub)
+        if not brush.tint:
+            half = np.column_stack([np.linalg.norm(end - start, axis=1)[cart] / 2, 0.2 * radius, 0.3 * radius])
+            for aside in sides:
+                middle = (start + end)[cart] / 2 + axle + aside - up * 1.2 * radius[:, None]
+                brush.solids("box", middle, turn, half, paint[cart])

@@ -1,0 +1,72 @@
+"""Draws springs as coils, and dampers as a piston in a glass cylinder."""
+
+import numpy as np
+
+from sandbox.physics.bundle import Floats
+from sandbox.physics.model import Ends
+from sandbox.session.build import Build
+from sandbox.view.bodies import BodyFigures
+from sandbox.view.brush import Brush, material, paint_of
+from sandbox.view.pose import Pose
+from sandbox.world.components import BALL, CONE, CYLINDER
+
+MOST_COILS = 400  # more springs than this are drawn as lines
+
+
+class LinkFigures:
+    def __init__(self, build: Build, figures: BodyFigures) -> None:
+        world, links, table = build.world, build.model.links, build.world.links
+        self.links, self.stage = links, figures.stage
+        self.paint = paint_of(world, table.entity)
+        self.springs, self.dampers = np.flatnonzero(~table.is_damper), np.flatnonzero(table.is_damper)
+
+        girth = np.where(world.bodies.fixed, np.inf, figures.extent.min(axis=1))
+        thinner = np.minimum(np.minimum(girth[links.first.body], girth[links.second.body]), 0.2 * self.stage.radius)
+        self.length = np.maximum(np.linalg.norm(table.second.at - table.first.at, axis=1), np.abs(links.rest_length))
+        self.length = np.maximum(self.length, thinner)
+        off_centre = links.first.arm.any(axis=1) | links.second.arm.any(axis=1)
+        self.radius = np.minimum(np.where(off_centre, 0.3, 0.42) * np.maximum(thinner, self.length / 9), self.length / 7)
+        turns = np.clip(0.7 * self.length / self.radius, 6, 12).round()
+        self.forms = np.column_stack([self.radius, 0.17 * self.radius, turns])
+
+        # A link to a round body's centre is drawn from its surface.
+        round_body = np.isin(world.bodies.shape, (BALL, CYLINDER, CONE))
+        reach = round_body * figures.extent[:, 0] * np.where(world.bodies.shape == CONE, 0.7, 0.95)
+        self._insets = [self._inset(ends, reach) for ends in (links.first, links.second)]
+        self._glass, self._piston = material("steel", opacity=0.25), material("brass")
+
+    @staticmethod
+    def _inset(ends: Ends, reach: Floats) -> Floats:
+        return (reach[ends.body] * ~ends.arm.any(axis=1))[:, None]
+
+    def draw(self, brush: Brush, pose: Pose) -> None:
+        if not len(self.links):
+            return
+        first, second = pose.points(self.links.first), pose.points(self.links.second)
+        if len(self.links) > MOST_COILS:
+            brush.lines(first, second, self.paint.color, 1.2)
+            return
+        length = np.maximum(np.linalg.norm(second - first, axis=1, keepdims=True), 1e-9 * self.stage.radius)
+        along = (second - first) / length
+        share = np.minimum(1, 0.9 * length / (sum(self._insets) + 1e-300))
+        first, second = first + along * share * self._insets[0], second - along * share * self._insets[1]
+        brush.coils(first[self.springs], second[self.springs], self.forms[self.springs], self.paint[self.springs])
+        if len(self.dampers):
+            self._draw_dampers(brush, first[self.dampers], second[self.dampers], along[self.dampers])
+
+    def _draw_dampers(self, brush: Brush, first: Floats, second: Floats, along: Floats) -> None:
+        usual, radius, paint = self.length[self.dampers], 0.8 * self.radius[self.dampers], self.paint[self.dampers]
+        length = np.linalg.norm(second - first, axis=1)
+        back, front = np.minimum(0.16 * usual, 0.16 * length), np.minimum(0.6 * usual, 0.8 * length)
+        wall = np.minimum(0.3 * radius, 0.1 * (front - back))
+        piston = np.clip(length - 0.62 * usual, back + wall, front - 2.5 * wall)
+
+        def at(distance: Floats) -> Floats:
+            return first + along * distance[:, None]
+
+        brush.tubes(first, at(back), 0.26 * radius, paint)
+        brush.tubes(at(piston), second, 0.26 * radius, paint)
+        brush.tubes(at(back), at(back + wall), 1.08 * radius, paint)
+        brush.tubes(at(front - wall), at(front), 1.08 * radius, paint)
+        brush.tubes(at(piston), at(piston + 1.5 * wall), 0.92 * radius, self._piston)
+        brush.tubes(at(back), at(front), radius, self._glass)

@@ -1,0 +1,33 @@
+"""Where every body is and how it is turned, as columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sandbox.physics.bundle import Flags, Floats, Ints
+from sandbox.physics.model import Ends, Model
+from sandbox.physics.rotations import rotated
+from sandbox.physics.state import ANGLE, State
+from sandbox.world.world import World
+
+
+@dataclass(frozen=True)
+class Pose:
+    position: Floats
+    turn: Floats
+    turning: Flags  # arms on these bodies are in their own axes, and on the rest in the world's
+
+    def arms(self, bodies: Ints, own: Floats) -> Floats:
+        turning = self.turning[bodies]
+        return np.where(turning[:, None], rotated(self.turn[bodies], own), own) if turning.any() else own
+
+    def points(self, ends: Ends) -> Floats:
+        return self.position[ends.body] + self.arms(ends.body, ends.arm)
+
+
+def pose_of(world: World, model: Model, state: State) -> Pose:
+    turning, turn = model.bodies.rotor >= 0, world.bodies.turn
+    if len(state.turn):
+        turn = turn.copy()
+        turn[turning] = state.turn[:, :ANGLE] / np.linalg.norm(state.turn[:, :ANGLE], axis=1, keepdims=True)
+    return Pose(state.position.copy(), turn, turning)

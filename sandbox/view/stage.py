@@ -1,0 +1,142 @@
+"""Where a scene is shown: the space that its motion needs, the floor under it, and the opening camera."""
+
+import math
+import time
+
+import numpy as np
+
+from sandbox.physics.bundle import Floats
+from sandbox.physics.rotations import composed, rotated, turns_by
+from sandbox.physics.state import view_state
+from sandbox.render.camera import Camera
+from sandbox.render.drawlist import DrawList
+from sandbox.session.build import Build
+from sandbox.session.lineup import make_solver
+from sandbox.session.sampling import sample
+from sandbox.view.pose import Pose, pose_of
+from sandbox.world.components import BALL, BAR, CONE, CYLINDER, NOTHING, WALL
+from sandbox.world.world import World
+
+PREVIEW_SECONDS = 0.5
+PREVIEW_POINTS = 40_000
+SMALLEST_BALL = 0.006  # of the stage: a planet drawn to scale would not show
+
+_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+
+
+class Stage:
+    def __init__(self, build: Build) -> None:
+        world = build.world
+        self.settings = settings = world.settings
+        self.table_top = settings.up == "z" and settings.dimensions == 2
+        self._turn = turns_by(np.array([[-np.pi / 2 * (settings.up == "z"), 0.0, 0.0]]))
+        self._axes = rotated(self._turn, np.eye(3))  # rows: the world's axes in stage space
+        self.up = self._axes[:, 1].round()
+        self.walls = walls = world.bodies[world.bodies.shape == WALL]
+        self.normals = rotated(walls.turn, np.array([[1.0, 0.0, 0.0]]))
+
+        self.poses = _preview(build)
+        centres, radii = _spheres(world, self.poses, with_poles=not self.table_top)
+        self.low, self.high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)
+        self.centre = (self.low + self.high) / 2
+        self.radius = float((self.high - self.low).max()) / 2 or 0.5
+
+        self.is_floor = self.normals @ self.up > 1 - 1e-9
+        self.floor = float(self.low @ self.up) - (0.0 if self.table_top else 0.09 * self.radius)
+        if self.is_floor.any():
+            self.floor = float((walls.position[self.is_floor] @ self.up).max())
+        if self.table_top:
+            poles = world.bodies[np.isin(world.bodies.shape, (CYLINDER, CONE))]
+            tips = poles.position + np.outer(self.floor + 2 * poles.extent[:, 2], self.up)
+            centres, radii = np.vstack([centres, tips]), np.append(radii, np.zeros(len(tips)))
+        # A wall that the motion comes near belongs in the picture.
+        box = self.centre + _CORNERS * (self.high - self.low + 0.28 * self.radius) / 2
+        for place, normal in zip(walls.position[~self.is_floor], self.normals[~self.is_floor], strict=True):
+            clear = (box - place) @ normal
+            near = (box - np.outer(clear, normal))[np.abs(clear) < 0.3 * self.radius]
+            centres, radii = np.vstack([centres, near]), np.append(radii, np.zeros(len(near)))
+        self._framed = self.place(centres), np.maximum(radii / self.radius, SMALLEST_BALL)
+
+        spacing = self.radius / 5
+        decade = 10 ** math.floor(math.log10(spacing))
+        self.grid_spacing = decade * next(step for step in (1, 2, 5, 10) if step * decade >= 0.7 * spacing)
+
+    def place(self, points: Floats) -> Floats:
+        return ((points - self.centre) / self.radius) @ self._axes
+
+    def turn(self, turns: Floats) -> Floats:
+        return composed(self._turn, turns) if self.settings.up == "z" else turns
+
+    def world_point(self, place: Floats) -> Floats:
+        return self.world_direction(place) * self.radius + self.centre
+
+    def world_direction(self, direction: Floats) -> Floats:
+        return self._axes @ direction
+
+    def clip_to_walls(self, origins: Floats, directions: Floats, start: Floats, end: Floats) -> tuple[Floats, Floats]:
+        """Shortens stretches of lines, given as distances along them, to lie in front of every wall."""
+        clear = ((origins[:, None] - self.walls.position) * self.normals).sum(axis=2)
+        closing = directions @ self.normals.T
+        crossing = -clear / np.where(np.abs(closing) > 1e-6, closing, np.nan)
+        start = np.maximum(start, np.where(closing > 1e-6, crossing, -np.inf).max(axis=1, initial=-np.inf))
+        return start, np.minimum(end, np.where(closing < -1e-6, crossing, np.inf).min(axis=1, initial=np.inf))
+
+    def drawlist(self, ghost_sink: float) -> DrawList:
+        spacing = self.grid_spacing / self.radius
+        x, _, z = self.place(np.zeros(3)) % spacing
+        paper_x, paper_y, _ = (-self.centre / self.radius) % spacing
+        floor = (self.floor - float(self.centre @ self.up)) / self.radius
+        return DrawList(floor, (x, z, spacing), (paper_x, paper_y, spacing), ghost_sink)
+
+    def camera(self) -> Camera:
+        settings = self.settings
+        azimuth, elevation = (0.0, 0.68) if self.table_top else (0.3, 0.22) if settings.dimensions == 2 else (0.55, 0.36)
+        return Camera(
+            azimuth=azimuth if settings.azimuth is None else settings.azimuth,
+            elevation=elevation if settings.elevation is None else settings.elevation,
+            flat=settings.flat,
+            flat_elevation=np.pi / 2 * (settings.up == "z"),
+        )
+
+    def frame(self, camera: Camera) -> None:
+        camera.frame(*self._framed)
+        camera.distance /= self.settings.zoom
+
+
+def _preview(build: Build) -> list[Pose]:
+    """Poses from a quick run. It stops where bodies fly so far that they would be specks."""
+    world, model = build.world, build.model
+    count = max(4, min(300, PREVIEW_POINTS // len(world.bodies)))
+    times = np.unique(np.linspace(0, world.settings.duration / build.dt, count).round()) * build.dt
+    solver = make_solver(build, "auto")
+    poses = [pose_of(world, model, build.start)]
+    reach = max(3 * world.size, 120 * world.bodies.extent[world.moving].max(initial=0))
+    solver.advance(times[:1])  # any compiling is not charged to the preview
+    deadline = time.perf_counter() + PREVIEW_SECONDS
+    for frames in sample(solver, times[1:]):
+        for values in frames.states:
+            poses.append(pose_of(world, model, view_state(model, values)))
+            if np.abs(poses[-1].position - poses[0].position).max() > reach:
+                return poses[:-1]
+        if time.perf_counter() > deadline:
+            break
+    return poses
+
+
+def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats, Floats]:
+    """Centres and radii that cover the bodies in every pose, and the fixed ends of links and joints."""
+    bodies = world.bodies
+    position, turn = np.stack([pose.position for pose in poses]), np.stack([pose.turn for pose in poses])
+    pole = np.isin(bodies.shape, (CYLINDER, CONE))
+    ball, bar = bodies.shape == BALL, bodies.shape == BAR
+    blocky = ~(ball | bar | np.isin(bodies.shape, (NOTHING, WALL)) | (pole & (not with_poles)))
+    centres = [points.at for points in (world.links.first, world.links.second, world.joint_points)]
+    centres.append(bodies.position[pole])
+    radii = [np.zeros(len(points)) for points in centres]
+    for chosen, corners, rounded in ((ball, np.zeros((1, 3)), 1), (bar, np.array([[1, 0, 0], [-1, 0, 0]]), 1), (blocky, _CORNERS, 0)):
+        arms = rotated(turn[:, chosen, None], bodies.extent[chosen, None] * corners)
+        centres.append((position[:, chosen, None] + arms).reshape(-1, 3))
+        radii.append(np.broadcast_to(rounded * bodies.extent[chosen, 1:2], arms.shape[:3]).ravel())
+    if not sum(map(len, centres)):
+        return np.zeros((1, 3)), np.ones(1)
+    return np.vstack(centres), np.concatenate(radii)
