@@ -1,30 +1,31 @@
-in vec3 vertex;
-in vec3 vertex_normal;
+// A box a little larger than the shape, or for a sphere a square facing the viewer. solid.frag casts rays inside.
+
+in vec3 vertex;  // a corner, ±1
 in vec3 place;
 in vec4 turn;
 in vec3 extent;
 in vec4 color;
 in vec3 finish;  // metallic, roughness, markings
 
-out vec3 point;
-out vec3 normal;
-out vec3 own_point;
+out vec3 offset;  // from the centre
+flat out vec4 centre;  // and the size of a pixel there
+flat out vec4 turned;
+flat out vec3 half_size;
 flat out vec4 paint;
 flat out vec3 surface;
 
 void main() {
-    vec3 local = vertex * extent;
-#ifdef BEVEL
-    // Rounds the edges by one radius, however long the box is.
-    float radius = BEVEL * min(extent.x, min(extent.y, extent.z));
-    local = vertex * (extent - radius) + vertex_normal * radius;
-    normal = rotate(turn, vertex_normal);
+    centre = vec4(place, pixel_at(place));
+#ifdef SPHERE
+    vec3 view = to_eye(place), side = normalize(cross(view, vec3(0.02, 1.0, 0.013)));
+    float nearness = eye.w * extent.x / distance(eye.xyz, place);
+    offset = (vertex.x * side + vertex.y * cross(view, side)) * (extent.x * (1.0 + nearness * nearness) + centre.w);
 #else
-    normal = rotate(turn, normalize(vertex_normal / extent));
+    offset = rotate(turn, vertex * (extent + centre.w));
 #endif
-    point = place + rotate(turn, local);
-    own_point = vertex;
+    turned = turn;
+    half_size = extent;
     paint = color;
     surface = finish;
-    gl_Position = project(point);
+    gl_Position = project(place + offset);
 }

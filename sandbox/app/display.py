@@ -32,7 +32,7 @@ class Display:
             (pygame.GL_CONTEXT_MINOR_VERSION, 3),
             (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
             (pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG, 1),  # macOS has no other core profile
-            (pygame.GL_DEPTH_SIZE, 0),
+            (pygame.GL_DEPTH_SIZE, 24),
         ):
             pygame.display.gl_set_attribute(attribute, value)
         try:

@@ -85,7 +85,7 @@ class Window:
         self.screen, self.clock, self.pointer = loading.screen.result(), Clock(), Pointer()
         file = self.screen.loop.build.setup.file
         self.scenes.setdefault(file.source.label, file.title)
-        self.display.window.title = f"{file.title} — Sandbox"
+        self.display.window.title = f"{file.title} - Sandbox"
         if self._first_recording:
             self.recording, self._first_recording = LiveRecording(self._first_recording, self.display.size), None
         self.ticker.tick()

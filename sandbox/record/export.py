@@ -73,7 +73,7 @@ def export(loop: Loop, shot: Shot, progress: Callable[[float], None]) -> Video:
 def _shoot(loop: Loop, shot: Shot, times: list[float], video: Video, progress: Callable[[float], None]) -> None:
     context, size = open_context(headless=True), video.size
     gui, renderer, screen = Gui(context), Renderer(context), Screen(loop, shot.show)
-    target = context.framebuffer(context.renderbuffer(size))
+    target = context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size))
     screen.camera.flat = screen.camera.flat if shot.flat is None else shot.flat
     try:
         for index, time in enumerate(times):

@@ -36,5 +36,5 @@ def _source(name: str) -> str:
 
 
 def program(context: moderngl.Context, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
-    head = "\n".join(["#version 330 core", *(f"#define {define}" for define in defines), _source("common.glsl")])
+    head = "\n".join(["#version 330 core", *(f"#define {define}" for define in defines), _source("common.glsl"), _source("studio.glsl")])
     return context.program(vertex_shader=head + _source(f"{vertex}.vert"), fragment_shader=head + _source(f"{fragment}.frag"))

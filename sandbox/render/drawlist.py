@@ -40,6 +40,7 @@ def instances(kind: np.dtype[np.void], count: int, **columns: Any) -> Instances:
 @dataclass
 class Layer:
     parts: dict[Mesh, list[Instances]] = field(default_factory=lambda: defaultdict(list))
+    lines: list[Instances] = field(default_factory=list)
 
     def add(self, mesh: Mesh, rows: Instances) -> None:
         if len(rows):
@@ -49,10 +50,9 @@ class Layer:
 @dataclass
 class DrawList:
     floor_height: float
-    grid: tuple[float, float, float]  # a point that the floor's grid passes through (x, z), and its spacing
-    paper_grid: tuple[float, float, float]  # the same for the flat view, along the screen's axes
+    grid_origin: NDArray[np.float64]
+    grid_spacing: float
     ghost_sink: float
     solid: Layer = field(default_factory=Layer)  # casts shadows
     glass: Layer = field(default_factory=Layer)
     ghost: Layer = field(default_factory=Layer)
-    lines: list[Instances] = field(default_factory=list)

@@ -1,127 +1,142 @@
-"""Draws a DrawList: shadows on the floor, then the bodies with multisampling, then both onto the target."""
+"""Draws a DrawList. Every shape is ray-cast and smooths its own edges, which is cheap even without a GPU."""
 
+from functools import cache
 from typing import Any
 
 import moderngl
 import numpy as np
 
-from sandbox.render import meshes
-from sandbox.render.camera import Camera
+from sandbox.render.camera import SPREAD, Camera
 from sandbox.render.context import program
-from sandbox.render.drawlist import DrawList, Instances, Layer, Mesh
+from sandbox.render.drawlist import DrawList, Instances, Layer, Mesh, Prism
+from sandbox.render.grid import grid_lines
 
 Viewport = tuple[int, int, int, int]  # x and y of the lower left corner, width, height
+Shader = tuple[str, ...]  # vertex, fragment, defines
 
-SHADOW_SIZE = 512
-BEVEL = 0.14  # of a box's least half size
-_SHADOWS, _BODIES = 1, 2  # texture units
-_FRAGMENT = {"LIT": "surface", "GHOST": "surface", "SHADOW": "shadow"}
+BACKDROP_HEIGHT = 216
+COIL_SEGMENTS = 280
+_BACKDROP = 1  # texture unit
+_DEFINES = {"box": "BOX", "cone": "TAPER 1.0", "cylinder": "TAPER 0.0", "sphere": "SPHERE"}
+# A soft edge hides whatever is drawn behind it later, so the large and usually rearmost shapes go first.
+_ORDER = {"box": 0, "cone": 2, "cylinder": 3, "sphere": 4, "coil": 5}
+
+# Triangle strips, wound so that culling keeps a cube's far faces, which show even from inside it.
+_CUBE = [(-1, 1, 1), (1, 1, 1), (-1, -1, 1), (1, -1, 1), (1, -1, -1), (1, 1, 1), (1, 1, -1)]
+_CUBE += [(-1, 1, 1), (-1, 1, -1), (-1, -1, 1), (-1, -1, -1), (1, -1, -1), (-1, 1, -1), (1, 1, -1)]
+_SQUARE = [(-1, -1, 0), (1, -1, 0), (-1, 1, 0), (1, 1, 0)]
+
+
+def _ribbon(segments: int) -> list[tuple[float, ...]]:
+    return [(along, side, 0) for along in np.linspace(0, 1, segments + 1) for side in (-1, 1)]
 
 
 class Renderer:
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
-        self._programs: dict[tuple[str, ...], moderngl.Program] = {}
-        self._arrays: dict[tuple[Any, ...], tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
+        self._programs: dict[Shader, moderngl.Program] = {}
+        self._arrays: dict[Shader, tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
         self._uniforms: dict[str, Any] = {}
-        self._size = (0, 0)
-        self._sharp, self._soft = (self._image((SHADOW_SIZE, SHADOW_SIZE), 1) for _ in range(2))
+        self._sharp = self._soft = self._image((1, 1))
 
     def draw(self, drawlist: DrawList, camera: Camera, target: moderngl.Framebuffer, viewport: Viewport) -> None:
+        """`target` needs a cleared depth buffer."""
         context = self.context
-        self._resize(viewport[2:])
+        self._view = camera.axes[2]
         self._uniforms = {
             "projection": camera.matrix().T.ravel(),
-            "eye": (*camera.axes[2], 0) if camera.flat else (*camera.eye, 1),
+            "eye": (*self._view, 0) if camera.flat else (*camera.eye, 1),
+            "rays": (camera.axes * np.append(camera.spread, -1)[:, None]).ravel(),
             "floor_height": drawlist.floor_height,
             "sink": 0.0,
             "viewport": viewport[2:],
-            "corner": viewport[:2],
-            "shadows": _SHADOWS,
-            "bodies": _BODIES,
+            "backdrop": _BACKDROP,
         }
-        self._cast_shadows(drawlist.solid)
-
-        self._samples.use()
-        self._samples.depth_mask = True
-        self._samples.clear()
-        context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        self._draw_layer(drawlist.solid, "LIT")
-        self._samples.depth_mask = False
-        context.enable(moderngl.BLEND)
-        context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-        self._draw_layer(drawlist.glass, "LIT")
-        if drawlist.lines:
-            self._draw_instances(("line", "line"), None, 0, np.concatenate(drawlist.lines))
-        self._uniforms["sink"] = drawlist.ghost_sink
-        self._draw_layer(drawlist.ghost, "GHOST")
-        context.copy_framebuffer(self._resolved, self._samples)
+        self._draw_backdrop(drawlist, camera)
 
         target.use()
         target.viewport = target.scissor = viewport
+        self._uniforms["pixel_size"] = 2 * SPREAD / viewport[3]
         context.enable_only(moderngl.NOTHING)
-        self._resolved.color_attachments[0].use(_BODIES)  # type: ignore[union-attr]
-        self._draw_backdrop(drawlist, camera)
+        self._cover(("screen", "enlarge"))
+        context.enable(moderngl.BLEND)
+        context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+        self._draw_instances(("line", "line", "ON_PAPER" if camera.flat else "ON_FLOOR"), grid_lines(drawlist, camera))
 
-    def _cast_shadows(self, layer: Layer) -> None:
-        self._sharp.use()
-        self._sharp.clear()
-        self.context.enable_only(moderngl.BLEND)
-        self.context.blend_equation = moderngl.MAX
-        self._draw_layer(layer, "SHADOW")
-        self.context.blend_equation = moderngl.FUNC_ADD
-        self.context.enable_only(moderngl.NOTHING)
-        self._soft.use()
-        self._sharp.color_attachments[0].use(_SHADOWS)  # type: ignore[union-attr]
-        self._uniforms |= {"image": _SHADOWS, "stride": (1.3 / SHADOW_SIZE, 0.5 / SHADOW_SIZE)}
-        self._cover(("screen", "blur"))
-        self._soft.color_attachments[0].use(_SHADOWS)  # type: ignore[union-attr]
+        context.enable(moderngl.DEPTH_TEST)
+        self._draw_layer(drawlist.solid, "LIT")
+        target.depth_mask = False
+        self._draw_layer(drawlist.glass, "LIT")
+        self._draw_lines(drawlist.solid)
+        self._uniforms["sink"] = drawlist.ghost_sink
+        self._draw_layer(drawlist.ghost, "GHOST")
+        self._draw_lines(drawlist.ghost)
+        target.depth_mask = True
 
     def _draw_backdrop(self, drawlist: DrawList, camera: Camera) -> None:
-        axes = camera.axes
-        if camera.flat:
-            rays = np.diag([*camera.spread * camera.distance, 1.0])
-            rays[2, :2] = axes[:2] @ camera.target
-        else:
-            rays = axes * np.append(camera.spread, -1)[:, None]
-        self._uniforms |= {"rays": rays.ravel(), "grid": drawlist.paper_grid if camera.flat else drawlist.grid}
-        self._cover(("screen", "backdrop", "FLAT" if camera.flat else "DEEP"))
+        context, size = self.context, (max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8))), BACKDROP_HEIGHT)
+        if size != self._sharp.size:
+            self._sharp, self._soft = self._image(size), self._image(size)
+            context.gc()
+        self._sharp.use()
+        context.enable_only(moderngl.NOTHING)
+        self._cover(("screen", "backdrop"))
+        if not camera.flat and camera.eye[1] > drawlist.floor_height:
+            self._uniforms["pixel_size"] = 2 * SPREAD / BACKDROP_HEIGHT
+            context.enable(moderngl.BLEND)
+            context.blend_equation = moderngl.MAX
+            self._draw_layer(drawlist.solid, "SHADOW")
+            context.blend_equation = moderngl.FUNC_ADD
+            context.disable(moderngl.BLEND | moderngl.CULL_FACE)
+        self._sharp.extra.use(_BACKDROP)
+        self._soft.use()
+        self._cover(("screen", "blur"))
+        self._soft.extra.use(_BACKDROP)
+
+    def _image(self, size: tuple[int, int]) -> moderngl.Framebuffer:
+        texture = self.context.texture(size, 4)
+        texture.repeat_x = texture.repeat_y = False
+        image = self.context.framebuffer(texture)
+        image.extra = texture
+        return image
 
     def _draw_layer(self, layer: Layer, style: str) -> None:
-        for mesh, parts in layer.parts.items():
-            rows = np.concatenate(parts)
-            detail = max(meshes.detail_for(len(rows)), style != "LIT")
-            shader = "coil" if mesh == "coil" else "solid", _FRAGMENT[style], style, *[f"BEVEL {BEVEL}"] * (mesh == "box")
-            self._draw_instances(shader, mesh, detail, rows)
+        for mesh in sorted(layer.parts, key=lambda mesh: _ORDER.get(mesh, 1)):  # type: ignore[arg-type]
+            rows = np.concatenate(layer.parts[mesh])
+            if style != "SHADOW":
+                places = rows["start"] + rows["end"] if mesh == "coil" else rows["place"]
+                rows = rows[np.argsort(places @ self._view)]
+            self._draw_instances(("coil", "coil", style) if mesh == "coil" else ("solid", "solid", style, _define(mesh)), rows)
 
-    def _draw_instances(self, shader: tuple[str, ...], mesh: Mesh | None, detail: int, rows: Instances) -> None:
-        """Without a mesh, each instance is a strip of four vertices."""
-        shading = self._program(shader)
-        if (shader, mesh, detail) not in self._arrays:
-            buffer = self.context.buffer(reserve=rows.nbytes, dynamic=True)
-            fields = {name: rows.dtype[name].shape[0] for name in rows.dtype.names or ()}
-            content, indices = [_bind(shading, buffer, fields, "/i")], None
-            if mesh is not None:
-                vertices, triangles = meshes.build(mesh, detail)
-                inputs = {"vertex": 2} if mesh == "coil" else {"vertex": 3, "vertex_normal": 3}
-                content.append(_bind(shading, self.context.buffer(vertices), inputs, ""))
-                indices = self.context.buffer(triangles)
-            self._arrays[shader, mesh, detail] = self.context.vertex_array(shading, content, indices), buffer
-        array, buffer = self._arrays[shader, mesh, detail]
-        buffer.orphan(rows.nbytes)
-        buffer.write(rows.view("f4"))
-        if mesh is None:
-            array.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
-        else:
-            array.render(instances=len(rows))
+    def _draw_lines(self, layer: Layer) -> None:
+        if layer.lines:
+            self._draw_instances(("line", "line"), np.concatenate(layer.lines))
 
-    def _cover(self, shader: tuple[str, ...]) -> None:
+    def _draw_instances(self, shader: Shader, rows: Instances) -> None:
+        shading, strip = self._program(shader), _strip(shader)
+        if shader not in self._arrays:
+            buffer = self.context.buffer(reserve=1024, dynamic=True)
+            widths = {name: rows.dtype[name].shape[0] for name in rows.dtype.names or ()}
+            # Inputs that this program has optimised away become padding.
+            used = [name for name in widths if name in set(shading)]
+            layout = " ".join(f"{width}f" if name in used else f"{width}x4" for name, width in widths.items())
+            vertices = self.context.buffer(np.array(strip, dtype="f4"))
+            content = [(vertices, "3f", "vertex"), (buffer, f"{layout}/i", *used)]
+            self._arrays[shader] = self.context.vertex_array(shading, content, mode=moderngl.TRIANGLE_STRIP), buffer
+        array, buffer = self._arrays[shader]
+        (self.context.enable if strip is _CUBE else self.context.disable)(moderngl.CULL_FACE)
+        if len(rows):
+            buffer.orphan(rows.nbytes)
+            buffer.write(rows.view("f4"))
+            array.render(vertices=len(strip), instances=len(rows))
+
+    def _cover(self, shader: Shader) -> None:
         shading = self._program(shader)
         if shading.extra is None:
             shading.extra = self.context.vertex_array(shading, [])
         shading.extra.render(vertices=3)
 
-    def _program(self, shader: tuple[str, ...]) -> moderngl.Program:
+    def _program(self, shader: Shader) -> moderngl.Program:
         """The program, with this frame's uniforms set."""
         if shader not in self._programs:
             self._programs[shader] = program(self.context, *shader)
@@ -130,22 +145,18 @@ class Renderer:
             shading[name] = self._uniforms[name]
         return shading
 
-    def _image(self, size: tuple[int, int], channels: int) -> moderngl.Framebuffer:
-        texture = self.context.texture(size, channels)
-        texture.repeat_x = texture.repeat_y = False
-        return self.context.framebuffer(texture)
 
-    def _resize(self, size: tuple[int, int]) -> None:
-        if size != self._size:
-            context, samples = self.context, min(self.context.max_samples, 8)
-            self._size, self._resolved = size, self._image(size, 4)
-            color, depth = context.renderbuffer(size, samples=samples), context.depth_renderbuffer(size, samples=samples)
-            self._samples = context.framebuffer(color, depth)
-            context.gc()
+def _define(mesh: Mesh) -> str:
+    if not isinstance(mesh, Prism):
+        return _DEFINES[mesh]
+    corners = np.array(mesh.corners)
+    outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * [1, -1]
+    sides = (f"vec3({x:e}, {y:e}, {(x * at[0] + y * at[1]):e})" for (x, y), at in zip(outward, corners, strict=True))
+    return f"OUTLINE vec3[]({', '.join(sides)})"
 
 
-def _bind(shading: moderngl.Program, buffer: moderngl.Buffer, widths: dict[str, int], rate: str) -> tuple[Any, ...]:
-    """A buffer's layout, with padding for the inputs that this program has optimised away."""
-    used = [name for name in widths if name in set(shading)]
-    layout = " ".join(f"{width}f" if name in used else f"{width}x4" for name, width in widths.items())
-    return buffer, layout + rate, *used
+@cache
+def _strip(shader: Shader) -> list[Any]:
+    if shader[0] == "solid":
+        return _SQUARE if "SPHERE" in shader else _CUBE
+    return _ribbon(1 if shader[0] == "line" else COIL_SEGMENTS // {"LIT": 1, "GHOST": 2, "SHADOW": 3}[shader[2]])

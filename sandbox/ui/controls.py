@@ -30,13 +30,14 @@ class Action:
     perform: Callable[[], None]
 
 
-def _button(label: str, action: Action, color: Color = TEXT) -> None:
+def _button(label: str, action: Action, color: Color = TEXT, last: bool = False) -> None:
     imgui.push_style_color(imgui.Col_.text, rgba(color))
     if imgui.button(f"{label}###{action.description}", (36, 28)):
         action.perform()
     imgui.pop_style_color()
     imgui.set_item_tooltip(f"{action.description} ({action.keys[0].title()})")
-    imgui.same_line(spacing=5)
+    if not last:
+        imgui.same_line(spacing=5)
 
 
 def draw_transport(
@@ -59,7 +60,7 @@ def draw_transport(
         _button("3D" if flat else "2D", actions["view"])
         _button(icons.ICON_FA_EXPAND, actions["frame"])
         _button(icons.ICON_FA_STOP if recording else icons.ICON_FA_CIRCLE, actions["record"], ALARM)
-        _button(icons.ICON_FA_QUESTION, actions["help"])
+        _button(icons.ICON_FA_QUESTION, actions["help"], last=True)
 
 
 def pick_scene(title: str, choices: Mapping[str, str]) -> str | None:

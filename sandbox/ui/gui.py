@@ -94,7 +94,7 @@ def _apply_theme() -> None:
     plot, part = implot.get_style(), implot.Col_
     plot.plot_padding, plot.label_padding, plot.plot_border_size = imgui.ImVec2(2, 4), imgui.ImVec2(4, 2), 0
     plot.plot_min_size, plot.minor_alpha = imgui.ImVec2(20, 20), 0
-    for slot, value in ((part.frame_bg, _CLEAR), (part.plot_bg, (0.06, 0.07, 0.1, 1.0)), (part.axis_text, MUTED), (part.axis_grid, (1, 1, 1, 0.08)), (part.axis_tick, _CLEAR)):
+    for slot, value in ((part.frame_bg, _CLEAR), (part.plot_bg, _CLEAR), (part.axis_text, MUTED), (part.axis_grid, (1, 1, 1, 0.08)), (part.axis_tick, _CLEAR)):
         plot.set_color_(slot, value)
 
 

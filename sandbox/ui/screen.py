@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 from sandbox.physics.bundle import Floats
 from sandbox.render.renderer import Renderer
 from sandbox.session.loop import Loop
-from sandbox.ui.gui import PANEL, PINNED, rgba
+from sandbox.ui.gui import PANEL, PINNED
 from sandbox.ui.overlay import draw_heading
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
@@ -59,15 +59,13 @@ class Screen:
     def side_panel(self) -> Iterator[None]:
         imgui.set_next_window_pos((self.area[0] - 1, 0))
         imgui.set_next_window_size((self._display[0] - self.area[0] + 2, self._display[1] + 1))
-        imgui.push_style_var(imgui.StyleVar_.window_rounding, 0)
-        imgui.push_style_color(imgui.Col_.window_bg, rgba(PANEL))
-        imgui.begin("panel", flags=PINNED)
-        imgui.pop_style_color()
-        imgui.pop_style_var()
+        imgui.begin("panel", flags=PINNED | imgui.WindowFlags_.no_background)  # clearing paints it more cheaply
         yield
         imgui.end()
 
     def draw(self, renderer: Renderer, target: moderngl.Framebuffer, size: tuple[int, int], lag: float) -> None:
         drawlist = self.picture.draw(self.camera, lag, self.hover, "trails" in self.show)
         width = max(1, round(size[0] * self.area[0] / self._display[0]))
+        target.use()
+        target.clear(*PANEL, viewport=(0, 0, *size))
         renderer.draw(drawlist, self.camera, target, (0, 0, width, size[1]))

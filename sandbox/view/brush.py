@@ -65,7 +65,7 @@ class Brush:
             rows["color"][:, :3] = self.tint
             rows["color"][:, 3] *= GHOST_OPACITY
         if len(rows):
-            self.drawlist.lines.append(rows)
+            (self.drawlist.ghost if self.tint else self.drawlist.solid).lines.append(rows)
 
     def _layer(self, paint: Paint) -> Layer:
         if self.tint:

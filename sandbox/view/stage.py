@@ -82,11 +82,8 @@ class Stage:
         return start, np.minimum(end, np.where(closing < -1e-6, crossing, np.inf).min(axis=1, initial=np.inf))
 
     def drawlist(self, ghost_sink: float) -> DrawList:
-        spacing = self.grid_spacing / self.radius
-        x, _, z = self.place(np.zeros(3)) % spacing
-        paper_x, paper_y, _ = (-self.centre / self.radius) % spacing
         floor = (self.floor - float(self.centre @ self.up)) / self.radius
-        return DrawList(floor, (x, z, spacing), (paper_x, paper_y, spacing), ghost_sink)
+        return DrawList(floor, self.place(np.zeros(3)), self.grid_spacing / self.radius, ghost_sink)
 
     def camera(self) -> Camera:
         settings = self.settings

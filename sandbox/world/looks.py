@@ -18,6 +18,7 @@ _DEFAULT_MATERIAL = {
     **dict.fromkeys(("ball", "box", "bar", "polygon"), "plastic"),
     "pole": "copper",
     "wall": "stone",
+    "rail": "stone",
     "spring": "yellow-rubber",
     "hinge": "brass",
     "force": "red-rubber",
