@@ -50,7 +50,11 @@ class Scene:
         return dict(self._build.world.parameters)
 
     def run(
-        self, solver: str | None = None, duration: float | None = None, dt: float | None = None, every: float | None = None
+        self,
+        solver: str | None = None,
+        duration: float | None = None,
+        dt: float | None = None,
+        every: float | None = None,
     ) -> "Result":
         """Runs one solver, by default the scene's first. Raises RunError if it diverges."""
         with watch_compilation(compilation_bar), progress_bar("Running") as progress:
@@ -58,7 +62,9 @@ class Scene:
             name = lineup(build)[0][0]
             times = row_times(build, every)
             if len(times) * build.start.values.nbytes > MAX_RESULT_BYTES:
-                raise SceneError(f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'")
+                raise SceneError(
+                    f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'"
+                )
             _warn([*build.notices, *stability_notices(build, [name])])
             engine = make_solver(build, name)
             batches = list(sample(engine, times, progress))

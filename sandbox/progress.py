@@ -24,7 +24,12 @@ def progress_bar(label: str, quiet: float = QUIET_SECONDS) -> Iterator[Callable[
     def report(fraction: float | None) -> None:
         nonlocal bar
         if bar is None and monotonic() - began >= quiet and console().is_terminal:
-            columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+            columns = (
+                TextColumn("{task.description}", markup=False),
+                BarColumn(),
+                TaskProgressColumn(),
+                TimeElapsedColumn(),
+            )
             bar = Progress(*columns, console=console(), transient=True, redirect_stdout=False)
             bar.add_task(label, total=None if fraction is None else 1)
             bar.start()

@@ -64,7 +64,7 @@ def compare(build: Build, progress: Progress) -> Comparison:
 
 
 def measure(build: Build, names: list[str], times: Floats, progress: Progress) -> tuple[list[Entry], list[str]]:
-    """The reference's entry and then each solver's, and why any of them stopped. All run side by side, in flat memory."""
+    """The reference's entry and then each solver's, and why any of them stopped. All run side by side."""
     solvers = [make_solver(build, name) for name in ("reference", *names)]
     entries = [Entry(solver.name, solver.dt, solver.description) for solver in solvers]
     energy, traced = build.program(["energy.error"]), build.world.moving[:TRACED_BODIES]
@@ -101,7 +101,8 @@ def cost(build: Build, entry: Entry) -> float:
 
 def work_precision(comparison: Comparison, progress: Progress) -> dict[str, list[Entry]]:
     """Each fixed-step solver again at other steps, by the name it was compared under."""
-    build, variants = comparison.build, {}
+    build = comparison.build
+    variants: dict[str, str] = {}
     for entry in comparison.entries:
         method, dt = split(build, entry.name)
         if method not in ("auto", "reference"):
@@ -114,4 +115,6 @@ def work_precision(comparison: Comparison, progress: Progress) -> dict[str, list
     for run in runs:
         run.seconds = cost(build, run)
         curves[variants[run.name]].append(run)
-    return {name: sorted((e for e in curve if e.diverged_at is None), key=lambda e: -e.dt) for name, curve in curves.items()}
+    return {
+        name: sorted((e for e in curve if e.diverged_at is None), key=lambda e: -e.dt) for name, curve in curves.items()
+    }

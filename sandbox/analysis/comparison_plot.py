@@ -19,7 +19,19 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
     "font.size": 10,
 }
-_COLORS = ("#2b6fd6", "#e0408a", "#12a594", "#e08a00", "#7d55d6", "#5c9c1e", "#d6452b", "#3aa6d9", "#8c6d3f", "#b84fc9", "#708090")
+_COLORS = (
+    "#2b6fd6",
+    "#e0408a",
+    "#12a594",
+    "#e08a00",
+    "#7d55d6",
+    "#5c9c1e",
+    "#d6452b",
+    "#3aa6d9",
+    "#8c6d3f",
+    "#b84fc9",
+    "#708090",
+)
 
 
 def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> None:
@@ -41,7 +53,9 @@ def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> N
                 work.plot(entry.seconds, entry.position_error, "o", color=color, markersize=10, fillstyle="none")
         position.set(title="Position error", xlabel="t (s)", ylabel="largest over bodies (m)")
         energy.set(title="Energy that the solver made up", xlabel="t (s)", ylabel="|energy.error| (J)")
-        work.set(title="Work against precision (ringed: the step above)", xlabel="cost (s)", ylabel="position error (m)")
+        work.set(
+            title="Work against precision (ringed: the step above)", xlabel="cost (s)", ylabel="position error (m)"
+        )
         for axes, axis in ((position, "y"), (energy, "y"), (work, "x"), (work, "y")):
             if any(np.any(line.get_ydata() > 0) for line in axes.lines):
                 axes.set(**{f"{axis}scale": "log"})
@@ -71,7 +85,11 @@ def _draw_paths(axes: Any, comparison: Comparison) -> None:
 
     def draw(entry: Entry, **style: Any) -> list[Any]:
         points = places(entry)
-        x, y = (comparison.times[: len(points)], points[..., main]) if on_line else (points[..., first], points[..., second])
+        x, y = (
+            (comparison.times[: len(points)], points[..., main])
+            if on_line
+            else (points[..., first], points[..., second])
+        )
         return axes.plot(x, y, **style)
 
     for line in draw(comparison.reference, color="0.8", linewidth=4)[:1]:

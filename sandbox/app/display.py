@@ -1,12 +1,9 @@
 """The pygame window and its OpenGL context."""
 
-
 import pygame
 
 from sandbox.errors import RunError
 from sandbox.render.context import NO_OPENGL, open_context
-
-
 
 NO_DISPLAY = (
     "there is no display to open a window on. `sandbox record SCENE -o video.mp4` makes a video without one; "

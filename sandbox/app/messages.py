@@ -29,7 +29,9 @@ class Messages:
             wrap = max(area[0] - 380, 200)
             size = imgui.calc_text_size(words, wrap_width=wrap)
             canvas.add_rect_filled((right - size.x - 24, top), (right, top + size.y + 16), packed(color), 8)
-            canvas.add_text(imgui.get_font(), imgui.get_font_size(), (right - size.x - 12, top + 8), packed(TEXT), words, wrap)
+            canvas.add_text(
+                imgui.get_font(), imgui.get_font_size(), (right - size.x - 12, top + 8), packed(TEXT), words, wrap
+            )
             top += size.y + 24
         if recorded is not None:
             canvas.add_rect((1.5, 1.5), (area[0] - 2.5, area[1] - 1.5), packed(ALARM), thickness=3)

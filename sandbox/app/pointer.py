@@ -1,6 +1,6 @@
 """The mouse over the scene: hovering, dragging a body, and moving the camera.
 
-It reads ImGui's view of the mouse, which replays a quick click over several frames and knows when a panel is in the way.
+It reads ImGui's view of the mouse, which spreads a quick click over frames and knows when a panel is in the way.
 """
 
 from collections.abc import Callable

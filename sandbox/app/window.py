@@ -37,7 +37,9 @@ def play(make_loop: Callable[[], Loop], record: Path | None = None, seconds: flo
     try:
         window.open(make_loop)
         with suppress(KeyboardInterrupt):
-            while window.running and not (seconds and window.screen.loop.played * window.screen.loop.build.dt >= seconds):
+            while window.running and not (
+                seconds and window.screen.loop.played * window.screen.loop.build.dt >= seconds
+            ):
                 window.frame()
     finally:
         window.close()
@@ -66,7 +68,9 @@ class Window:
             "record": Action(("r",), "Start or stop recording", self._toggle_recording),
             "next": Action(("page down",), "Next scene", lambda: self._shift_scene(1)),
             "previous": Action(("page up",), "Previous scene", lambda: self._shift_scene(-1)),
-            "panel": Action(("p",), "Show or hide the panel", lambda: self.screen.show.symmetric_difference_update({"plots"})),
+            "panel": Action(
+                ("p",), "Show or hide the panel", lambda: self.screen.show.symmetric_difference_update({"plots"})
+            ),
             "help": Action(("h", "f1"), "Help", lambda: setattr(self, "helping", not self.helping)),
             "quit": Action(("ctrl+q",), "Quit", lambda: setattr(self, "running", False)),
         }
@@ -87,7 +91,7 @@ class Window:
         self.scenes.setdefault(file.source.label, file.title)
         self.display.window.title = f"{file.title} - Sandbox"
         if self._first_recording:
-            self.recording, self._first_recording = LiveRecording(self._first_recording, self.display.size), None
+            self.recording, self._first_recording = (LiveRecording(self._first_recording, self.display.size), None)
         self.ticker.tick()
 
     def frame(self) -> None:

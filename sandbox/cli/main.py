@@ -36,7 +36,9 @@ def _compiling() -> Iterator[None]:
 
 
 @app.callback(invoke_without_command=True)
-def root(context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
     """A mechanics sandbox. With no command it opens the window."""
     if version:
         from importlib.metadata import version as installed
@@ -51,7 +53,9 @@ def root(context: typer.Context, version: Annotated[bool, typer.Option("--versio
 def play(
     scene: Scene = FIRST_SCENE,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the window from the start.")] = None,
-    otherwise_record: Annotated[Path | None, typer.Option("--or-record", metavar="FILE", help="With no display, record to this file.")] = None,
+    otherwise_record: Annotated[
+        Path | None, typer.Option("--or-record", metavar="FILE", help="With no display, record to this file.")
+    ] = None,
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -73,15 +77,21 @@ def play(
         if otherwise_record is None:
             raise
         tell(["There is no display, so the scene is being recorded instead."])
-        record_video(scene, otherwise_record, show="plots", assignments=assignments, solvers=solvers, dt=dt, duration=duration)
+        record_video(
+            scene, otherwise_record, show="plots", assignments=assignments, solvers=solvers, dt=dt, duration=duration
+        )
 
 
 @app.command()
 def run(
     scene: Scene,
     every: Annotated[str | None, typer.Option(metavar="SECONDS", help="Time between rows. [default: dt]")] = None,
-    columns: Annotated[list[str] | None, typer.Option("--column", metavar="EXPR", help="A quantity or expression. Repeatable.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")] = None,
+    columns: Annotated[
+        list[str] | None, typer.Option("--column", metavar="EXPR", help="A quantity or expression. Repeatable.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")
+    ] = None,
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -103,7 +113,9 @@ def record_video(
     fps: Annotated[float | None, typer.Option(help="[default: 60, or 25 for a GIF]")] = None,
     view: Annotated[str | None, typer.Option(metavar="2d|3d", help="[default: the scene's]")] = None,
     show: Annotated[str, typer.Option(metavar="LIST", help="Overlays to add, such as plots.")] = "",
-    hide: Annotated[str, typer.Option(metavar="LIST", help="Overlays to leave out: title, clock, legend, trails.")] = "",
+    hide: Annotated[
+        str, typer.Option(metavar="LIST", help="Overlays to leave out: title, clock, legend, trails.")
+    ] = "",
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -121,18 +133,28 @@ def record_video(
     from sandbox.session.build import Build
     from sandbox.session.loop import Loop
 
-    shot = Shot(output, (int(sides[1]), int(sides[2])), fps, view and view.lower() == "2d", overlays(show, hide))
+    shot = Shot(
+        output,
+        (int(sides[1]), int(sides[2])),
+        fps,
+        None if view is None else view.lower() == "2d",
+        overlays(show, hide),
+    )
     with _compiling(), progress_bar("Recording") as progress:
         loop = Loop(Build(setup))
         video = export(loop, shot, progress)
         tell(loop.notices())
-    console().print(f"Wrote {output.resolve()} ({video.size[0]}x{video.size[1]}, {video.frames} frame{'s' * (video.frames != 1)})")
+    console().print(
+        f"Wrote {output.resolve()} ({video.size[0]}x{video.size[1]}, {video.frames} frame{'s' * (video.frames != 1)})"
+    )
 
 
 @app.command()
 def compare(
     scene: Scene,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the comparison as .png, .svg or .pdf.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the comparison as .png, .svg or .pdf.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
     assignments: Assignments = None,
     solvers: Solvers = None,
@@ -160,7 +182,9 @@ def list_scenes() -> None:
 @app.command()
 def new(
     file: Annotated[Path, typer.Argument(help="The scene file to make.")],
-    source: Annotated[str, typer.Option("--from", metavar="SCENE", help="The scene to start from.")] = "spring-pendulum",
+    source: Annotated[
+        str, typer.Option("--from", metavar="SCENE", help="The scene to start from.")
+    ] = "spring-pendulum",
 ) -> None:
     """Start a scene of your own from a copy of another."""
     from sandbox.scene.load import read_scene

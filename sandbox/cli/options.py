@@ -10,8 +10,13 @@ if TYPE_CHECKING:
     from sandbox.session.build import Setup
 
 Scene = Annotated[str, typer.Argument(help="A scene file, or the name of a shipped scene.", show_default=False)]
-Assignments = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. Repeatable.")]
-Solvers = Annotated[list[str] | None, typer.Option("--solver", metavar="NAME", help="A solver, such as rk4 or verlet@0.001. Repeatable.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. Repeatable.")
+]
+Solvers = Annotated[
+    list[str] | None,
+    typer.Option("--solver", metavar="NAME", help="A solver, such as rk4 or verlet@0.001. Repeatable."),
+]
 Step = Annotated[str | None, typer.Option("--dt", metavar="SECONDS", help="The step, such as 0.01 or 1/60.")]
 Duration = Annotated[str | None, typer.Option("--duration", metavar="SECONDS", help="How long to run.")]
 
@@ -26,7 +31,9 @@ def number(option: str, text: str | None) -> float | None:
         raise SceneError(f"{option}: {error}") from None
 
 
-def setup(scene: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None) -> "Setup":
+def setup(
+    scene: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None
+) -> "Setup":
     from sandbox.scene.load import read_scene
 
     file, parameters = read_scene(scene), {}

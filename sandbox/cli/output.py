@@ -36,7 +36,9 @@ def text_output(path: Path | None) -> Iterator[IO[str]]:
 
 def write_header(stream: IO[str], names: Iterable[str]) -> None:
     """A leading space keeps a spreadsheet from running a name such as `-x1` as a formula."""
-    csv.writer(stream, lineterminator="\n").writerow(" " * name.startswith(("=", "+", "-", "@")) + name for name in names)
+    csv.writer(stream, lineterminator="\n").writerow(
+        " " * name.startswith(("=", "+", "-", "@")) + name for name in names
+    )
 
 
 def write_rows(stream: IO[str], rows: Any) -> None:

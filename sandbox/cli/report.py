@@ -27,7 +27,9 @@ def report_comparison(setup: Setup, plot: Path | None, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"solvers": [_summary(entry) for entry in comparison.entries]}, indent=2))
     else:
-        Console(markup=False, highlight=False, emoji=False, width=None if Console().is_terminal else 200).print(_table(comparison))
+        Console(markup=False, highlight=False, emoji=False, width=None if Console().is_terminal else 200).print(
+            _table(comparison)
+        )
     if plot:
         from sandbox.analysis.comparison_plot import draw_comparison
 
@@ -42,13 +44,22 @@ def _summary(entry: Entry) -> dict[str, object]:
 
 def _table(comparison: Comparison) -> Table:
     build = comparison.build
-    table = Table(title=f"{build.setup.file.title}: {build.duration:g} s against the reference", title_justify="left", box=box.SIMPLE_HEAD)
+    table = Table(
+        title=f"{build.setup.file.title}: {build.duration:g} s against the reference",
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+    )
     table.add_column("Solver", no_wrap=True)
     for heading in ("Step (s)", "Position error (m)", "Energy error (J)", "Cost (ms)"):
         table.add_column(heading, justify="right")
     table.add_column("")
     for entry in comparison.entries:
         remark = entry.description if entry.diverged_at is None else f"Diverged at {entry.diverged_at:.4g} s."
-        figures = f"{entry.dt:.4g}", f"{entry.position_error:.2e}", f"{entry.energy_error:.2e}", f"{entry.seconds * 1e3:.2f}"
+        figures = (
+            f"{entry.dt:.4g}",
+            f"{entry.position_error:.2e}",
+            f"{entry.energy_error:.2e}",
+            f"{entry.seconds * 1e3:.2f}",
+        )
         table.add_row(entry.name, *figures, remark)
     return table

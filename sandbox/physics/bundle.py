@@ -5,15 +5,14 @@ small scene. A Bundle keeps its arrays' addresses in a table instead, and `bundl
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform, get_args
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform, get_args, get_type_hints
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
-
 from numba.extending import NativeValue, infer_getattr, intrinsic, lower_getattr_generic, models, register_model, unbox
 from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
@@ -24,10 +23,10 @@ class Layout(NamedTuple):
     row: tuple[int, ...] = ()  # the shape of one row; -1 for any width
 
 
-Floats = Annotated[NDArray[np.float64], Layout("float64")]
-Ints = Annotated[NDArray[np.int64], Layout("int64")]
+Floats = Annotated[NDArray[Any], Layout("float64")]
+Ints = Annotated[NDArray[Any], Layout("int64")]
 Indices = Annotated[NDArray[np.integer], Layout("uint32")]  # unsigned, which spares the test for a[-1]
-Flags = Annotated[NDArray[np.bool_], Layout("bool")]
+Flags = Annotated[NDArray[Any], Layout("bool")]
 Vectors = Annotated[NDArray[np.float64], Layout("float64", (3,))]
 Quaternions = Annotated[NDArray[np.float64], Layout("float64", (4,))]
 Matrix = Annotated[NDArray[np.float64], Layout("float64", (-1,))]
@@ -50,7 +49,12 @@ class Bundle:
     _numba_type_: ClassVar[_BundleType]
 
     def __init_subclass__(cls) -> None:
-        members = {field.name: _member(field.type) for field in fields(dataclass(frozen=True, eq=False)(cls))}
+        dataclass(frozen=True, eq=False)(cls)
+        members = {
+            name: _member(annotation)
+            for name, annotation in get_type_hints(cls, include_extras=True).items()
+            if name[0] != "_"
+        }
         cls._numba_type_ = _BundleType(f"{cls.__module__}.{cls.__name__}", members)
 
     def __post_init__(self) -> None:
@@ -75,13 +79,13 @@ class Bundle:
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         """The rows of several tables, in order. Every field must be a column or a table."""
-        columns = {}
-        for field in fields(cls):  # type: ignore[arg-type]
-            pieces, kind = [getattr(part, field.name) for part in parts], field.type
-            if isinstance(kind, type) and issubclass(kind, Bundle):
-                columns[field.name] = kind.concatenate(pieces)
+        columns: dict[str, Any] = {}
+        for name, member in cls._numba_type_.members.items():
+            pieces = [getattr(part, name) for part in parts]
+            if isinstance(member, Layout):
+                columns[name] = np.concatenate(pieces) if pieces else []
             else:
-                columns[field.name] = np.concatenate(pieces) if pieces else []
+                columns[name] = get_type_hints(cls)[name].concatenate(pieces)
         return cls(**columns)
 
     def __getitem__(self, rows: Any) -> Self:

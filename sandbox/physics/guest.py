@@ -37,7 +37,9 @@ def _arm(guest: Guest, body: int, heading: float) -> Vector:
 
 
 @entry
-def adopt(model: Model, state: State, work: Workspace, guest: Guest, watchdog: Watchdog, time: float, dt: float) -> bool:
+def adopt(
+    model: Model, state: State, work: Workspace, guest: Guest, watchdog: Watchdog, time: float, dt: float
+) -> bool:
     """Reads the engine's bodies after a step, booking the work of the forces that `prepare` found.
 
     Returns whether the state is still sound.

@@ -55,7 +55,9 @@ def read_inputs(model: Model, state: State, program: Program) -> None:
             value = all_potential(model, state)
         elif kind == SPAN:
             ends = model.joints.ends
-            value = norm(subtract(locate_end(model, state, ends, subject + 1)[1], locate_end(model, state, ends, subject)[1]))
+            value = norm(
+                subtract(locate_end(model, state, ends, subject + 1)[1], locate_end(model, state, ends, subject)[1])
+            )
         elif kind == GRAVITY:
             value = gravity_on(model, state, subject)[axis]
         elif kind == DRAG:

@@ -1,9 +1,9 @@
 """Evaluates a program of quantities on stored states, whichever solver made them."""
 
-from sandbox.physics.bundle import Floats, Vectors, flat
+from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import entry, kernel
 from sandbox.physics.dynamics import accelerate
-from sandbox.physics.joints.linear import add_rates, factorise, is_delicate, linearise
+from sandbox.physics.joints.linear import factorise, is_delicate, linearise
 from sandbox.physics.joints.projection import constrain
 from sandbox.physics.measure import ACCELERATION, JOINT_FORCE, read_inputs
 from sandbox.physics.model import DISTANCE, Model

@@ -63,7 +63,13 @@ class Video:
             ".mp4": (
                 "libx264",
                 "yuv420p",
-                {"preset": "ultrafast" if live else "veryfast", "tune": "zerolatency", "crf": "18", "g": group, "bf": "0"},
+                {
+                    "preset": "ultrafast" if live else "veryfast",
+                    "tune": "zerolatency",
+                    "crf": "18",
+                    "g": group,
+                    "bf": "0",
+                },
                 {"movflags": "hybrid_fragmented+frag_keyframe"},
             ),
             ".webm": (

@@ -10,7 +10,7 @@ Array = NDArray[np.float64]
 
 SPREAD = math.tan(math.radians(15))  # of half the vertical field of view
 STEEPEST = math.radians(89.5)
-FILL = 0.9  # of the viewport, when framing
+FILL = (0.9, 0.82)  # of the viewport, when framing: the controls lie along the bottom
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Camera:
     def axes(self) -> Array:
         """Rows: right, up, and back towards the viewer."""
         azimuth, elevation = (0.0, self.flat_elevation) if self.flat else (self.azimuth, self.elevation)
-        sine, cosine, rise, run = math.sin(azimuth), math.cos(azimuth), math.sin(elevation), math.cos(elevation)
+        sine, cosine, rise, run = (math.sin(azimuth), math.cos(azimuth), math.sin(elevation), math.cos(elevation))
         return np.array([[cosine, 0, -sine], [-rise * sine, run, -rise * cosine], [run * sine, rise, run * cosine]])
 
     @property
@@ -87,4 +87,6 @@ class Camera:
         self.target = np.append((high + low) / 2, middle) @ self.axes
         for _ in range(0 if self.flat else 3):  # centres what is seen, in the direction that has room to spare
             seen = self.project(centres)
-            self.pan(-(seen.max(axis=0) + seen.min(axis=0)) / 2 * (high - low < 0.999 * ((high - low) / slope).max() * slope))
+            self.pan(
+                -(seen.max(axis=0) + seen.min(axis=0)) / 2 * (high - low < 0.999 * ((high - low) / slope).max() * slope)
+            )

@@ -9,6 +9,8 @@ import moderngl
 from sandbox.errors import RunError
 from sandbox.resources import shipped
 
+OVER: Any = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # leaves the frame opaque
+
 NO_OPENGL = (
     "OpenGL 3.3 is not available ({cause}). Update the graphics driver; on Debian or Ubuntu, "
     "`sudo apt install libgl1 libegl1 libgl1-mesa-dri` adds one that needs no GPU. "
@@ -21,7 +23,9 @@ def open_context(headless: bool) -> moderngl.Context:
     options: dict[str, Any] = {}
     if sys.platform == "linux":
         # The unversioned names that moderngl tries first exist only with development packages.
-        options = {"libgl": "libGL.so.1"} | ({"backend": "egl", "libegl": "libEGL.so.1"} if headless else {"libx11": "libX11.so.6"})
+        options = {"libgl": "libGL.so.1"} | (
+            {"backend": "egl", "libegl": "libEGL.so.1"} if headless else {"libx11": "libX11.so.6"}
+        )
     try:
         context = moderngl.create_context(330, standalone=headless, **options)
     except Exception as error:  # glcontext raises a bare Exception
@@ -36,5 +40,14 @@ def _source(name: str) -> str:
 
 
 def program(context: moderngl.Context, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
-    head = "\n".join(["#version 330 core", *(f"#define {define}" for define in defines), _source("common.glsl"), _source("studio.glsl")])
-    return context.program(vertex_shader=head + _source(f"{vertex}.vert"), fragment_shader=head + _source(f"{fragment}.frag"))
+    head = "\n".join(
+        [
+            "#version 330 core",
+            *(f"#define {define}" for define in defines),
+            _source("common.glsl"),
+            _source("studio.glsl"),
+        ]
+    )
+    return context.program(
+        vertex_shader=head + _source(f"{vertex}.vert"), fragment_shader=head + _source(f"{fragment}.frag")
+    )

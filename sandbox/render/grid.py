@@ -23,4 +23,6 @@ def grid_lines(drawlist: DrawList, camera: Camera) -> Instances:
         half = along * (half_length if camera.flat else np.sqrt(np.maximum(half_length**2 - offsets**2, 0)))
         starts.append(centre + offsets * across - half)
         ends.append(centre + offsets * across + half)
-    return instances(LINE, sum(map(len, starts)), start=np.vstack(starts), end=np.vstack(ends), color=(1, 1, 1, 0.075), width=1.0)
+    return instances(
+        LINE, sum(map(len, starts)), start=np.vstack(starts), end=np.vstack(ends), color=(1, 1, 1, 0.075), width=1.0
+    )

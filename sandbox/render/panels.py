@@ -7,7 +7,7 @@ from typing import Any
 import moderngl
 from imgui_bundle import imgui
 
-from sandbox.render.context import program
+from sandbox.render.context import OVER, program
 
 
 class PanelRenderer:
@@ -25,7 +25,7 @@ class PanelRenderer:
         target.use()
         target.viewport = 0, 0, *size
         self.context.enable_only(moderngl.BLEND)
-        self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+        self.context.blend_func = OVER
         self._program["display"] = size[0] / scale, size[1] / scale
         for drawn in lists:
             for buffer, data, stride in (

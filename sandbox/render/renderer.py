@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from sandbox.render.camera import SPREAD, Camera
-from sandbox.render.context import program
+from sandbox.render.context import OVER, program
 from sandbox.render.drawlist import DrawList, Instances, Layer, Mesh, Prism
 from sandbox.render.grid import grid_lines
 
@@ -60,21 +60,22 @@ class Renderer:
         context.enable_only(moderngl.NOTHING)
         self._cover(("screen", "enlarge"))
         context.enable(moderngl.BLEND)
-        context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+        context.blend_func = OVER
         self._draw_instances(("line", "line", "ON_PAPER" if camera.flat else "ON_FLOOR"), grid_lines(drawlist, camera))
 
         context.enable(moderngl.DEPTH_TEST)
         self._draw_layer(drawlist.solid, "LIT")
         target.depth_mask = False
         self._draw_layer(drawlist.glass, "LIT")
-        self._draw_lines(drawlist.solid)
         self._uniforms["sink"] = drawlist.ghost_sink
         self._draw_layer(drawlist.ghost, "GHOST")
         self._draw_lines(drawlist.ghost)
+        self._uniforms["sink"] = 0.0
+        self._draw_lines(drawlist.solid)
         target.depth_mask = True
 
     def _draw_backdrop(self, drawlist: DrawList, camera: Camera) -> None:
-        context, size = self.context, (max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8))), BACKDROP_HEIGHT)
+        context, size = (self.context, (max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8))), BACKDROP_HEIGHT))
         if size != self._sharp.size:
             self._sharp, self._soft = self._image(size), self._image(size)
             context.gc()
@@ -84,9 +85,9 @@ class Renderer:
         if not camera.flat and camera.eye[1] > drawlist.floor_height:
             self._uniforms["pixel_size"] = 2 * SPREAD / BACKDROP_HEIGHT
             context.enable(moderngl.BLEND)
-            context.blend_equation = moderngl.MAX
+            context.blend_equation = moderngl.MAX, moderngl.MAX
             self._draw_layer(drawlist.solid, "SHADOW")
-            context.blend_equation = moderngl.FUNC_ADD
+            context.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
             context.disable(moderngl.BLEND | moderngl.CULL_FACE)
         self._sharp.extra.use(_BACKDROP)
         self._soft.use()
@@ -106,7 +107,9 @@ class Renderer:
             if style != "SHADOW":
                 places = rows["start"] + rows["end"] if mesh == "coil" else rows["place"]
                 rows = rows[np.argsort(places @ self._view)]
-            self._draw_instances(("coil", "coil", style) if mesh == "coil" else ("solid", "solid", style, _define(mesh)), rows)
+            self._draw_instances(
+                ("coil", "coil", style) if mesh == "coil" else ("solid", "solid", style, _define(mesh)), rows
+            )
 
     def _draw_lines(self, layer: Layer) -> None:
         if layer.lines:
@@ -122,7 +125,7 @@ class Renderer:
             layout = " ".join(f"{width}f" if name in used else f"{width}x4" for name, width in widths.items())
             vertices = self.context.buffer(np.array(strip, dtype="f4"))
             content = [(vertices, "3f", "vertex"), (buffer, f"{layout}/i", *used)]
-            self._arrays[shader] = self.context.vertex_array(shading, content, mode=moderngl.TRIANGLE_STRIP), buffer
+            self._arrays[shader] = (self.context.vertex_array(shading, content, mode=moderngl.TRIANGLE_STRIP), buffer)
         array, buffer = self._arrays[shader]
         (self.context.enable if strip is _CUBE else self.context.disable)(moderngl.CULL_FACE)
         if len(rows):

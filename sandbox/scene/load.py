@@ -33,7 +33,10 @@ class SceneFile:
 def shipped_titles() -> dict[str, str]:
     """Each shipped scene's title by its name, the founding three first."""
     scenes = shipped_scenes()
-    return {name: tomllib.loads(scenes[name].read_text(encoding="utf-8"))["title"] for name in dict.fromkeys([*FOUNDING, *scenes])}
+    return {
+        name: tomllib.loads(scenes[name].read_text(encoding="utf-8"))["title"]
+        for name in dict.fromkeys([*FOUNDING, *scenes])
+    }
 
 
 def read_scene(scene: str | os.PathLike[str]) -> SceneFile:

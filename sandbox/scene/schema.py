@@ -6,9 +6,9 @@ from pydantic import BeforeValidator, Field
 
 from sandbox.scene.expression import Name, Number
 from sandbox.scene.fields import (
+    Captioned,
     End,
     Flag,
-    Captioned,
     Identifier,
     Labelled,
     OneOrMore,

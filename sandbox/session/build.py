@@ -43,7 +43,9 @@ class Setup:
 def seconds(name: str, value: object, allow_zero: bool = False) -> float:
     """A length of time given by a user."""
     if not isinstance(value, Real) or not (0 < float(value) < math.inf or (allow_zero and value == 0)):
-        raise SceneError(f"{name} must be a number of seconds {'from 0 up' if allow_zero else 'above 0'}, not {value!r}")
+        raise SceneError(
+            f"{name} must be a number of seconds {'from 0 up' if allow_zero else 'above 0'}, not {value!r}"
+        )
     return float(value)
 
 
@@ -58,7 +60,9 @@ class Build:
         self._vocabulary = Vocabulary(world, self.model.bodies)
         self.notices = self._obey_joints()
         if world.settings.up == "z" and world.settings.dimensions == 3 and setup.file.document.world.gravity is None:
-            self.notices += ['Gravity is along −y although up is "z"; give [world] gravity to change that.'] * bool(world.settings.gravity.any())
+            self.notices += ['Gravity is along −y although up is "z"; give [world] gravity to change that.'] * bool(
+                world.settings.gravity.any()
+            )
         series = [series.value for plot in world.plots for series in (plot.x, *plot.y)]
         self.program([*(probe.value for probe in world.probes.values()), *series])  # finds their mistakes now
 
@@ -95,7 +99,14 @@ class Build:
         def pose(build: Build) -> list[object]:
             world, bodies = build.world, build.world.bodies
             joints = world.joint_points.body, world.joint_points.at, world.joints.direction
-            motion = bodies.position, bodies.turn, bodies.velocity, bodies.spin, bodies.fixed, build.model.bodies.rotor
+            motion = (
+                bodies.position,
+                bodies.turn,
+                bodies.velocity,
+                bodies.spin,
+                bodies.fixed,
+                build.model.bodies.rotor,
+            )
             return [build.dt, *motion, *joints]
 
         same = self.world.names == other.world.names and self.world.settings.methods == other.world.settings.methods

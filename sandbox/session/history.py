@@ -34,7 +34,9 @@ class Watchlist:
 
 
 def _energy_plot() -> Plot:
-    time, *energies = (Series(name, Formula(parse(name), ())) for name in ("t", "energy.kinetic", "energy.potential", "energy.total"))
+    time, *energies = (
+        Series(name, Formula(parse(name), ())) for name in ("t", "energy.kinetic", "energy.potential", "energy.total")
+    )
     return Plot("Energy", time, tuple(energies))
 
 

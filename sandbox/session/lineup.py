@@ -28,7 +28,9 @@ def methods(build: Build) -> dict[str, Method]:
             raise build.setup.file.source.error(("method", index, "name"), f"there is already a solver '{given.name}'")
         summary = "This scene's own method."
         known[given.name] = (
-            Tableau(summary, None, given.tableau) if given.tableau else Kicks(summary, None, verlet_steps(*given.weights))
+            Tableau(summary, None, given.tableau)
+            if given.tableau
+            else Kicks(summary, None, verlet_steps(*given.weights))
         )
     return known
 
@@ -51,7 +53,9 @@ def lineup(build: Build) -> tuple[list[str], list[str]]:
             raise file.source.error(("run", "solvers"), error) from None
         raise
     able = [name for name in names if build.model.planar or split(build, name)[0] != PYMUNK]
-    notices = [f"{name} cannot run this scene: it is a 2D engine, and the scene is 3D." for name in names if name not in able]
+    notices = [
+        f"{name} cannot run this scene: it is a 2D engine, and the scene is 3D." for name in names if name not in able
+    ]
     if not able:
         raise SceneError(notices[0])
     return able, notices if asked else []

@@ -36,7 +36,9 @@ class Loop:
         self.build = build
         self.log: list[Stamped] = []
         self.played = 0  # steps, restarts included
+        self.steps = 0  # since the scene last started
         self.paused, self.speed = False, 1.0
+        self._advice: list[str] | None = None
         self._restart()
 
     @property
@@ -105,7 +107,9 @@ class Loop:
         world = self.build.world
         body = world.row(world.bodies, name)
         if body is None:
-            raise SceneError(f"there is no body '{name}'{suggest(str(name), world.names_in(world.bodies[world.moving]))}")
+            raise SceneError(
+                f"there is no body '{name}'{suggest(str(name), world.names_in(world.bodies[world.moving]))}"
+            )
         if world.bodies.fixed[body]:
             raise SceneError(f"'{name}' is fixed, so it cannot be dragged")
         return body
@@ -116,7 +120,7 @@ class Loop:
         self.lanes = [Lane(self.build, name, self.watchlist) for name in names]
         self.steps = 0
         self.hand: Grab | None = None
-        self._advice: list[str] | None = None
+        self._advice = None
 
     def _edit(self, build: Build) -> None:
         lineup(build)  # its errors must come before anything changes

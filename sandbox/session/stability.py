@@ -57,7 +57,9 @@ def _limit(build: Build, method: str, dt: float, stiffness: float, damping: floa
     def is_stable(step: float) -> bool:
         columns = []
         for start in ("x", "v"):
-            test = Build(Setup(file, {"k": stiffness * step**2, "c": damping * step, start: 1e-3}))
+            test = Build(
+                Setup(file, {"k": min(stiffness * step**2, 1e12), "c": min(damping * step, 1e12), start: 1e-3})
+            )
             test.world = replace(test.world, settings=replace(test.world.settings, methods=tuple(own_methods)))
             frames = make_solver(test, method).advance(np.ones(1))
             if not len(frames):
@@ -80,7 +82,9 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
     """(stiffness, damping), both per unit mass, of the stiffest motion and of the most damped."""
     model, start = build.model, build.start
     count = len(model.bodies)
-    weights = np.sqrt(np.concatenate([model.bodies.mass, model.bodies.inertia.mean(axis=1)]))[:, None] * (model.bodies.mobility > 0)
+    weights = np.sqrt(np.concatenate([model.bodies.mass, model.bodies.inertia.mean(axis=1)]))[:, None] * (
+        model.bodies.mobility > 0
+    )
     unweights = np.divide(1, weights, out=np.zeros_like(weights), where=weights > 0)
     program = build.program(["ground.ax"])
 

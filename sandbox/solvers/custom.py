@@ -27,7 +27,16 @@ class CustomSolver(Solver):
         states, rows = np.empty((len(times), len(self.state.values))), 0
         if self.failure is None:
             rows, outcome = advance(
-                self._stepper, self.model, self.state, self._spare, self.work, self.watchdog, self.dt, self._taken, times, states
+                self._stepper,
+                self.model,
+                self.state,
+                self._spare,
+                self.work,
+                self.watchdog,
+                self.dt,
+                self._taken,
+                times,
+                states,
             )
             if outcome != OK:
                 self.fail(min(float(times[rows]), float(self._taken[0] + 1) * self.dt), outcome)

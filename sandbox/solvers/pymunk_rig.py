@@ -12,8 +12,7 @@ from sandbox.physics.state import ANGLE, State
 
 GROOVE_REACH = 1e4  # scene sizes: a rail has no ends
 LENT_SHARE = 0.5
-TOKEN_MASS = 1e-3  # of the lightest body, for a rod that can borrow no mass
-TOKEN_MOMENT = 1e-6  # of m·L², for a rod whose mass is all at one point
+TOKEN_MASS = 1e-4  # of the heaviest body on a rod
 
 Anchor = tuple[pymunk.Body, Vec2d]
 
@@ -79,27 +78,26 @@ class Rig:
 
         A bob that cannot turn becomes part of it. Any other body held at its centre lends it some mass.
         """
-        table, shares = self.model.joints.ends, []
+        table, masses, riders = self.model.joints.ends, [], []
         for end in ends:
             body = int(table.body[end])
             if self._mass[body] > 0 and self.host[body] < 0 and not table.arm[end].any():
                 rides = self.model.bodies.rotor[body] < 0
-                shares.append((body, self._mass[body] * (1.0 if rides else LENT_SHARE)))
-                self._mass[body] -= shares[-1][1]
-                self.host[body] = len(self.bodies) if rides else -1
+                masses.append((self._positions[body], self._mass[body] * (1.0 if rides else LENT_SHARE)))
+                self._mass[body] -= masses[-1][1]
+                riders += [body] * bool(rides)
         (first, first_velocity), (last, last_velocity) = (self._start_of(table, end) for end in ends[:2])
         span = last - first
-        mass = sum(share for _, share in shares)
-        centre = first + span / 2
-        if shares:
-            centre = sum((self._positions[body] * (share / mass) for body, share in shares), Vec2d.zero())
-        else:
-            mass = TOKEN_MASS * self.model.bodies.mass[self.model.bodies.mass > 0].min(initial=1.0)
-        moment = sum(share * (self._positions[body] - centre).length_squared for body, share in shares)
-        moment = max(moment, mass * span.length_squared * (TOKEN_MOMENT if shares else 1 / 12))
-        for body, _ in shares:
-            if self.host[body] >= 0:
-                self.offset[body, :2] = self._positions[body] - centre
+        if len({place for place, _ in masses}) < 2:
+            # It would have no moment of inertia. Mass at a fixed end changes nothing; elsewhere it must be slight.
+            usual = self.model.bodies.mass[table.body[ends.start : ends.stop]].max() or 1.0
+            fixed = [end for end in ends if not self.model.bodies.mobility[table.body[end]].any()]
+            masses += [(self._start_of(table, end)[0], usual * (1.0 if end in fixed else TOKEN_MASS)) for end in ends]
+        mass = sum(share for _, share in masses)
+        centre = sum((place * (share / mass) for place, share in masses), Vec2d.zero())
+        moment = sum(share * (place - centre).length_squared for place, share in masses)
+        for body in riders:
+            self.host[body], self.offset[body, :2] = len(self.bodies), self._positions[body] - centre
         spin = span.cross(last_velocity - first_velocity) / span.length_squared
         return self._add_body(mass, moment, centre, first_velocity + (centre - first).perpendicular() * spin, spin)
 
@@ -117,7 +115,7 @@ class Rig:
 
     def _connect(self, kind: type[pymunk.Constraint], a: pymunk.Body, b: pymunk.Body, *arguments: object) -> None:
         if a is not b:
-            constraint = kind(a, b, *arguments)  # type: ignore[arg-type, call-arg]
+            constraint = kind(a, b, *arguments)  # type: ignore[call-arg]
             if self.error_bias is not None:
                 constraint.error_bias = self.error_bias
             self.space.add(constraint)
@@ -125,12 +123,16 @@ class Rig:
     def _add_link(self, link: int) -> None:
         links = self.model.links
         (a, at_a), (b, at_b) = self._anchor(links.first, link), self._anchor(links.second, link)
-        self._connect(pymunk.DampedSpring, a, b, at_a, at_b, links.rest_length[link], links.stiffness[link], links.damping[link])
+        self._connect(
+            pymunk.DampedSpring, a, b, at_a, at_b, links.rest_length[link], links.stiffness[link], links.damping[link]
+        )
 
     def _add_torsion(self, hinge: int) -> None:
         torsions = self.model.torsions
         a, b = self._carrying(torsions.first[hinge]), self._carrying(torsions.second[hinge])
-        self._connect(pymunk.DampedRotarySpring, a, b, a.angle - b.angle, torsions.stiffness[hinge], torsions.damping[hinge])
+        self._connect(
+            pymunk.DampedRotarySpring, a, b, a.angle - b.angle, torsions.stiffness[hinge], torsions.damping[hinge]
+        )
 
     def _pin_to_carrier(self, carrier: pymunk.Body, ends: range) -> None:
         for end in ends:

@@ -58,7 +58,7 @@ class PymunkSolver(Solver):
 
     def advance(self, times: Floats) -> Frames:
         state, before = self.state, self._before
-        states, measured = np.empty((len(times), len(state.values))), np.empty((len(times), state.motion.size))
+        states, measured = (np.empty((len(times), len(state.values))), np.empty((len(times), state.motion.size)))
         for row, time in enumerate(times.tolist()):
             self._step_to(math.ceil(time / self.dt - ON_STEP))
             if self.failure:

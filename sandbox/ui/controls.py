@@ -41,7 +41,12 @@ def _button(label: str, action: Action, color: Color = TEXT, last: bool = False)
 
 
 def draw_transport(
-    loop: Loop, submit: Callable[[Command], None], actions: Mapping[str, Action], area: tuple[float, float], flat: bool, recording: bool
+    loop: Loop,
+    submit: Callable[[Command], None],
+    actions: Mapping[str, Action],
+    area: tuple[float, float],
+    flat: bool,
+    recording: bool,
 ) -> None:
     with card("transport", (area[0] / 2, area[1] - 10), pivot=(0.5, 1), clickable=True):
         _button(icons.ICON_FA_BACKWARD_FAST, actions["restart"])
@@ -90,7 +95,9 @@ def draw_sliders(loop: Loop, submit: Callable[[Command], None]) -> None:
     sliders = loop.build.sliders
     with text_size(15):
         names = [f"{slider.label}  {slider.name}".strip() for slider in sliders]
-        column = min(max((imgui.calc_text_size(name).x for name in names), default=0) + 24, 0.55 * imgui.get_window_width())
+        column = min(
+            max((imgui.calc_text_size(name).x for name in names), default=0) + 24, 0.55 * imgui.get_window_width()
+        )
         for slider, name in zip(sliders, names, strict=True):
             imgui.align_text_to_frame_padding()
             text(name)
@@ -110,6 +117,7 @@ def _slide(slider: Slider, value: float) -> float | None:
 def draw_help(loop: Loop, actions: Mapping[str, Action], area: tuple[float, float]) -> None:
     keys = [(action.keys[0].title(), action.description) for action in actions.values()]
     solvers = [(lane.name, lane.solver.description) for lane in loop.lanes]
+    imgui.set_next_window_bg_alpha(0.96)
     with card("help", (area[0] / 2, (area[1] - BAR_HEIGHT) / 2), pivot=(0.5, 0.5)), text_size(15):
         for number, section in enumerate((_MOUSE_HELP, keys, solvers)):
             if number:

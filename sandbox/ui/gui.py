@@ -18,7 +18,12 @@ WARNING, ALARM = (1.0, 0.78, 0.3, 1.0), (0.96, 0.26, 0.24, 1.0)
 PANEL, CARD, WELL = (0.09, 0.105, 0.14, 1.0), (0.06, 0.07, 0.1, 0.74), (0.15, 0.175, 0.23, 1.0)
 _LIT, _CLEAR = (0.21, 0.25, 0.33, 1.0), (0.0, 0.0, 0.0, 0.0)
 
-PINNED = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_focus_on_appearing
+PINNED = (
+    imgui.WindowFlags_.no_title_bar
+    | imgui.WindowFlags_.no_resize
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_focus_on_appearing
+)
 
 
 class Gui:
@@ -77,14 +82,21 @@ def _apply_theme() -> None:
     style, color = imgui.get_style(), imgui.Col_
     style.window_border_size = style.popup_border_size = 0
     style.window_rounding, style.frame_rounding, style.grab_rounding, style.popup_rounding = 8, 5, 4, 6
-    style.window_padding, style.frame_padding, style.item_spacing = imgui.ImVec2(12, 10), imgui.ImVec2(8, 3), imgui.ImVec2(8, 5)
+    style.window_padding, style.frame_padding, style.item_spacing = (
+        imgui.ImVec2(12, 10),
+        imgui.ImVec2(8, 3),
+        imgui.ImVec2(8, 5),
+    )
     style.scrollbar_size = style.grab_min_size = 10
     for value, slots in (
         (TEXT, [color.text]),
         (MUTED, [color.text_disabled]),
         (CARD, [color.window_bg]),
         (WELL, [color.frame_bg, color.button, color.popup_bg, color.separator]),
-        (_LIT, [color.frame_bg_hovered, color.frame_bg_active, color.button_hovered, color.header, color.header_hovered]),
+        (
+            _LIT,
+            [color.frame_bg_hovered, color.frame_bg_active, color.button_hovered, color.header, color.header_hovered],
+        ),
         (ACCENT, [color.button_active, color.header_active, color.check_mark, color.plot_histogram]),
         ((*ACCENT[:3], 0.6), [color.slider_grab, color.slider_grab_active]),
         (_CLEAR, [color.scrollbar_bg]),
@@ -94,8 +106,14 @@ def _apply_theme() -> None:
     plot, part = implot.get_style(), implot.Col_
     plot.plot_padding, plot.label_padding, plot.plot_border_size = imgui.ImVec2(2, 4), imgui.ImVec2(4, 2), 0
     plot.plot_min_size, plot.minor_alpha = imgui.ImVec2(20, 20), 0
-    for slot, value in ((part.frame_bg, _CLEAR), (part.plot_bg, _CLEAR), (part.axis_text, MUTED), (part.axis_grid, (1, 1, 1, 0.08)), (part.axis_tick, _CLEAR)):
-        plot.set_color_(slot, value)
+    for piece, value in (
+        (part.frame_bg, _CLEAR),
+        (part.plot_bg, _CLEAR),
+        (part.axis_text, MUTED),
+        (part.axis_grid, (1, 1, 1, 0.08)),
+        (part.axis_tick, _CLEAR),
+    ):
+        plot.set_color_(piece, value)
 
 
 @contextmanager
@@ -106,7 +124,9 @@ def text_size(size: float) -> Iterator[None]:
 
 
 @contextmanager
-def card(name: str, place: tuple[float, float], pivot: tuple[float, float] = (0, 0), clickable: bool = False) -> Iterator[None]:
+def card(
+    name: str, place: tuple[float, float], pivot: tuple[float, float] = (0, 0), clickable: bool = False
+) -> Iterator[None]:
     """A small translucent window over the scene."""
     imgui.set_next_window_pos(place, pivot=pivot)
     flags = PINNED | imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_scrollbar

@@ -45,13 +45,16 @@ def _draw_caption(loop: Loop, index: int) -> None:
 def _draw_plot(loop: Loop, index: int, height: float) -> None:
     watchlist = loop.watchlist
     plot, first = watchlist.plots[index], watchlist.plot_start[index]
-    leading = loop.leader.history.columns[first : first + 1 + len(plot.y)]
+    # A solver that has diverged does not set the range, which would flatten the rest.
+    sound = [lane for lane in loop.lanes if lane.solver.failure is None] or loop.lanes
+    values = np.hstack([lane.history.columns[first : first + 1 + len(plot.y)] for lane in sound])
     if not implot.begin_plot(f"##plot{index}", (-1, height), implot.Flags_.canvas_only | implot.Flags_.no_inputs):
         return
     timed = plot.x.label == "t"
-    end = max(loop.time, watchlist.span)
-    # The leader sets the range, so that a solver that runs away does not flatten the rest.
-    implot.setup_axes_limits(*((end - watchlist.span, end) if timed else _range(leading[0])), *_range(leading[1:]), implot.Cond_.always)
+    times = max(loop.time - watchlist.span, 0), max(loop.time, watchlist.span / 4)
+    implot.setup_axes_limits(
+        *(times if timed else _range(values[:1], len(sound))), *_range(values[1:], len(sound)), implot.Cond_.always
+    )
     for axis in (implot.ImAxis_.x1, implot.ImAxis_.y1):
         implot.setup_axis_format(axis, "%.6g")
     for order, lane in sorted(enumerate(loop.lanes), key=lambda entry: entry[1] is loop.leader):
@@ -66,9 +69,9 @@ def _draw_plot(loop: Loop, index: int, height: float) -> None:
     implot.end_plot()
 
 
-def _range(values: Floats) -> tuple[float, float]:
+def _range(values: Floats, solvers: int) -> tuple[float, float]:
     finite = values[np.isfinite(values)]
-    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    low, high = (float(finite.min()), float(finite.max())) if finite.size > len(values) * solvers else (0.0, 0.0)
     margin = max(0.1 * (high - low), 1e-4 * max(abs(low), abs(high))) or 1.0
     return low - margin, high + margin
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sandbox.physics.bundle import Ints
-from sandbox.physics.rotations import rotated
+from sandbox.physics.rotations import composed, rotated
 from sandbox.render.drawlist import Mesh, Prism
 from sandbox.session.build import Build
 from sandbox.view.brush import Brush, Paint, paint_of
@@ -12,6 +12,7 @@ from sandbox.view.stage import SMALLEST_BALL, Stage
 from sandbox.world.components import BALL, BAR, BOX, POLYGON
 
 HALO = 0.011  # of the stage
+_Z_TO_X = np.array([[1, 0, 1, 0]]) / np.sqrt(2)
 
 
 class BodyFigures:
@@ -19,13 +20,20 @@ class BodyFigures:
         world, bodies = build.world, build.world.bodies
         self.stage, self.bodies = stage, bodies
         self.paint = paint_of(world, bodies.entity)
-        self.paint.finish[:, 2] = (bodies.shape == BALL) & (build.model.bodies.rotor >= 0) & (bodies.extent[:, 0] > 0.02 * stage.radius)
-        self.extent = np.where((bodies.shape == BALL)[:, None], np.maximum(bodies.extent, SMALLEST_BALL * stage.radius), bodies.extent)
+        self._is_disc = (bodies.shape == BAR) & (bodies.extent[:, 1] > 2 * bodies.extent[:, 0])
+        rolls = (bodies.shape == BALL) & (build.model.bodies.rotor >= 0) & (bodies.extent[:, 0] > 0.02 * stage.radius)
+        self.paint.finish[:, 2] = rolls | self._is_disc
+        self.extent = np.where(
+            (bodies.shape == BALL)[:, None], np.maximum(bodies.extent, SMALLEST_BALL * stage.radius), bodies.extent
+        )
         self.drawn = np.flatnonzero(np.isin(bodies.shape, (BALL, BOX, BAR, POLYGON)))
-        self.typical_radius = float(np.median(self.extent[self.drawn].min(axis=1))) if len(self.drawn) else stage.radius / 20
+        self.typical_radius = (
+            float(np.median(self.extent[self.drawn].min(axis=1))) if len(self.drawn) else stage.radius / 20
+        )
 
         self._groups: dict[Mesh, Ints] = {
-            mesh: np.flatnonzero(bodies.shape == shape) for mesh, shape in (("sphere", BALL), ("box", BOX), ("cylinder", BAR))
+            mesh: np.flatnonzero(bodies.shape == shape)
+            for mesh, shape in (("sphere", BALL), ("box", BOX), ("cylinder", BAR))
         }
         alike: dict[Mesh, list[int]] = {}
         for body, outline in world.outlines.items():
@@ -51,6 +59,7 @@ class BodyFigures:
             brush.solids(mesh, places, turns, extents + margin, paint)
             return
         half = rotated(turns, extents * [1, 0, 0])
-        brush.tubes(places - half, places + half, extents[:, 1] + margin, paint)
-        brush.spheres(places - half, extents[:, 1] + margin, paint)
-        brush.spheres(places + half, extents[:, 1] + margin, paint)
+        brush.solids(mesh, places, composed(turns, _Z_TO_X), extents[:, ::-1] + margin, paint)
+        caps = (extents[:, 1] + margin) * ~self._is_disc[rows]
+        brush.spheres(places - half, caps, paint)
+        brush.spheres(places + half, caps, paint)

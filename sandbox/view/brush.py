@@ -25,7 +25,10 @@ class Paint:
 
 def paint_of(world: World, entities: Ints) -> Paint:
     looks, count = world.looks[entities], len(entities)
-    return Paint(np.column_stack([looks.color, np.ones(count)]), np.column_stack([looks.metallic, looks.roughness, np.zeros(count)]))
+    return Paint(
+        np.column_stack([looks.color, np.ones(count)]),
+        np.column_stack([looks.metallic, looks.roughness, np.zeros(count)]),
+    )
 
 
 def material(name: str, opacity: float = 1.0, marked: bool = False) -> Paint:
@@ -41,7 +44,9 @@ class Brush:
         if len(places):
             stage = self.stage
             columns = {"place": stage.place(places), "turn": stage.turn(turns), "extent": extents / stage.radius}
-            self._layer(paint).add(mesh, instances(SOLID, len(places), **columns, color=self._color(paint), finish=paint.finish))
+            self._layer(paint).add(
+                mesh, instances(SOLID, len(places), **columns, color=self._color(paint), finish=paint.finish)
+            )
 
     def spheres(self, places: Floats, radii: Any, paint: Paint) -> None:
         self.solids("sphere", places, np.array([[1.0, 0, 0, 0]]), np.reshape(radii, (-1, 1)), paint)
@@ -56,11 +61,19 @@ class Brush:
 
     def coils(self, starts: Floats, ends: Floats, forms: Floats, paint: Paint) -> None:
         stage = self.stage
-        columns = {"start": stage.place(starts), "end": stage.place(ends), "form": forms / [stage.radius, stage.radius, 1]}
-        self._layer(paint).add("coil", instances(COIL, len(starts), **columns, color=self._color(paint), finish=paint.finish))
+        columns = {
+            "start": stage.place(starts),
+            "end": stage.place(ends),
+            "form": forms / [stage.radius, stage.radius, 1],
+        }
+        self._layer(paint).add(
+            "coil", instances(COIL, len(starts), **columns, color=self._color(paint), finish=paint.finish)
+        )
 
     def lines(self, starts: Floats, ends: Floats, colors: Floats, width: float) -> None:
-        rows = instances(LINE, len(starts), start=self.stage.place(starts), end=self.stage.place(ends), color=colors, width=width)
+        rows = instances(
+            LINE, len(starts), start=self.stage.place(starts), end=self.stage.place(ends), color=colors, width=width
+        )
         if self.tint:
             rows["color"][:, :3] = self.tint
             rows["color"][:, 3] *= GHOST_OPACITY

@@ -26,7 +26,9 @@ class Fixtures:
 
         held = world.joint_points[np.repeat(world.joints.kind != RAIL, world.joints.end_count)]
         points = np.vstack([ends.at[ends.body == GROUND] for ends in (world.links.first, world.links.second, held)])
-        off_walls = (((points[:, None] - stage.walls.position) * stage.normals).sum(axis=2) > 1e-3 * stage.radius).all(axis=1)
+        off_walls = (((points[:, None] - stage.walls.position) * stage.normals).sum(axis=2) > 1e-3 * stage.radius).all(
+            axis=1
+        )
         self.anchors = np.unique(points[off_walls], axis=0)
         self.anchor_radius = float(np.clip(0.35 * figures.typical_radius, 0.006 * stage.radius, 0.022 * stage.radius))
         self.stands = np.unique(np.vstack([self.anchors, self.poles.position]), axis=0)
@@ -50,7 +52,9 @@ class Fixtures:
         stage = self.stage
         shown = (self.wall_extents > 0).all(axis=1) & (camera.flat | ~stage.is_floor)
         # In 3D a wall between the viewer and the scene turns to glass.
-        behind = ((stage.world_point(camera.eye) - stage.walls.position) * stage.normals).sum(axis=1) < -1e-9 * stage.radius
+        behind = ((stage.world_point(camera.eye) - stage.walls.position) * stage.normals).sum(
+            axis=1
+        ) < -1e-9 * stage.radius
         behind &= (not self.planar) & ~stage.is_floor
         glass = Paint(self.wall_paint.color * [1, 1, 1, 0.08], self.wall_paint.finish)
         for rows, paint in ((shown & ~behind, self.wall_paint), (shown & behind, glass)):
@@ -70,13 +74,15 @@ class Fixtures:
         stage, walls = self.stage, self.stage.walls
         thickness = WALL_THICKNESS * stage.radius
         reach = (stage.high - stage.low) / 2 + 0.14 * stage.radius
-        places = stage.centre - stage.normals * ((stage.centre - walls.position) * stage.normals).sum(axis=1, keepdims=True)
+        places = stage.centre - stage.normals * ((stage.centre - walls.position) * stage.normals).sum(
+            axis=1, keepdims=True
+        )
         extents = np.full((len(walls), 3), thickness / 2)
         for axis in (1, 2):
             along = rotated(walls.turn, np.eye(3)[axis : axis + 1])
             half = np.abs(along) @ reach
             start, end = stage.clip_to_walls(places, along, -half, half)
-            start, end = start - thickness * (start > -half), end + thickness * (end < half)  # closes the corners
+            start, end = (start - thickness * (start > -half), end + thickness * (end < half))  # closes the corners
             rising = along @ stage.up
             to_floor = (stage.floor - places @ stage.up) / np.where(np.abs(rising) > 1e-6, rising, np.nan)
             start = np.where(rising > 1e-6, np.maximum(start, to_floor), start)

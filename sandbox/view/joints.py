@@ -21,12 +21,16 @@ class JointFigures:
         self.first, self.second = joints.ends[joints.start[:-1]], joints.ends[joints.start[:-1] + 1]
         self.paint = paint_of(world, world.joints.entity)
         self.rods, self.hinges, self.rails = (np.flatnonzero(joints.kind == kind) for kind in (ROD, HINGE, RAIL))
-        self.thin = float(np.clip(0.2 * figures.typical_radius, 0.003 * stage.radius, 0.014 * stage.radius))
+        self.thin = float(np.clip(0.14 * figures.typical_radius, 0.003 * stage.radius, 0.014 * stage.radius))
 
         # Directions are kept in the first body's axes, to turn with it.
         start = stage.poses[0]
-        direction = np.where(joints.direction.any(axis=1)[:, None], joints.direction, [0, 0, build.model.planar])
-        unturn = np.where(start.turning[self.first.body, None], world.bodies.turn[self.first.body] * [1, -1, -1, -1], [1, 0, 0, 0])
+        direction = np.where(
+            np.abs(joints.direction).sum(axis=1, keepdims=True) > 0, joints.direction, [0, 0, build.model.planar]
+        )
+        unturn = np.where(
+            start.turning[self.first.body, None], world.bodies.turn[self.first.body] * [1, -1, -1, -1], [1, 0, 0, 0]
+        )
         self.direction = rotated(unturn, direction)
 
         girth = np.where(world.bodies.fixed, 0, figures.extent.min(axis=1))
@@ -36,7 +40,10 @@ class JointFigures:
         self.pin_reach = np.maximum(depth[self.first.body], depth[self.second.body]) + 0.3 * self.pin_radius
 
         riders = self.second.body[self.rails]
-        square = np.abs(rotated(world.bodies.turn[riders], np.array([[1.0, 0, 0]])) * direction[self.rails]).sum(axis=1) > 0.999
+        square = (
+            np.abs(rotated(world.bodies.turn[riders], np.array([[1.0, 0, 0]])) * direction[self.rails]).sum(axis=1)
+            > 0.999
+        )
         level = np.abs(direction[self.rails, 0]) > 0.5
         self.is_cart = (world.bodies.shape[riders] == BOX) & square & level & (stage.settings.up == "y")
         travel = np.array([self._travel(pose) for pose in stage.poses]) if len(self.rails) else np.zeros((1, 0))
@@ -46,7 +53,9 @@ class JointFigures:
 
     def _travel(self, pose: Pose) -> Floats:
         first, second = self.first[self.rails], self.second[self.rails]
-        return ((pose.points(second) - pose.points(first)) * pose.arms(first.body, self.direction[self.rails])).sum(axis=1)
+        return ((pose.points(second) - pose.points(first)) * pose.arms(first.body, self.direction[self.rails])).sum(
+            axis=1
+        )
 
     def draw(self, brush: Brush, pose: Pose) -> None:
         if not len(self.first):
@@ -67,7 +76,9 @@ class JointFigures:
     def _draw_rails(self, brush: Brush, pose: Pose, origin: Floats, direction: Floats) -> None:
         travel = self._travel(pose)
         start, end = self.stage.clip_to_walls(origin, direction, *self.track)
-        start, end = (origin + direction * reach[:, None] for reach in (np.minimum(start, travel), np.maximum(end, travel)))
+        start, end = (
+            origin + direction * reach[:, None] for reach in (np.minimum(start, travel), np.maximum(end, travel))
+        )
         paint, cart = self.paint[self.rails], self.is_cart
         if not brush.tint:
             brush.tubes(start[~cart], end[~cart], 0.7 * self.thin, paint[~cart])
@@ -80,7 +91,13 @@ class JointFigures:
         rolled = turns_by(-side * (travel[cart] * (direction[cart] * forward).sum(axis=1) / radius)[:, None])
         axle = -up * (extent[:, 1] + 0.1 * radius)[:, None]
         sides = [side * sign * (extent[:, 2] + 0.1 * radius)[:, None] for sign in (-1, 1)]
-        centres = np.vstack([pose.position[carts] + axle + aside + forward * sign * extent[:, :1] * 0.55 for aside in sides for sign in (-1, 1)])
+        centres = np.vstack(
+            [
+                pose.position[carts] + axle + aside + forward * sign * extent[:, :1] * 0.55
+                for aside in sides
+                for sign in (-1, 1)
+            ]
+        )
         turns, radii = np.tile(composed(rolled, turn), (4, 1)), np.tile(radius, 4)[:, None]
         brush.solids("cylinder", centres, turns, radii * [1, 1, 0.28], self._tyre)
         brush.solids("cylinder", centres, turns, radii * [0.66, 0.66, 0.33], self._hub)

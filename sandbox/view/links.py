@@ -25,7 +25,9 @@ class LinkFigures:
         self.length = np.maximum(np.linalg.norm(table.second.at - table.first.at, axis=1), np.abs(links.rest_length))
         self.length = np.maximum(self.length, thinner)
         off_centre = links.first.arm.any(axis=1) | links.second.arm.any(axis=1)
-        self.radius = np.minimum(np.where(off_centre, 0.3, 0.42) * np.maximum(thinner, self.length / 9), self.length / 7)
+        self.radius = np.minimum(
+            np.where(off_centre, 0.3, 0.42) * np.maximum(thinner, self.length / 9), self.length / 7
+        )
         turns = np.clip(0.7 * self.length / self.radius, 6, 12).round()
         self.forms = np.column_stack([self.radius, 0.17 * self.radius, turns])
 
@@ -55,7 +57,7 @@ class LinkFigures:
             self._draw_dampers(brush, first[self.dampers], second[self.dampers], along[self.dampers])
 
     def _draw_dampers(self, brush: Brush, first: Floats, second: Floats, along: Floats) -> None:
-        usual, radius, paint = self.length[self.dampers], 0.8 * self.radius[self.dampers], self.paint[self.dampers]
+        usual, radius, paint = (self.length[self.dampers], 0.8 * self.radius[self.dampers], self.paint[self.dampers])
         length = np.linalg.norm(second - first, axis=1)
         back, front = np.minimum(0.16 * usual, 0.16 * length), np.minimum(0.6 * usual, 0.8 * length)
         wall = np.minimum(0.3 * radius, 0.1 * (front - back))

@@ -46,7 +46,9 @@ def pick(picture: Picture, camera: Camera, screen: Floats) -> Hit | None:
             faces = (np.array([-1, 1])[:, None, None] * extent - start) / heading
             enter, leave = faces.min(axis=0).max(axis=1), faces.max(axis=0).min(axis=1)
             on_ball = along - np.sqrt(extent[:, 0] ** 2 - aside**2)
-        depth = np.where(picture.build.world.bodies.shape[rows] == BALL, on_ball, np.where(enter <= leave, enter, np.nan))
+        depth = np.where(
+            picture.build.world.bodies.shape[rows] == BALL, on_ball, np.where(enter <= leave, enter, np.nan)
+        )
         if (depth > 0).any():
             nearest = int(np.argmin(np.where(depth > 0, depth, np.inf)))
             return Hit(int(rows[nearest]), origin + direction * depth[nearest])

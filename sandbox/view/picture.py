@@ -7,6 +7,7 @@ import numpy as np
 from sandbox.physics.bundle import Floats
 from sandbox.render.camera import Camera
 from sandbox.render.drawlist import DrawList
+from sandbox.session.history import SAMPLES
 from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop
 from sandbox.view.bodies import BodyFigures
@@ -18,10 +19,13 @@ from sandbox.view.pose import Pose, pose_of
 from sandbox.view.stage import Stage
 from sandbox.world.looks import rgb
 
-TINTS = tuple(tuple(rgb(color)) for color in ("#f2f4f8", "#ff5fb0", "#35e0d0", "#b6f03c", "#ff9a3c", "#a98bff", "#5cb4ff", "#ff6259"))
+TINTS = tuple(
+    tuple(rgb(color))
+    for color in ("#f2f4f8", "#ff5fb0", "#35e0d0", "#b6f03c", "#ff9a3c", "#a98bff", "#5cb4ff", "#ff6259")
+)
 COINCIDENT = 1e-7  # of the scene's size
 VISIBLY_APART = 1.5e-3  # of the stage; a nearer ghost would be hidden anyway
-TRAIL_SHARE = 0.25  # of the history
+TRAIL_SHARE = 0.25  # of the scene's duration
 TRAIL_SEGMENTS = 12_000
 
 
@@ -45,7 +49,7 @@ class Picture:
         self.loop, self.build, self.stage = loop, loop.build, stage
         self.bodies = BodyFigures(loop.build, stage)
         self._fixtures = Fixtures(loop.build, self.bodies)
-        self._moving = self.bodies, LinkFigures(loop.build, self.bodies), JointFigures(loop.build, self.bodies)
+        self._moving = (self.bodies, LinkFigures(loop.build, self.bodies), JointFigures(loop.build, self.bodies))
 
     def pose(self, lane: Lane, lag: float = 0.0) -> Pose:
         return pose_of(self.build.world, self.build.model, lane.shown(lag))
@@ -72,7 +76,10 @@ class Picture:
         for index, lane in enumerate(self.loop.lanes):
             leads = lane is self.loop.leader
             pose = leading if leads else self.pose(lane, lag)
-            apart = max(np.abs(pose.position - leading.position).max() / stage.radius, np.abs(pose.turn - leading.turn).max() / 10)
+            apart = max(
+                np.abs(pose.position - leading.position).max() / stage.radius,
+                np.abs(pose.turn - leading.turn).max() / 10,
+            )
             if leads or (lane.solver.failure is None and apart > VISIBLY_APART):
                 brush = solid if leads else Brush(stage, drawlist, tint(index))
                 for figures in self._moving:
@@ -89,13 +96,20 @@ class Picture:
         bodies = watchlist.trails
         if not len(bodies):
             return
-        length = min(round(TRAIL_SHARE * watchlist.span / (watchlist.stride * self.build.dt)), TRAIL_SEGMENTS // len(bodies))
+        length = min(
+            round(TRAIL_SHARE * self.stage.settings.duration / (watchlist.stride * self.build.dt)),
+            TRAIL_SEGMENTS // len(bodies),
+            SAMPLES,
+        )
         # The newest sample may lie ahead of the body as drawn, so the body itself takes its place.
         past = lane.history.columns[watchlist.trail_start :, -length - 1 : -1].T.reshape(-1, len(bodies), 3)
         points: Floats = np.concatenate([past, pose.position[None, bodies]])
         fade = (np.arange(len(past)) + length + 1 - len(past)) / (length + 1)
         colors = np.ones((len(past), len(bodies), 4))
-        colors[..., :3], colors[..., 3] = 0.25 + 0.75 * self.bodies.paint.color[bodies, :3], 0.9 * fade[:, None] ** 1.5
+        colors[..., :3], colors[..., 3] = (
+            0.25 + 0.75 * self.bodies.paint.color[bodies, :3],
+            0.9 * fade[:, None] ** 1.5,
+        )
         brush.lines(points[:-1].reshape(-1, 3), points[1:].reshape(-1, 3), colors.reshape(-1, 4), 2.2)
 
     def _draw_hand(self, brush: Brush, pose: Pose) -> None:

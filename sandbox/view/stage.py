@@ -87,7 +87,9 @@ class Stage:
 
     def camera(self) -> Camera:
         settings = self.settings
-        azimuth, elevation = (0.0, 0.68) if self.table_top else (0.3, 0.22) if settings.dimensions == 2 else (0.55, 0.36)
+        azimuth, elevation = (
+            (0.0, 0.68) if self.table_top else (0.3, 0.22) if settings.dimensions == 2 else (0.55, 0.36)
+        )
         return Camera(
             azimuth=azimuth if settings.azimuth is None else settings.azimuth,
             elevation=elevation if settings.elevation is None else settings.elevation,
@@ -130,7 +132,11 @@ def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats,
     centres = [points.at for points in (world.links.first, world.links.second, world.joint_points)]
     centres.append(bodies.position[pole])
     radii = [np.zeros(len(points)) for points in centres]
-    for chosen, corners, rounded in ((ball, np.zeros((1, 3)), 1), (bar, np.array([[1, 0, 0], [-1, 0, 0]]), 1), (blocky, _CORNERS, 0)):
+    for chosen, corners, rounded in (
+        (ball, np.zeros((1, 3)), 1),
+        (bar, np.array([[1, 0, 0], [-1, 0, 0]]), 1),
+        (blocky, _CORNERS, 0),
+    ):
         arms = rotated(turn[:, chosen, None], bodies.extent[chosen, None] * corners)
         centres.append((position[:, chosen, None] + arms).reshape(-1, 3))
         radii.append(np.broadcast_to(rounded * bodies.extent[chosen, 1:2], arms.shape[:3]).ravel())

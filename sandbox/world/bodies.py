@@ -77,7 +77,9 @@ def _pole(block: Block[schema.Pole]) -> _Geometry:
     extent = np.column_stack([radius, radius, block.positive("height", default=4 * radius) / 2])
     upright = block.dimensions == 3 and block.file.document.view.up == "y"
     rotation = np.tile([-np.pi / 2 * upright, 0.0, 0.0], (block.count, 1))
-    return _Geometry(CONE if block.spec.shape == "cone" else CYLINDER, block.vector("position"), rotation, extent, extent)
+    return _Geometry(
+        CONE if block.spec.shape == "cone" else CYLINDER, block.vector("position"), rotation, extent, extent
+    )
 
 
 def _wall(block: Block[schema.Wall]) -> _Geometry:

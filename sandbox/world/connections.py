@@ -75,7 +75,7 @@ class Connections:
 
     def _joint(self, block: Block[Any]) -> tuple[JointTable, Points]:
         bodies, points = self._rod_ends(block) if block.kind == "rod" else self._joined_ends(block)
-        direction, stiffness, damping = np.zeros((block.count, 3)), np.zeros(block.count), np.zeros(block.count)
+        direction, stiffness, damping = (np.zeros((block.count, 3)), np.zeros(block.count), np.zeros(block.count))
         if block.kind == "rail":
             direction = block.direction("direction")
         if block.kind == "hinge":
@@ -104,7 +104,7 @@ class Connections:
     def _rod_ends(self, block: Block[schema.Rod]) -> tuple[Any, Any]:
         """Bodies (copies, ends) and points (copies, ends, 3), the outermost two first."""
         ends = [self._points(block, "between", end) for end in block.spec.between]
-        bodies, points = np.column_stack([end.body for end in ends]), np.stack([end.at for end in ends], axis=1)
+        bodies, points = (np.column_stack([end.body for end in ends]), np.stack([end.at for end in ends], axis=1))
         block.require("between", (bodies != bodies[:, :1]).any(axis=1), "every end is on the same body")
         copies = np.arange(block.count)
         outer = np.linalg.norm(points - points[:, :1], axis=2).argmax(axis=1)
@@ -133,7 +133,9 @@ class Connections:
         else:
             entries = 1 if is_torque and block.dimensions == 2 else block.dimensions
             wanted = "one number in a 2D world" if entries == 1 else f"a vector of {entries} entries"
-            block.require("value", len(value) == entries, f"must be {wanted}" + ", or a number with 'direction'" * (not is_torque))
+            block.require(
+                "value", len(value) == entries, f"must be {wanted}" + ", or a number with 'direction'" * (not is_torque)
+            )
             padding = (Number(0.0),) * (3 - entries)
             columns = [bind(block, "value", entry) for entry in (padding + value if is_torque else value + padding)]
             self.drive_values += [formula for vector in zip(*columns, strict=True) for formula in vector]

@@ -48,7 +48,9 @@ def read_looks(entities: Entities) -> LookTable:
             turns = np.arange(block.count) * (block.count <= 2 * len(palette))
             color = palette[(painted + turns) % len(palette)]
             painted += 1 + int(turns.max(initial=0))
-        parts.append(LookTable(color, np.full(block.count, material["metallic"]), np.full(block.count, material["roughness"])))
+        parts.append(
+            LookTable(color, np.full(block.count, material["metallic"]), np.full(block.count, material["roughness"]))
+        )
     return LookTable.concatenate(parts)
 
 

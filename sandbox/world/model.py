@@ -31,7 +31,9 @@ def build_model(world: World) -> Model:
 
     vocabulary = Vocabulary(world, bodies)
     laws, feedback = assemble_laws(vocabulary, world.laws), Assembler(vocabulary, feedback=True)
-    drives = Drives(ends(world.drives.on), world.drives.is_torque, feedback.program(map(feedback.formula, world.drive_values)))
+    drives = Drives(
+        ends(world.drives.on), world.drives.is_torque, feedback.program(map(feedback.formula, world.drive_values))
+    )
 
     joints = Joints(world.joints.kind, world.joint_start, ends(world.joint_points), world.joints.direction)
     rows, sparsity = arrange(joint_rows(world, turns), joints.ends, bodies)
@@ -98,4 +100,6 @@ def _torsions(world: World, turns: Floats, turning: Flags) -> Torsions:
     first, second = (world.joint_points.body[world.joint_start[sprung] + end] for end in (0, 1))
     angles = world.bodies.angle * turning
     rest_turn = composed(inverted(turns[first]), turns[second])
-    return Torsions(first, second, angles[second] - angles[first], rest_turn, joints.stiffness[sprung], joints.damping[sprung])
+    return Torsions(
+        first, second, angles[second] - angles[first], rest_turn, joints.stiffness[sprung], joints.damping[sprung]
+    )

@@ -103,7 +103,11 @@ class Vocabulary:
             ends = world.joint_points[world.joint_start[joint] : world.joint_start[joint] + 2]
             length = Measurement(measure.SPAN, int(world.joint_start[joint]))
             stretch = Derived("-", (length, Number(math.dist(*ends.at))))
-            return {"length": length, "stretch": stretch, "tension": Measurement(measure.ROD_TENSION, int(ends.body[0]), joint)}
+            return {
+                "length": length,
+                "stretch": stretch,
+                "tension": Measurement(measure.ROD_TENSION, int(ends.body[0]), joint),
+            }
         if owner.lower() == "energy":
             return {
                 "kinetic": Measurement(measure.ALL_KINETIC),
@@ -112,7 +116,10 @@ class Vocabulary:
                 "input": self._ledger(INPUT),
                 "lost": self._ledger(LOST),
                 "error": _sum(
-                    [Derived("-", (Name(("energy.total",)), self._ledger(STARTING_ENERGY))), parse("energy.lost - energy.input")]
+                    [
+                        Derived("-", (Name(("energy.total",)), self._ledger(STARTING_ENERGY))),
+                        parse("energy.lost - energy.input"),
+                    ]
                 ),
             }
         if owner in world.ids or owner.lower() in _FIELDS:

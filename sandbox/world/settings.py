@@ -74,7 +74,9 @@ def _is_zero(expression: Any) -> bool:
 def _pymunk(block: Block[Any]) -> dict[str, float]:
     given = {key: float(block.not_negative(key)[0]) for key, value in block.spec if value is not None}
     iterations = given.get("iterations", 1.0)
-    block.require("iterations", iterations.is_integer() and 1 <= iterations <= 100_000, "must be a whole number from 1 to 100,000")
+    block.require(
+        "iterations", iterations.is_integer() and 1 <= iterations <= 100_000, "must be a whole number from 1 to 100,000"
+    )
     block.require("error_bias", given.get("error_bias", 0) <= 1, "must be from 0 to 1")
     return given
 

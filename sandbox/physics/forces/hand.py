@@ -25,7 +25,9 @@ def set_hand(model: Model, state: State, body: int, grip: Floats, target: Floats
         mobility = bodies.mobility[body, 0]
         if bodies.rotor[body] >= 0:
             # Bounds the mobility in any direction, which keeps explicit methods stable.
-            mobility += np.sum(np.cross(np.eye(3), grip) ** 2, axis=1) @ bodies.mobility[len(bodies) + bodies.rotor[body]]
+            mobility += (
+                np.sum(np.cross(np.eye(3), grip) ** 2, axis=1) @ bodies.mobility[len(bodies) + bodies.rotor[body]]
+            )
         mass = 1 / mobility
     state.ledger[[HELD, HAND_STIFFNESS, HAND_DAMPING]] = body, mass * frequency**2, 2 * mass * frequency
     state.hand[:] = grip, target

@@ -22,7 +22,7 @@ def _twist(model: Model, state: State, hinge: int) -> Vector:
     torsions = model.torsions
     first, second = torsions.first[hinge], torsions.second[hinge]
     if model.planar:
-        return 0.0, 0.0, _angle(model, state, second) - _angle(model, state, first) - torsions.rest_angle[hinge]
+        return (0.0, 0.0, _angle(model, state, second) - _angle(model, state, first) - torsions.rest_angle[hinge])
     rest = torsions.rest_turn[hinge]
     untwisted = compose(turn_of(model, state, first), (rest[0], rest[1], rest[2], rest[3]))
     w, x, y, z = compose(turn_of(model, state, second), invert(untwisted))

@@ -57,7 +57,9 @@ def apply_outside_forces(model: Model, state: State, work: Workspace) -> None:
         if drives.is_torque[drive]:
             apply_torque(model, work.driving, drives.on.body[drive], value)
         else:
-            apply_force(model, work.driving, drives.on.body[drive], locate_end(model, state, drives.on, drive)[0], value)
+            apply_force(
+                model, work.driving, drives.on.body[drive], locate_end(model, state, drives.on, drive)[0], value
+            )
     if state.ledger[HELD] != 0:
         arm, pull = hand_pull(model, state)
         apply_force(model, work.driving, int(state.ledger[HELD]), arm, pull)

@@ -4,15 +4,7 @@ import math
 
 from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.joints.linear import (
-    SHIFT,
-    add_rates,
-    factorise,
-    is_delicate,
-    linearise,
-    solve,
-    subtract_response,
-)
+from sandbox.physics.joints.linear import SHIFT, add_rates, factorise, is_delicate, linearise, solve, subtract_response
 from sandbox.physics.joints.rows import evaluate_rows
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import coast, displace

@@ -11,7 +11,7 @@ from sandbox.physics.model import Bodies, Ends, Rows, Sparsity
 
 def arrange(rows: Rows, ends: Ends, bodies: Bodies) -> tuple[Rows, Sparsity]:
     """The rows in elimination order, and their sparsity. A chain or tree has no fill, so it solves in linear time."""
-    rotors, movable = bodies.rotor.tolist(), bodies.mobility.any(axis=1).tolist()
+    rotors, movable = bodies.rotor.tolist(), (bodies.mobility.max(axis=1) > 0).tolist()
     slots = [
         [slot for body in row_bodies[: 3 if third else 2] for slot in _slots(body, rotors)]
         for row_bodies, third in zip(ends.body[rows.ends].tolist(), rows.weights[:, 2].tolist(), strict=True)

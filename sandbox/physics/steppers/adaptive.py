@@ -15,7 +15,8 @@ from sandbox.physics.workspace import Workspace
 
 MAX_SUBSTEPS = 2_000_000
 SHORTEST = 1e-15  # of the step
-PATIENCE = 150  # rejections in one step before a jumping force is taken to chatter
+TINY = 1e-5  # of the step
+PATIENCE = 100  # tiny substeps in one step before a jumping force is taken to chatter
 CHATTER_TOLERANCE = 1e-6
 SINGULAR_TOLERANCE = 1e-8
 
@@ -29,13 +30,13 @@ class Adaptive(Bundle):
 
 @implements(step, Adaptive)
 def _step(method: Adaptive, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:
-    left, rejections, longest = duration, 0, duration / method.least_substeps
+    left, crawls, longest = duration, 0, duration / method.least_substeps
     stride = state.ledger[STRIDE] if state.ledger[STRIDE] > 0 else longest
     for _ in range(MAX_SUBSTEPS):
         substeps = math.ceil(left / min(stride, longest) - 1e-9)
         substep, error = left / max(substeps, 1), math.inf
         if attempt(method.pair, model, state, work, substep) == OK:
-            error = _error(method.pair, model, work, substep) / _tolerance(method, model, substep, rejections)
+            error = _error(method.pair, model, work, substep) / _tolerance(method, model, substep, crawls)
         stride = substep * (min(4.0, max(0.2, 0.8 * error**-0.125)) if error < math.inf else 0.2)
         if error <= 1:
             left -= substep
@@ -43,21 +44,20 @@ def _step(method: Adaptive, model: Model, state: State, work: Workspace, until: 
             if substeps <= 1:
                 state.ledger[TIME], state.ledger[STRIDE] = until, stride
                 return OK
-        else:
-            rejections += 1
+        crawls += substep < TINY * duration
         if stride < SHORTEST * duration:
             break
     return STALLED
 
 
 @kernel
-def _tolerance(method: Adaptive, model: Model, substep: float, rejections: int) -> float:
+def _tolerance(method: Adaptive, model: Model, substep: float, crawls: int) -> float:
     tolerance = max(method.floor, method.budget * substep / model.duration)
     # Beside a singular position rounding is amplified, and shorter substeps would only land nearer to it.
     tolerance = max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5))
-    if rejections > PATIENCE and not model.smooth:
+    if crawls > PATIENCE and not model.smooth:
         # A force such as −sign(v) can switch without end, which no substep resolves.
-        tolerance = max(tolerance, min(CHATTER_TOLERANCE, method.floor * 2.0 ** (rejections - PATIENCE)))
+        tolerance = max(tolerance, min(CHATTER_TOLERANCE, method.floor * 2.0 ** (crawls - PATIENCE)))
     return tolerance
 
 

@@ -88,7 +88,9 @@ def _implicit_kick(method: Composition, model: Model, state: State, work: Worksp
 
 
 @implements(improve, Composition)
-def _improve(method: Composition, model: Model, state: State, work: Workspace, duration: float, motion: Vectors) -> None:
+def _improve(
+    method: Composition, model: Model, state: State, work: Workspace, duration: float, motion: Vectors
+) -> None:
     assign(state.motion, motion)
     apply_forces(model, state, work)
     assign(motion, method.implicit.start)

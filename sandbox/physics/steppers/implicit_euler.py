@@ -34,7 +34,9 @@ def _step(method: ImplicitEuler, model: Model, state: State, work: Workspace, un
 
 
 @implements(improve, ImplicitEuler)
-def _improve(method: ImplicitEuler, model: Model, state: State, work: Workspace, duration: float, motion: Vectors) -> None:
+def _improve(
+    method: ImplicitEuler, model: Model, state: State, work: Workspace, duration: float, motion: Vectors
+) -> None:
     trial = method.trial
     assign(trial.values, state.values)
     assign(trial.motion, motion)

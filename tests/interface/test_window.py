@@ -1,0 +1,126 @@
+"""Drives the real window under Xvfb, as a person would."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+from support import decode, toml
+
+pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
+
+
+class Desktop:
+    """A screen the size of the window, so that their coordinates agree."""
+
+    def __init__(self):
+        self.server = subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self.name = f":{int(self.server.stdout.readline())}"
+        self.environment = os.environ | {"DISPLAY": self.name, "SDL_VIDEODRIVER": "x11"}
+        self.program = None
+
+    def launch(self, *arguments):
+        self.program = subprocess.Popen(
+            [sys.executable, "-m", "sandbox", *map(str, arguments)],
+            env=self.environment,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def do(self, *arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env=self.environment, check=True)
+
+    def look(self):
+        return np.asarray(ImageGrab.grab(xdisplay=self.name))
+
+    def wait_for(self, condition, seconds=20):
+        deadline = time.monotonic() + seconds
+        while not condition(screen := self.look()):
+            assert self.program.poll() is None, self.program.stderr.read()
+            assert time.monotonic() < deadline, "the window never showed what was expected"
+            time.sleep(0.05)
+        return screen
+
+    def quit(self):
+        self.do("key", "ctrl+q")
+        messages = self.program.communicate(timeout=60)[1]
+        assert self.program.returncode == 0, messages
+        return messages
+
+
+@pytest.fixture
+def desktop(own_folders):
+    opened = Desktop()
+    yield opened
+    for process in filter(None, (opened.program, opened.server)):
+        process.terminate()
+        process.communicate()
+
+
+def green_ball(screen):
+    """The middle of the green ball in pixels, or NaN."""
+    red, green, blue = np.moveaxis(screen[:, :920].astype(int), 2, 0)
+    rows, columns = np.nonzero((green > red + 70) & (green > blue + 70))
+    return np.array([columns.mean(), rows.mean()]) if len(rows) > 200 else np.full(2, np.nan)
+
+
+def is_near(place):
+    return lambda screen: np.linalg.norm(green_ball(screen) - place) < 14
+
+
+def test_drag_in_each_view_record_and_quit(desktop, tmp_path):
+    path = tmp_path / "table.toml"
+    posts = {"repeat": [2, 2], "position": ["2*i - 1", "2*j - 1"]}
+    path.write_text(toml(view={"up": "z"}, ball={"position": [0, 0], "color": "lime", "radius": 0.12}, pole=posts))
+    desktop.launch("play", path)
+    desktop.wait_for(lambda screen: np.isfinite(green_ball(screen)).all(), seconds=180)
+    desktop.do("mousemove", 600, 200, "search", "--onlyvisible", "--class", ".", "windowfocus")
+    desktop.do("key", "r")
+    screen = desktop.wait_for(lambda screen: screen[1, 400, 0] > 200)  # the red frame
+    began, visited = time.monotonic(), [green_ball(screen)]
+
+    for shift in ([170, 60], [-260, -110]):
+        start = green_ball(desktop.look()).round()
+        desktop.do(
+            "mousemove",
+            *start.astype(int),
+            "sleep",
+            0.2,
+            "mousedown",
+            1,
+            "sleep",
+            0.2,
+            "mousemove",
+            *(start + shift).astype(int),
+        )
+        desktop.wait_for(is_near(start + shift))
+        desktop.do("sleep", 1, "mouseup", 1, "sleep", 0.3)
+        assert is_near(start + shift)(desktop.look())
+        visited.append(start + shift)
+        desktop.do("key", "v")
+        desktop.wait_for(lambda screen, old=visited[-1]: not is_near(old)(screen))
+
+    played = time.monotonic() - began
+    messages = desktop.quit()
+    (video,) = (tmp_path / "videos").iterdir()
+    frames = decode(video)
+    assert str(video) in messages
+    assert frames[0].shape == (720, 1280, 3)
+    assert len(frames) / 30 == pytest.approx(played, abs=1.5)
+    assert all(any(map(is_near(place), frames[::4])) for place in visited)
+
+
+@pytest.mark.parametrize("name", ["ten-ball-ring", "rod-pendulum", "coupled-oscillators"])
+def test_each_founding_scene_plays_and_records(name, desktop, tmp_path):
+    desktop.launch("play", name, "--record", tmp_path / "out.mp4", "--duration", 1)
+    assert desktop.program.wait(timeout=180) == 0, desktop.program.stderr.read()
+    frames = decode(tmp_path / "out.mp4")
+    assert np.abs(frames[2][150:600, :900].astype(int) - frames[-1][150:600, :900]).max() > 100

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+import sandbox
+from sandbox.scene.load import read_scene
+from sandbox.session import clock
+from sandbox.session.build import Build, Setup
+from sandbox.session.commands import Grab, MoveHand, Pause, SetSpeed, SingleStep
+from sandbox.session.loop import Loop
+
+SOLVERS = ["auto", "suzuki4", "rk4@0.003", "pymunk", "pymunk@0.007"]
+
+
+def start(name, solvers=SOLVERS, **parameters):
+    return Loop(Build(Setup(read_scene(name), parameters, solvers)))
+
+
+@pytest.mark.parametrize(
+    ("name", "body"), [("ten-ball-ring", "ball1"), ("rod-pendulum", "bob2"), ("coupled-oscillators", "cart1")]
+)
+def test_the_motion_is_the_same_at_any_frame_rate_bit_for_bit(name, body):
+    outcomes = []
+    for rate in (15, 60, 144):
+        loop, timer = start(name), clock.Clock()
+        for goal, command in ((200, Grab(body, (0, 0, 0), (1, 0, 0))), (400, MoveHand((2, 1, 0)))):
+            while loop.steps < goal - 20:
+                timer.tick(loop, 1 / rate)
+            loop.run(goal - loop.steps)
+            loop.submit(command)
+        outcomes.append([(lane.latest.states.tobytes(), lane.history.columns.tobytes()) for lane in loop.lanes])
+    assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+def test_the_clock_follows_speed_pause_and_single_step():
+    loop, timer = start("ten-ball-ring", ["verlet"]), clock.Clock()
+    loop.submit(SetSpeed(0.5))
+    for _ in range(144):
+        timer.tick(loop, 1 / 144)
+    assert loop.time - timer.lag * 0.01 == pytest.approx(0.5)
+    loop.submit(Pause(True))
+    steps = loop.steps
+    timer.tick(loop, 0.1)
+    loop.submit(SingleStep())
+    assert loop.steps == steps + 1
+    assert [type(entry.command) for entry in loop.log] == [SetSpeed, Pause, SingleStep]
+
+
+def test_a_solver_that_cannot_keep_up_slows_the_clock(monkeypatch):
+    loop, timer = start("ten-ball-ring", ["verlet"]), clock.Clock()
+    monkeypatch.setattr(clock.time, "perf_counter", lambda: loop.played * 0.02)  # each step costs twice its length
+    for _ in range(60):
+        timer.tick(loop, 0.05)
+    assert 0.3 < timer.pace < 0.6
+
+
+@pytest.mark.parametrize("solver", ["auto", "verlet", "pymunk"])
+def test_an_edit_keeps_the_motion_and_its_energy_is_input(solver):
+    simulation = sandbox.load("rod-pendulum").start([solver])
+    simulation.advance(0.4)
+    kept = ("t", "bob1.x", "bob1.vy", "bob2.y", "bob2.vx", "energy.error")
+    before, energy = [simulation.value(name) for name in kept], simulation.value("bob1.energy")
+    simulation.set(m1=3)
+    assert [simulation.value(name) for name in kept] == pytest.approx(before, abs=1e-12)
+    assert simulation.value("energy.input") == pytest.approx(2 * energy)
+    simulation.advance(2)
+    assert abs(simulation.value("energy.error")) < {"auto": 1e-10, "verlet": 0.01, "pymunk": 0.4}[solver]
+
+
+@pytest.mark.parametrize(
+    ("change", "restarts"), [({"r0": 25}, True), ({"N": 4}, True), ({"k": 20}, False), ({"L": 25}, False)]
+)
+def test_only_edits_to_the_start_restart_the_scene(change, restarts):
+    simulation = sandbox.load("ten-ball-ring").start()
+    simulation.advance(1)
+    simulation.set(**change)
+    assert simulation.time == (0 if restarts else 1)
+
+
+def test_a_bad_edit_changes_nothing():
+    simulation = sandbox.load("rod-pendulum").start()
+    simulation.advance(1)
+    with pytest.raises(sandbox.SceneError, match="'bob1', key 'mass'"):
+        simulation.set(m1=-1)
+    simulation.advance(1)
+    assert simulation.value("theta") == sandbox.load("rod-pendulum").run(duration=2)["theta"][-1]
+
+
+def test_history_keeps_the_latest_samples_in_fixed_memory():
+    loop = start("ten-ball-ring", ["verlet"])
+    for _ in range(7):
+        loop.run(1500)
+    times = loop.lanes[0].history.columns[0]
+    assert times[-1] == pytest.approx(105)
+    assert len(times) < 2500
+    assert np.allclose(np.diff(times), 0.01)
