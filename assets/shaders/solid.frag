@@ -101,12 +101,15 @@ void main() {
   #endif
 #endif
 
+    normal = normalize(rotate(turned, normal) + 1e-9 * view);
+    // Where the normal swings within a pixel, a sharp reflection would sparkle.
+    float roughness = max(surface.y, min(1.2 * sqrt(length(fwidth(normal))) - 0.3, 0.9));
     if (cover < 0.02) discard;
     // Dark quarters show a ball or a wheel turning.
     vec2 quarter = clamp(2.0 * hit.xy / centre.w, -1.0, 1.0);
     vec4 marked = vec4(paint.rgb * (1.0 - 0.18 * surface.z * (1.0 + quarter.x * quarter.y)), paint.a);
     vec3 point = centre.xyz + rotate(turned, hit);
-    pixel = shade(point, normalize(rotate(turned, normal) + 1e-9 * view), view, marked, surface.xy, cover);
+    pixel = shade(point, normal, view, marked, vec2(surface.x, roughness), cover);
 #ifndef SHADOW
     vec4 clipped = project(point);
     gl_FragDepth = 0.5 + 0.5 * clipped.z / clipped.w;

@@ -54,13 +54,13 @@ def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> N
         position.set(title="Position error", xlabel="t (s)", ylabel="largest over bodies (m)")
         energy.set(title="Energy that the solver made up", xlabel="t (s)", ylabel="|energy.error| (J)")
         work.set(
-            title="Work against precision (ringed: the step above)", xlabel="cost (s)", ylabel="position error (m)"
+            title="Work against precision (ringed: the step compared)", xlabel="cost (s)", ylabel="position error (m)"
         )
         for axes, axis in ((position, "y"), (energy, "y"), (work, "x"), (work, "y")):
             if any(np.any(line.get_ydata() > 0) for line in axes.lines):
                 axes.set(**{f"{axis}scale": "log"})
                 getattr(axes, f"{axis}axis").set(major_formatter="{x:.0e}", minor_formatter="")
-        figure.legend(loc="outside lower center", ncols=6, frameon=False)
+        figure.legend(loc="outside lower center", ncols=7, frameon=False)
         figure.savefig(path, dpi=130)
 
 

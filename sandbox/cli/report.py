@@ -27,9 +27,9 @@ def report_comparison(setup: Setup, plot: Path | None, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"solvers": [_summary(entry) for entry in comparison.entries]}, indent=2))
     else:
-        Console(markup=False, highlight=False, emoji=False, width=None if Console().is_terminal else 200).print(
-            _table(comparison)
-        )
+        Console(markup=False, highlight=False, emoji=False).print(_table(comparison))
+        for entry in comparison.entries:
+            print(f"  {entry.name}: {entry.description}")
     if plot:
         from sandbox.analysis.comparison_plot import draw_comparison
 
@@ -52,14 +52,9 @@ def _table(comparison: Comparison) -> Table:
     table.add_column("Solver", no_wrap=True)
     for heading in ("Step (s)", "Position error (m)", "Energy error (J)", "Cost (ms)"):
         table.add_column(heading, justify="right")
-    table.add_column("")
     for entry in comparison.entries:
-        remark = entry.description if entry.diverged_at is None else f"Diverged at {entry.diverged_at:.4g} s."
-        figures = (
-            f"{entry.dt:.4g}",
-            f"{entry.position_error:.2e}",
-            f"{entry.energy_error:.2e}",
-            f"{entry.seconds * 1e3:.2f}",
-        )
-        table.add_row(entry.name, *figures, remark)
+        errors = [f"{entry.position_error:.2e}", f"{entry.energy_error:.2e}"]
+        if entry.diverged_at is not None:
+            errors = [f"diverged at {entry.diverged_at:.4g} s", ""]
+        table.add_row(entry.name, f"{entry.dt:.4g}", *errors, f"{entry.seconds * 1e3:.2f}")
     return table

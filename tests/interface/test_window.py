@@ -35,8 +35,8 @@ class Desktop:
             text=True,
         )
 
-    def do(self, *arguments):
-        subprocess.run(["xdotool", *map(str, arguments)], env=self.environment, check=True)
+    def do(self, script):
+        subprocess.run(["xdotool", *script.split()], env=self.environment, check=True)
 
     def look(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.name))
@@ -50,7 +50,7 @@ class Desktop:
         return screen
 
     def quit(self):
-        self.do("key", "ctrl+q")
+        self.do("key ctrl+q")
         messages = self.program.communicate(timeout=60)[1]
         assert self.program.returncode == 0, messages
         return messages
@@ -82,30 +82,20 @@ def test_drag_in_each_view_record_and_quit(desktop, tmp_path):
     path.write_text(toml(view={"up": "z"}, ball={"position": [0, 0], "color": "lime", "radius": 0.12}, pole=posts))
     desktop.launch("play", path)
     desktop.wait_for(lambda screen: np.isfinite(green_ball(screen)).all(), seconds=180)
-    desktop.do("mousemove", 600, 200, "search", "--onlyvisible", "--class", ".", "windowfocus")
-    desktop.do("key", "r")
-    screen = desktop.wait_for(lambda screen: screen[1, 400, 0] > 200)  # the red frame
+    desktop.do("mousemove 600 200 sleep 0.5")
+    desktop.do("key r")
+    screen = desktop.wait_for(lambda screen: screen[3, 400, 0] > 200)  # the red frame
     began, visited = time.monotonic(), [green_ball(screen)]
 
     for shift in ([170, 60], [-260, -110]):
         start = green_ball(desktop.look()).round()
-        desktop.do(
-            "mousemove",
-            *start.astype(int),
-            "sleep",
-            0.2,
-            "mousedown",
-            1,
-            "sleep",
-            0.2,
-            "mousemove",
-            *(start + shift).astype(int),
-        )
+        desktop.do("mousemove {:.0f} {:.0f} sleep 0.2 mousedown 1 sleep 0.2".format(*start))
+        desktop.do("mousemove {:.0f} {:.0f}".format(*start + shift))
         desktop.wait_for(is_near(start + shift))
-        desktop.do("sleep", 1, "mouseup", 1, "sleep", 0.3)
+        desktop.do("sleep 1 mouseup 1 sleep 0.3")
         assert is_near(start + shift)(desktop.look())
         visited.append(start + shift)
-        desktop.do("key", "v")
+        desktop.do("key v")
         desktop.wait_for(lambda screen, old=visited[-1]: not is_near(old)(screen))
 
     played = time.monotonic() - began
