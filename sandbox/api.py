@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import watch_compilation
+from sandbox.physics.frames import Frames
 from sandbox.physics.rigid import locate, turn_of
 from sandbox.physics.vectors import invert, rotate
 from sandbox.progress import compilation_bar, progress_bar
@@ -20,7 +21,6 @@ from sandbox.session.lineup import explain_failure, lineup, make_solver
 from sandbox.session.loop import Loop
 from sandbox.session.sampling import row_times, sample
 from sandbox.session.stability import stability_notices
-from sandbox.solvers.solver import Frames
 from sandbox.world.quantities import default_columns
 
 MAX_RESULT_BYTES = 8_000_000_000

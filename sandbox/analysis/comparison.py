@@ -8,11 +8,11 @@ import numpy as np
 
 from sandbox.errors import RunError
 from sandbox.physics.bundle import Floats
+from sandbox.physics.frames import Frames
 from sandbox.session.build import Build
 from sandbox.session.lineup import explain_failure, lineup, make_solver, split
 from sandbox.session.sampling import Progress, batch_rows, row_times
 from sandbox.session.stability import stability_notices
-from sandbox.solvers.solver import Frames
 
 MOST_SAMPLES = 20_000
 TRACED_BODIES = 12

@@ -77,6 +77,11 @@ class Bundle:
         return type(self), tuple(getattr(self, name) for name in self._numba_type_.members)
 
     @classmethod
+    def zeros(cls, rows: int) -> Self:
+        """A table of zeros. Every field must be a column."""
+        return cls(**{name: np.zeros((rows, *layout.row), layout.dtype) for name, layout in cls._numba_type_.members.items()})
+
+    @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         """The rows of several tables, in order. Every field must be a column or a table."""
         columns: dict[str, Any] = {}

@@ -11,12 +11,12 @@ from sandbox.physics.rigid import kinetic_energy, locate_end
 from sandbox.physics.state import HELD, INPUT, LOST, STARTING_ENERGY, State
 from sandbox.physics.vectors import norm, subtract
 
-# A program's inputs are one of these kinds and a subject: (body or link or index, joint, axis).
+# A program's inputs are one of these kinds and a subject: (body or link or index, joint or other body, axis).
 (
     STORED, KINETIC, HEIGHT_ENERGY, ALL_KINETIC, ALL_POTENTIAL, SPAN, LENGTH, TENSION, LINK_FORCE, GRAVITY, DRAG, HAND,
     # The rest depend on the drives, so only an observer may read them: see observe.py.
-    ACCELERATION, JOINT_FORCE, ROD_TENSION,
-) = range(15)  # fmt: skip
+    ACCELERATION, JOINT_FORCE, ROD_TENSION, CONTACT_FORCE, ROPE_FORCE,
+) = range(17)  # fmt: skip
 
 
 @kernel

@@ -4,12 +4,20 @@ Body 0 is the ground. A body that can turn also has a *rotor*. Velocities and fo
 a row for each body, then a row for each rotor, holding its spin or torque in world axes.
 """
 
+import numpy as np
+
 from sandbox.physics.bundle import Bundle, Flags, Floats, Indices, Ints, Quaternions, Triples, Vectors
 from sandbox.physics.program import Program
 
 GROUND = 0
 ROD, HINGE, RAIL, WELD = range(4)
 DISTANCE, OFFSET, SQUARE = range(3)
+GHOSTLY, POINT, SEGMENT, HULL, PLANE = range(5)
+
+# A 3D box has its corners in this order, and faces towards −x, +x, −y, +y, −z, +z.
+BOX_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+BOX_FACES = np.array([[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]])
+BOX_EDGES = np.array([[corner, corner | bit] for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
 
 
 class Bodies(Bundle):
@@ -47,7 +55,7 @@ class Laws(Bundle):
 
 
 class Torsions(Bundle):
-    """The springs and dampers of hinges."""
+    """Hinges that have a spring, a damper, limits or a motor."""
 
     first: Indices
     second: Indices
@@ -55,6 +63,31 @@ class Torsions(Bundle):
     rest_turn: Quaternions  # 3D: the same, as first⁻¹·second
     stiffness: Floats  # N m/rad
     damping: Floats  # N m s/rad
+    axis: Vectors  # in the first body's axes
+    lowest: Floats  # rad from the start; infinite where there is no limit
+    highest: Floats
+    speed: Floats  # rad/s
+    max_torque: Floats  # N m; 0 where there is no motor
+
+
+class Shapes(Bundle):
+    """By body. A shape is a core (a point, a segment, a convex hull or a half-space) thickened by a radius."""
+
+    kind: Ints  # GHOSTLY for a body that can touch nothing
+    radius: Floats
+    bound: Floats  # of a sphere about its centre
+    lever: Floats  # how far from the centre turning can move it; 0 for a ball
+    thickness: Floats  # its least half size
+    friction: Floats
+    restitution: Floats
+    vertex_start: Ints
+    vertices: Vectors  # in the body's axes; a polygon's face n runs from vertex n to the next
+    face_start: Ints
+    normals: Vectors
+    face_offset: Floats  # from the centre
+    walls: Ints  # bodies
+    joined: Ints  # sorted keys, low·bodies + high, of the pairs that share a joint
+    finest_cell: float  # m
 
 
 class Drives(Bundle):
@@ -106,10 +139,14 @@ class Model(Bundle):
     joints: Joints
     rows: Rows
     sparsity: Sparsity
+    shapes: Shapes
+    ropes: Ints  # links
     gravity: Vectors  # one row, m/s²
     gravitation: float  # G
     planar: bool
     conservative: bool  # no dampers, drag or drives
+    one_sided: bool  # something can touch, or there is a rope, a limit or a motor
+    ballistic: bool  # steady forces alone act, on bodies that do not tumble
     smooth: bool  # no expression with a jump
     size: float  # m
     duration: float  # s

@@ -13,8 +13,8 @@ Turns = Annotated[NDArray[np.float64], Layout("float64", (5,))]
 ANGLE = 4  # a turn is a quaternion and, in 2D, the unwrapped angle that it follows
 
 # The ledger. Methods integrate its first three entries along with the motion.
-TIME, INPUT, LOST, STARTING_ENERGY, STRIDE, HELD, HAND_STIFFNESS, HAND_DAMPING = range(8)
-INTEGRATED_ENTRIES, LEDGER_ENTRIES = 3, 8
+TIME, INPUT, LOST, STARTING_ENERGY, STRIDE, HELD, HAND_STIFFNESS, HAND_DAMPING, IMPACTS = range(9)
+INTEGRATED_ENTRIES, LEDGER_ENTRIES = 3, 9
 GRIP, TARGET = range(2)  # rows of `hand`: the held point in the body's axes, and where it is pulled to
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from sandbox.physics.bundle import Floats, Vectors, flat
+from sandbox.physics.bundle import Floats, Ints, Vectors, flat
 from sandbox.physics.compiler import inline
 
 Vector = tuple[float, float, float]
@@ -128,3 +128,13 @@ def largest(source: Floats) -> float:
         if not abs(values[index]) <= peak:
             peak = abs(values[index]) if values[index] == values[index] else math.inf
     return peak
+
+
+@inline
+def find_sorted(keys: Ints, key: int) -> int:
+    """Its index, or -1."""
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return low if low < len(keys) and keys[low] == key else -1

@@ -19,7 +19,8 @@ class Linearisation(Bundle):
 
 
 class Workspace(Bundle):
-    force: Vectors  # by slot: all but the joints'
+    load: Vectors  # by slot: the weight, and during a segment the steady forces of lasting contact
+    force: Vectors  # all but the joints'
     driving: Vectors  # the part of it whose work is input
     resisting: Vectors  # the part whose work is lost
     acceleration: Vectors
@@ -45,6 +46,7 @@ def new_workspace(model: Model) -> Workspace:
         return Linearisation(np.zeros((entries, 3)), np.zeros((entries, 3)), factors, np.ones(2))
 
     return Workspace(
+        load=model.bodies.weight.copy(),
         force=np.zeros((slots, 3)),
         driving=np.zeros((slots, 3)),
         resisting=np.zeros((slots, 3)),

@@ -134,6 +134,11 @@ class Damper(Link):
     damping: Scalar
 
 
+class Rope(Entity):
+    between: Annotated[list[End], Field(min_length=2, max_length=2)]
+    length: Scalar | None = None
+
+
 class Rod(Entity):
     between: Annotated[list[End], Field(min_length=2)]
 
@@ -147,6 +152,9 @@ class Hinge(Joint):
     axis: Vector | None = None
     stiffness: Scalar = ZERO
     damping: Scalar = ZERO
+    limits: Vector | None = None
+    speed: Scalar | None = None
+    max_torque: Scalar | None = None
 
 
 class Rail(Joint):
@@ -210,6 +218,7 @@ class Document(Table):
     spring: Annotated[tuple[Spring, ...], OneOrMore] = ()
     damper: Annotated[tuple[Damper, ...], OneOrMore] = ()
     rod: Annotated[tuple[Rod, ...], OneOrMore] = ()
+    rope: Annotated[tuple[Rope, ...], OneOrMore] = ()
     hinge: Annotated[tuple[Hinge, ...], OneOrMore] = ()
     rail: Annotated[tuple[Rail, ...], OneOrMore] = ()
     weld: Annotated[tuple[Weld, ...], OneOrMore] = ()

@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
 
 from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
+from sandbox.physics.frames import Frames
 from sandbox.physics.observe import observe
 from sandbox.physics.preparation import obey_joints
 from sandbox.physics.program import Program
@@ -18,7 +20,7 @@ from sandbox.physics.workspace import new_workspace
 from sandbox.scene.load import SceneFile
 from sandbox.scene.parameters import Overrides, sliders
 from sandbox.scene.parser import parse
-from sandbox.solvers.solver import Frames
+from sandbox.solvers.contact_settings import starting_overlaps
 from sandbox.world.assembler import Assembler
 from sandbox.world.components import Formula
 from sandbox.world.model import build_model, starting_state
@@ -58,13 +60,21 @@ class Build:
         self.start = starting_state(world, self.model)
         self.scratch, self.work = blank_state(self.model), new_workspace(self.model)
         self._vocabulary = Vocabulary(world, self.model.bodies)
-        self.notices = self._obey_joints()
-        if world.settings.up == "z" and world.settings.dimensions == 3 and setup.file.document.world.gravity is None:
-            self.notices += ['Gravity is along −y although up is "z"; give [world] gravity to change that.'] * bool(
-                world.settings.gravity.any()
-            )
+        self._projected = self._obey_joints()
         series = [series.value for plot in world.plots for series in (plot.x, *plot.y)]
         self.program([*(probe.value for probe in world.probes.values()), *series])  # finds their mistakes now
+
+    @cached_property
+    def notices(self) -> list[str]:
+        world, notices = self.world, list(self._projected)
+        sideways = world.settings.up == "z" and world.settings.dimensions == 3 and world.settings.gravity.any()
+        if sideways and self.setup.file.document.world.gravity is None:
+            notices.append('Gravity is along −y although up is "z"; give [world] gravity to change that.')
+        if pairs := starting_overlaps(self.model, self.start):
+            first, second = world.names_in(world.bodies[sorted(pairs[0])])
+            others = f", as do {len(pairs) - 1} other pairs" * (len(pairs) > 1)
+            notices.append(f"{first} and {second} overlap at the start{others}; they will part without gaining speed.")
+        return notices
 
     def run_with(self, solvers: Sequence[str], dt: float | None, duration: float | None) -> "Build":
         """The same scene under other choices, without building it again."""
@@ -90,7 +100,7 @@ class Build:
     def observe(self, program: Program, frames: Frames) -> Floats:
         """A row for each frame and a column for each of the program's quantities."""
         values = np.empty((len(frames), len(program.outputs)))
-        observe(self.model, self.scratch, self.work, program, frames.states, frames.measured, values)
+        observe(self.model, self.scratch, self.work, program, frames, values)
         return values
 
     def starts_like(self, other: "Build") -> bool:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from sandbox.physics.bundle import Floats, Ints
+from sandbox.physics.frames import Frames
 from sandbox.physics.state import State, blank_state
 from sandbox.session.build import Build
 from sandbox.session.history import History, Watchlist
 from sandbox.session.lineup import make_solver
-from sandbox.solvers.solver import Frames
 
 
 class Lane:

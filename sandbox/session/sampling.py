@@ -8,9 +8,10 @@ import numpy as np
 
 from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
+from sandbox.physics.frames import Frames
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.session.build import Build, seconds
-from sandbox.solvers.solver import Frames, Solver
+from sandbox.solvers.solver import Solver
 
 MAX_ROWS = 100_000_000
 BATCH_BYTES = 8_000_000

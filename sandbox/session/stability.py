@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from sandbox.physics.bundle import Floats
+from sandbox.physics.frames import bare_frames
 from sandbox.physics.preparation import nudge, obey_joints
 from sandbox.physics.state import copy_state, view_state
 from sandbox.scene.load import parse_scene
@@ -18,7 +19,6 @@ from sandbox.scene.source import Source
 from sandbox.session.build import Build, Setup
 from sandbox.session.lineup import make_solver, methods, split
 from sandbox.solvers.methods import Backward, Controlled
-from sandbox.solvers.solver import Frames
 
 TOLERATED_GROWTH = 2.0  # of an amplitude, over the whole run
 KRYLOV_VECTORS = 24
@@ -94,7 +94,7 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
             state.motion[:] += shift / build.dt
         else:
             nudge(model, state, shift)
-        build.observe(program, Frames(state.values[None], np.empty((1, 0))))
+        build.observe(program, bare_frames(state.values[None]))
         return build.work.acceleration.copy()
 
     def allowed(vector: Floats) -> Floats:

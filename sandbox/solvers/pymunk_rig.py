@@ -1,18 +1,23 @@
 """Builds a Model out of pymunk's own bodies, springs and joints."""
 
 from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pymunk
 from pymunk import Vec2d
 
-from sandbox.physics.model import HINGE, RAIL, ROD, Ends, Model
+from sandbox.physics.contacts.store import LIMIT, MOTOR
+from sandbox.physics.model import GHOSTLY, HINGE, RAIL, ROD, Ends, Model
 from sandbox.physics.rigid import locate_end
 from sandbox.physics.state import ANGLE, State
+from sandbox.solvers.pymunk_shapes import make_shape
 
 GROOVE_REACH = 1e4  # scene sizes: a rail has no ends
 LENT_SHARE = 0.5
 TOKEN_MASS = 1e-4  # of the heaviest body on a rod
+SLOP = 0.01  # of the thinnest body; pymunk's own default is 10 cm
 
 Anchor = tuple[pymunk.Body, Vec2d]
 
@@ -39,6 +44,9 @@ class Rig:
             self._add_own_body(body)
         self.origins = [body.position for body in self.bodies]
 
+        self.fixed = {body: self._add_fixed_body() for body in np.flatnonzero((self.host < 0) & (model.shapes.kind != GHOSTLY)).tolist()}
+        self.stops: list[tuple[int, int, pymunk.Constraint]] = []  # a touch's source, its link or hinge, and the joint
+        self._ropes = set(model.ropes.tolist())
         self.native_link = (model.links.law < 0) & ~model.links.direction.any(axis=1)
         for link in np.flatnonzero(self.native_link).tolist():
             self._add_link(link)
@@ -49,6 +57,9 @@ class Rig:
                 self._pin_to_carrier(carriers[joint], ends)
             else:
                 self._add_joint(joint, ends)
+        if (solid := np.flatnonzero(model.shapes.kind != GHOSTLY)).size:
+            self.space.collision_slop = settings.get("collision_slop", SLOP * model.shapes.thickness[solid].min())
+            self.space.add(*(make_shape(model, body, *self._centre(body)) for body in solid.tolist()))
 
     def take_motion_from(self, other: "Rig") -> None:
         """Continues where a rig of the same scene is now. A change of masses moves a rod's centre."""
@@ -64,6 +75,11 @@ class Rig:
         self.bodies.append(body)
         return body
 
+    def _add_fixed_body(self) -> pymunk.Body:
+        """A fixed shape has a body of its own, so that a joint to the ground does not switch its collisions off."""
+        self.space.add(body := pymunk.Body(body_type=pymunk.Body.STATIC))
+        return body
+
     def _add_own_body(self, body: int) -> None:
         rotor, motion = self.model.bodies.rotor[body], self.start.motion
         moment, spin, angle = float("inf"), 0.0, 0.0
@@ -76,13 +92,13 @@ class Rig:
     def _add_carrier(self, ends: range) -> pymunk.Body:
         """One rigid body for a rod with several bobs, as pin joints between them would bend.
 
-        A bob that cannot turn becomes part of it. Any other body held at its centre lends it some mass.
+        A bob that cannot turn or collide becomes part of it. Any other body held at its centre lends it some mass.
         """
         table, masses, riders = self.model.joints.ends, [], []
         for end in ends:
             body = int(table.body[end])
             if self._mass[body] > 0 and self.host[body] < 0 and not table.arm[end].any():
-                rides = self.model.bodies.rotor[body] < 0
+                rides = self.model.bodies.rotor[body] < 0 and self.model.shapes.kind[body] == GHOSTLY
                 masses.append((self._positions[body], self._mass[body] * (1.0 if rides else LENT_SHARE)))
                 self._mass[body] -= masses[-1][1]
                 riders += [body] * bool(rides)
@@ -105,39 +121,54 @@ class Rig:
         _, point, velocity = locate_end(self.model, self.start, ends, end)
         return Vec2d(*point[:2]), Vec2d(*velocity[:2])
 
-    def _carrying(self, body: int) -> pymunk.Body:
-        return self.space.static_body if self.host[body] < 0 else self.bodies[self.host[body]]
+    def carrying(self, body: int) -> pymunk.Body:
+        return self.fixed.get(body, self.space.static_body) if self.host[body] < 0 else self.bodies[self.host[body]]
+
+    def _centre(self, body: int) -> Anchor:
+        return self.carrying(body), self._positions[body] if self.host[body] < 0 else Vec2d(*self.offset[body, :2].tolist())
 
     def _anchor(self, ends: Ends, end: int) -> Anchor:
-        body = int(ends.body[end])
-        centre = self._positions[body] if self.host[body] < 0 else Vec2d(*self.offset[body, :2].tolist())
-        return self._carrying(body), centre + Vec2d(*ends.arm[end, :2].tolist())
+        carrier, centre = self._centre(int(ends.body[end]))
+        return carrier, centre + Vec2d(*ends.arm[end, :2].tolist())
 
-    def _connect(self, kind: type[pymunk.Constraint], a: pymunk.Body, b: pymunk.Body, *arguments: object) -> None:
-        if a is not b:
-            constraint = kind(a, b, *arguments)  # type: ignore[call-arg]
-            if self.error_bias is not None:
-                constraint.error_bias = self.error_bias
-            self.space.add(constraint)
+    def _connect(self, kind: Any, a: pymunk.Body, b: pymunk.Body, *arguments: object, collide: bool = False) -> Any:
+        """None where neither body could answer, which pymunk would turn into NaN."""
+        if a is b or a.body_type == b.body_type == pymunk.Body.STATIC:
+            return None
+        constraint = kind(a, b, *arguments)
+        constraint.collide_bodies = collide
+        if self.error_bias is not None:
+            constraint.error_bias = self.error_bias
+        self.space.add(constraint)
+        return constraint
 
     def _add_link(self, link: int) -> None:
         links = self.model.links
         (a, at_a), (b, at_b) = self._anchor(links.first, link), self._anchor(links.second, link)
-        self._connect(
-            pymunk.DampedSpring, a, b, at_a, at_b, links.rest_length[link], links.stiffness[link], links.damping[link]
-        )
+        if link not in self._ropes:
+            law = links.rest_length[link], links.stiffness[link], links.damping[link]
+            self._connect(pymunk.DampedSpring, a, b, at_a, at_b, *law, collide=True)
+        elif rope := self._connect(pymunk.SlideJoint, a, b, at_a, at_b, 0.0, links.rest_length[link], collide=True):
+            self.stops.append((link, link, rope))
 
     def _add_torsion(self, hinge: int) -> None:
         torsions = self.model.torsions
-        a, b = self._carrying(torsions.first[hinge]), self._carrying(torsions.second[hinge])
-        self._connect(
-            pymunk.DampedRotarySpring, a, b, a.angle - b.angle, torsions.stiffness[hinge], torsions.damping[hinge]
-        )
+        a, b = self.carrying(torsions.first[hinge]), self.carrying(torsions.second[hinge])
+        start, limits = b.angle - a.angle, (torsions.lowest[hinge], torsions.highest[hinge])
+        self._connect(pymunk.DampedRotarySpring, a, b, -start, torsions.stiffness[hinge], torsions.damping[hinge])
+        if np.isfinite(limits[0]) and (limit := self._connect(pymunk.RotaryLimitJoint, a, b, start + limits[0], start + limits[1])):
+            self.stops.append((LIMIT, hinge, limit))
+        if torsions.max_torque[hinge] and (motor := self._connect(pymunk.SimpleMotor, a, b, -torsions.speed[hinge])):
+            motor.max_force = torsions.max_torque[hinge]
+            self.stops.append((MOTOR, hinge, motor))
 
     def _pin_to_carrier(self, carrier: pymunk.Body, ends: range) -> None:
         for end in ends:
             body, at = self._anchor(self.model.joints.ends, end)
             self._connect(pymunk.PivotJoint, body, carrier, at, carrier.world_to_local(body.local_to_world(at)))
+        solid = [body for body in self.model.joints.ends.body[ends.start : ends.stop] if self.model.shapes.kind[body] != GHOSTLY]
+        for a, b in combinations(map(self.carrying, solid), 2):  # a spring of no stiffness, only to stop collisions
+            self._connect(pymunk.DampedSpring, a, b, (0, 0), (0, 0), 0.0, 0.0, 0.0)
 
     def _add_joint(self, joint: int, ends: range) -> None:
         joints = self.model.joints

@@ -7,17 +7,23 @@ import numpy as np
 from pymunk import batch
 
 from sandbox.physics.bundle import Floats
+from sandbox.physics.contacts.store import TOUCH_WIDTH
+from sandbox.physics.frames import Frames
 from sandbox.physics.guest import READING, Guest, adopt, prepare
-from sandbox.physics.model import Model
+from sandbox.physics.guest_contacts import FLOATS, adopt_touches
+from sandbox.physics.model import GHOSTLY, Model
 from sandbox.physics.state import HELD, TIME, State, blank_state, copy_state, view_state
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.physics.steppers.step import BLEW_UP
 from sandbox.solvers.pymunk_rig import Rig
-from sandbox.solvers.solver import Frames, Solver
+from sandbox.solvers.solver import Solver
 
 _FIELDS = batch.BodyFields
 _MOTION = _FIELDS.POSITION | _FIELDS.ANGLE | _FIELDS.VELOCITY | _FIELDS.ANGULAR_VELOCITY
 _LOADS = _FIELDS.FORCE | _FIELDS.TORQUE
+_TOUCH = batch.ArbiterFields
+_ARBITERS = _TOUCH.BODY_A_ID | _TOUCH.BODY_B_ID | _TOUCH.IS_FIRST_CONTACT | _TOUCH.CONTACT_COUNT | _TOUCH.TOTAL_IMPULSE
+_ARBITERS |= _TOUCH.POINT_A_1 | _TOUCH.POINT_B_1 | _TOUCH.POINT_A_2 | _TOUCH.POINT_B_2
 _UNWATCHED_STEPS = 256  # the longest run between checks for divergence
 
 
@@ -27,11 +33,15 @@ class PymunkSolver(Solver):
         self.settings = settings
         self._start = start
         self._taken = 0
+        self._touches = np.empty((0, TOUCH_WIDTH))
+        self._arbiters = batch.Buffer()
         self._before = copy_state(model, self.state)
         self._attach(Rig(model, start, settings))
-        # Steps of no length: both kernels compile now, and not in the middle of the first drag.
+        # Steps of no length: the kernels compile now, and not in the middle of the first drag.
         prepare(model, self._before, self.work, self._guest, 0.0, 0.0)
         adopt(model, blank_state(model), self.work, self._guest, self.watchdog, 0.0, 0.0)
+        if model.one_sided:
+            self._adopt_touches()
 
     @property
     def description(self) -> str:
@@ -45,7 +55,9 @@ class PymunkSolver(Solver):
         row_of = {body_id: row for row, body_id in enumerate(ids)}
         rows = np.array([*(row_of[body.id] for body in rig.bodies), -1])
         readings, loads = np.zeros(READING * len(ids)), np.zeros((len(ids), 3))
-        self._guest = Guest(readings, loads, rows[rig.host], rig.offset, rig.native_link, blank_state(self.model))
+        solid = sorted((rig.carrying(body).id, body) for body in np.flatnonzero(self.model.shapes.kind != GHOSTLY).tolist())
+        by_id = np.reshape(solid, (-1, 2)).T
+        self._guest = Guest(readings, loads, rows[rig.host], rig.offset, rig.native_link, blank_state(self.model), *by_id)
         self._loads.set_float_buf(self._guest.loads.reshape(-1))
         self._self_contained = self.model.conservative and not self.model.gravitation and bool(rig.native_link.all())
         self._read()
@@ -59,10 +71,12 @@ class PymunkSolver(Solver):
     def advance(self, times: Floats) -> Frames:
         state, before = self.state, self._before
         states, measured = (np.empty((len(times), len(state.values))), np.empty((len(times), state.motion.size)))
+        touches = [self._touches[:0]]
         for row, time in enumerate(times.tolist()):
             self._step_to(math.ceil(time / self.dt - ON_STEP))
             if self.failure:
-                return Frames(states[:row], measured[:row])
+                break
+            touches.append(self._touches)
             states[row] = state.values
             # Before its first step pymunk has measured nothing, and the exact accelerations stand in.
             measured[row] = (state.motion - before.motion).ravel() / self.dt if self._taken else np.nan
@@ -70,7 +84,8 @@ class PymunkSolver(Solver):
                 between = view_state(self.model, states[row])
                 between.integrated[:] += early * (before.integrated - state.integrated)
                 between.ledger[TIME] = time
-        return Frames(states, measured)
+        rows = len(touches) - 1
+        return Frames(states[:rows], measured[:rows], np.concatenate(touches), np.cumsum([len(part) for part in touches]))
 
     def _step_to(self, count: int) -> None:
         space, dt = self._rig.space, self.dt
@@ -78,7 +93,8 @@ class PymunkSolver(Solver):
         while self._taken < count and not self.failure:
             steps = 1
             if unaided:
-                steps = min(max(count - self._taken - 1, 1), _UNWATCHED_STEPS)  # the last step is measured alone
+                # The last step is measured alone, and so is every one whose contacts may do work.
+                steps = min(max(count - self._taken - 1, 1), 1 if self.model.one_sided else _UNWATCHED_STEPS)
             else:
                 prepare(self.model, self.state, self.work, self._guest, (self._taken + 1) * dt, dt)
                 batch.set_space_bodies(space, _LOADS, self._loads)
@@ -89,6 +105,17 @@ class PymunkSolver(Solver):
             self._read()
             if not adopt(self.model, self.state, self.work, self._guest, self.watchdog, self._taken * dt, dt):
                 self.fail(self._taken * dt, BLEW_UP)
+            elif self.model.one_sided:
+                self._adopt_touches()
+
+    def _adopt_touches(self) -> None:
+        self._arbiters.clear()
+        batch.get_space_arbiters(self._rig.space, _ARBITERS, self._arbiters)
+        whole = np.frombuffer(self._arbiters.int_buf(), dtype=np.int64).reshape(-1, 4)
+        floats = np.frombuffer(self._arbiters.float_buf()).reshape(-1, FLOATS)
+        stops = np.array([(source, index, joint.impulse) for source, index, joint in self._rig.stops]).reshape(-1, 3)
+        self._touches = np.empty((len(whole) + len(stops), TOUCH_WIDTH))
+        adopt_touches(self.model, self._before, self.state, self.work, self._guest, whole, floats, stops, self.dt, self._touches)
 
     def _read(self) -> None:
         if self._rig.bodies:

@@ -7,25 +7,12 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.forces.hand import set_hand
+from sandbox.physics.frames import Frames
 from sandbox.physics.model import Model
 from sandbox.physics.preparation import energies
 from sandbox.physics.state import INPUT, STARTING_ENERGY, State, copy_state
 from sandbox.physics.steppers.driver import Watchdog
 from sandbox.physics.workspace import NO_FAULT, new_workspace
-
-
-@dataclass(frozen=True)
-class Frames:
-    """A solver's states at some times, a row of State.values for each."""
-
-    states: Floats
-    measured: Floats  # the accelerations of an engine that has its own; otherwise no columns
-
-    def __len__(self) -> int:
-        return len(self.states)
-
-    def __getitem__(self, rows: slice) -> "Frames":
-        return Frames(self.states[rows], self.measured[rows])
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import time
 import numpy as np
 
 from sandbox.physics.bundle import Floats
+from sandbox.physics.model import BOX_CORNERS
 from sandbox.physics.rotations import composed, rotated, turns_by
 from sandbox.physics.state import view_state
 from sandbox.render.camera import Camera
@@ -21,7 +22,6 @@ PREVIEW_SECONDS = 0.5
 PREVIEW_POINTS = 40_000
 SMALLEST_BALL = 0.006  # of the stage: a planet drawn to scale would not show
 
-_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
 
 class Stage:
@@ -50,7 +50,7 @@ class Stage:
             tips = poles.position + np.outer(self.floor + 2 * poles.extent[:, 2], self.up)
             centres, radii = np.vstack([centres, tips]), np.append(radii, np.zeros(len(tips)))
         # A wall that the motion comes near belongs in the picture.
-        box = self.centre + _CORNERS * (self.high - self.low + 0.28 * self.radius) / 2
+        box = self.centre + BOX_CORNERS * (self.high - self.low + 0.28 * self.radius) / 2
         for place, normal in zip(walls.position[~self.is_floor], self.normals[~self.is_floor], strict=True):
             clear = (box - place) @ normal
             near = (box - np.outer(clear, normal))[np.abs(clear) < 0.3 * self.radius]
@@ -135,7 +135,7 @@ def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats,
     for chosen, corners, rounded in (
         (ball, np.zeros((1, 3)), 1),
         (bar, np.array([[1, 0, 0], [-1, 0, 0]]), 1),
-        (blocky, _CORNERS, 0),
+        (blocky, BOX_CORNERS, 0),
     ):
         arms = rotated(turn[:, chosen, None], bodies.extent[chosen, None] * corners)
         centres.append((position[:, chosen, None] + arms).reshape(-1, 3))

@@ -54,7 +54,7 @@ class Assembler:
             if isinstance(meaning, Measurement):
                 if self.feedback and meaning.kind >= ACCELERATION:
                     raise SceneError(f"a drive cannot use '{self._open[-1]}', which itself depends on the drives")
-                self.inputs.append((meaning.kind, meaning.subject, meaning.joint, meaning.axis, result))
+                self.inputs.append((meaning.kind, meaning.subject, meaning.other, meaning.axis, result))
             elif not isinstance(meaning, Number):
                 self.lines.append((*line, result))
         return self.known[key]

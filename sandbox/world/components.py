@@ -7,6 +7,7 @@ from sandbox.scene.expression import Expression
 from sandbox.scene.source import Location
 
 NOTHING, BALL, BOX, BAR, POLYGON, CYLINDER, CONE, WALL = range(8)
+SPRING, DAMPER, ROPE = range(3)
 
 
 class BodyTable(Bundle):
@@ -37,7 +38,7 @@ class Points(Bundle):
 
 class LinkTable(Bundle):
     entity: Ints
-    is_damper: Flags
+    kind: Ints
     first: Points
     second: Points
     stiffness: Floats
@@ -54,6 +55,10 @@ class JointTable(Bundle):
     direction: Vectors
     stiffness: Floats
     damping: Floats
+    lowest: Floats
+    highest: Floats
+    speed: Floats
+    max_torque: Floats
 
 
 class DriveTable(Bundle):

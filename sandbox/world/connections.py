@@ -1,5 +1,6 @@
 """Reads what acts on bodies: springs, dampers, joints and drives."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from sandbox.errors import suggest
 from sandbox.physics.model import GROUND, HINGE, RAIL, ROD, WELD
 from sandbox.scene import schema
-from sandbox.scene.block import Block
+from sandbox.scene.block import MAX_MAGNITUDE, Block
 from sandbox.scene.expression import Call, Expression, Number
 from sandbox.scene.fields import Attachment
-from sandbox.world.components import BodyTable, DriveTable, Formula, JointTable, LinkTable, Points
+from sandbox.world.components import DAMPER, ROPE, SPRING, BodyTable, DriveTable, Formula, JointTable, LinkTable, Points
 from sandbox.world.entities import Entities
 from sandbox.world.formulas import bind
 
+LINK_KINDS = {"spring": SPRING, "damper": DAMPER, "rope": ROPE}
 JOINT_KINDS = {"rod": ROD, "hinge": HINGE, "rail": RAIL, "weld": WELD}
 OUT_OF_LINE = 1e-6  # of a rod's length
 
@@ -25,7 +27,7 @@ class Connections:
         self.laws: list[Formula] = []
         self.drive_values: list[Formula] = []  # three for each drive
 
-        self.links = LinkTable.concatenate([self._link(block) for block in entities.of_kind("spring", "damper")])
+        self.links = LinkTable.concatenate([self._link(block) for block in entities.of_kind(*LINK_KINDS)])
         joints = [self._joint(block) for block in entities.of_kind(*JOINT_KINDS)]
         self.joints = JointTable.concatenate([table for table, _ in joints])
         self.joint_points = Points.concatenate([points for _, points in joints])
@@ -44,10 +46,13 @@ class Connections:
     def _link(self, block: Block[Any]) -> LinkTable:
         first, second = (self._points(block, "between", end) for end in block.spec.between)
         block.require("between", first.body != second.body, "both ends are on the same body")
-        span, direction = second.at - first.at, block.direction("direction")
-        directed = block.spec.direction is not None
+        span, is_rope = second.at - first.at, block.kind == "rope"
+        directed = not is_rope and block.spec.direction is not None
+        direction = block.direction("direction") if directed else np.zeros_like(span)
         length = (span * direction).sum(axis=1) if directed else np.linalg.norm(span, axis=1)
         stiffness, law = np.zeros(block.count), np.full(block.count, -1)
+        if is_rope:
+            length = block.positive("length", default=length)
         if isinstance(spring := block.spec, schema.Spring):
             length = (block.number if directed else block.not_negative)("length", default=length)
             stiffness = block.not_negative("stiffness")
@@ -58,12 +63,12 @@ class Connections:
                 law = self._laws(bind(block, "tension", spring.tension))
         return LinkTable(
             entity=self.entities.ids(block),
-            is_damper=np.full(block.count, block.kind == "damper"),
+            kind=np.full(block.count, LINK_KINDS[block.kind]),
             first=first,
             second=second,
             stiffness=stiffness,
             rest_length=length,
-            damping=block.not_negative("damping"),
+            damping=np.zeros(block.count) if is_rope else block.not_negative("damping"),
             direction=direction,
             law=law,
         )
@@ -75,29 +80,28 @@ class Connections:
 
     def _joint(self, block: Block[Any]) -> tuple[JointTable, Points]:
         bodies, points = self._rod_ends(block) if block.kind == "rod" else self._joined_ends(block)
-        direction, stiffness, damping = (np.zeros((block.count, 3)), np.zeros(block.count), np.zeros(block.count))
-        if block.kind == "rail":
-            direction = block.direction("direction")
-        if block.kind == "hinge":
-            block.require("axis", block.dimensions == 3 or block.spec.axis is None, "a 2D hinge turns about z")
-            direction = block.direction("axis")
-            stiffness, damping = block.not_negative("stiffness"), block.not_negative("damping")
-        table = JointTable(
+        endless = np.full(block.count, np.inf)
+        table = replace(
+            JointTable.zeros(block.count),
             entity=self.entities.ids(block),
             kind=np.full(block.count, JOINT_KINDS[block.kind]),
             end_count=np.full(block.count, bodies.shape[1]),
-            direction=direction,
-            stiffness=stiffness,
-            damping=damping,
+            lowest=-endless,
+            highest=endless,
         )
+        if block.kind == "rail":
+            table = replace(table, direction=block.direction("direction"))
+        if block.kind == "hinge":
+            table = replace(table, **_hinge_columns(block))
         return table, Points(bodies, points)
 
     def _joined_ends(self, block: Block[schema.Joint]) -> tuple[Any, Any]:
-        """Bodies (copies, 2) with any fixed one first, and their common point (copies, 2, 3)."""
+        """Bodies (copies, 2), and their common point (copies, 2, 3)."""
         named = [self._points(block, "joins", Attachment(name, None)).body for name in block.spec.joins]
         bodies = np.column_stack([np.full(block.count, GROUND), *named][-2:])
         block.require("joins", bodies[:, 0] != bodies[:, 1], "a body cannot be joined to itself")
-        bodies = np.where(self.bodies.fixed[bodies[:, 1:]], bodies[:, ::-1], bodies)
+        if block.kind != "hinge":  # whose angle is the second body's against the first
+            bodies = np.where(self.bodies.fixed[bodies[:, 1:]], bodies[:, ::-1], bodies)
         at = block.vector("at") if block.kind == "hinge" else self.bodies.position[bodies[:, 1]]
         return bodies, np.stack([at, at], axis=1)
 
@@ -140,3 +144,24 @@ class Connections:
             columns = [bind(block, "value", entry) for entry in (padding + value if is_torque else value + padding)]
             self.drive_values += [formula for vector in zip(*columns, strict=True) for formula in vector]
         return DriveTable(self.entities.ids(block), on, np.full(block.count, is_torque))
+
+
+def _hinge_columns(block: Block[schema.Hinge]) -> dict[str, Any]:
+    spec = block.spec
+    block.require("axis", block.dimensions == 3 or spec.axis is None, "a 2D hinge turns about z")
+    driven = spec.speed is not None or spec.max_torque is not None
+    if block.dimensions == 3 and (driven or spec.limits is not None):
+        block.require("axis", spec.axis is not None, "limits and motors need an axis; a ball joint has neither")
+    columns = {
+        "direction": block.direction("axis"),
+        "stiffness": block.not_negative("stiffness"),
+        "damping": block.not_negative("damping"),
+        "speed": block.number("speed"),
+        "max_torque": block.not_negative("max_torque", default=MAX_MAGNITUDE * driven),
+    }
+    if spec.limits is not None:
+        block.require("limits", len(spec.limits) == 2, "takes the lowest and the highest angle, as in [-1, 1]")
+        lowest, highest = (block.number("limits", limit) for limit in spec.limits)
+        block.require("limits", lowest <= highest, "the lowest angle comes first")
+        columns |= {"lowest": lowest, "highest": highest}
+    return columns

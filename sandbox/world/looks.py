@@ -19,6 +19,7 @@ _DEFAULT_MATERIAL = {
     "pole": "copper",
     "wall": "stone",
     "rail": "stone",
+    "rope": "wood",
     "spring": "yellow-rubber",
     "hinge": "brass",
     "force": "red-rubber",

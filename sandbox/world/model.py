@@ -10,14 +10,17 @@ from sandbox.physics.rotations import composed, inverted, rotated
 from sandbox.physics.state import ANGLE, State, blank_state
 from sandbox.physics.vectors import UNTURNED
 from sandbox.world.assembler import Assembler, assemble_laws
-from sandbox.world.components import BALL, Points
+from sandbox.world.components import BALL, ROPE, Points
 from sandbox.world.joint_rows import joint_rows
 from sandbox.world.quantities import Vocabulary
+from sandbox.world.shapes import build_shapes, can_touch, joined_pairs
 from sandbox.world.world import World
 
 
 def build_model(world: World) -> Model:
-    turning = _turning(world)
+    joined = joined_pairs(world)
+    solid = can_touch(world, joined)
+    turning = _turning(world, solid)
     turns = np.where(turning[:, None], world.bodies.turn, UNTURNED)
     bodies = _bodies(world, turning)
 
@@ -39,6 +42,11 @@ def build_model(world: World) -> Model:
     rows, sparsity = arrange(joint_rows(world, turns), joints.ends, bodies)
     torsions = _torsions(world, turns, turning)
     working = (bodies.drag, links.damping, torsions.damping, links.law >= 0, world.drives.entity)
+    ropes = np.flatnonzero(table.kind == ROPE)
+    stopped = np.isfinite(torsions.lowest).any() or torsions.max_torque.any()
+    tumbling = world.settings.dimensions == 3 and np.ptp(bodies.inertia, axis=1).any()
+    sprung = links.stiffness.any() or torsions.stiffness.any() or world.settings.gravitation
+    conservative = not any(column.any() for column in working)
     return Model(
         bodies=bodies,
         links=links,
@@ -48,10 +56,14 @@ def build_model(world: World) -> Model:
         joints=joints,
         rows=rows,
         sparsity=sparsity,
+        shapes=build_shapes(world, solid, turning, joined, links[ropes]),
+        ropes=ropes,
         gravity=world.settings.gravity,
         gravitation=world.settings.gravitation,
         planar=world.settings.dimensions == 2,
-        conservative=not any(column.any() for column in working),
+        conservative=conservative,
+        one_sided=bool(solid.any() or len(ropes) or stopped),
+        ballistic=conservative and not (sprung or tumbling or len(rows)),
         smooth=not np.isin([*laws.program.operation, *drives.program.operation], JUMPS).any(),
         size=world.size,
         duration=world.settings.duration,
@@ -68,10 +80,11 @@ def starting_state(world: World, model: Model) -> State:
     return state
 
 
-def _turning(world: World) -> Flags:
+def _turning(world: World, solid: Flags) -> Flags:
     """The bodies that need a rotor. A ball that nothing can turn is a particle, which is cheaper."""
     bodies = world.bodies
     turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.turn[:, 1:].any(axis=1)
+    turning |= solid & (bodies.friction > 0)
     for points in (world.links.first, world.links.second, world.joint_points, world.drives.on):
         turning[points.body[(points.at != bodies.position[points.body]).any(axis=1)]] = True
     turning[world.joint_points.body[np.repeat(world.joints.kind != ROD, world.joints.end_count)]] = True
@@ -95,11 +108,20 @@ def _bodies(world: World, turning: Flags) -> Bodies:
 
 
 def _torsions(world: World, turns: Floats, turning: Flags) -> Torsions:
-    joints = world.joints
-    sprung = np.flatnonzero((joints.stiffness > 0) | (joints.damping > 0))
-    first, second = (world.joint_points.body[world.joint_start[sprung] + end] for end in (0, 1))
-    angles = world.bodies.angle * turning
-    rest_turn = composed(inverted(turns[first]), turns[second])
+    table = world.joints
+    rows = np.flatnonzero((table.stiffness > 0) | (table.damping > 0) | (table.max_torque > 0) | np.isfinite(table.lowest))
+    first, second = (world.joint_points.body[world.joint_start[rows] + end] for end in (0, 1))
+    angles, hinges = world.bodies.angle * turning, table[rows]
     return Torsions(
-        first, second, angles[second] - angles[first], rest_turn, joints.stiffness[sprung], joints.damping[sprung]
+        first=first,
+        second=second,
+        rest_angle=angles[second] - angles[first],
+        rest_turn=composed(inverted(turns[first]), turns[second]),
+        stiffness=hinges.stiffness,
+        damping=hinges.damping,
+        axis=rotated(inverted(turns[first]), hinges.direction + np.array([0, 0, world.settings.dimensions == 2])),
+        lowest=hinges.lowest,
+        highest=hinges.highest,
+        speed=hinges.speed,
+        max_torque=hinges.max_torque,
     )

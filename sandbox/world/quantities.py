@@ -7,9 +7,10 @@ from functools import reduce
 from sandbox.errors import SceneError, suggest
 from sandbox.physics import measure
 from sandbox.physics.model import ROD, Bodies
-from sandbox.physics.state import ANGLE, INPUT, LOST, STARTING_ENERGY, TIME, offsets
+from sandbox.physics.state import ANGLE, IMPACTS, INPUT, LOST, STARTING_ENERGY, TIME, offsets
 from sandbox.scene.expression import Expression, Name, Number
 from sandbox.scene.parser import parse
+from sandbox.world.components import ROPE
 from sandbox.world.world import World
 
 
@@ -17,7 +18,7 @@ from sandbox.world.world import World
 class Measurement:
     kind: int
     subject: int = 0
-    joint: int = 0
+    other: int = 0  # a joint, or a touching body
     axis: int = 0
 
 
@@ -50,6 +51,10 @@ def _sum(terms: list[Meaning]) -> Meaning:
     return reduce(lambda a, b: Derived("+", (a, b)), terms)
 
 
+def _magnitude(parts: list[Meaning]) -> Meaning:
+    return reduce(lambda a, b: Derived("hypot", (a, b)), parts)
+
+
 def unit_of(world: World, name: str) -> str:
     if name in world.probes:
         return world.probes[name].unit
@@ -77,9 +82,11 @@ class Vocabulary:
                 return Number(world.parameters[name])
             if name.lower() == "t":
                 return self._ledger(TIME)
+            if name.lower() == "impacts":
+                return self._ledger(IMPACTS)
             if name in world.ids:
                 raise SceneError(f"'{name}' needs a part, as in '{name}.{next(iter(self._parts(name)), 'BODY.fx')}'")
-            raise SceneError(f"'{name}' is not known{suggest(name, ['t', *world.parameters, *world.probes])}")
+            raise SceneError(f"'{name}' is not known{suggest(name, ['t', 'impacts', *world.parameters, *world.probes])}")
         if len(owners) > 2:
             raise SceneError(f"'{name}' is not a quantity")
         parts = self._parts(owners[0]) if len(owners) == 1 else self._forces(*owners)
@@ -98,7 +105,10 @@ class Vocabulary:
         if (link := world.row(world.links, owner)) is not None:
             length = Measurement(measure.LENGTH, link)
             stretch = Derived("-", (length, Number(world.links.rest_length[link])))
-            return {"length": length, "stretch": stretch, "tension": Measurement(measure.TENSION, link)}
+            tension: Meaning = Measurement(measure.TENSION, link)
+            if world.links.kind[link] == ROPE:
+                tension = _magnitude([Measurement(measure.ROPE_FORCE, link, axis=axis) for axis in range(3)])
+            return {"length": length, "stretch": stretch, "tension": tension}
         if (joint := world.row(world.joints, owner)) is not None and world.joints.kind[joint] == ROD:
             ends = world.joint_points[world.joint_start[joint] : world.joint_start[joint] + 2]
             length = Measurement(measure.SPAN, int(world.joint_start[joint]))
@@ -139,7 +149,7 @@ class Vocabulary:
             angle = Measurement(measure.STORED, self.starts.turn + 5 * rotor + ANGLE)
             parts["angle"] = Number(self.world.bodies.angle[body]) if rotor < 0 else angle
             parts["spin"] = parts["wz"]
-        parts["speed"] = Derived("hypot", (Derived("hypot", (parts["vx"], parts["vy"])), parts["vz"]))
+        parts["speed"] = _magnitude([parts[f"v{axis}"] for axis in AXES])
         parts["kinetic"] = Measurement(measure.KINETIC, body)
         parts["potential"] = Measurement(measure.HEIGHT_ENERGY, body)
         parts["energy"] = _sum([parts["kinetic"], parts["potential"]])
@@ -154,7 +164,7 @@ class Vocabulary:
     def _force(self, source: str, target: str, body: int, axis: int) -> Meaning:
         world = self.world
         if (link := world.row(world.links, source)) is not None:
-            on_first = Measurement(measure.LINK_FORCE, link, axis=axis)
+            on_first = Measurement(measure.ROPE_FORCE if world.links.kind[link] == ROPE else measure.LINK_FORCE, link, axis=axis)
             if body == world.links.first.body[link]:
                 return on_first
             if body == world.links.second.body[link]:
@@ -165,6 +175,8 @@ class Vocabulary:
         elif (drive := world.row(world.drives, source)) is not None:
             if body == world.drives.on.body[drive]:
                 return _ZERO if world.drives.is_torque[drive] else world.drive_values[3 * drive + axis].tree
+        elif (other := world.row(world.bodies, source)) is not None:
+            return Measurement(measure.CONTACT_FORCE, body, other, axis)
         elif source not in world.ids:
             if source.lower() not in _FIELDS:
                 raise SceneError(f"nothing is named '{source}'{suggest(source, [*_FIELDS, *world.ids])}")

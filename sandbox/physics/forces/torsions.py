@@ -7,7 +7,7 @@ from sandbox.physics.forces.links import linear_energy
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import apply_torque, spin_of, turn_of
 from sandbox.physics.state import ANGLE, State
-from sandbox.physics.vectors import Vector, compose, invert, norm, scale, subtract
+from sandbox.physics.vectors import Vector, compose, get, invert, norm, rotate, scale, subtract
 from sandbox.physics.workspace import Workspace
 
 
@@ -17,7 +17,7 @@ def _angle(model: Model, state: State, body: int) -> float:
 
 
 @kernel
-def _twist(model: Model, state: State, hinge: int) -> Vector:
+def twist(model: Model, state: State, hinge: int) -> Vector:
     """How far the second body has turned against the first. In 3D that is at most a turn either way."""
     torsions = model.torsions
     first, second = torsions.first[hinge], torsions.second[hinge]
@@ -30,12 +30,17 @@ def _twist(model: Model, state: State, hinge: int) -> Vector:
     return scale((x, y, z), 2 * math.atan2(sine, w) / sine if sine > 0 else 0.0)
 
 
+@inline
+def hinge_axis(model: Model, state: State, hinge: int) -> Vector:
+    return rotate(turn_of(model, state, model.torsions.first[hinge]), get(model.torsions.axis, hinge))
+
+
 @kernel
 def twist_hinges(model: Model, state: State, work: Workspace) -> None:
     torsions = model.torsions
     for hinge in range(len(torsions.first)):
         first, second = torsions.first[hinge], torsions.second[hinge]
-        elastic = scale(_twist(model, state, hinge), torsions.stiffness[hinge])
+        elastic = scale(twist(model, state, hinge), torsions.stiffness[hinge])
         viscous = scale(subtract(spin_of(model, state, second), spin_of(model, state, first)), torsions.damping[hinge])
         for forces, torque in ((work.force, elastic), (work.resisting, viscous)):
             apply_torque(model, forces, first, torque)
@@ -46,5 +51,5 @@ def twist_hinges(model: Model, state: State, work: Workspace) -> None:
 def torsion_energy(model: Model, state: State) -> float:
     total = 0.0
     for hinge in range(len(model.torsions.first)):
-        total += linear_energy(model.torsions.stiffness[hinge], norm(_twist(model, state, hinge)))
+        total += linear_energy(model.torsions.stiffness[hinge], norm(twist(model, state, hinge)))
     return total

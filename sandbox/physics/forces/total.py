@@ -27,7 +27,7 @@ def does_work(model: Model, state: State) -> bool:
 def apply_forces(model: Model, state: State, work: Workspace) -> None:
     """Fills work.force, and work.acceleration with M⁻¹ times it."""
     working = does_work(model, state)
-    assign(work.force, model.bodies.weight)
+    assign(work.force, work.load)
     if working:
         clear(work.resisting)
     pull_links(model, state, work)

@@ -4,13 +4,15 @@ import math
 
 from sandbox.physics.bundle import Bundle
 from sandbox.physics.compiler import implements, kernel
+from sandbox.physics.forces.total import does_work
 from sandbox.physics.joints.linear import is_delicate
 from sandbox.physics.joints.projection import project_motion
 from sandbox.physics.model import Model
+from sandbox.physics.rigid import coast, respond_all
 from sandbox.physics.state import STRIDE, TIME, State
 from sandbox.physics.steppers.runge_kutta import RungeKutta, accept, attempt, combine
 from sandbox.physics.steppers.step import OK, STALLED, step
-from sandbox.physics.vectors import get, largest, norm
+from sandbox.physics.vectors import add_scaled, get, largest, norm
 from sandbox.physics.workspace import Workspace
 
 MAX_SUBSTEPS = 2_000_000
@@ -30,6 +32,10 @@ class Adaptive(Bundle):
 
 @implements(step, Adaptive)
 def _step(method: Adaptive, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:
+    if model.ballistic and not does_work(model, state):
+        _fly(model, state, work, duration)
+        state.ledger[TIME] = until
+        return OK
     left, crawls, longest = duration, 0, duration / method.least_substeps
     stride = state.ledger[STRIDE] if state.ledger[STRIDE] > 0 else longest
     for _ in range(MAX_SUBSTEPS):
@@ -37,17 +43,26 @@ def _step(method: Adaptive, model: Model, state: State, work: Workspace, until: 
         substep, error = left / max(substeps, 1), math.inf
         if attempt(method.pair, model, state, work, substep) == OK:
             error = _error(method.pair, model, work, substep) / _tolerance(method, model, substep, crawls)
-        stride = substep * (min(4.0, max(0.2, 0.8 * error**-0.125)) if error < math.inf else 0.2)
+        previous, stride = stride, substep * (min(4.0, max(0.2, 0.8 * error**-0.125)) if error < math.inf else 0.2)
         if error <= 1:
             left -= substep
             accept(method.pair, model, state, work, until - left)
-            if substeps <= 1:
-                state.ledger[TIME], state.ledger[STRIDE] = until, stride
+            if substeps <= 1:  # a substep cut short by the end of the step says little about the next
+                state.ledger[TIME], state.ledger[STRIDE] = until, max(stride, previous * (stride > 2 * substep))
                 return OK
         crawls += substep < TINY * duration
         if stride < SHORTEST * duration:
             break
     return STALLED
+
+
+@kernel
+def _fly(model: Model, state: State, work: Workspace, duration: float) -> None:
+    """Under steady forces one Verlet step is exact."""
+    respond_all(model, state, work.load, work.acceleration)
+    add_scaled(state.motion, work.acceleration, duration / 2)
+    coast(model, state, duration)
+    add_scaled(state.motion, work.acceleration, duration / 2)
 
 
 @kernel

@@ -3,14 +3,16 @@
 import math
 from typing import Any
 
-from sandbox.physics.bundle import Bundle, Floats, Ints, flat
+from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix, flat
 from sandbox.physics.compiler import entry, inline, kernel
+from sandbox.physics.contacts.stepping import step_among
+from sandbox.physics.contacts.store import FRESH, STARTED, TOUCHES
 from sandbox.physics.forces.total import apply_forces
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.measure import energy_error
 from sandbox.physics.model import Model
 from sandbox.physics.state import INPUT, State
-from sandbox.physics.steppers.step import BLEW_UP, OK, step
+from sandbox.physics.steppers.step import BLEW_UP, OK
 from sandbox.physics.vectors import assign
 from sandbox.physics.workspace import Workspace
 
@@ -23,44 +25,59 @@ class Watchdog(Bundle):
     calm_speed: float  # below this, in every slot, the energy cannot have blown up
 
 
+class Tape(Bundle):
+    """Where the driver writes: a state for each time, and the touches of each, one after another."""
+
+    states: Matrix
+    touches: Matrix
+    touch_end: Ints  # by time
+
+
 @entry
 def advance(
     method: Any,
     model: Model,
-    state: State,
-    spare: State,
+    states: tuple[State, State],
+    contacts: tuple[Any, Any],
     work: Workspace,
     watchdog: Watchdog,
     dt: float,
     taken: Ints,
     times: Floats,
-    out: Floats,
+    tape: Tape,
 ) -> tuple[int, int]:
-    """Writes the state at each of the rising `times` to a row of `out`; returns (rows written, outcome).
+    """Records the state at each of the rising `times`, while the tape lasts. Returns (rows written, outcome).
 
-    taken[0] counts the steps. A time between two steps gets a partial step on `spare`.
+    taken[0] counts the steps. A time between two steps gets a partial step on the second state and contacts.
     """
-    primed = False
+    primed, written = False, 0
     for row in range(len(times)):
+        if written + len(contacts[0].touches) > len(tape.touches):
+            return row, OK
         whole = math.floor(times[row] / dt + ON_STEP)
         partial = times[row] / dt - whole > ON_STEP
-        current = state
-        for count in range(taken[0] + 1, whole + 1 + partial):
-            until, duration = count * dt, dt
+        state, touching = states[0], contacts[0]
+        # Step 0 has no length: it finds the contact forces at the start.
+        for count in range(taken[0] + touching.tally[STARTED], whole + 1 + partial):
+            until, duration = count * dt, dt if count else 0.0
             if count > whole:
-                current, until, duration = spare, times[row], times[row] - whole * dt
-                assign(spare.values, state.values)
+                state, touching, until, duration = states[1], contacts[1], times[row], times[row] - whole * dt
+                assign(state.values, states[0].values)
+                touching.tally[TOUCHES], touching.tally[FRESH], touching.tally[STARTED] = contacts[0].tally[TOUCHES], 0, 1
+                assign(touching.touches[: touching.tally[TOUCHES]], contacts[0].touches)
             if not primed:
-                linearise(model, state, work, work.anchor)
-                apply_forces(model, state, work)
+                linearise(model, states[0], work, work.anchor)
+                apply_forces(model, states[0], work)
             primed = count <= whole
-            outcome = step(method, model, current, work, until, duration)
-            if outcome == OK and has_blown_up(model, current, watchdog):
+            outcome = step_among(touching, method, model, state, work, until, duration, dt)
+            if outcome == OK and has_blown_up(model, state, watchdog):
                 outcome = BLEW_UP
             if outcome != OK:
                 return row, outcome
             taken[0] = min(count, whole)
-        assign(out[row], current.values)
+        assign(tape.states[row], state.values)
+        assign(tape.touches[written : written + touching.tally[TOUCHES]], touching.touches)
+        written = tape.touch_end[row] = written + touching.tally[TOUCHES]
     return len(times), OK
 
 

@@ -6,7 +6,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.state import State
 from sandbox.physics.workspace import Workspace
 
-OK, BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED = range(5)
+OK, BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED, NO_ROOM = range(6)
 
 
 def step(method: Any, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:

@@ -1,0 +1,1 @@
+"""Everything one-sided: contact and friction, ropes, hinge limits and motors."""
