@@ -112,7 +112,9 @@ def angular_momentum(model: Model, state: State, rotor: int) -> Vector:
 def kinetic_energy(model: Model, state: State, body: int) -> float:
     velocity, rotor = get(state.motion, body), model.bodies.rotor[body]
     twice = model.bodies.mass[body] * dot(velocity, velocity)
-    if rotor >= 0:
+    if rotor >= 0 and model.planar:
+        twice += model.bodies.inertia[rotor, 2] * spin_of(model, state, body)[2] ** 2
+    elif rotor >= 0:
         twice += dot(spin_of(model, state, body), angular_momentum(model, state, rotor))
     return twice / 2
 

@@ -123,11 +123,10 @@ def inner(first: Floats, second: Floats) -> float:
 @inline
 def largest(source: Floats) -> float:
     """The greatest magnitude; inf if any entry is not a number."""
-    values, peak = flat(source), 0.0
+    values, peak, sound = flat(source), 0.0, True
     for index in range(len(values)):
-        if not abs(values[index]) <= peak:
-            peak = abs(values[index]) if values[index] == values[index] else math.inf
-    return peak
+        peak, sound = max(peak, abs(values[index])), sound & (values[index] == values[index])
+    return peak if sound else math.inf
 
 
 @inline

@@ -16,6 +16,11 @@ class Number:
 
 
 @dataclass(frozen=True)
+class Switch(Number):
+    """Written as true or false."""
+
+
+@dataclass(frozen=True)
 class Name:
     """A name whose `{...}` holes, if any, are filled from the indices of a `repeat`."""
 

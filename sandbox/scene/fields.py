@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, model_validator
 
 from sandbox.errors import SceneError, suggest
-from sandbox.scene.expression import Expression, Name, Number
+from sandbox.scene.expression import Expression, Name, Number, Switch
 from sandbox.scene.parser import normalise, parse, parse_name
 
 
@@ -36,9 +36,9 @@ def read_scalar(value: Any) -> Expression:
     return Number(float(str(value)))  # through text, where an enormous integer is inf and not an exception
 
 
-def _flag(value: Any) -> Expression:
+def read_flag(value: Any) -> Expression:
     word = normalise(str(value)).lower()
-    return Number(float(word == "true")) if word in ("true", "false") else read_scalar(value)
+    return Switch(float(word == "true")) if word in ("true", "false") else read_scalar(value)
 
 
 def _vector(value: Any) -> tuple[Expression, ...]:
@@ -98,7 +98,7 @@ def one_of(*words: str) -> BeforeValidator:
 
 
 Scalar = Annotated[Expression, PlainValidator(read_scalar)]
-Flag = Annotated[Expression, PlainValidator(_flag)]
+Flag = Annotated[Expression, PlainValidator(read_flag)]
 Vector = Annotated[tuple[Expression, ...], PlainValidator(_vector)]
 Scalars = Annotated[tuple[Expression, ...], PlainValidator(_scalars)]  # one number, or a list
 Identifier = Annotated[Name, PlainValidator(_name)]

@@ -9,8 +9,8 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from sandbox.errors import SceneError, suggest
-from sandbox.scene.expression import CONSTANTS, Expression, evaluate, names_in
-from sandbox.scene.fields import read_scalar
+from sandbox.scene.expression import CONSTANTS, Expression, Switch, evaluate, names_in
+from sandbox.scene.fields import read_flag
 from sandbox.scene.load import SceneFile
 from sandbox.scene.parser import normalise
 from sandbox.scene.schema import Entity
@@ -27,6 +27,7 @@ class Slider:
     low: float
     high: float
     whole: bool
+    switch: bool
 
 
 def generator(file: SceneFile, location: Location) -> np.random.Generator:
@@ -41,7 +42,7 @@ def resolve(file: SceneFile, overrides: Overrides) -> dict[str, float]:
         if name not in formulas:
             raise SceneError(f"{file.source.label} has no parameter '{name}'{suggest(name, formulas)}")
         try:
-            formulas[name] = read_scalar(value)
+            formulas[name] = read_flag(value)
         except SceneError as error:
             raise SceneError(f"parameter '{name}': {error}") from None
     needs = {name: formulas.keys() & set(names_in(formula)) for name, formula in formulas.items()}
@@ -71,7 +72,7 @@ def sliders(file: SceneFile) -> list[Slider]:
             high = _value(file, ("params", name, "max"), parameter.max, values)
         if parameter.min is not None and parameter.max is not None and low > high:
             raise file.source.error(("params", name), "min is greater than max")
-        found.append(Slider(name, parameter.label, parameter.unit, low, high, name in counts))
+        found.append(Slider(name, parameter.label, parameter.unit, low, high, name in counts, isinstance(parameter.value, Switch)))
     return found
 
 

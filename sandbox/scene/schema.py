@@ -25,7 +25,7 @@ ZERO, ONE = Number(0.0), Number(1.0)
 
 
 class Parameter(Table):
-    value: Scalar
+    value: Flag
     min: Scalar | None = None
     max: Scalar | None = None
     unit: str = ""

@@ -16,7 +16,7 @@ OVERLAP = 10  # slops: less than this is rounding in the file
 
 
 def usual_room(model: Model) -> int:
-    return 64 + 4 * len(model.bodies) + len(model.ropes) + 3 * len(model.torsions)
+    return 64 + 6 * len(model.bodies) + len(model.ropes) + 3 * len(model.torsions)
 
 
 def make_contacts(model: Model, method: Method, room: int) -> Contacts | NoContacts:

@@ -107,6 +107,9 @@ def draw_sliders(loop: Loop, submit: Callable[[Command], None]) -> None:
 
 
 def _slide(slider: Slider, value: float) -> float | None:
+    if slider.switch:
+        clicked, on = imgui.checkbox(f"##{slider.name}", value != 0)
+        return float(on) if clicked else None
     imgui.set_next_item_width(-1)
     shown = f"{'%.0f' if slider.whole else '%.4g'} {_label(slider.unit).replace('%', '%%')}"
     changed, new = imgui.slider_float(f"##{slider.name}", value, slider.low, slider.high, shown)

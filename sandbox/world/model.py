@@ -102,7 +102,7 @@ def _bodies(world: World, turning: Flags) -> Bodies:
         drag=table.drag,
         rotor=np.where(turning, np.cumsum(turning) - 1, -1),
         mobility=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning]]),
-        weight=np.vstack([np.outer(table.mass, world.settings.gravity), np.zeros((turning.sum(), 3))]),
+        weight=np.vstack([np.outer(table.mass * ~table.fixed, world.settings.gravity), np.zeros((turning.sum(), 3))]),
         inertia=table.inertia[turning],
     )
 

@@ -54,12 +54,13 @@ def detect(model: Model, state: State, contacts: Contacts, horizon: float) -> No
 @inline
 def _find_reaches(model: Model, state: State, contacts: Contacts, horizon: float) -> None:
     shapes = model.shapes
+    for slot in range(len(contacts.urge)):
+        contacts.urge[slot] = norm(get(contacts.free, slot))
     for body in range(len(state.position)):
-        speed, urge = norm(get(state.motion, body)), norm(get(contacts.free, body))
-        reach = horizon * (SAFETY * speed + horizon * urge)
+        reach = horizon * (SAFETY * norm(get(state.motion, body)) + horizon * contacts.urge[body])
         if shapes.lever[body] > 0:
             slot = contacts.spin_slot[body]
-            angle = horizon * (SAFETY * norm(get(state.motion, slot)) + horizon * norm(get(contacts.free, slot)))
+            angle = horizon * (SAFETY * norm(get(state.motion, slot)) + horizon * contacts.urge[slot])
             reach += shapes.lever[body] * min(angle, 2.0)
         contacts.reach[body] = reach + SLOP * shapes.thickness[body] if model.bodies.mobility[body, 0] > 0 else 0.0
 
@@ -83,6 +84,15 @@ def _place_shapes(model: Model, state: State, contacts: Contacts) -> None:
             put(contacts.vertices, vertex, add(get(state.position, body), rotate(turn, get(shapes.vertices, vertex))))
         for face in range(shapes.face_start[body], shapes.face_start[body + 1]):
             put(contacts.normals, face, rotate(turn, get(shapes.normals, face)))
+
+
+@kernel
+def has_outrun_reach(state: State, contacts: Contacts, horizon: float) -> bool:
+    """Whether an impact has made a body faster than the list of points allows for."""
+    for body in range(len(state.position)):  # noqa: SIM110
+        if horizon * norm(get(state.motion, body)) > contacts.reach[body]:
+            return True
+    return False
 
 
 @kernel

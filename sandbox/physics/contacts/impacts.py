@@ -8,17 +8,18 @@ import math
 
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contacts.impulses import choose, rate_at, solve_impulses, strike
-from sandbox.physics.contacts.store import CHOSEN, FRESH, LIMIT, MOTOR, POINTS, Contacts
+from sandbox.physics.contacts.store import CHOSEN, LIMIT, MOTOR, POINTS, Contacts
 from sandbox.physics.joints.projection import has_joints, project_motion
 from sandbox.physics.measure import all_kinetic
 from sandbox.physics.model import Model
 from sandbox.physics.state import IMPACTS, LOST, State
-from sandbox.physics.vectors import get, norm, scale
+from sandbox.physics.vectors import get, scale
 from sandbox.physics.workspace import Workspace
 
 TOUCHING = 1e-5  # of a point's slop
 LIVELY = 0.9  # a loaded point at least this elastic passes a blow on; any other just bears it
-ROUNDS, CROWDED_ROUNDS = 2000, 12
+ROUNDS, CROWDED_ROUNDS, DULL_ROUNDS = 2000, 24, 2  # in a crowd, only lively points get more than the last
+CROWD_CALM = 12.0  # a crowd jostles, and its dull points must not take that for blows
 
 
 @kernel
@@ -29,7 +30,7 @@ def find_rest_speeds(model: Model, state: State, contacts: Contacts, dt: float) 
         first, second = points.first[point], points.second[point]
         if points.source[point] <= LIMIT:
             first, second = contacts.spin_slot[first], contacts.spin_slot[second]
-        urge = (1 - points.restitution[point]) * max(norm(get(contacts.free, first)), norm(get(contacts.free, second)))
+        urge = (1 - points.restitution[point]) * max(contacts.urge[first], contacts.urge[second])
         if points.restitution[point] >= 0.5:
             urge = max(urge, -rate_at(model, contacts, contacts.free, point))
         speed = abs(state.motion[second, 0]) + abs(state.motion[second, 1]) + abs(state.motion[second, 2])
@@ -43,26 +44,30 @@ def _is_touching(contacts: Contacts, point: int) -> bool:
 
 
 @inline
-def _is_struck(model: Model, state: State, contacts: Contacts, point: int, early: float) -> bool:
-    points = contacts.points
-    if points.source[point] == MOTOR or (early > 0 and points.pressure[point] > 0 and points.restitution[point] < LIVELY):
+def _is_struck(model: Model, state: State, contacts: Contacts, point: int, early: float, lively_only: bool) -> bool:
+    points, rest = contacts.points, contacts.points.rest_speed[point]
+    if points.source[point] == MOTOR:
         return False
+    if early > 0 and points.restitution[point] < LIVELY:
+        if lively_only or points.pressure[point] > 0:
+            return False
+        rest *= CROWD_CALM
     rate = rate_at(model, contacts, state.motion, point)
-    return rate < -points.rest_speed[point] and (_is_touching(contacts, point) or points.gap[point] + rate * early < 0)
+    return rate < -rest and (_is_touching(contacts, point) or points.gap[point] + rate * early < 0)
 
 
 @kernel
 def resolve_impacts(model: Model, state: State, work: Workspace, contacts: Contacts, early: float) -> bool:
     """Returns whether there were any. In a crowd, points that would meet within `early` seconds bounce now."""
     points, count, before = contacts.points, contacts.tally[POINTS], math.nan
-    for _ in range(CROWDED_ROUNDS if early > 0 else ROUNDS):
-        fastest, pair, contacts.tally[CHOSEN] = 0.0, -1, 0
+    for turn in range(CROWDED_ROUNDS if early > 0 else ROUNDS):
+        fastest, lively, pair, contacts.tally[CHOSEN] = 0.0, False, -1, 0
         for point in range(count):
-            if _is_struck(model, state, contacts, point, early):
+            if _is_struck(model, state, contacts, point, early, turn >= DULL_ROUNDS):
                 choose(contacts, point, 0.0)
                 fastest = max(fastest, -rate_at(model, contacts, state.motion, point))
                 state.ledger[IMPACTS] += points.key[point] != pair
-                pair = points.key[point]
+                pair, lively = points.key[point], lively or points.restitution[point] >= LIVELY
         struck = contacts.tally[CHOSEN]
         if not struck:
             break
@@ -70,8 +75,8 @@ def resolve_impacts(model: Model, state: State, work: Workspace, contacts: Conta
             before = all_kinetic(model, state)
         if early == 0:
             _choose_supports(contacts)
-        effort = contacts.effort * (1 if early > 0 else 4)
-        solve_impulses(model, work, contacts, state.motion, True, 1e-13 * fastest, effort)
+        effort, tolerance = contacts.effort * (1 if early > 0 else 4), fastest * (1e-13 if lively or early == 0 else 1e-2)
+        solve_impulses(model, work, contacts, state.motion, True, tolerance, effort)
         for point in contacts.chosen[:struck]:
             rebound = points.restitution[point] * points.impulse[point]
             strike(model, contacts, state.motion, point, scale(get(points.normal, point), rebound))
@@ -79,11 +84,10 @@ def resolve_impacts(model: Model, state: State, work: Workspace, contacts: Conta
             points.target[point], points.pressure[point] = -math.inf, 0.0  # if it still closes, that is a new blow
         if has_joints(model):
             project_motion(model, work, work.anchor, state.motion)
-        solve_impulses(model, work, contacts, state.motion, True, 1e-13 * fastest, effort)
+        solve_impulses(model, work, contacts, state.motion, True, tolerance, effort)
     if before != before:
         return False
     state.ledger[LOST] += before - all_kinetic(model, state)  # the work of the impulses
-    contacts.tally[FRESH] = 0
     return True
 
 

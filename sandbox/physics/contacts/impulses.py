@@ -6,17 +6,17 @@ many sweeps, nonsmooth conjugate gradients (Silcowitz-Hansen and others, 2010) s
 
 import math
 
-from sandbox.physics.bundle import Vectors, flat
+from sandbox.physics.bundle import Floats, Vectors, flat
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contacts.points import turn_response
-from sandbox.physics.contacts.store import CHOSEN, LIMIT, Contacts
+from sandbox.physics.contacts.store import CHOSEN, LIMIT, SHAPES, Contacts, Points
 from sandbox.physics.joints.linear import add_rates
 from sandbox.physics.joints.projection import constrain, has_joints
 from sandbox.physics.model import Model
-from sandbox.physics.vectors import ZERO, Vector, accumulate, add, assign, clear, cross, dot, get, put, scale, subtract
+from sandbox.physics.vectors import ZERO, Vector, accumulate, add, assign, clear, cross, dot, get, norm, put, scale, subtract
 from sandbox.physics.workspace import Workspace
 
-WORK = 24_000  # point updates in one solve
+WORK = 16_000  # point updates in one solve
 LEAST_SWEEPS, MOST_SWEEPS, CONJUGATE_FROM = 2, 600, 6
 
 
@@ -93,7 +93,7 @@ def solve_impulses(
             work.bias[row] = -work.bias[row]
     for sweep in range(sweeps):
         if conjugate:
-            assign(contacts.motion_before, motion)
+            _mark(contacts, motion)
         worst, size = _sweep(model, contacts, motion, rubbing)
         if has_joints(model):
             constrain(model, work, work.anchor, motion)
@@ -110,26 +110,73 @@ def _sweep(model: Model, contacts: Contacts, motion: Vectors, rubbing: bool) -> 
     """Returns the greatest change of a rate, and the energy of all the changes."""
     points, worst, size = contacts.points, 0.0, 0.0
     for point in contacts.chosen[: contacts.tally[CHOSEN]]:
-        normal, velocity = get(points.normal, point), velocity_at(model, contacts, motion, point)
-        rate, mass = dot(velocity, normal), points.normal_mass[point]
-        impulse = min(max(points.impulse[point] + mass * (points.target[point] - rate), points.least[point]), points.most[point])
-        change, slip = impulse - points.impulse[point], ZERO
-        points.impulse[point], points.stride[point] = impulse, change
-        if rubbing and points.source[point] > LIMIT:
-            grip = subtract(get(points.grip, point), scale(subtract(velocity, scale(normal, rate)), points.friction_mass[point]))
-            squared, bound = dot(grip, grip), points.friction[point] * impulse
-            if squared > bound * bound:
-                grip = scale(grip, bound / math.sqrt(squared))
-            slip = subtract(grip, get(points.grip, point))
-            put(points.grip, point, grip)
-        put(points.grip_stride, point, slip)
-        push = add(scale(normal, change), slip)
-        squared = dot(push, push)
-        if squared > 0:
-            strike(model, contacts, motion, point, push)
-            inverse = 1 / mass
-            size, worst = size + squared * inverse, max(worst, squared * inverse * inverse)
+        if model.planar and points.source[point] > LIMIT:
+            squared = _relax_in_plane(model, contacts, flat(motion), point, rubbing)
+        else:
+            squared = _relax(model, contacts, motion, point, rubbing)
+        energy = squared * points.normal_yield[point]
+        size, worst = size + energy, max(worst, energy * points.normal_yield[point])
     return math.sqrt(worst), size
+
+
+@inline
+def _press(points: Points, point: int, rate: float) -> float:
+    """Moves the normal impulse to where it meets the target, within its bounds. Returns the change."""
+    impulse = points.impulse[point] + points.normal_mass[point] * (points.target[point] - rate)
+    impulse = min(max(impulse, points.least[point]), points.most[point])
+    change = impulse - points.impulse[point]
+    points.impulse[point] = impulse
+    return change
+
+
+@kernel
+def _relax(model: Model, contacts: Contacts, motion: Vectors, point: int, rubbing: bool) -> float:
+    """Satisfies this point alone. Returns the square of the impulse that it took."""
+    points, normal, velocity = contacts.points, get(contacts.points.normal, point), velocity_at(model, contacts, motion, point)
+    rate, slip = dot(velocity, normal), ZERO
+    change = _press(points, point, rate)
+    if rubbing and points.source[point] == SHAPES:
+        grip = subtract(get(points.grip, point), scale(subtract(velocity, scale(normal, rate)), points.friction_mass[point]))
+        grip = scale(grip, min(1.0, points.friction[point] * points.impulse[point] / (norm(grip) + 1e-300)))
+        slip = subtract(grip, get(points.grip, point))
+        put(points.grip, point, grip)
+    push = add(scale(normal, change), slip)
+    strike(model, contacts, motion, point, push)
+    return dot(push, push)
+
+
+@inline
+def _relax_in_plane(model: Model, contacts: Contacts, motion: Floats, point: int, rubbing: bool) -> float:
+    """In 2D friction is a single number between two bounds, which halves the cost of a large pile."""
+    points = contacts.points
+    first, second = points.first[point], points.second[point]
+    a, b, turn_a, turn_b = 3 * first, 3 * second, 3 * contacts.spin_slot[first] + 2, 3 * contacts.spin_slot[second] + 2
+    (nx, ny, _), (ax, ay, _), (bx, by, _) = get(points.normal, point), get(points.first_arm, point), get(points.second_arm, point)
+    vx = motion[b] - motion[a] - motion[turn_b] * by + motion[turn_a] * ay
+    vy = motion[b + 1] - motion[a + 1] + motion[turn_b] * bx - motion[turn_a] * ax
+    change = _press(points, point, vx * nx + vy * ny)
+    x, y = change * nx, change * ny
+    if rubbing:
+        bound = points.friction[point] * points.impulse[point]
+        grip = points.grip[point, 1] * nx - points.grip[point, 0] * ny
+        slip = min(max(grip - points.friction_mass[point] * (vy * nx - vx * ny), -bound), bound) - grip
+        points.grip[point, 0], points.grip[point, 1] = -(grip + slip) * ny, (grip + slip) * nx
+        x, y = x - slip * ny, y + slip * nx
+    mobility_a, mobility_b = model.bodies.mobility[first, 0], model.bodies.mobility[second, 0]
+    motion[a], motion[a + 1] = motion[a] - mobility_a * x, motion[a + 1] - mobility_a * y
+    motion[b], motion[b + 1] = motion[b] + mobility_b * x, motion[b + 1] + mobility_b * y
+    motion[turn_a] -= contacts.turnability[3 * first + 2, 2] * (ax * y - ay * x)
+    motion[turn_b] += contacts.turnability[3 * second + 2, 2] * (bx * y - by * x)
+    return x * x + y * y
+
+
+@kernel
+def _mark(contacts: Contacts, motion: Vectors) -> None:
+    points = contacts.points
+    assign(contacts.motion_before, motion)
+    for point in contacts.chosen[: contacts.tally[CHOSEN]]:
+        points.impulse_before[point] = points.impulse[point]
+        put(points.grip_before, point, get(points.grip, point))
 
 
 @kernel
@@ -142,8 +189,8 @@ def _press_on(contacts: Contacts, motion: Vectors, share: float) -> None:
             further, grip_further = share * points.heading[point], scale(get(points.grip_heading, point), share)
         points.impulse[point] += further
         accumulate(points.grip, point, grip_further)
-        points.heading[point] = further + points.stride[point]
-        put(points.grip_heading, point, add(grip_further, get(points.grip_stride, point)))
+        points.heading[point] = points.impulse[point] - points.impulse_before[point]
+        put(points.grip_heading, point, subtract(get(points.grip, point), get(points.grip_before, point)))
     now, before, heading = flat(motion), flat(contacts.motion_before), flat(contacts.motion_heading)
     for index in range(len(now)):
         now[index] += share * heading[index] if share > 0 else 0.0

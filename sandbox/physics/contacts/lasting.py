@@ -14,10 +14,11 @@ from sandbox.physics.measure import all_kinetic
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace, respond_all
 from sandbox.physics.state import INPUT, LOST, State
-from sandbox.physics.vectors import add, add_scaled, assign, clear, dot, get, inner, largest, put, scale, subtract
+from sandbox.physics.vectors import add, add_scaled, assign, clear, dot, get, inner, largest, put, rotate, scale, subtract, turn_by
 from sandbox.physics.workspace import Workspace
 
 TOLERANCE = 1e-8  # of the speed that the forces would add in a segment
+PILE, PILE_SLOPS = 4000, 20.0  # among more points than this, a deeper overlap is let be
 PARTING = 40.0  # slops a step: how fast an overlap is undone
 
 
@@ -80,7 +81,7 @@ def find_steady_forces(model: Model, state: State, work: Workspace, contacts: Co
     solve_impulses(model, work, contacts, contacts.motion, True, _tolerance(state, contacts, half), effort)
     adopt_impulses(contacts, half)
     remember(contacts)
-    _book_motors(model, state, contacts, state.motion, contacts.motion)
+    _book_motors(model, state, contacts, state.motion, contacts.motion, 0.5)
     return contacts.tally[TOUCHES] > 0
 
 
@@ -112,31 +113,41 @@ def lift_forces(model: Model, state: State, work: Workspace, contacts: Contacts,
     return kinetic
 
 
+@inline
+def _is_resting(model: Model, state: State, contacts: Contacts, point: int) -> bool:
+    points = contacts.points
+    dull_and_closed = points.gap[point] <= 0 and points.restitution[point] < 1
+    return dull_and_closed and rate_at(model, contacts, state.motion, point) > -points.rest_speed[point]
+
+
 @kernel
 def stop_closing(model: Model, state: State, work: Workspace, contacts: Contacts, duration: float, kinetic: float) -> None:
     """The closing solve, on the points found after the segment."""
     points, half, contacts.tally[CHOSEN] = contacts.points, duration / 2, 0
     for point in range(contacts.tally[POINTS]):
-        resting = points.gap[point] <= 0 and rate_at(model, contacts, state.motion, point) > -points.rest_speed[point]
-        if points.pressure[point] != 0 or points.source[point] == MOTOR or (resting and points.restitution[point] < 1):
-            _choose_warm(contacts, point, 0.0, half)
-    assign(contacts.start_motion, state.motion)
+        if points.pressure[point] != 0 or points.source[point] == MOTOR or _is_resting(model, state, contacts, point):
+            # A first-order method can stop short of what it was held back for, and must be let on.
+            _choose_warm(contacts, point, min(points.slop[point] - points.gap[point], 0.0) / duration, half)
     respond_to_known_forces(model, work, contacts, contacts.pressed)
     add_scaled(state.motion, contacts.pressed, half)
     solve_impulses(model, work, contacts, state.motion, True, _tolerance(state, contacts, half), contacts.effort)
     adopt_impulses(contacts, half)
     remember(contacts)
     state.ledger[LOST] += kinetic - all_kinetic(model, state)  # the work of the impulses
-    _book_motors(model, state, contacts, contacts.start_motion, state.motion)
+    _book_motors(model, state, contacts, contacts.start_motion, state.motion, 0.75)
 
 
 @kernel
-def _book_motors(model: Model, state: State, contacts: Contacts, before: Vectors, after: Vectors) -> None:
-    """All the points' work is booked as lost; a motor's share is moved to input. One set to 0 is a brake."""
+def _book_motors(model: Model, state: State, contacts: Contacts, before: Vectors, after: Vectors, share: float) -> None:
+    """All the points' work is booked as lost; a motor's share is moved to input. One set to 0 is a brake.
+
+    An impulse acts at the mean rate of its half of the segment, which is `share` of the way to `after`.
+    """
     points = contacts.points
     for point in contacts.chosen[: contacts.tally[CHOSEN] if len(model.torsions.first) else 0]:
         if points.source[point] == MOTOR and points.gap[point] != 0:
-            done = points.impulse[point] * (rate_at(model, contacts, before, point) + rate_at(model, contacts, after, point)) / 2
+            rate = (1 - share) * rate_at(model, contacts, before, point) + share * rate_at(model, contacts, after, point)
+            done = points.impulse[point] * rate
             state.ledger[INPUT] += done
             state.ledger[LOST] += done
 
@@ -145,8 +156,9 @@ def _book_motors(model: Model, state: State, contacts: Contacts, before: Vectors
 def part_overlaps(model: Model, state: State, work: Workspace, contacts: Contacts, share: float) -> bool:
     """Moves overlapping bodies apart, leaving their velocities alone. `share` is the segment's part of a step."""
     points, deepest = contacts.points, 0.0
+    tolerated = PILE_SLOPS if contacts.tally[POINTS] > PILE else 1.0
     for point in range(contacts.tally[POINTS]):
-        if points.source[point] != MOTOR and points.gap[point] < -points.slop[point]:
+        if points.source[point] != MOTOR and points.gap[point] < -tolerated * points.slop[point]:
             deepest = max(deepest, -points.gap[point])
     if deepest == 0:
         return False
@@ -159,6 +171,8 @@ def part_overlaps(model: Model, state: State, work: Workspace, contacts: Contact
     clear(shift)
     solve_impulses(model, work, contacts, shift, False, 1e-6 * deepest, contacts.effort)
     displace(model, state, shift, 1.0)
+    for slot in range(len(shift) if model.planar else len(state.position), len(shift)):
+        put(state.motion, slot, rotate(turn_by(get(shift, slot)), get(state.motion, slot)))  # keeps a tumbler's energy
     state.ledger[LOST] += inner(work.force, shift)  # the contacts did this work against the applied forces
     if has_joints(model):
         settle(model, state, work, 0.0)

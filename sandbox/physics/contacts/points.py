@@ -25,6 +25,8 @@ def turn_response(model: Model, contacts: Contacts, body: int, torque: Vector) -
 @inline
 def _yield(model: Model, contacts: Contacts, body: int, arm: Vector, along: Vector, push: Vector) -> float:
     """The speed of a point along one direction, for a unit impulse in another."""
+    if model.planar:  # there the two directions are always the same
+        return model.bodies.mobility[body, 0] + contacts.turnability[3 * body + 2, 2] * cross(arm, along)[2] ** 2
     turning = dot(cross(arm, along), turn_response(model, contacts, body, cross(arm, push)))
     return model.bodies.mobility[body, 0] * dot(along, push) + turning
 
@@ -54,7 +56,8 @@ def set_arms(model: Model, contacts: Contacts, point: int, first_arm: Vector, se
     points, normal = contacts.points, get(contacts.points.normal, point)
     put(points.first_arm, point, first_arm)
     put(points.second_arm, point, second_arm)
-    points.normal_mass[point] = 1 / _pair_yield(model, contacts, point, normal, normal)
+    points.normal_yield[point] = _pair_yield(model, contacts, point, normal, normal)
+    points.normal_mass[point] = 1 / points.normal_yield[point]
     if model.planar:
         side = (-normal[1], normal[0], 0.0)
         points.friction_mass[point] = 1 / _pair_yield(model, contacts, point, side, side)
@@ -117,6 +120,11 @@ def add_touching(
     middle = shapes.radius[first] + gap / 2
     set_arms(model, contacts, point, add(first_arm, scale(normal, middle)), add(second_arm, scale(normal, middle - distance)))
 
+    if carrier == NEITHER and shapes.lever[first] == 0 and shapes.lever[second] == 0:  # two balls: spin plays no part
+        velocity = subtract(get(state.motion, second), get(state.motion, first))
+        points.swing[point] = 0.0
+        points.curve[point] = (dot(velocity, velocity) - dot(velocity, normal) ** 2) / max(distance, points.slop[point])
+        return
     is_face = carrier != NEITHER and dot(edge, edge) == 0
     if carrier == FIRST_BODY:
         first_arm = add(first_arm, scale(normal, distance * is_face))

@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 from sandbox.physics.compiler import implements, inline, kernel
-from sandbox.physics.contacts.detect import detect, turning_time
+from sandbox.physics.contacts.detect import detect, has_outrun_reach, turning_time
 from sandbox.physics.contacts.impacts import find_rest_speeds, resolve_impacts
 from sandbox.physics.contacts.impulses import rate_at
 from sandbox.physics.contacts.lasting import (
@@ -65,8 +65,10 @@ def _step(contacts: Contacts, method: Any, model: Model, state: State, work: Wor
             crowded = crowded or spent + weight > BUDGET * contacts.effort
             if left > 0 and passes < CROWD_PASSES and resolve_impacts(model, state, work, contacts, segment if crowded else 0.0):
                 spent, passes = spent + weight, passes + crowded
-                remember(contacts)
-                continue
+                if not crowded or has_outrun_reach(state, contacts, horizon):
+                    contacts.tally[FRESH] = 0
+                    remember(contacts)
+                    continue
             lasting = sort_points(model, state, contacts, dt, crowded)
             respond_to_known_forces(model, work, contacts, contacts.pressed)
             add_scaled(contacts.pressed, contacts.free, 1.0)

@@ -39,7 +39,7 @@ def add_stops(model: Model, state: State, contacts: Contacts, horizon: float) ->
         axis, key = hinge_axis(model, state, hinge), key + 3
         angle = dot(twist(model, state, hinge), axis)
         rate = norm(subtract(get(state.motion, second), get(state.motion, first)))
-        urge = norm(get(contacts.free, first)) + norm(get(contacts.free, second))
+        urge = contacts.urge[first] + contacts.urge[second]
         margin = 0.1 + 2 * horizon * (rate + abs(torsions.speed[hinge]) + horizon * urge)
         if angle - torsions.lowest[hinge] < margin:
             _add_turning(model, contacts, key - 2, hinge, LIMIT, axis, angle - torsions.lowest[hinge], 0.0)
@@ -54,6 +54,6 @@ def _add_turning(model: Model, contacts: Contacts, key: int, hinge: int, source:
     points, first, second = contacts.points, model.torsions.first[hinge], model.torsions.second[hinge]
     point = new_point(contacts, key, first, second, source, axis, gap)
     mobility = dot(axis, turn_response(model, contacts, first, axis)) + dot(axis, turn_response(model, contacts, second, axis))
-    points.normal_mass[point] = 1 / mobility if mobility > 0 else 0.0
+    points.normal_yield[point], points.normal_mass[point] = mobility, 1 / mobility if mobility > 0 else 0.0
     points.swing[point] = points.curve[point] = points.restitution[point] = 0.0
     points.friction[point], points.slop[point] = torque, LIMIT_SLOP

@@ -34,6 +34,7 @@ class Points(Bundle):
     friction: Floats  # for a motor, its greatest torque
     restitution: Floats
     slop: Floats  # an overlap or gap too small to act on
+    normal_yield: Floats  # the rate that a unit impulse gives
     normal_mass: Floats
     friction_mass: Floats
     pressure: Floats  # N, as last known
@@ -46,9 +47,9 @@ class Points(Bundle):
     most: Floats
     impulse: Floats
     grip: Vectors  # the friction impulse
-    stride: Floats  # the last change of the impulse, and the direction that conjugate sweeps keep for it
-    grip_stride: Vectors
-    heading: Floats
+    impulse_before: Floats  # the last sweep
+    grip_before: Vectors
+    heading: Floats  # the direction that conjugate sweeps keep
     grip_heading: Vectors
     lasting: Flags
 
@@ -74,6 +75,7 @@ class Contacts(Bundle):
     points: Points
     chosen: Indices  # the points in the current solve
     pairs: PairList
+    urge: Floats  # by slot: the size of the free acceleration
     reach: Floats  # by body: how far any point of it can move in one segment
     vertices: Vectors  # the shapes in world coordinates
     normals: Vectors
@@ -127,6 +129,7 @@ def new_contacts(model: Model, room: int, longest: float, longest_lasting: float
         points=Points.zeros(room),
         chosen=np.zeros(room),
         pairs=pairs,
+        urge=np.zeros(slots),
         reach=np.zeros(bodies),
         vertices=np.zeros_like(model.shapes.vertices),
         normals=np.zeros_like(model.shapes.normals),
