@@ -79,7 +79,9 @@ class Bundle:
     @classmethod
     def zeros(cls, rows: int) -> Self:
         """A table of zeros. Every field must be a column."""
-        return cls(**{name: np.zeros((rows, *layout.row), layout.dtype) for name, layout in cls._numba_type_.members.items()})
+        return cls(
+            **{name: np.zeros((rows, *layout.row), layout.dtype) for name, layout in cls._numba_type_.members.items()}
+        )
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:

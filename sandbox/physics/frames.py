@@ -18,14 +18,18 @@ class Frames(Bundle):
     def __getitem__(self, rows: Any) -> Self:
         first, last, _ = rows.indices(len(self))
         starts = self.touch_start[first : last + 1]
-        return type(self)(self.states[rows], self.measured[rows], self.touches[starts[0] : starts[-1]], starts - starts[0])
+        return type(self)(
+            self.states[rows], self.measured[rows], self.touches[starts[0] : starts[-1]], starts - starts[0]
+        )
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         if len(parts) == 1:
             return parts[0]
         counts = np.concatenate([[0], *(np.diff(part.touch_start) for part in parts)])
-        states, measured, touches = (np.concatenate([getattr(part, name) for part in parts]) for name in ("states", "measured", "touches"))
+        states, measured, touches = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("states", "measured", "touches")
+        )
         return cls(states, measured, touches, np.cumsum(counts))
 
 

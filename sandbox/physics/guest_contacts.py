@@ -30,7 +30,16 @@ def _body(guest: Guest, body_id: int) -> int:
 
 @entry
 def adopt_touches(
-    model: Model, before: State, state: State, work: Workspace, guest: Guest, whole: Ints, floats: Matrix, stops: Matrix, dt: float, touches: Matrix
+    model: Model,
+    before: State,
+    state: State,
+    work: Workspace,
+    guest: Guest,
+    whole: Ints,
+    floats: Matrix,
+    stops: Matrix,
+    dt: float,
+    touches: Matrix,
 ) -> None:
     """Fills a row of `touches` for each arbiter, then for each of `stops`: (source, link or hinge, impulse)."""
     for arbiter in range(len(whole)):
@@ -42,9 +51,13 @@ def adopt_touches(
         load = (-floats[arbiter, IMPULSE] / dt, -floats[arbiter, IMPULSE + 1] / dt, 0.0)
         arms = subtract((x, y, 0.0), get(state.position, first)), subtract((x, y, 0.0), get(state.position, second))
         write(touches, arbiter, 0, first, second, SHAPES, load, arms[0], arms[1])
-        state.ledger[IMPACTS] += whole[arbiter, IS_NEW] != 0 and (load[0] != 0 or load[1] != 0) and before.ledger[TIME] > 0
+        state.ledger[IMPACTS] += (
+            whole[arbiter, IS_NEW] != 0 and (load[0] != 0 or load[1] != 0) and before.ledger[TIME] > 0
+        )
     for stop in range(len(stops)):
-        _write_stop(model, state, touches, len(whole) + stop, int(stops[stop, 0]), int(stops[stop, 1]), stops[stop, 2] / dt)
+        _write_stop(
+            model, state, touches, len(whole) + stop, int(stops[stop, 0]), int(stops[stop, 1]), stops[stop, 2] / dt
+        )
     if len(model.torsions.first):
         _drive_motors(model, before, state, work, stops, dt, touches)
     clear(work.push)
@@ -56,7 +69,17 @@ def adopt_touches(
 def _write_stop(model: Model, state: State, touches: Matrix, touch: int, source: int, index: int, size: float) -> None:
     if source > LIMIT:
         _, _, direction, first_arm, second_arm = link_geometry(model, state, index)
-        write(touches, touch, 0, model.links.first.body[index], model.links.second.body[index], source, scale(direction, -size), first_arm, second_arm)
+        write(
+            touches,
+            touch,
+            0,
+            model.links.first.body[index],
+            model.links.second.body[index],
+            source,
+            scale(direction, -size),
+            first_arm,
+            second_arm,
+        )
         return
     torsions = model.torsions
     middle = (torsions.lowest[index] + torsions.highest[index]) / 2
@@ -65,7 +88,9 @@ def _write_stop(model: Model, state: State, touches: Matrix, touch: int, source:
 
 
 @kernel
-def _drive_motors(model: Model, before: State, state: State, work: Workspace, stops: Matrix, dt: float, touches: Matrix) -> None:
+def _drive_motors(
+    model: Model, before: State, state: State, work: Workspace, stops: Matrix, dt: float, touches: Matrix
+) -> None:
     """The engine gives only the size of a motor's impulse. Its sign is that of the turning left unexplained."""
     apply_touches(model, touches, work.load)
     apply_forces(model, state, work)

@@ -72,7 +72,11 @@ def sliders(file: SceneFile) -> list[Slider]:
             high = _value(file, ("params", name, "max"), parameter.max, values)
         if parameter.min is not None and parameter.max is not None and low > high:
             raise file.source.error(("params", name), "min is greater than max")
-        found.append(Slider(name, parameter.label, parameter.unit, low, high, name in counts, isinstance(parameter.value, Switch)))
+        found.append(
+            Slider(
+                name, parameter.label, parameter.unit, low, high, name in counts, isinstance(parameter.value, Switch)
+            )
+        )
     return found
 
 

@@ -26,7 +26,9 @@ def make_contacts(model: Model, method: Method, room: int) -> Contacts | NoConta
     if not isinstance(method, Controlled):
         return new_contacts(model, room, math.inf, math.inf, 1, 1)
     quickest = 1 / max(_fastest_rate(model), 1e-300)
-    return new_contacts(model, room, quickest, quickest / method.contact_substeps, method.contact_substeps, method.contact_effort)
+    return new_contacts(
+        model, room, quickest, quickest / method.contact_substeps, method.contact_substeps, method.contact_effort
+    )
 
 
 def _fastest_rate(model: Model) -> float:
@@ -37,7 +39,10 @@ def _fastest_rate(model: Model) -> float:
     turning = np.where(bodies.rotor < 0, 0, bodies.mobility[count + bodies.rotor].max(axis=1))
     stiffness, damping = np.zeros(count), bodies.drag * sliding
     for element, body, mobility in (
-        *((links, ends.body, sliding[ends.body] + turning[ends.body] * (ends.arm**2).sum(axis=1)) for ends in (links.first, links.second)),
+        *(
+            (links, ends.body, sliding[ends.body] + turning[ends.body] * (ends.arm**2).sum(axis=1))
+            for ends in (links.first, links.second)
+        ),
         *((torsions, body, turning[body]) for body in (torsions.first, torsions.second)),
     ):
         stiffness = stiffness + np.bincount(body, 2 * element.stiffness * mobility, count)
@@ -62,5 +67,7 @@ def starting_overlaps(model: Model, state: State) -> list[tuple[int, int]]:
 
 def more_room(room: int) -> int:
     if room > MOST_POINTS:
-        raise RunError(f"more than {MOST_POINTS:,} pairs are close at once: are many bodies at one place, or very fast?")
+        raise RunError(
+            f"more than {MOST_POINTS:,} pairs are close at once: are many bodies at one place, or very fast?"
+        )
     return 2 * room

@@ -73,11 +73,22 @@ class CustomSolver(Solver):
         """As many of the times as one tape holds."""
         length = (2 * self._room + TAPED_TOUCHES) * self.model.one_sided
         count = len(times)
-        tape = Tape(np.empty((count, len(self.state.values))), np.empty((length, store.TOUCH_WIDTH)), np.empty(count, dtype=int))
+        tape = Tape(
+            np.empty((count, len(self.state.values))), np.empty((length, store.TOUCH_WIDTH)), np.empty(count, dtype=int)
+        )
         rows, outcome, before = 0, OK, self.snapshot() if self.model.one_sided else None
         if self.failure is None:
             rows, outcome = advance(
-                self._stepper, self.model, self._states, self._contacts, self.work, self.watchdog, self.dt, self._taken, times, tape
+                self._stepper,
+                self.model,
+                self._states,
+                self._contacts,
+                self.work,
+                self.watchdog,
+                self.dt,
+                self._taken,
+                times,
+                tape,
             )
         if before and outcome == NO_ROOM:
             self._make_room(more_room(self._room))

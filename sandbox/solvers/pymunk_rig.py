@@ -44,7 +44,10 @@ class Rig:
             self._add_own_body(body)
         self.origins = [body.position for body in self.bodies]
 
-        self.fixed = {body: self._add_fixed_body() for body in np.flatnonzero((self.host < 0) & (model.shapes.kind != GHOSTLY)).tolist()}
+        self.fixed = {
+            body: self._add_fixed_body()
+            for body in np.flatnonzero((self.host < 0) & (model.shapes.kind != GHOSTLY)).tolist()
+        }
         self.stops: list[tuple[int, int, pymunk.Constraint]] = []  # a touch's source, its link or hinge, and the joint
         self._ropes = set(model.ropes.tolist())
         self.native_link = (model.links.law < 0) & ~model.links.direction.any(axis=1)
@@ -125,7 +128,9 @@ class Rig:
         return self.fixed.get(body, self.space.static_body) if self.host[body] < 0 else self.bodies[self.host[body]]
 
     def _centre(self, body: int) -> Anchor:
-        return self.carrying(body), self._positions[body] if self.host[body] < 0 else Vec2d(*self.offset[body, :2].tolist())
+        return self.carrying(body), self._positions[body] if self.host[body] < 0 else Vec2d(
+            *self.offset[body, :2].tolist()
+        )
 
     def _anchor(self, ends: Ends, end: int) -> Anchor:
         carrier, centre = self._centre(int(ends.body[end]))
@@ -156,7 +161,9 @@ class Rig:
         a, b = self.carrying(torsions.first[hinge]), self.carrying(torsions.second[hinge])
         start, limits = b.angle - a.angle, (torsions.lowest[hinge], torsions.highest[hinge])
         self._connect(pymunk.DampedRotarySpring, a, b, -start, torsions.stiffness[hinge], torsions.damping[hinge])
-        if np.isfinite(limits[0]) and (limit := self._connect(pymunk.RotaryLimitJoint, a, b, start + limits[0], start + limits[1])):
+        if np.isfinite(limits[0]) and (
+            limit := self._connect(pymunk.RotaryLimitJoint, a, b, start + limits[0], start + limits[1])
+        ):
             self.stops.append((LIMIT, hinge, limit))
         if torsions.max_torque[hinge] and (motor := self._connect(pymunk.SimpleMotor, a, b, -torsions.speed[hinge])):
             motor.max_force = torsions.max_torque[hinge]
@@ -166,7 +173,11 @@ class Rig:
         for end in ends:
             body, at = self._anchor(self.model.joints.ends, end)
             self._connect(pymunk.PivotJoint, body, carrier, at, carrier.world_to_local(body.local_to_world(at)))
-        solid = [body for body in self.model.joints.ends.body[ends.start : ends.stop] if self.model.shapes.kind[body] != GHOSTLY]
+        solid = [
+            body
+            for body in self.model.joints.ends.body[ends.start : ends.stop]
+            if self.model.shapes.kind[body] != GHOSTLY
+        ]
         for a, b in combinations(map(self.carrying, solid), 2):  # a spring of no stiffness, only to stop collisions
             self._connect(pymunk.DampedSpring, a, b, (0, 0), (0, 0), 0.0, 0.0, 0.0)
 

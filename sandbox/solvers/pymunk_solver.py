@@ -55,9 +55,13 @@ class PymunkSolver(Solver):
         row_of = {body_id: row for row, body_id in enumerate(ids)}
         rows = np.array([*(row_of[body.id] for body in rig.bodies), -1])
         readings, loads = np.zeros(READING * len(ids)), np.zeros((len(ids), 3))
-        solid = sorted((rig.carrying(body).id, body) for body in np.flatnonzero(self.model.shapes.kind != GHOSTLY).tolist())
+        solid = sorted(
+            (rig.carrying(body).id, body) for body in np.flatnonzero(self.model.shapes.kind != GHOSTLY).tolist()
+        )
         by_id = np.reshape(solid, (-1, 2)).T
-        self._guest = Guest(readings, loads, rows[rig.host], rig.offset, rig.native_link, blank_state(self.model), *by_id)
+        self._guest = Guest(
+            readings, loads, rows[rig.host], rig.offset, rig.native_link, blank_state(self.model), *by_id
+        )
         self._loads.set_float_buf(self._guest.loads.reshape(-1))
         self._self_contained = self.model.conservative and not self.model.gravitation and bool(rig.native_link.all())
         self._read()
@@ -85,7 +89,9 @@ class PymunkSolver(Solver):
                 between.integrated[:] += early * (before.integrated - state.integrated)
                 between.ledger[TIME] = time
         rows = len(touches) - 1
-        return Frames(states[:rows], measured[:rows], np.concatenate(touches), np.cumsum([len(part) for part in touches]))
+        return Frames(
+            states[:rows], measured[:rows], np.concatenate(touches), np.cumsum([len(part) for part in touches])
+        )
 
     def _step_to(self, count: int) -> None:
         space, dt = self._rig.space, self.dt
@@ -115,7 +121,9 @@ class PymunkSolver(Solver):
         floats = np.frombuffer(self._arbiters.float_buf()).reshape(-1, FLOATS)
         stops = np.array([(source, index, joint.impulse) for source, index, joint in self._rig.stops]).reshape(-1, 3)
         self._touches = np.empty((len(whole) + len(stops), TOUCH_WIDTH))
-        adopt_touches(self.model, self._before, self.state, self.work, self._guest, whole, floats, stops, self.dt, self._touches)
+        adopt_touches(
+            self.model, self._before, self.state, self.work, self._guest, whole, floats, stops, self.dt, self._touches
+        )
 
     def _read(self) -> None:
         if self._rig.bodies:

@@ -23,7 +23,6 @@ PREVIEW_POINTS = 40_000
 SMALLEST_BALL = 0.006  # of the stage: a planet drawn to scale would not show
 
 
-
 class Stage:
     def __init__(self, build: Build) -> None:
         world = build.world

@@ -109,7 +109,9 @@ def _bodies(world: World, turning: Flags) -> Bodies:
 
 def _torsions(world: World, turns: Floats, turning: Flags) -> Torsions:
     table = world.joints
-    rows = np.flatnonzero((table.stiffness > 0) | (table.damping > 0) | (table.max_torque > 0) | np.isfinite(table.lowest))
+    rows = np.flatnonzero(
+        (table.stiffness > 0) | (table.damping > 0) | (table.max_torque > 0) | np.isfinite(table.lowest)
+    )
     first, second = (world.joint_points.body[world.joint_start[rows] + end] for end in (0, 1))
     angles, hinges = world.bodies.angle * turning, table[rows]
     return Torsions(

@@ -86,7 +86,9 @@ class Vocabulary:
                 return self._ledger(IMPACTS)
             if name in world.ids:
                 raise SceneError(f"'{name}' needs a part, as in '{name}.{next(iter(self._parts(name)), 'BODY.fx')}'")
-            raise SceneError(f"'{name}' is not known{suggest(name, ['t', 'impacts', *world.parameters, *world.probes])}")
+            raise SceneError(
+                f"'{name}' is not known{suggest(name, ['t', 'impacts', *world.parameters, *world.probes])}"
+            )
         if len(owners) > 2:
             raise SceneError(f"'{name}' is not a quantity")
         parts = self._parts(owners[0]) if len(owners) == 1 else self._forces(*owners)
@@ -164,7 +166,9 @@ class Vocabulary:
     def _force(self, source: str, target: str, body: int, axis: int) -> Meaning:
         world = self.world
         if (link := world.row(world.links, source)) is not None:
-            on_first = Measurement(measure.ROPE_FORCE if world.links.kind[link] == ROPE else measure.LINK_FORCE, link, axis=axis)
+            on_first = Measurement(
+                measure.ROPE_FORCE if world.links.kind[link] == ROPE else measure.LINK_FORCE, link, axis=axis
+            )
             if body == world.links.first.body[link]:
                 return on_first
             if body == world.links.second.body[link]:

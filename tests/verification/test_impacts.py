@@ -58,7 +58,9 @@ def test_the_billiard_counts_pi(ratio, count):
 def test_forty_nine_bouncing_balls_beat_the_best_published_energy_error():
     """SimBenchmark (ETH Zurich): its best engine has a mean squared error of 0.0186204 J²."""
     balls = {"repeat": [7, 7], "position": ["2*i", 5, "2*j"], "mass": 10, **ELASTIC}
-    result = scene(world={"dimensions": 3}, wall={"position": [0, 0, 0], "normal": [0, 1, 0]}, ball=balls).run(duration=20, dt=0.001)
+    result = scene(world={"dimensions": 3}, wall={"position": [0, 0, 0], "normal": [0, 1, 0]}, ball=balls).run(
+        duration=20, dt=0.001
+    )
     assert np.mean((result["energy.total"] - 24034.5) ** 2) < 1e-12
     assert result["impacts"][-1] == 490
 
@@ -71,24 +73,38 @@ def test_newtons_cradle(raised):
 
 
 def test_a_ball_that_strikes_two_at_once_keeps_the_symmetry():
-    balls = [{"name": "a", "position": [-1, 0], "velocity": [1, 0]}, {"name": "b", "position": [0, 0.1]}, {"name": "c", "position": [0, -0.1]}]
+    balls = [
+        {"name": "a", "position": [-1, 0], "velocity": [1, 0]},
+        {"name": "b", "position": [0, 0.1]},
+        {"name": "c", "position": [0, -0.1]},
+    ]
     result = scene(world=FREE, ball=[ball | ELASTIC for ball in balls]).run(duration=2)
-    assert [result[name][-1] for name in ("a.vx", "a.vy", "b.vx", "b.vy + c.vy")] == pytest.approx([-0.2, 0, 0.6, 0], abs=1e-9)
+    assert [result[name][-1] for name in ("a.vx", "a.vy", "b.vx", "b.vy + c.vy")] == pytest.approx(
+        [-0.2, 0, 0.6, 0], abs=1e-9
+    )
 
 
 def test_a_falling_bar_that_lands_on_one_end():
     angle, radius = 0.5, 0.01
     tip = np.array([np.cos(angle), np.sin(angle)])
-    result = scene(world=FREE, wall=FLOOR, bar=bar("b", [0, 0.5], tip + np.array([0, 0.5]), radius=radius, velocity=[0, -1], friction=0)).run(duration=0.55)
+    result = scene(
+        world=FREE,
+        wall=FLOOR,
+        bar=bar("b", [0, 0.5], tip + np.array([0, 0.5]), radius=radius, velocity=[0, -1], friction=0),
+    ).run(duration=0.55)
     impulse = 1.5 / (1 + 3 * np.cos(angle) ** 2)
-    assert [result["b.vy"][-1], result["b.spin"][-1]] == pytest.approx([impulse - 1, -6 * np.cos(angle) * impulse], abs=1e-9)
+    assert [result["b.vy"][-1], result["b.spin"][-1]] == pytest.approx(
+        [impulse - 1, -6 * np.cos(angle) * impulse], abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
 def test_a_box_that_lands_flat_bounces_without_spin(dimensions):
     up = np.array([0, 1, 0])[:dimensions]
     result = scene(
-        world={"dimensions": dimensions}, wall={"position": 0 * up, "normal": up}, box={"name": "b", "position": 1.1 * up, "size": [0.4, 0.2, 0.3][:dimensions]}
+        world={"dimensions": dimensions},
+        wall={"position": 0 * up, "normal": up},
+        box={"name": "b", "position": 1.1 * up, "size": [0.4, 0.2, 0.3][:dimensions]},
     ).run(duration=3)
     assert peaks(result)[:3] == pytest.approx([1, 0.25, 0.0625], rel=1e-6)
     assert worst(vectors(result, "b.w")) < 1e-6
@@ -96,7 +112,9 @@ def test_a_box_that_lands_flat_bounces_without_spin(dimensions):
 
 def test_a_ball_bounces_off_a_box_that_stands_on_the_floor():
     result = scene(
-        wall=FLOOR, box={"name": "box", "position": [0, 0.1], "size": [1, 0.2], "restitution": 0.8}, ball={"name": "b", "position": [0, 1.3], "restitution": 1}
+        wall=FLOOR,
+        box={"name": "box", "position": [0, 0.1], "size": [1, 0.2], "restitution": 0.8},
+        ball={"name": "b", "position": [0, 1.3], "restitution": 1},
     ).run(duration=1)
     assert peaks(result)[1] - 0.2 == pytest.approx(0.64, rel=1e-5)
     assert worst(result["box.y"] - 0.1) < 1e-6
@@ -127,7 +145,9 @@ def assorted_bodies(random, dimensions):
 def test_elastic_shapes_of_every_kind_keep_their_energy_and_stay_in_their_room(dimensions, seed):
     tables, walls = assorted_bodies(np.random.default_rng(seed), dimensions)
     tables = {kind: [body | ELASTIC for body in bodies] for kind, bodies in tables.items()}
-    result = scene(world={"dimensions": dimensions, "gravity": [0] * dimensions}, wall=walls, **tables).run(duration=4, every=0.05)
+    result = scene(world={"dimensions": dimensions, "gravity": [0] * dimensions}, wall=walls, **tables).run(
+        duration=4, every=0.05
+    )
     assert result["impacts"][-1] > 15
     assert worst(result["energy.total"] / result["energy.total"][0] - 1) < 1e-7
     assert max(worst(vectors(result, f"b{number}.")) for number in range(6)) < 1.43
@@ -144,7 +164,10 @@ def test_rough_shapes_of_every_kind_lose_energy_and_the_account_closes(dimension
     assert max(worst(vectors(result, f"b{number}.")) for number in range(6)) < 1.43
 
 
-PLANKS = {"box": {"position": [1, 0], "size": [0.02, 3], "fixed": True}, "bar": {"from": [1, -1.5], "to": [1, 1.5], "radius": 0.01, "fixed": True}}
+PLANKS = {
+    "box": {"position": [1, 0], "size": [0.02, 3], "fixed": True},
+    "bar": {"from": [1, -1.5], "to": [1, 1.5], "radius": 0.01, "fixed": True},
+}
 
 
 @pytest.mark.parametrize("kind", PLANKS)
@@ -161,7 +184,9 @@ def test_a_thrown_ball_never_passes_through_a_plank(kind, solver, speed):
 @pytest.mark.parametrize("solver", ["auto", "verlet", "symplectic-euler"])
 @pytest.mark.parametrize("pull", [1.5, 50])
 def test_a_dragged_ball_never_passes_through_a_plank(kind, solver, pull):
-    simulation = scene(world=FREE, ball={"name": "b", "position": [0, 0], "radius": 0.025}, **{kind: PLANKS[kind]}).start([solver])
+    simulation = scene(
+        world=FREE, ball={"name": "b", "position": [0, 0], "radius": 0.025}, **{kind: PLANKS[kind]}
+    ).start([solver])
     simulation.grab("b")
     for step in range(120):
         simulation.move_hand([pull, 0.5 * np.sin(step / 10)])
@@ -172,7 +197,9 @@ def test_a_dragged_ball_never_passes_through_a_plank(kind, solver, pull):
 
 def test_balls_that_start_overlapping_are_named_and_part_without_gaining_speed():
     with pytest.warns(UserWarning, match="left and right overlap"):
-        result = scene(world=FREE, ball=[{"name": "left", "position": [0, 0]}, {"name": "right", "position": [0.05, 0]}]).run(duration=1)
+        result = scene(
+            world=FREE, ball=[{"name": "left", "position": [0, 0]}, {"name": "right", "position": [0.05, 0]}]
+        ).run(duration=1)
     assert worst(result["energy.kinetic"]) < 1e-15
     assert result["right.x - left.x"][-1] == pytest.approx(0.2, abs=2e-4)
 
@@ -181,7 +208,10 @@ def test_balls_that_start_overlapping_are_named_and_part_without_gaining_speed()
 def test_a_scene_that_could_collide_but_does_not_moves_exactly_as_one_that_cannot(solver):
     def swing(collisions):
         return scene(
-            world={"collisions": collisions}, wall={**FLOOR, "position": [0, -1.15]}, ball={"name": "b", "position": [1, 0]}, rod={"between": [[0, 0], "b"]}
+            world={"collisions": collisions},
+            wall={**FLOOR, "position": [0, -1.15]},
+            ball={"name": "b", "position": [1, 0]},
+            rod={"between": [[0, 0], "b"]},
         ).run(solver)["b.x"]
 
     assert worst(swing(True) - swing(False)) < 1e-11

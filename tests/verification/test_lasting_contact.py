@@ -50,7 +50,9 @@ def test_a_ball_rolls_down_a_slope(share, solver, tolerance):
 
 @pytest.mark.parametrize(("solver", "tolerance"), BOTH)
 def test_a_sliding_ball_ends_at_five_sevenths_of_its_speed(solver, tolerance):
-    result = scene(wall=FLOOR, ball={"name": "b", "position": [0, 0.1], "velocity": [7, 0], "friction": 0.3}).run(solver, duration=2)
+    result = scene(wall=FLOOR, ball={"name": "b", "position": [0, 0.1], "velocity": [7, 0], "friction": 0.3}).run(
+        solver, duration=2
+    )
     assert worst(result["b.vx"] - np.maximum(7 - 0.3 * G * result["t"], 5)) < 7 * tolerance
     assert result["energy.lost"][-1] == pytest.approx(7, rel=max(tolerance, 1e-5))
 
@@ -70,7 +72,9 @@ def test_friction_is_the_same_in_every_direction_in_3d(heading):
 
 def test_a_ball_slides_off_a_smooth_dome_at_two_thirds_of_its_height():
     dome = {"name": "dome", "position": [0, 0], "radius": 0.9, "fixed": True}
-    result = scene(ball=[dome, {"name": "b", "position": [np.sin(0.01), np.cos(0.01)], "friction": 0}]).run(duration=2.2)
+    result = scene(ball=[dome, {"name": "b", "position": [np.sin(0.01), np.cos(0.01)], "friction": 0}]).run(
+        duration=2.2
+    )
     pressed = result["dome.b.fy"] > 0
     assert result["b.y"][pressed][-1] == pytest.approx(2 / 3, abs=0.01)
     assert worst(result["b.energy"] - result["b.energy"][0]) < 1e-4
@@ -96,15 +100,22 @@ def test_a_pyramid_stands(levels, dimensions, duration):
 
 @pytest.mark.parametrize("dimensions", [2, 3])
 def test_a_box_rests_on_one_a_hundredth_of_its_mass(dimensions):
-    boxes = [{"name": name, "position": [x, y, x][:dimensions], "size": [1] * dimensions, "mass": mass} for name, x, y, mass in (("light", 0, 0.5, 1), ("heavy", 0.1, 1.5, 100))]
-    result = scene(world={"dimensions": dimensions}, wall=FLOOR if dimensions == 2 else FLOOR_3D, box=boxes).run(every=0.1)
+    boxes = [
+        {"name": name, "position": [x, y, x][:dimensions], "size": [1] * dimensions, "mass": mass}
+        for name, x, y, mass in (("light", 0, 0.5, 1), ("heavy", 0.1, 1.5, 100))
+    ]
+    result = scene(world={"dimensions": dimensions}, wall=FLOOR if dimensions == 2 else FLOOR_3D, box=boxes).run(
+        every=0.1
+    )
     assert worst(vectors(result, "heavy.") - vectors(result, "heavy.")[0]) < 1e-5
     assert [result["floor.light.fy"][-1], result["light.heavy.fy"][-1]] == pytest.approx([101 * G, 100 * G], rel=1e-5)
 
 
 def test_a_taut_rope_swings_as_a_rod_does():
     ball = {"name": "b", "position": [np.sin(1.2), -np.cos(1.2)]}
-    roped, rodded = (scene(ball=ball, **{kind: {"name": "r", "between": [[0, 0], "b"]}}).run() for kind in ("rope", "rod"))
+    roped, rodded = (
+        scene(ball=ball, **{kind: {"name": "r", "between": [[0, 0], "b"]}}).run() for kind in ("rope", "rod")
+    )
     assert worst(roped["b.x"] - rodded["b.x"]) < 1e-4
     assert worst(roped["r.tension"] - rodded["r.tension"]) < 0.05
     assert worst(roped["energy.total"] - roped["energy.total"][0]) < 1e-4
@@ -112,25 +123,39 @@ def test_a_taut_rope_swings_as_a_rod_does():
 
 @pytest.mark.parametrize(("solver", "tolerance"), BOTH)
 def test_a_slack_rope_lets_a_ball_fall_and_then_stops_it(solver, tolerance):
-    result = scene(ball={"name": "b", "position": [0, -0.5]}, rope={"name": "r", "between": [[0, 0], "b"], "length": 1}).run(solver, duration=2)
+    result = scene(
+        ball={"name": "b", "position": [0, -0.5]}, rope={"name": "r", "between": [[0, 0], "b"], "length": 1}
+    ).run(solver, duration=2)
     assert worst(result["b.y"] - np.maximum(-0.5 - G / 2 * result["t"] ** 2, -1)) < tolerance
-    assert [result[name][-1] for name in ("r.tension", "r.b.fy", "energy.lost")] == pytest.approx([G, G, G / 2], rel=tolerance)
+    assert [result[name][-1] for name in ("r.tension", "r.b.fy", "energy.lost")] == pytest.approx(
+        [G, G, G / 2], rel=tolerance
+    )
 
 
 def hinged(dimensions=2, **hinge):
     end, axis = [1, 0, 0][:dimensions], {"axis": [0, 0, 1]} if dimensions == 3 else {}
     origin = [0] * dimensions
-    return scene(world={"dimensions": dimensions, **SMOOTH}, bar=bar("b", origin, end), hinge={"name": "h", "joins": ["b"], "at": origin, **axis, **hinge})
+    return scene(
+        world={"dimensions": dimensions, **SMOOTH},
+        bar=bar("b", origin, end),
+        hinge={"name": "h", "joins": ["b"], "at": origin, **axis, **hinge},
+    )
 
 
-@pytest.mark.parametrize(("solver", "tolerance", "dimensions"), [("auto", 1e-6, 2), ("auto", 1e-6, 3), ("pymunk@0.0005", 0.02, 2)])
+@pytest.mark.parametrize(
+    ("solver", "tolerance", "dimensions"), [("auto", 1e-6, 2), ("auto", 1e-6, 3), ("pymunk@0.0005", 0.02, 2)]
+)
 def test_a_hinge_stops_at_its_limit(solver, tolerance, dimensions):
     result = hinged(dimensions, limits=[-0.5, 0.2]).run(solver, duration=2)
     assert result["b.y"].min() == pytest.approx(-np.sin(0.5) / 2, abs=tolerance)
-    assert [result["h.b.fy"][-1], result["energy.lost"][-1]] == pytest.approx([G, G * np.sin(0.5) / 2], rel=10 * tolerance)
+    assert [result["h.b.fy"][-1], result["energy.lost"][-1]] == pytest.approx(
+        [G, G * np.sin(0.5) / 2], rel=10 * tolerance
+    )
 
 
-@pytest.mark.parametrize(("solver", "tolerance", "dimensions"), [("auto", 1e-4, 2), ("auto", 1e-4, 3), ("pymunk@0.0005", 0.02, 2)])
+@pytest.mark.parametrize(
+    ("solver", "tolerance", "dimensions"), [("auto", 1e-4, 2), ("auto", 1e-4, 3), ("pymunk@0.0005", 0.02, 2)]
+)
 def test_a_strong_motor_keeps_its_speed_and_its_work_is_input(solver, tolerance, dimensions):
     result = hinged(dimensions, speed=2).run(solver, duration=3)
     assert worst(result["b.y"] - np.sin(2 * result["t"]) / 2) < tolerance
@@ -139,7 +164,10 @@ def test_a_strong_motor_keeps_its_speed_and_its_work_is_input(solver, tolerance,
 
 @pytest.mark.parametrize(("solver", "tolerance"), BOTH)
 def test_a_weak_motor_gives_its_torque_until_it_reaches_its_speed(solver, tolerance):
-    wheel = scene(ball={"name": "b", "position": [0, 0], "inertia": 2}, hinge={"joins": ["b"], "at": [0, 0], "speed": -3, "max_torque": 4})
+    wheel = scene(
+        ball={"name": "b", "position": [0, 0], "inertia": 2},
+        hinge={"joins": ["b"], "at": [0, 0], "speed": -3, "max_torque": 4},
+    )
     result = wheel.run(solver, duration=3)
     assert worst(result["b.spin"] + np.minimum(2 * result["t"], 3)) < tolerance
     assert result["energy.input"][-1] == pytest.approx(9, rel=10 * tolerance)
@@ -147,6 +175,10 @@ def test_a_weak_motor_gives_its_torque_until_it_reaches_its_speed(solver, tolera
 
 def test_contact_works_through_joints():
     """A hinged bar leans its tip on a smooth floor, which carries half its weight."""
-    result = scene(wall={**FLOOR, "friction": 0}, bar=bar("b", [0, 0.7], [0.8, 0.1], radius=0.1), hinge={"name": "h", "joins": ["b"], "at": [0, 0.7]}).run(duration=2)
+    result = scene(
+        wall={**FLOOR, "friction": 0},
+        bar=bar("b", [0, 0.7], [0.8, 0.1], radius=0.1),
+        hinge={"name": "h", "joins": ["b"], "at": [0, 0.7]},
+    ).run(duration=2)
     assert [result["floor.b.fy"][-1], result["h.b.fy"][-1]] == pytest.approx([G / 2, G / 2], rel=1e-6)
     assert worst(result["b.speed"]) < 1e-8

@@ -34,15 +34,22 @@ def detect(model: Model, state: State, contacts: Contacts, horizon: float) -> No
             touch_wall(model, state, contacts, first, second)
             continue
         span = subtract(get(state.position, second), get(state.position, first))
-        if dot(span, span) > (shapes.bound[first] + shapes.bound[second] + contacts.reach[first] + contacts.reach[second]) ** 2:
+        if (
+            dot(span, span)
+            > (shapes.bound[first] + shapes.bound[second] + contacts.reach[first] + contacts.reach[second]) ** 2
+        ):
             continue
         if shapes.kind[first] == POINT and shapes.kind[second] == POINT:
             normal, distance = direction_and_distance(span)
-            add_touching(model, state, contacts, first, second, get(state.position, first), normal, distance, NEITHER, ZERO)
+            add_touching(
+                model, state, contacts, first, second, get(state.position, first), normal, distance, NEITHER, ZERO
+            )
         elif shapes.kind[first] == HULL and shapes.kind[second] == HULL:
             touch_hulls(model, state, contacts, first, second)
         elif shapes.kind[first] == HULL or shapes.kind[second] == HULL:
-            touch_hull_and_rounded(model, state, contacts, first, second, first if shapes.kind[first] == HULL else second)
+            touch_hull_and_rounded(
+                model, state, contacts, first, second, first if shapes.kind[first] == HULL else second
+            )
         else:
             touch_rounded(model, state, contacts, first, second)
     if len(model.ropes) or len(model.torsions.first):

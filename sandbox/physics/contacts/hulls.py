@@ -50,7 +50,9 @@ def _best_face(model: Model, state: State, contacts: Contacts, hull: int, other:
 
 
 @kernel
-def _best_edges(model: Model, state: State, contacts: Contacts, first: int, second: int) -> tuple[int, int, Vector, float]:
+def _best_edges(
+    model: Model, state: State, contacts: Contacts, first: int, second: int
+) -> tuple[int, int, Vector, float]:
     """For boxes: the faces whose normals the two edges run along, the axis, and the separation."""
     span, starts = subtract(get(state.position, second), get(state.position, first)), model.shapes.face_start
     best = 0, 0, ZERO, -math.inf
@@ -59,7 +61,11 @@ def _best_edges(model: Model, state: State, contacts: Contacts, first: int, seco
             axis = cross(get(contacts.normals, own), get(contacts.normals, other))
             if dot(axis, axis) > 1e-6:
                 axis = scale(axis, math.copysign(1 / norm(axis), dot(axis, span)))
-                clear = dot(axis, span) - _extent(model, state, contacts, first, axis) - _extent(model, state, contacts, second, axis)
+                clear = (
+                    dot(axis, span)
+                    - _extent(model, state, contacts, first, axis)
+                    - _extent(model, state, contacts, second, axis)
+                )
                 if clear > best[3]:
                     best = own, other, axis, clear
     return best
@@ -108,7 +114,19 @@ def touch_hulls(model: Model, state: State, contacts: Contacts, first: int, seco
         place = get(contacts.outline, index)
         height = dot(place, normal) - level
         if height <= margin:
-            add_feature(model, state, contacts, first, second, hull, subtract(place, scale(normal, height)), normal, height, True, ZERO)
+            add_feature(
+                model,
+                state,
+                contacts,
+                first,
+                second,
+                hull,
+                subtract(place, scale(normal, height)),
+                normal,
+                height,
+                True,
+                ZERO,
+            )
 
 
 @inline

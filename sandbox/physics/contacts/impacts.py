@@ -8,7 +8,7 @@ import math
 
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contacts.impulses import choose, rate_at, solve_impulses, strike
-from sandbox.physics.contacts.store import CHOSEN, LIMIT, MOTOR, POINTS, Contacts
+from sandbox.physics.contacts.store import CHOSEN, LIMIT, MOTOR, POINTS, WORKED, Contacts
 from sandbox.physics.joints.projection import has_joints, project_motion
 from sandbox.physics.measure import all_kinetic
 from sandbox.physics.model import Model
@@ -19,6 +19,7 @@ from sandbox.physics.workspace import Workspace
 TOUCHING = 1e-5  # of a point's slop
 LIVELY = 0.9  # a loaded point at least this elastic passes a blow on; any other just bears it
 ROUNDS, CROWDED_ROUNDS, DULL_ROUNDS = 2000, 24, 2  # in a crowd, only lively points get more than the last
+MOST_WORK = 100_000
 CROWD_CALM = 12.0  # a crowd jostles, and its dull points must not take that for blows
 
 
@@ -40,7 +41,9 @@ def find_rest_speeds(model: Model, state: State, contacts: Contacts, dt: float) 
 @inline
 def _is_touching(contacts: Contacts, point: int) -> bool:
     points = contacts.points
-    return points.source[point] != MOTOR and points.gap[point] <= points.slop[point] * (1.0 if points.pressure[point] > 0 else TOUCHING)
+    return points.source[point] != MOTOR and points.gap[point] <= points.slop[point] * (
+        1.0 if points.pressure[point] > 0 else TOUCHING
+    )
 
 
 @inline
@@ -60,6 +63,7 @@ def _is_struck(model: Model, state: State, contacts: Contacts, point: int, early
 def resolve_impacts(model: Model, state: State, work: Workspace, contacts: Contacts, early: float) -> bool:
     """Returns whether there were any. In a crowd, points that would meet within `early` seconds bounce now."""
     points, count, before = contacts.points, contacts.tally[POINTS], math.nan
+    contacts.tally[WORKED] = 0
     for turn in range(CROWDED_ROUNDS if early > 0 else ROUNDS):
         fastest, lively, pair, contacts.tally[CHOSEN] = 0.0, False, -1, 0
         for point in range(count):
@@ -71,11 +75,15 @@ def resolve_impacts(model: Model, state: State, work: Workspace, contacts: Conta
         struck = contacts.tally[CHOSEN]
         if not struck:
             break
+        contacts.tally[WORKED] += count
         if before != before:
             before = all_kinetic(model, state)
         if early == 0:
             _choose_supports(contacts)
-        effort, tolerance = contacts.effort * (1 if early > 0 else 4), fastest * (1e-13 if lively or early == 0 else 1e-2)
+        effort, tolerance = (
+            contacts.effort * (1 if early > 0 else 4),
+            fastest * (1e-13 if lively or early == 0 else 1e-2),
+        )
         solve_impulses(model, work, contacts, state.motion, True, tolerance, effort)
         for point in contacts.chosen[:struck]:
             rebound = points.restitution[point] * points.impulse[point]
@@ -85,6 +93,8 @@ def resolve_impacts(model: Model, state: State, work: Workspace, contacts: Conta
         if has_joints(model):
             project_motion(model, work, work.anchor, state.motion)
         solve_impulses(model, work, contacts, state.motion, True, tolerance, effort)
+        if early == 0 and contacts.tally[WORKED] > MOST_WORK * contacts.effort:
+            break
     if before != before:
         return False
     state.ledger[LOST] += before - all_kinetic(model, state)  # the work of the impulses

@@ -9,11 +9,25 @@ import math
 from sandbox.physics.bundle import Floats, Vectors, flat
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contacts.points import turn_response
-from sandbox.physics.contacts.store import CHOSEN, LIMIT, SHAPES, Contacts, Points
+from sandbox.physics.contacts.store import CHOSEN, LIMIT, SHAPES, WORKED, Contacts, Points
 from sandbox.physics.joints.linear import add_rates
 from sandbox.physics.joints.projection import constrain, has_joints
 from sandbox.physics.model import Model
-from sandbox.physics.vectors import ZERO, Vector, accumulate, add, assign, clear, cross, dot, get, norm, put, scale, subtract
+from sandbox.physics.vectors import (
+    ZERO,
+    Vector,
+    accumulate,
+    add,
+    assign,
+    clear,
+    cross,
+    dot,
+    get,
+    norm,
+    put,
+    scale,
+    subtract,
+)
 from sandbox.physics.workspace import Workspace
 
 WORK = 16_000  # point updates in one solve
@@ -95,6 +109,7 @@ def solve_impulses(
         if conjugate:
             _mark(contacts, motion)
         worst, size = _sweep(model, contacts, motion, rubbing)
+        contacts.tally[WORKED] += contacts.tally[CHOSEN]
         if has_joints(model):
             constrain(model, work, work.anchor, motion)
         if worst <= tolerance:
@@ -132,11 +147,17 @@ def _press(points: Points, point: int, rate: float) -> float:
 @kernel
 def _relax(model: Model, contacts: Contacts, motion: Vectors, point: int, rubbing: bool) -> float:
     """Satisfies this point alone. Returns the square of the impulse that it took."""
-    points, normal, velocity = contacts.points, get(contacts.points.normal, point), velocity_at(model, contacts, motion, point)
+    points, normal, velocity = (
+        contacts.points,
+        get(contacts.points.normal, point),
+        velocity_at(model, contacts, motion, point),
+    )
     rate, slip = dot(velocity, normal), ZERO
     change = _press(points, point, rate)
     if rubbing and points.source[point] == SHAPES:
-        grip = subtract(get(points.grip, point), scale(subtract(velocity, scale(normal, rate)), points.friction_mass[point]))
+        grip = subtract(
+            get(points.grip, point), scale(subtract(velocity, scale(normal, rate)), points.friction_mass[point])
+        )
         grip = scale(grip, min(1.0, points.friction[point] * points.impulse[point] / (norm(grip) + 1e-300)))
         slip = subtract(grip, get(points.grip, point))
         put(points.grip, point, grip)
@@ -151,7 +172,11 @@ def _relax_in_plane(model: Model, contacts: Contacts, motion: Floats, point: int
     points = contacts.points
     first, second = points.first[point], points.second[point]
     a, b, turn_a, turn_b = 3 * first, 3 * second, 3 * contacts.spin_slot[first] + 2, 3 * contacts.spin_slot[second] + 2
-    (nx, ny, _), (ax, ay, _), (bx, by, _) = get(points.normal, point), get(points.first_arm, point), get(points.second_arm, point)
+    (nx, ny, _), (ax, ay, _), (bx, by, _) = (
+        get(points.normal, point),
+        get(points.first_arm, point),
+        get(points.second_arm, point),
+    )
     vx = motion[b] - motion[a] - motion[turn_b] * by + motion[turn_a] * ay
     vy = motion[b + 1] - motion[a + 1] + motion[turn_b] * bx - motion[turn_a] * ax
     change = _press(points, point, vx * nx + vy * ny)

@@ -14,7 +14,21 @@ from sandbox.physics.measure import all_kinetic
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace, respond_all
 from sandbox.physics.state import INPUT, LOST, State
-from sandbox.physics.vectors import add, add_scaled, assign, clear, dot, get, inner, largest, put, rotate, scale, subtract, turn_by
+from sandbox.physics.vectors import (
+    add,
+    add_scaled,
+    assign,
+    clear,
+    dot,
+    get,
+    inner,
+    largest,
+    put,
+    rotate,
+    scale,
+    subtract,
+    turn_by,
+)
 from sandbox.physics.workspace import Workspace
 
 TOLERANCE = 1e-8  # of the speed that the forces would add in a segment
@@ -43,7 +57,13 @@ def respond_to_known_forces(model: Model, work: Workspace, contacts: Contacts, o
     clear(out)
     for point in range(contacts.tally[POINTS]):
         if points.pressure[point] != 0:
-            strike(model, contacts, out, point, add(scale(get(points.normal, point), points.pressure[point]), get(points.shear, point)))
+            strike(
+                model,
+                contacts,
+                out,
+                point,
+                add(scale(get(points.normal, point), points.pressure[point]), get(points.shear, point)),
+            )
     if has_joints(model):
         project_motion(model, work, work.anchor, out)
 
@@ -66,14 +86,19 @@ def _tolerance(state: State, contacts: Contacts, half: float) -> float:
 
 
 @kernel
-def find_steady_forces(model: Model, state: State, work: Workspace, contacts: Contacts, duration: float, dt: float, effort: int) -> bool:
+def find_steady_forces(
+    model: Model, state: State, work: Workspace, contacts: Contacts, duration: float, dt: float, effort: int
+) -> bool:
     """Solves for the mean velocity over the segment. Returns whether any point is loaded."""
     points, half, contacts.tally[CHOSEN] = contacts.points, duration / 2, 0
     for point in range(contacts.tally[POINTS]):
         if points.lasting[point]:
             gap, curve = points.gap[point], points.curve[point]
             # An overlap is undone by moving, never by pushing, so that it cannot turn into speed.
-            closing = max(gap / (max(duration, dt / 4) if gap <= points.slop[point] else duration), -1e-3 * points.rest_speed[point])
+            closing = max(
+                gap / (max(duration, dt / 4) if gap <= points.slop[point] else duration),
+                -1e-3 * points.rest_speed[point],
+            )
             bend = points.swing[point] + (curve if gap <= points.slop[point] else min(curve, 0.0))
             _choose_warm(contacts, point, -closing - half * bend, half)
     assign(contacts.motion, state.motion)
@@ -103,7 +128,9 @@ def lift_forces(model: Model, state: State, work: Workspace, contacts: Contacts,
         if slot < bodies:
             done += dot(get(forces, slot), subtract(get(state.position, slot), get(contacts.start_position, slot)))
         else:
-            done += dot(get(forces, slot), add(get(state.motion, slot), get(contacts.start_motion, slot))) * duration / 2
+            done += (
+                dot(get(forces, slot), add(get(state.motion, slot), get(contacts.start_motion, slot))) * duration / 2
+            )
     state.ledger[LOST] -= done
     kinetic = all_kinetic(model, state)
     respond_all(model, state, forces, contacts.pressed)
@@ -121,7 +148,9 @@ def _is_resting(model: Model, state: State, contacts: Contacts, point: int) -> b
 
 
 @kernel
-def stop_closing(model: Model, state: State, work: Workspace, contacts: Contacts, duration: float, kinetic: float) -> None:
+def stop_closing(
+    model: Model, state: State, work: Workspace, contacts: Contacts, duration: float, kinetic: float
+) -> None:
     """The closing solve, on the points found after the segment."""
     points, half, contacts.tally[CHOSEN] = contacts.points, duration / 2, 0
     for point in range(contacts.tally[POINTS]):
@@ -146,7 +175,9 @@ def _book_motors(model: Model, state: State, contacts: Contacts, before: Vectors
     points = contacts.points
     for point in contacts.chosen[: contacts.tally[CHOSEN] if len(model.torsions.first) else 0]:
         if points.source[point] == MOTOR and points.gap[point] != 0:
-            rate = (1 - share) * rate_at(model, contacts, before, point) + share * rate_at(model, contacts, after, point)
+            rate = (1 - share) * rate_at(model, contacts, before, point) + share * rate_at(
+                model, contacts, after, point
+            )
             done = points.impulse[point] * rate
             state.ledger[INPUT] += done
             state.ledger[LOST] += done

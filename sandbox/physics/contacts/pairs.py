@@ -22,7 +22,10 @@ def update_pairs(model: Model, state: State, contacts: Contacts) -> None:
     """Afterwards the list has every pair within the sum of its reaches, sorted by (second, first)."""
     pairs, valid = contacts.pairs, contacts.tally[LISTED] != 0
     for body in range(len(state.position)):
-        moved, spare = subtract(get(state.position, body), get(pairs.centre, body)), pairs.padding[body] - contacts.reach[body]
+        moved, spare = (
+            subtract(get(state.position, body), get(pairs.centre, body)),
+            pairs.padding[body] - contacts.reach[body],
+        )
         valid = valid and spare >= 0 and dot(moved, moved) <= spare * spare
     if not valid:
         _sort(contacts, _search(model, state, contacts))

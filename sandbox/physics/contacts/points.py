@@ -81,7 +81,10 @@ def relative_motion(
     state: State, contacts: Contacts, first: int, second: int, first_arm: Vector, second_arm: Vector
 ) -> tuple[Vector, Vector]:
     """The second point's velocity against the first's, and the same for their centripetal accelerations."""
-    first_spin, second_spin = get(state.motion, contacts.spin_slot[first]), get(state.motion, contacts.spin_slot[second])
+    first_spin, second_spin = (
+        get(state.motion, contacts.spin_slot[first]),
+        get(state.motion, contacts.spin_slot[second]),
+    )
     first_sweep, second_sweep = cross(first_spin, first_arm), cross(second_spin, second_arm)
     velocity = subtract(add(get(state.motion, second), second_sweep), add(get(state.motion, first), first_sweep))
     return velocity, subtract(cross(second_spin, second_sweep), cross(first_spin, first_sweep))
@@ -118,7 +121,9 @@ def add_touching(
     second_arm = subtract(add(core, scale(normal, distance)), get(state.position, second))
     # Both bodies are pushed at one place, midway across the gap, so angular momentum is kept.
     middle = shapes.radius[first] + gap / 2
-    set_arms(model, contacts, point, add(first_arm, scale(normal, middle)), add(second_arm, scale(normal, middle - distance)))
+    set_arms(
+        model, contacts, point, add(first_arm, scale(normal, middle)), add(second_arm, scale(normal, middle - distance))
+    )
 
     if carrier == NEITHER and shapes.lever[first] == 0 and shapes.lever[second] == 0:  # two balls: spin plays no part
         velocity = subtract(get(state.motion, second), get(state.motion, first))
@@ -133,7 +138,11 @@ def add_touching(
     velocity, centripetal = relative_motion(state, contacts, first, second, first_arm, second_arm)
     slide = subtract(velocity, scale(normal, dot(velocity, normal)))
     straight = slide if is_face else scale(edge, dot(slide, edge))
-    spin = ZERO if carrier == NEITHER else get(state.motion, contacts.spin_slot[first if carrier == FIRST_BODY else second])
+    spin = (
+        ZERO
+        if carrier == NEITHER
+        else get(state.motion, contacts.spin_slot[first if carrier == FIRST_BODY else second])
+    )
     points.swing[point] = dot(normal, centripetal) + 2 * dot(cross(spin, normal), straight)
     around = subtract(slide, straight)
     points.curve[point] = dot(around, around) / distance if distance > points.slop[point] else 0.0

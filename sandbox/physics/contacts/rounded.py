@@ -18,7 +18,17 @@ INSIDE = 1e-6  # of a segment: nearer to an end than this, the end's own point s
 
 @kernel
 def add_feature(
-    model: Model, state: State, contacts: Contacts, first: int, second: int, own: int, core: Vector, normal: Vector, distance: float, flat: bool, edge: Vector
+    model: Model,
+    state: State,
+    contacts: Contacts,
+    first: int,
+    second: int,
+    own: int,
+    core: Vector,
+    normal: Vector,
+    distance: float,
+    flat: bool,
+    edge: Vector,
 ) -> None:
     """A point described from the side of the body `own`, which has a face or an edge there if `flat`."""
     carrier = FIRST_BODY
@@ -35,10 +45,32 @@ def direction_and_distance(span: Vector) -> tuple[Vector, float]:
 
 
 @kernel
-def _add_between(model: Model, state: State, contacts: Contacts, first: int, second: int, own: int, core: Vector, other: Vector, edge: Vector) -> None:
+def _add_between(
+    model: Model,
+    state: State,
+    contacts: Contacts,
+    first: int,
+    second: int,
+    own: int,
+    core: Vector,
+    other: Vector,
+    edge: Vector,
+) -> None:
     normal, distance = direction_and_distance(subtract(other, core))
     flat = dot(edge, edge) > 0
-    add_feature(model, state, contacts, first, second, own, core, normal, distance, flat, scale(edge, 1 / norm(edge)) if flat else ZERO)
+    add_feature(
+        model,
+        state,
+        contacts,
+        first,
+        second,
+        own,
+        core,
+        normal,
+        distance,
+        flat,
+        scale(edge, 1 / norm(edge)) if flat else ZERO,
+    )
 
 
 @inline
@@ -72,7 +104,9 @@ def _is_inside(share: float) -> bool:
 
 
 @kernel
-def _add_crossing(model: Model, state: State, contacts: Contacts, first: int, second: int, own: int, start: Vector, along: Vector) -> None:
+def _add_crossing(
+    model: Model, state: State, contacts: Contacts, first: int, second: int, own: int, start: Vector, along: Vector
+) -> None:
     """Between the middle of the bar `own` and the middle of an edge of the other body."""
     own_start, own_along = _ends(model, contacts, own)
     own_share, share = crossing(own_start, own_along, start, along)
@@ -82,7 +116,9 @@ def _add_crossing(model: Model, state: State, contacts: Contacts, first: int, se
 
 
 @kernel
-def _add_vertices_to_core(model: Model, state: State, contacts: Contacts, first: int, second: int, own: int, ends_too: bool) -> None:
+def _add_vertices_to_core(
+    model: Model, state: State, contacts: Contacts, first: int, second: int, own: int, ends_too: bool
+) -> None:
     """The other body's vertices against the point or segment of `own`."""
     other = first + second - own
     start, along = _ends(model, contacts, own)
@@ -90,7 +126,17 @@ def _add_vertices_to_core(model: Model, state: State, contacts: Contacts, first:
         place = get(contacts.vertices, vertex)
         share = _share(start, along, place)
         if ends_too or _is_inside(share):
-            _add_between(model, state, contacts, first, second, own, add(start, scale(along, share)), place, along if _is_inside(share) else ZERO)
+            _add_between(
+                model,
+                state,
+                contacts,
+                first,
+                second,
+                own,
+                add(start, scale(along, share)),
+                place,
+                along if _is_inside(share) else ZERO,
+            )
 
 
 @kernel
@@ -109,7 +155,9 @@ def touch_wall(model: Model, state: State, contacts: Contacts, wall: int, body: 
     for vertex in range(shapes.vertex_start[body], shapes.vertex_start[body + 1]):
         place = get(contacts.vertices, vertex)
         height = dot(subtract(place, get(state.position, wall)), normal)
-        add_feature(model, state, contacts, wall, body, wall, subtract(place, scale(normal, height)), normal, height, True, ZERO)
+        add_feature(
+            model, state, contacts, wall, body, wall, subtract(place, scale(normal, height)), normal, height, True, ZERO
+        )
 
 
 @kernel
@@ -126,7 +174,9 @@ def touch_hull_and_rounded(model: Model, state: State, contacts: Contacts, first
 
 
 @kernel
-def _add_point_to_hull(model: Model, state: State, contacts: Contacts, first: int, second: int, hull: int, place: Vector) -> None:
+def _add_point_to_hull(
+    model: Model, state: State, contacts: Contacts, first: int, second: int, hull: int, place: Vector
+) -> None:
     shapes, offset = model.shapes, subtract(place, get(state.position, hull))
     faces, corners = shapes.face_start[hull], shapes.vertex_start[hull]
     count = shapes.face_start[hull + 1] - faces
@@ -157,6 +207,18 @@ def _add_point_to_hull(model: Model, state: State, contacts: Contacts, first: in
                 edge = get(contacts.normals, faces + face)
     if on_face:
         normal = get(contacts.normals, faces + best)
-        add_feature(model, state, contacts, first, second, hull, subtract(place, scale(normal, height)), normal, height, True, ZERO)
+        add_feature(
+            model,
+            state,
+            contacts,
+            first,
+            second,
+            hull,
+            subtract(place, scale(normal, height)),
+            normal,
+            height,
+            True,
+            ZERO,
+        )
     else:
         _add_between(model, state, contacts, first, second, hull, nearest, place, edge)

@@ -21,7 +21,7 @@ from sandbox.physics.contacts.lasting import (
     sort_points,
     stop_closing,
 )
-from sandbox.physics.contacts.store import FRESH, FULL, POINTS, STARTED, TOUCHES, Contacts, NoContacts
+from sandbox.physics.contacts.store import FRESH, FULL, POINTS, STARTED, TOUCHES, WORKED, Contacts, NoContacts
 from sandbox.physics.contacts.touches import remember
 from sandbox.physics.dynamics import accelerate
 from sandbox.physics.forces.total import apply_forces
@@ -41,18 +41,38 @@ BRIEF = 1e-4  # of a step: too short to tell forces from rounding, so the known 
 FIRST_EFFORT = 20  # with no forces to start from, the first solve needs longer
 
 
-def step_among(contacts: Any, method: Any, model: Model, state: State, work: Workspace, until: float, duration: float, dt: float) -> int:
+def step_among(
+    contacts: Any, method: Any, model: Model, state: State, work: Workspace, until: float, duration: float, dt: float
+) -> int:
     """As `step`, with contact. A duration of 0 only finds the contact forces."""
     raise TypeError("step_among() exists only inside kernels")
 
 
 @implements(step_among, NoContacts)
-def _step_freely(contacts: NoContacts, method: Any, model: Model, state: State, work: Workspace, until: float, duration: float, dt: float) -> int:
+def _step_freely(
+    contacts: NoContacts,
+    method: Any,
+    model: Model,
+    state: State,
+    work: Workspace,
+    until: float,
+    duration: float,
+    dt: float,
+) -> int:
     return step(method, model, state, work, until, duration)
 
 
 @implements(step_among, Contacts)
-def _step(contacts: Contacts, method: Any, model: Model, state: State, work: Workspace, until: float, duration: float, dt: float) -> int:
+def _step(
+    contacts: Contacts,
+    method: Any,
+    model: Model,
+    state: State,
+    work: Workspace,
+    until: float,
+    duration: float,
+    dt: float,
+) -> int:
     horizon, left, spent, passes = min(dt, contacts.longest), duration, 0, 0
     crowded = False
     while left > 0 or not contacts.tally[STARTED]:
@@ -63,8 +83,12 @@ def _step(contacts: Contacts, method: Any, model: Model, state: State, work: Wor
         if contacts.tally[POINTS]:
             weight = len(state.position) + contacts.tally[POINTS] + LASTING_WEIGHT * contacts.tally[TOUCHES]
             crowded = crowded or spent + weight > BUDGET * contacts.effort
-            if left > 0 and passes < CROWD_PASSES and resolve_impacts(model, state, work, contacts, segment if crowded else 0.0):
-                spent, passes = spent + weight, passes + crowded
+            if (
+                left > 0
+                and passes < CROWD_PASSES
+                and resolve_impacts(model, state, work, contacts, segment if crowded else 0.0)
+            ):
+                spent, passes = spent + weight + contacts.tally[WORKED] // 2, passes + crowded
                 if not crowded or has_outrun_reach(state, contacts, horizon):
                     contacts.tally[FRESH] = 0
                     remember(contacts)
@@ -83,7 +107,10 @@ def _step(contacts: Contacts, method: Any, model: Model, state: State, work: Wor
                     crowded = True
                     continue
                 if arrivals:
-                    segment, spent = min(segment, max(soonest * (SHORTFALL if soonest > 1e-3 * dt else 1.0), 1e-14 * dt)), spent + weight
+                    segment, spent = (
+                        min(segment, max(soonest * (SHORTFALL if soonest > 1e-3 * dt else 1.0), 1e-14 * dt)),
+                        spent + weight,
+                    )
         if left == 0:
             _find_starting_forces(model, state, work, contacts, dt, lasting)
             break
@@ -109,7 +136,9 @@ def _survey(model: Model, state: State, work: Workspace, contacts: Contacts, hor
 
 
 @kernel
-def _find_starting_forces(model: Model, state: State, work: Workspace, contacts: Contacts, dt: float, lasting: int) -> None:
+def _find_starting_forces(
+    model: Model, state: State, work: Workspace, contacts: Contacts, dt: float, lasting: int
+) -> None:
     contacts.tally[STARTED] = 1
     if lasting:
         booked = state.ledger[INPUT], state.ledger[LOST]
@@ -119,11 +148,22 @@ def _find_starting_forces(model: Model, state: State, work: Workspace, contacts:
 
 @kernel
 def _move(
-    contacts: Contacts, method: Any, model: Model, state: State, work: Workspace, until: float, segment: float, horizon: float, dt: float, lasting: int
+    contacts: Contacts,
+    method: Any,
+    model: Model,
+    state: State,
+    work: Workspace,
+    until: float,
+    segment: float,
+    horizon: float,
+    dt: float,
+    lasting: int,
 ) -> int:
     parted = contacts.tally[POINTS] > 0 and part_overlaps(model, state, work, contacts, segment / dt)
     brief = segment < BRIEF * dt
-    loaded = lasting > 0 and not brief and find_steady_forces(model, state, work, contacts, segment, dt, contacts.effort)
+    loaded = (
+        lasting > 0 and not brief and find_steady_forces(model, state, work, contacts, segment, dt, contacts.effort)
+    )
     if loaded:
         lay_on_forces(model, state, work, contacts)
     elif not brief:
@@ -146,7 +186,9 @@ def _next_impact(model: Model, state: State, contacts: Contacts, within: float) 
     for point in range(contacts.tally[POINTS]):
         if not points.lasting[point]:
             gap, rate = max(points.gap[point], 0.0), rate_at(model, contacts, state.motion, point)
-            urge = rate_at(model, contacts, contacts.pressed, point) + points.swing[point] + min(points.curve[point], 0.0)
+            urge = (
+                rate_at(model, contacts, contacts.pressed, point) + points.swing[point] + min(points.curve[point], 0.0)
+            )
             squared, time = rate * rate - 2 * urge * gap, math.inf
             if squared >= 0 and rate < 0:
                 time = 2 * gap / (math.sqrt(squared) - rate)

@@ -44,16 +44,22 @@ def add_stops(model: Model, state: State, contacts: Contacts, horizon: float) ->
         if angle - torsions.lowest[hinge] < margin:
             _add_turning(model, contacts, key - 2, hinge, LIMIT, axis, angle - torsions.lowest[hinge], 0.0)
         if torsions.highest[hinge] - angle < margin:
-            _add_turning(model, contacts, key - 1, hinge, LIMIT, scale(axis, -1.0), torsions.highest[hinge] - angle, 0.0)
+            _add_turning(
+                model, contacts, key - 1, hinge, LIMIT, scale(axis, -1.0), torsions.highest[hinge] - angle, 0.0
+            )
         if torsions.max_torque[hinge] > 0:
             _add_turning(model, contacts, key, hinge, MOTOR, axis, torsions.speed[hinge], torsions.max_torque[hinge])
 
 
 @kernel
-def _add_turning(model: Model, contacts: Contacts, key: int, hinge: int, source: int, axis: Vector, gap: float, torque: float) -> None:
+def _add_turning(
+    model: Model, contacts: Contacts, key: int, hinge: int, source: int, axis: Vector, gap: float, torque: float
+) -> None:
     points, first, second = contacts.points, model.torsions.first[hinge], model.torsions.second[hinge]
     point = new_point(contacts, key, first, second, source, axis, gap)
-    mobility = dot(axis, turn_response(model, contacts, first, axis)) + dot(axis, turn_response(model, contacts, second, axis))
+    mobility = dot(axis, turn_response(model, contacts, first, axis)) + dot(
+        axis, turn_response(model, contacts, second, axis)
+    )
     points.normal_yield[point], points.normal_mass[point] = mobility, 1 / mobility if mobility > 0 else 0.0
     points.swing[point] = points.curve[point] = points.restitution[point] = 0.0
     points.friction[point], points.slop[point] = torque, LIMIT_SLOP

@@ -7,8 +7,9 @@ import numpy as np
 from sandbox.physics.bundle import Bundle, Flags, Floats, Indices, Ints, Matrix, Vectors
 from sandbox.physics.model import Model
 
-# Entries of the tally. FRESH says that `points` describes the bodies as they now are.
-POINTS, TOUCHES, PAIRS, CHOSEN, FRESH, STARTED, LISTED, FULL = range(8)
+# Entries of the tally. FRESH says that `points` describes the bodies as they now are, and WORKED counts
+# the updates of points since it was last cleared.
+POINTS, TOUCHES, PAIRS, CHOSEN, FRESH, STARTED, LISTED, WORKED, FULL = range(9)
 
 # A point's source: two shapes, a hinge's limit or motor, or from 0 up the link that is a rope.
 SHAPES, LIMIT, MOTOR = -1, -2, -3
@@ -107,7 +108,9 @@ def no_contacts() -> NoContacts:
     return NoContacts(np.arange(FULL + 1) == STARTED, np.zeros((0, TOUCH_WIDTH)))
 
 
-def new_contacts(model: Model, room: int, longest: float, longest_lasting: float, substeps: int, effort: int) -> Contacts:
+def new_contacts(
+    model: Model, room: int, longest: float, longest_lasting: float, substeps: int, effort: int
+) -> Contacts:
     """`room` is how many points, and half how many pairs, there is space for."""
     bodies, slots = len(model.bodies), len(model.bodies.mobility)
     pairs = PairList(
@@ -122,7 +125,10 @@ def new_contacts(model: Model, room: int, longest: float, longest_lasting: float
         bucket=np.zeros(4 << bodies.bit_length()),
         start=np.zeros(bodies + 1),
     )
-    by_slot = {name: np.zeros((slots, 3)) for name in ("free", "pressed", "motion", "motion_before", "motion_heading", "start_motion")}
+    by_slot = {
+        name: np.zeros((slots, 3))
+        for name in ("free", "pressed", "motion", "motion_before", "motion_heading", "start_motion")
+    }
     return Contacts(
         tally=np.zeros(FULL + 1),
         touches=np.zeros((room, TOUCH_WIDTH)),

@@ -30,9 +30,22 @@ def read(touches: Matrix, touch: int, column: int) -> Vector:
 
 @inline
 def write(
-    touches: Matrix, touch: int, key: int, first: int, second: int, source: int, load: Vector, first_arm: Vector, second_arm: Vector
+    touches: Matrix,
+    touch: int,
+    key: int,
+    first: int,
+    second: int,
+    source: int,
+    load: Vector,
+    first_arm: Vector,
+    second_arm: Vector,
 ) -> None:
-    touches[touch, KEY], touches[touch, FIRST], touches[touch, SECOND], touches[touch, SOURCE] = key, first, second, source
+    touches[touch, KEY], touches[touch, FIRST], touches[touch, SECOND], touches[touch, SOURCE] = (
+        key,
+        first,
+        second,
+        source,
+    )
     touches[touch, LOAD], touches[touch, LOAD + 1], touches[touch, LOAD + 2] = load
     touches[touch, FIRST_ARM], touches[touch, FIRST_ARM + 1], touches[touch, FIRST_ARM + 2] = first_arm
     touches[touch, SECOND_ARM], touches[touch, SECOND_ARM + 1], touches[touch, SECOND_ARM + 2] = second_arm
@@ -56,7 +69,17 @@ def remember(contacts: Contacts) -> None:
         if points.pressure[point] != 0:
             load = add(scale(get(points.normal, point), points.pressure[point]), get(points.shear, point))
             first_arm, second_arm = get(points.first_arm, point), get(points.second_arm, point)
-            write(contacts.touches, count, points.key[point], points.first[point], points.second[point], points.source[point], load, first_arm, second_arm)
+            write(
+                contacts.touches,
+                count,
+                points.key[point],
+                points.first[point],
+                points.second[point],
+                points.source[point],
+                load,
+                first_arm,
+                second_arm,
+            )
             count += 1
     contacts.tally[TOUCHES] = count
 

@@ -63,7 +63,11 @@ def advance(
             if count > whole:
                 state, touching, until, duration = states[1], contacts[1], times[row], times[row] - whole * dt
                 assign(state.values, states[0].values)
-                touching.tally[TOUCHES], touching.tally[FRESH], touching.tally[STARTED] = contacts[0].tally[TOUCHES], 0, 1
+                touching.tally[TOUCHES], touching.tally[FRESH], touching.tally[STARTED] = (
+                    contacts[0].tally[TOUCHES],
+                    0,
+                    1,
+                )
                 assign(touching.touches[: touching.tally[TOUCHES]], contacts[0].touches)
             if not primed:
                 linearise(model, states[0], work, work.anchor)
