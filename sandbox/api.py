@@ -3,6 +3,8 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,23 +15,23 @@ from sandbox.physics.frames import Frames
 from sandbox.physics.rigid import locate, turn_of
 from sandbox.physics.vectors import invert, rotate
 from sandbox.progress import compilation_bar, progress_bar
-from sandbox.scene.load import read_scene
 from sandbox.scene.parser import normalise
-from sandbox.session.build import Build, Setup, seconds
-from sandbox.session.commands import Grab, MoveHand, Point, Release, Restart, SetParameters
-from sandbox.session.lineup import explain_failure, lineup, make_solver
-from sandbox.session.loop import Loop
-from sandbox.session.sampling import row_times, sample
-from sandbox.session.stability import stability_notices
+from sandbox.session.build import Build, seconds
+from sandbox.session.commands import Grab, MoveHand, Release, Restart, SetParameters, as_point
+from sandbox.session.file import Recording, is_session, open_source, write_session
+from sandbox.session.lineup import explain_failure
+from sandbox.session.replay import Columns, Replay
+from sandbox.session.session import Session
 from sandbox.world.quantities import default_columns
 
 MAX_RESULT_BYTES = 8_000_000_000
 
 
 def load(scene: str | os.PathLike[str], /, **parameters: float | str) -> "Scene":
-    """Opens a scene file, or a shipped scene by name. Keywords set its parameters."""
+    """Opens a scene file, a shipped scene by name, or a .session file. Keywords set its parameters."""
+    recording = open_source(os.fspath(scene)).changed(parameters, (), None)
     with watch_compilation(compilation_bar):
-        return Scene(Build(Setup(read_scene(scene), parameters)))
+        return Scene(Build(recording.setup), recording)
 
 
 def _warn(notices: Iterable[str]) -> None:
@@ -38,8 +40,10 @@ def _warn(notices: Iterable[str]) -> None:
 
 
 class Scene:
-    def __init__(self, build: Build) -> None:
-        self._build = build
+    """Loaded from a session, it replays that session's commands."""
+
+    def __init__(self, build: Build, recording: Recording | None = None) -> None:
+        self._build, self._recording = build, recording or Recording(build.setup)
 
     @property
     def title(self) -> str:
@@ -50,61 +54,55 @@ class Scene:
         return dict(self._build.world.parameters)
 
     def run(
-        self,
-        solver: str | None = None,
-        duration: float | None = None,
-        dt: float | None = None,
-        every: float | None = None,
+        self, solver: str | None = None, duration: float | None = None, dt: float | None = None, every: float | None = None
     ) -> "Result":
         """Runs one solver, by default the scene's first. Raises RunError if it diverges."""
+        recording = self._recording.changed({}, () if solver is None else (solver,), dt).lasting(duration)
         with watch_compilation(compilation_bar), progress_bar("Running") as progress:
-            build = self._build.run_with(() if solver is None else (solver,), dt, duration)
-            name = lineup(build)[0][0]
-            times = row_times(build, every)
-            if len(times) * build.start.values.nbytes > MAX_RESULT_BYTES:
-                raise SceneError(
-                    f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'"
-                )
-            _warn([*build.notices, *stability_notices(build, [name])])
-            engine = make_solver(build, name)
-            batches = list(sample(engine, times, progress))
-        if engine.failure:
-            raise RunError(explain_failure(build, engine))
-        return Result(build, times, batches)
+            replay = Replay(self._build.with_choices(recording.setup), recording, every)
+            if len(replay.times) * self._build.start.values.nbytes > MAX_RESULT_BYTES:
+                raise SceneError(f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'")
+            _warn(replay.advice())
+            batches = list(replay.batches(progress))
+        _warn(replay.conclude())
+        return Result(replay.times, batches)
 
     def start(self, solvers: str | Sequence[str] = (), dt: float | None = None) -> "Simulation":
         """The loop that the window drives, at time 0."""
+        recording = self._recording.changed({}, [solvers] if isinstance(solvers, str) else solvers, dt)
         with watch_compilation(compilation_bar):
-            loop = Loop(self._build.run_with([solvers] if isinstance(solvers, str) else solvers, dt, None))
-            _warn(loop.notices())
-        return Simulation(loop)
+            session = Session(self._build.with_choices(recording.setup), recording)
+            session.run(0)
+            _warn(session.notices())
+        return Simulation(session)
 
 
 class Result:
     """A finished run. Index it by any quantity or expression: `result["bob1.x"]`."""
 
-    def __init__(self, build: Build, times: Floats, batches: list[Frames]) -> None:
-        self._build, self._times, self._batches = build, times, batches
+    def __init__(self, times: Floats, batches: list[tuple[Build, Frames]]) -> None:
+        self._times, self._batches = times, batches
 
     def __getitem__(self, quantity: str) -> Floats:
         if quantity == "t":
             return self._times.copy()
-        program = self._build.program([str(quantity)])
+        columns = Columns(self._batches[0][0], [str(quantity)])
         with watch_compilation(compilation_bar):
-            return np.concatenate([self._build.observe(program, frames)[:, 0] for frames in self._batches])
+            return np.concatenate([columns.read(*batch)[:, 0] for batch in self._batches])
 
     def keys(self) -> list[str]:
         """The columns that `sandbox run` writes, so that `dict(result)` is a table."""
-        return ["t", *default_columns(self._build.world)]
+        return ["t", *default_columns(self._batches[0][0].world)]
 
 
 class Simulation:
-    def __init__(self, loop: Loop) -> None:
-        self._loop = loop
+    def __init__(self, session: Session) -> None:
+        self._session, self._loop = session, session.loop
 
     @property
     def time(self) -> float:
-        return self._loop.time
+        """Seconds played. The quantity `t` is the same until the scene restarts."""
+        return self._loop.played
 
     @property
     def solvers(self) -> list[str]:
@@ -112,18 +110,26 @@ class Simulation:
 
     @property
     def notices(self) -> list[str]:
-        return self._loop.notices()
+        return self._session.notices()
 
     def advance(self, duration: float) -> None:
         """Runs on for `duration` seconds, rounded to the nearest step."""
         with watch_compilation(compilation_bar):
-            self._loop.run(round(seconds("duration", duration, allow_zero=True) / self._loop.build.dt))
+            self._session.run(round(seconds("duration", duration, allow_zero=True) / self._loop.build.dt))
+
+    def rewind(self, time: float) -> None:
+        """Goes to the nearest step to `time`, before anything done then. Going on drops the later commands."""
+        session = self._session
+        if seconds("time", time, allow_zero=True) > session.end + self._loop.build.dt / 2:
+            raise SceneError(f"only {session.end:.6g} s have been played, so there is no {time:g} s to go to")
+        session.seek(time)
+        session.replaying = False
 
     def value(self, quantity: str, solver: str | None = None) -> float:
         """Any quantity or expression, now. Raises RunError if that solver has diverged."""
         build, lane = self._loop.build, self._loop.lane(solver)
-        if lane.solver.failure:
-            raise RunError(explain_failure(build, lane.solver))
+        if lane.failure:
+            raise RunError(explain_failure(build, lane.name, lane.failure))
         return float(build.observe(build.program([str(quantity)]), lane.latest)[0, 0])
 
     def grab(self, body: str, at: Sequence[float] | None = None) -> None:
@@ -133,27 +139,42 @@ class Simulation:
         arm = np.zeros(3)
         if at is not None and model.bodies.rotor[row] >= 0:
             arm = self._point(at) - state.position[row]
-        grip = _as_point(rotate(invert(turn_of(model, state, row)), _as_point(arm)))
-        loop.submit(Grab(name, grip, _as_point(locate(model, state, row, grip)[1])))
+        grip = as_point(rotate(invert(turn_of(model, state, row)), as_point(arm)))
+        self._session.submit(Grab(name, grip, as_point(locate(model, state, row, grip)[1])))
 
     def move_hand(self, target: Sequence[float]) -> None:
-        self._loop.submit(MoveHand(_as_point(self._point(target))))
+        self._session.submit(MoveHand(as_point(self._point(target))))
 
     def release(self) -> None:
-        self._loop.submit(Release())
+        self._session.submit(Release())
 
     def set(self, /, **parameters: float | str) -> None:
         """Changes parameters at once. One that sets a starting position, velocity or `repeat` restarts the scene."""
-        self._loop.submit(SetParameters(parameters))
+        self._session.submit(SetParameters(parameters))
 
     def restart(self) -> None:
-        self._loop.submit(Restart())
+        self._session.submit(Restart())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        if not is_session(Path(path)):
+            raise SceneError(f"a session's file name ends in .session, unlike '{path}'")
+        write_session(Path(path), self._session.setup, self._session.log, self._session.end)
+
+    def record(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Exports all that has been played. The options are the fields of `sandbox.record.shot.Shot`."""
+        from sandbox.record.export import export
+        from sandbox.record.shot import Shot
+
+        session = self._session
+        with watch_compilation(compilation_bar), progress_bar("Recording") as progress:
+            export(Recording(session.setup, tuple(session.log), session.end), Shot(Path(path), **options), progress)
 
     def play(self) -> None:
         """Opens the window on this simulation, and returns when it is closed."""
         from sandbox.app.window import play
 
-        play(lambda: self._loop)
+        play(lambda: self._session)
+        self._session.seek(self._session.position)
 
     def _point(self, given: Sequence[float]) -> Floats:
         dimensions = self._loop.build.world.settings.dimensions
@@ -164,8 +185,3 @@ class Simulation:
         if not np.isfinite(point).all():
             raise SceneError(f"a point needs {dimensions} finite numbers in this scene, not {given!r}")
         return np.append(point, [0.0] * (3 - dimensions))
-
-
-def _as_point(values: Iterable[float]) -> Point:
-    x, y, z = map(float, values)
-    return x, y, z

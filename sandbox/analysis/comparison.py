@@ -72,11 +72,11 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
     def positions(frames: Frames) -> Floats:
         return frames.states[:, : build.start.position.size].reshape(len(frames), len(build.start.position), 3)
 
-    batch = min(batch_rows(solvers[0]), math.ceil(len(times) / BATCHES))
+    batch = min(batch_rows(build.start), math.ceil(len(times) / BATCHES))
     for start in range(0, len(times), batch):
         runs = [solver.advance(times[start : start + batch]) for solver in solvers]
         if solvers[0].failure:
-            raise RunError(f"there is nothing to compare with: {explain_failure(build, solvers[0])}")
+            raise RunError(f"there is nothing to compare with: {explain_failure(build, 'reference', solvers[0].failure)}")
         for entry, frames in zip(entries, runs, strict=True):
             places = positions(frames)
             error = np.linalg.norm(places - positions(runs[0])[: len(frames)], axis=2).max(axis=1)
@@ -85,7 +85,7 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
         progress((start + batch) / len(times))
     for entry, solver in zip(entries, solvers, strict=True):
         entry.diverged_at = solver.failure.time if solver.failure else None
-    return entries, [explain_failure(build, solver) for solver in solvers if solver.failure]
+    return entries, [explain_failure(build, solver.name, solver.failure) for solver in solvers if solver.failure]
 
 
 def cost(build: Build, entry: Entry) -> float:

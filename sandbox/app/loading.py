@@ -9,24 +9,24 @@ from threading import Thread
 from imgui_bundle import imgui
 
 from sandbox.physics.compiler import watch_compilation
-from sandbox.session.loop import Loop
+from sandbox.session.session import Session
 from sandbox.ui.gui import MUTED, card, text, text_size
-from sandbox.ui.screen import OVERLAYS, Screen
+from sandbox.ui.screen import USUAL_OVERLAYS, Screen
 
 
 class Loading:
-    def __init__(self, make_loop: Callable[[], Loop]) -> None:
+    def __init__(self, make_session: Callable[[], Session]) -> None:
         self.screen: Future[Screen] = Future()
         self._compiling = False
         self._began = time.monotonic()
-        Thread(target=self._load, args=(make_loop,), daemon=True).start()  # a daemon, so that quitting need not wait
+        Thread(target=self._load, args=(make_session,), daemon=True).start()  # a daemon, so that quitting need not wait
 
-    def _load(self, make_loop: Callable[[], Loop]) -> None:
+    def _load(self, make_session: Callable[[], Session]) -> None:
         try:
             with watch_compilation(self._note_compiling):
-                loop = make_loop()
-                loop.notices()
-                self.screen.set_result(Screen(loop, OVERLAYS))
+                session = make_session()
+                session.notices()
+                self.screen.set_result(Screen(session, {*USUAL_OVERLAYS, "plots"}))
         except BaseException as error:
             self.screen.set_exception(error)
 

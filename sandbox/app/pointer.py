@@ -30,6 +30,8 @@ class Pointer:
         shift, self._last = place - self._last, place
         if screen.loop.hand is None:
             self._drag = None  # a restart lets go
+        elif not self._drag and not screen.session.paused and not screen.session.has_future:
+            submit(Release())  # going on from the middle of an old drag
         if self._drag:
             if shift.any():
                 submit(self._drag.move(camera, place))

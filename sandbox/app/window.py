@@ -10,17 +10,20 @@ from imgui_bundle import imgui
 
 from sandbox.app.display import Display
 from sandbox.app.events import forward
+from sandbox.app.export_dialog import ExportDialog
 from sandbox.app.loading import Loading
 from sandbox.app.messages import Messages
 from sandbox.app.pointer import Pointer
 from sandbox.errors import RunError, SceneError
 from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
-from sandbox.scene.load import read_scene, shipped_titles
-from sandbox.session.build import Build, Setup
+from sandbox.scene.load import shipped_titles
+from sandbox.session.build import Build
 from sandbox.session.clock import Clock
 from sandbox.session.commands import Command, Pause, Restart, SetSpeed, SingleStep
-from sandbox.session.loop import Loop
+from sandbox.session.file import open_source
+from sandbox.session.journal import Journal
+from sandbox.session.session import Session
 from sandbox.ui import controls
 from sandbox.ui.controls import BAR_HEIGHT, SPEEDS, Action
 from sandbox.ui.gui import PANEL, Gui
@@ -31,15 +34,17 @@ from sandbox.ui.screen import Screen
 MOST_FPS = 120
 
 
-def play(make_loop: Callable[[], Loop], record: Path | None = None, seconds: float | None = None) -> None:
+def play(
+    make_session: Callable[[], Session], record: Path | None = None, save: Path | None = None, seconds: float | None = None
+) -> None:
     """Runs until the window is closed, or until `seconds` have been played."""
-    window = Window(record)
+    window = Window()
     try:
-        window.open(make_loop)
         with suppress(KeyboardInterrupt):
-            while window.running and not (
-                seconds and window.screen.loop.played * window.screen.loop.build.dt >= seconds
-            ):
+            window.open(make_session, save)
+            if record and window.running:
+                window.recording = LiveRecording(record, window.display.size)
+            while window.running and (seconds is None or window.screen.loop.steps_to(seconds) > 0):
                 window.frame()
     finally:
         window.close()
@@ -48,24 +53,28 @@ def play(make_loop: Callable[[], Loop], record: Path | None = None, seconds: flo
 class Window:
     screen: Screen
 
-    def __init__(self, record: Path | None = None, most_fps: int = MOST_FPS) -> None:
+    def __init__(self, most_fps: int = MOST_FPS) -> None:
         self.display = Display()
         self.gui, self.renderer = Gui(self.display.context), Renderer(self.display.context)
         self.running, self.helping = True, False
         self.messages, self.ticker, self.most_fps = Messages(), pygame.time.Clock(), most_fps
         self.recording: LiveRecording | None = None
         self.scenes = shipped_titles()
-        self._first_recording = record
+        self.journal: Journal | None = None
+        self.exporter = ExportDialog(self.messages.say)
         self._next_scene: str | None = None
         self.actions = {
-            "pause": Action(("space",), "Pause or play", lambda: self.submit(Pause(not self.screen.loop.paused))),
+            "pause": Action(("space",), "Pause or play", lambda: self.submit(Pause(not self.screen.session.paused))),
             "step": Action(("right", "."), "One step", lambda: self.submit(SingleStep())),
+            "back": Action(("left", ","), "Back a second", self._go_back),
             "restart": Action(("home", "backspace"), "Restart", lambda: self.submit(Restart())),
             "slower": Action(("-", "[-]"), "Slower", lambda: self._shift_speed(-1)),
             "faster": Action(("+", "=", "[+]"), "Faster", lambda: self._shift_speed(1)),
             "view": Action(("v",), "Flat or 3D view", self._toggle_view),
             "frame": Action(("f",), "Frame the motion", lambda: self.screen.reframe()),
             "record": Action(("r",), "Start or stop recording", self._toggle_recording),
+            "export": Action(("e",), "Export what was played as a video", lambda: self.exporter.toggle(self.screen)),
+            "forces": Action(("a",), "Force arrows", lambda: self.screen.show.symmetric_difference_update({"forces"})),
             "next": Action(("page down",), "Next scene", lambda: self._shift_scene(1)),
             "previous": Action(("page up",), "Previous scene", lambda: self._shift_scene(-1)),
             "panel": Action(
@@ -75,8 +84,8 @@ class Window:
             "quit": Action(("ctrl+q",), "Quit", lambda: setattr(self, "running", False)),
         }
 
-    def open(self, make_loop: Callable[[], Loop]) -> None:
-        loading = Loading(make_loop)
+    def open(self, make_session: Callable[[], Session], save: Path | None = None) -> None:
+        loading = Loading(make_session)
         while not wait([loading.screen], timeout=0.1).done:
             self._handle_events(ready=False)
             if not self.running:
@@ -90,8 +99,9 @@ class Window:
         file = self.screen.loop.build.setup.file
         self.scenes.setdefault(file.source.label, file.title)
         self.display.window.title = f"{file.title} - Sandbox"
-        if self._first_recording:
-            self.recording, self._first_recording = (LiveRecording(self._first_recording, self.display.size), None)
+        if self.journal:
+            self.journal.close()
+        self.journal = Journal(self.screen.session, save, self.messages.say)
         self.ticker.tick()
 
     def frame(self) -> None:
@@ -101,7 +111,9 @@ class Window:
         display = self.gui.begin(size, self.display.scale, elapsed)
         screen.sync(restage=not imgui.is_any_item_active())
         self.pointer.update(screen, self.submit)
-        self.clock.tick(screen.loop, elapsed)
+        self._attempt(lambda: self.clock.tick(screen.session, elapsed))
+        screen.sync(restage=False)
+        screen.log_camera()
         screen.lay_out(display, self.clock.lag)
         self._draw_controls()
         in_front = self.messages.draw(screen.area, self.recording.seconds if self.recording else None)
@@ -121,14 +133,17 @@ class Window:
         self.display.window.flip()
         if scene := self._next_scene:
             self._next_scene = None
-            self._attempt(lambda: self.open(lambda: Loop(Build(Setup(read_scene(scene))))))
+            self._attempt(lambda: self.open(lambda: _new_session(scene)))
 
     def submit(self, command: Command) -> None:
-        self._attempt(lambda: self.screen.loop.submit(command))
+        self._attempt(lambda: self.screen.session.submit(command))
 
     def close(self) -> None:
         try:
+            if self.journal:
+                self.journal.close()
             self._stop_recording()
+            self.exporter.finish()
         finally:
             self.gui.close()
             self.display.close()
@@ -147,28 +162,35 @@ class Window:
                 self.running = False
             elif event.type == pygame.KEYDOWN:
                 key = "ctrl+" * bool(event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI)) + pygame.key.name(event.key)
-                self.helping &= key != "escape"
+                if key == "escape":
+                    self.helping = self.exporter.is_open = False
                 for name, action in self.actions.items():
                     if key in action.keys and (name == "quit" or (ready and not self.gui.io.want_text_input)):
                         action.perform()
 
     def _draw_controls(self) -> None:
-        screen, loop = self.screen, self.screen.loop
+        screen, session, loop = self.screen, self.screen.session, self.screen.loop
         slow = [f"The solvers cannot keep up, so time runs at {self.clock.pace:.0%} of the chosen speed."]
-        draw_notices(loop.notices() + slow * (self.clock.pace < 0.9 and not loop.paused), screen.area, BAR_HEIGHT)
-        controls.draw_transport(loop, self.submit, self.actions, screen.area, screen.camera.flat, bool(self.recording))
+        draw_notices(session.notices() + slow * (self.clock.pace < 0.9 and not session.paused), screen.area, BAR_HEIGHT)
+        controls.draw_transport(session, self.submit, self.actions, screen.area, screen.camera.flat, bool(self.recording))
         if "plots" in screen.show:
             with screen.side_panel():
                 self._next_scene = controls.pick_scene(loop.build.setup.file.title, self.scenes) or self._next_scene
                 controls.draw_description(loop)
                 controls.draw_sliders(loop, self.submit)
                 imgui.separator()
-                draw_plots(loop, imgui.get_content_region_avail().y)
+                draw_plots(loop, screen.runners, imgui.get_content_region_avail().y)
+        self.exporter.draw(screen)
         if self.helping:
             controls.draw_help(loop, self.actions, screen.area)
 
+    def _go_back(self) -> None:
+        session = self.screen.session
+        self.submit(Pause(True))
+        session.scrub(max(session.position - session.loop.build.world.settings.speed, 0))
+
     def _shift_speed(self, by: int) -> None:
-        self.submit(SetSpeed(SPEEDS[min(max(SPEEDS.index(self.screen.loop.speed) + by, 0), len(SPEEDS) - 1)]))
+        self.submit(SetSpeed(SPEEDS[min(max(SPEEDS.index(self.screen.session.speed) + by, 0), len(SPEEDS) - 1)]))
 
     def _shift_scene(self, by: int) -> None:
         scenes = list(self.scenes)
@@ -189,3 +211,8 @@ class Window:
         if recording:
             recording.video.finish()
             self.messages.say(f"Recorded {recording.seconds:.1f} s to {recording.video.path}")
+
+
+def _new_session(source: str) -> Session:
+    recording = open_source(source)
+    return Session(Build(recording.setup), recording)

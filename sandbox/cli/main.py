@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from sandbox.cli import options
-from sandbox.cli.options import Assignments, Duration, Scene, Solvers, Step
+from sandbox.cli.options import Assignments, Duration, Scene, Solvers, Source, Step
 from sandbox.errors import RunError, SceneError
 
 FIRST_SCENE = "ten-ball-ring"
@@ -51,40 +51,44 @@ def root(
 
 @app.command()
 def play(
-    scene: Scene = FIRST_SCENE,
+    source: Source = FIRST_SCENE,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the window from the start.")] = None,
-    otherwise_record: Annotated[
-        Path | None, typer.Option("--or-record", metavar="FILE", help="With no display, record to this file.")
-    ] = None,
+    session: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the session here as well.")] = None,
+    otherwise_record: Annotated[Path | None, typer.Option("--or-record", metavar="FILE", help="With no display, record to this file.")] = None,
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
     duration: Duration = None,
 ) -> None:
-    """Open a scene in the window. With --duration it closes after that long."""
-    setup = options.setup(scene, assignments, solvers, dt, duration)
+    """Open a scene or a session in the window. With --duration it closes after that long."""
+    recording = options.source(source, assignments, solvers, dt, duration)
     from sandbox.app import display, window
     from sandbox.cli.output import tell
+    from sandbox.record.video import check_writable
     from sandbox.session.build import Build
+    from sandbox.session.file import is_session
     from sandbox.session.lineup import lineup
-    from sandbox.session.loop import Loop
+    from sandbox.session.session import Session
 
+    # Bad input is reported before any window opens.
+    if session and not is_session(session):
+        raise SceneError(f"--session takes a file name that ends in .session, not '{session}'")
+    for path in filter(None, (record, session)):
+        check_writable(path)
     with _compiling():
-        lineup(build := Build(setup))  # bad input is reported before any window opens
+        lineup(build := Build(recording.setup))
     try:
-        window.play(lambda: Loop(build), record, setup.duration)
+        window.play(lambda: Session(build, recording), record, session, options.number("--duration", duration))
     except display.NoDisplayError:
         if otherwise_record is None:
             raise
         tell(["There is no display, so the scene is being recorded instead."])
-        record_video(
-            scene, otherwise_record, show="plots", assignments=assignments, solvers=solvers, dt=dt, duration=duration
-        )
+        record_video(source, otherwise_record, show="plots", assignments=assignments, solvers=solvers, dt=dt, duration=duration)
 
 
 @app.command()
 def run(
-    scene: Scene,
+    source: Source,
     every: Annotated[str | None, typer.Option(metavar="SECONDS", help="Time between rows. [default: dt]")] = None,
     columns: Annotated[
         list[str] | None, typer.Option("--column", metavar="EXPR", help="A quantity or expression. Repeatable.")
@@ -98,55 +102,49 @@ def run(
     duration: Duration = None,
 ) -> None:
     """Write one solver's run as CSV."""
-    setup = options.setup(scene, assignments, solvers, dt, duration)
+    recording = options.source(source, assignments, solvers, dt, duration)
     from sandbox.cli.table import write_run
 
     with _compiling():
-        write_run(setup, options.number("--every", every), columns, output)
+        write_run(recording, options.number("--every", every), columns, output)
 
 
 @app.command("record")
 def record_video(
-    scene: Scene,
+    source: Source,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .mp4, .webm, .gif or .png file.")],
     size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
     fps: Annotated[float | None, typer.Option(help="[default: 60, or 25 for a GIF]")] = None,
-    view: Annotated[str | None, typer.Option(metavar="2d|3d", help="[default: the scene's]")] = None,
-    show: Annotated[str, typer.Option(metavar="LIST", help="Overlays to add, such as plots.")] = "",
-    hide: Annotated[
-        str, typer.Option(metavar="LIST", help="Overlays to leave out: title, clock, legend, trails.")
-    ] = "",
+    start: Annotated[float, typer.Option("--from", metavar="SECONDS", help="Where the clip starts.")] = 0.0,
+    end: Annotated[float | None, typer.Option("--to", metavar="SECONDS", help="Where it ends.")] = None,
+    speed: Annotated[float, typer.Option(help="0.25 is slow motion.")] = 1.0,
+    view: Annotated[str | None, typer.Option(metavar="2d|3d", help="[default: as played, or the scene's]")] = None,
+    orbit: Annotated[float, typer.Option(metavar="DEGREES", help="How far the camera circles each second.")] = 0.0,
+    panes: Annotated[bool, typer.Option("--panes", help="Solvers side by side, in place of ghosts.")] = False,
+    show: Annotated[str, typer.Option(metavar="LIST", help="Overlays to add: plots, forces.")] = "",
+    hide: Annotated[str, typer.Option(metavar="LIST", help="To leave out: title, clock, legend, trails, hand.")] = "",
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
     duration: Duration = None,
+    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
     """Render a video or a picture, with no window."""
-    setup = options.setup(scene, assignments, solvers, dt, duration)
     if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", size)):
         raise SceneError(f"--size takes WIDTHxHEIGHT, such as 1280x720, not '{size}'")
-    if view is not None and view.lower() not in ("2d", "3d"):
-        raise SceneError(f"--view takes 2d or 3d, not '{view}'")
+    recording = options.source(source, assignments, solvers, dt, duration)
     from sandbox.cli.output import tell
     from sandbox.progress import console, progress_bar
-    from sandbox.record.export import Shot, export, overlays
-    from sandbox.session.build import Build
-    from sandbox.session.loop import Loop
+    from sandbox.record.export import export
+    from sandbox.record.shot import Shot
 
-    shot = Shot(
-        output,
-        (int(sides[1]), int(sides[2])),
-        fps,
-        None if view is None else view.lower() == "2d",
-        overlays(show, hide),
-    )
+    shot = Shot(output, (int(sides[1]), int(sides[2])), fps, start, end, speed, view, orbit, panes, show, hide)
     with _compiling(), progress_bar("Recording") as progress:
-        loop = Loop(Build(setup))
-        video = export(loop, shot, progress)
-        tell(loop.notices())
-    console().print(
-        f"Wrote {output.resolve()} ({video.size[0]}x{video.size[1]}, {video.frames} frame{'s' * (video.frames != 1)})"
-    )
+        # The window's export dialog reads the progress from standard output.
+        video, notices = export(recording, shot, (lambda done: print(done, flush=True)) if supervised else progress)
+    tell(notices)
+    frames = f"{video.frames} frame{'s' * (video.frames != 1)}"
+    console().print(f"Wrote {output.resolve()} ({video.size[0]}x{video.size[1]}, {frames})")
 
 
 @app.command()
@@ -162,7 +160,9 @@ def compare(
     duration: Duration = None,
 ) -> None:
     """Measure each solver's error and cost against the reference."""
-    setup = options.setup(scene, assignments, solvers, dt, duration)
+    setup = options.source(scene, assignments, solvers, dt, duration).setup
+    if scene.lower().endswith(".session"):
+        raise SceneError("compare takes a scene; to compare solvers on a session, play it with --solver")
     from sandbox.cli.report import report_comparison
 
     with _compiling():
@@ -201,7 +201,7 @@ def new(
 @app.command()
 def check(scene: Scene, assignments: Assignments = None) -> None:
     """Report a scene's mistakes, without running it."""
-    setup = options.setup(scene, assignments, None, None, None)
+    setup = options.source(scene, assignments, None, None, None).setup
     from sandbox.cli.output import tell
     from sandbox.session.build import Build
     from sandbox.session.lineup import lineup

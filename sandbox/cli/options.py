@@ -7,9 +7,10 @@ import typer
 from sandbox.errors import SceneError
 
 if TYPE_CHECKING:
-    from sandbox.session.build import Setup
+    from sandbox.session.file import Recording
 
 Scene = Annotated[str, typer.Argument(help="A scene file, or the name of a shipped scene.", show_default=False)]
+Source = Annotated[str, typer.Argument(help="A scene file, the name of a shipped scene, or a .session file.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. Repeatable.")
 ]
@@ -31,17 +32,16 @@ def number(option: str, text: str | None) -> float | None:
         raise SceneError(f"{option}: {error}") from None
 
 
-def setup(
-    scene: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None
-) -> "Setup":
-    from sandbox.scene.load import read_scene
+def source(
+    given: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None
+) -> "Recording":
+    from sandbox.session.file import open_source
 
-    file, parameters = read_scene(scene), {}
+    parameters = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals:
             raise SceneError(f"--set takes NAME=VALUE, not '{assignment}'")
         parameters[name] = value
-    from sandbox.session.build import Setup  # after the file is read, so that its mistakes are reported at once
-
-    return Setup(file, parameters, tuple(solvers or ()), number("--dt", dt), number("--duration", duration))
+    recording = open_source(given).changed(parameters, solvers or (), number("--dt", dt))
+    return recording.lasting(number("--duration", duration))

@@ -1,6 +1,7 @@
 """Frames: what a solver gives for a list of times, and all that quantities are worked out from."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,10 @@ class Frames(Bundle):
         return type(self)(
             self.states[rows], self.measured[rows], self.touches[starts[0] : starts[-1]], starts - starts[0]
         )
+
+    def copy(self) -> Self:
+        """Lets go of the larger arrays that a slice is a view of."""
+        return deepcopy(self)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:

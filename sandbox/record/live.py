@@ -9,6 +9,7 @@ from platformdirs import user_videos_path
 
 from sandbox.errors import SceneError
 from sandbox.record.video import Size, Video, check_format
+from sandbox.session.journal import file_name
 
 
 def default_path(scene: str) -> Path:
@@ -17,7 +18,7 @@ def default_path(scene: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise SceneError(f"cannot make the folder '{folder}': {error.strerror}") from None
-    stem = f"{scene}-{datetime.now():%Y%m%d-%H%M%S}"
+    stem = f"{file_name(scene)}-{datetime.now():%Y%m%d-%H%M%S}"
     return folder / f"{stem}{'-again' * len(list(folder.glob(f'{stem}*')))}.mp4"
 
 

@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import av
@@ -29,9 +30,18 @@ def partial_path(path: Path) -> Path:
 def check_format(path: Path) -> str:
     if path.suffix.lower() not in FORMATS:
         raise SceneError(f"cannot tell what to write to '{path}' from its extension{suggest(path.suffix, FORMATS)}")
-    if path.is_dir():
-        raise SceneError(f"'{path}' is a folder")
     return path.suffix.lower()
+
+
+def check_writable(path: Path) -> None:
+    """Finds out before any long work, and leaves no trace."""
+    try:
+        if path.is_dir():
+            raise SceneError(f"'{path}' is a folder")
+        with TemporaryFile(dir=path.parent) as probe:
+            probe.write(bytes(4096))
+    except OSError as error:
+        raise SceneError(f"cannot write '{path}': {error.strerror}") from None
 
 
 def encodable(path: Path, size: Size) -> Size:
@@ -48,10 +58,7 @@ class Video:
         self._partial = partial_path(path)
         self._last: tuple[bytes, Size] | None = None
         self._palette: Image.Image | None = None
-        try:
-            self._partial.write_bytes(b"")
-        except OSError as error:
-            raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+        check_writable(path)
         self._container: Any = None
         if self.format != ".png":
             self._open(Fraction(fps).limit_denominator(1001), live)
@@ -125,7 +132,6 @@ class Video:
 
     def _close(self) -> None:
         if self._last is None:
-            self._partial.unlink()
             return
         if self._container is None:
             Image.fromarray(self._upright(*self._last)).convert("RGB").save(self._partial, "PNG")

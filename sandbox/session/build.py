@@ -76,10 +76,10 @@ class Build:
             notices.append(f"{first} and {second} overlap at the start{others}; they will part without gaining speed.")
         return notices
 
-    def run_with(self, solvers: Sequence[str], dt: float | None, duration: float | None) -> "Build":
-        """The same scene under other choices, without building it again."""
+    def with_choices(self, setup: Setup) -> "Build":
+        """The same scene and parameters under other solvers, step or duration, without building it again."""
         other = copy(self)
-        other._adopt(replace(self.setup, solvers=solvers, dt=dt, duration=duration))
+        other._adopt(setup)
         return other
 
     def _adopt(self, setup: Setup) -> None:

@@ -3,9 +3,11 @@
 import math
 import time
 
-from sandbox.session.loop import Loop
+from sandbox.session.commands import Pause
+from sandbox.session.session import Session
 
 FRAME_BUDGET = 0.04  # seconds of solving before a frame must be drawn
+CATCH_UP_BUDGET = 0.012
 LONGEST_FRAME = 0.25  # a longer stall is not caught up
 
 
@@ -15,17 +17,26 @@ class Clock:
         self.pace = 1.0  # the share of the wanted speed that the solvers manage
         self._step_cost = FRAME_BUDGET
 
-    def tick(self, loop: Loop, elapsed: float) -> None:
-        if loop.paused:
+    def tick(self, session: Session, elapsed: float) -> None:
+        loop = session.loop
+        if (session.paused and session.position == loop.played) or not session.prepare(FRAME_BUDGET) or session.paused:
             self.lag = 0.0
-            return
-        wanted = min(elapsed, LONGEST_FRAME) * loop.speed * loop.build.world.settings.speed / loop.build.dt
+        else:
+            self._run(session, min(elapsed, LONGEST_FRAME) * session.speed * loop.build.world.settings.speed / loop.build.dt)
+        session.catch_up(CATCH_UP_BUDGET)
+
+    def _run(self, session: Session, wanted: float) -> None:
         owed = math.ceil(wanted - self.lag)
+        if session.replaying and owed >= (left_to_replay := session.loop.steps_to(session.end)):
+            session.run(left_to_replay)
+            session.submit(Pause(True))
+            session.replaying = False
+            return
         steps, began = 0, time.perf_counter()
         while steps < owed and (left := FRAME_BUDGET - (time.perf_counter() - began)) > 0:
             batch = min(owed - steps, max(1, int(left / self._step_cost)))
             before = time.perf_counter()
-            loop.run(batch)
+            session.run(batch)
             self._step_cost = max(time.perf_counter() - before, 1e-9) / batch
             steps += batch
         self.lag = self.lag + owed - wanted if steps >= owed else 0.0

@@ -1,8 +1,14 @@
 """Everything that can be done to a running scene. A session is its scene and a log of these."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 Point = tuple[float, float, float]
+
+
+def as_point(values: Iterable[float]) -> Point:
+    x, y, z = map(float, values)
+    return x, y, z
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,29 @@ class SetSpeed:
     factor: float
 
 
-Command = Grab | MoveHand | Release | SetParameters | Restart | Pause | SingleStep | SetSpeed
+@dataclass(frozen=True)
+class Look:
+    """A point of the camera's track."""
+
+    flat: bool
+    azimuth: float
+    elevation: float
+    target: Point | None  # in world coordinates; None where the camera frames the scene by itself
+    distance: float  # m
+
+
+@dataclass(frozen=True)
+class Check:
+    """Hashes of each solver's state, by which a replay can tell that it is the same."""
+
+    hashes: dict[str, str]
+
+
+Physical = Grab | MoveHand | Release | SetParameters | Restart  # these change the motion
+Command = Physical | Pause | SingleStep | SetSpeed | Look | Check
 
 
 @dataclass(frozen=True)
 class Stamped:
-    step: int  # steps played before it, restarts included; its place in the log gives the sequence
+    time: float  # seconds played before it, restarts included; its place in the log gives the sequence
     command: Command

@@ -1,6 +1,7 @@
-"""The recent values of a scene's plots and trails, in fixed memory."""
+"""The values of a scene's plots and trails over time, in bounded memory."""
 
 import math
+from copy import deepcopy
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sandbox.world.components import Formula, Plot, Series
 
 SAMPLES = 2400  # across the scene's duration
 MAX_TRAILS = 200
+HISTORY_BYTES = 20_000_000
 
 
 class Watchlist:
@@ -41,20 +43,33 @@ def _energy_plot() -> Plot:
 
 
 class History:
+    """Every sample since the scene started, until memory runs short; then the older half is thinned."""
+
     def __init__(self, width: int) -> None:
-        self._buffer = np.empty((width, 2 * (SAMPLES + 1)))
+        self._buffer = np.empty((width, 16))  # a contiguous row for each quantity, the time first
         self._end = 0
 
-    @property
-    def columns(self) -> Floats:
-        """One contiguous row for each quantity, oldest sample first."""
-        return self._buffer[:, max(0, self._end - SAMPLES - 1) : self._end]
+    def between(self, start: float, end: float) -> Floats:
+        times, rounding = self._buffer[0, : self._end], 1e-12 * abs(end)
+        first, last = np.searchsorted(times, [start - rounding, end + rounding], side="right")
+        return self._buffer[:, max(min(first, last - 1) - (first > 0), 0) : max(last, 1)]
 
     def append(self, rows: Floats) -> None:
-        rows = rows[-SAMPLES - 1 :]
+        """Times that it already has, as in a replay, are passed over."""
+        if self._end:
+            rows = rows[rows[:, 0] > self._buffer[0, self._end - 1]]
         if self._end + len(rows) > self._buffer.shape[1]:
-            kept = self.columns.copy()
+            kept = self._buffer[:, : self._end]
+            if kept.nbytes > HISTORY_BYTES and self._end > 2 * SAMPLES:
+                kept = np.hstack([kept[:, : self._end // 2 : 2], kept[:, self._end // 2 :]])
             self._end = kept.shape[1]
+            self._buffer = np.empty((len(kept), (self._end + len(rows)) * 5 // 4))
             self._buffer[:, : self._end] = kept
         self._buffer[:, self._end : self._end + len(rows)] = rows.T
         self._end += len(rows)
+
+    def forget_after(self, time: float) -> None:
+        self._end = max(int(np.searchsorted(self._buffer[0, : self._end], time * (1 + 1e-12), side="right")), 1)
+
+    def copy(self) -> "History":
+        return deepcopy(self)

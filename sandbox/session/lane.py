@@ -1,43 +1,94 @@
 """One solver's run through a session: its last two states, and its history."""
 
+import hashlib
+from dataclasses import dataclass
+
 import numpy as np
 
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.frames import Frames
+from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.state import State, blank_state
 from sandbox.session.build import Build
 from sandbox.session.history import History, Watchlist
 from sandbox.session.lineup import make_solver
+from sandbox.solvers.custom import CustomSolver, Snapshot
+from sandbox.solvers.solver import Failure, Solver
+
+
+@dataclass(frozen=True)
+class LaneMoment:
+    """A lane as it was. To go on from it takes the solver itself, a snapshot, or for pymunk a replay."""
+
+    name: str
+    description: str
+    latest: Frames
+    failure: Failure | None
+    history: History
+    behind: bool
+    resume: Solver | Snapshot | None = None
+
+    @property
+    def nbytes(self) -> int:
+        own = self.resume.nbytes if isinstance(self.resume, Snapshot) else 0
+        return 2000 + self.latest.states.nbytes + self.latest.measured.nbytes + self.latest.touches.nbytes + own
 
 
 class Lane:
-    def __init__(self, build: Build, name: str, watchlist: Watchlist) -> None:
-        self.name = name
-        self.solver = make_solver(build, name)
-        self.history = History(watchlist.width)
-        self.latest = self.solver.advance(np.zeros(1))
-        self.history.append(build.observe(watchlist.program, self.latest))
+    """A lane without a solver can be looked at but not run; once the others move on, it is `behind`."""
+
+    def __init__(self, build: Build, moment: LaneMoment) -> None:
+        self.name, self.description, self.history = moment.name, moment.description, moment.history
+        self.latest, self.failure, self.behind = moment.latest, moment.failure, moment.behind
+        self.solver = moment.resume if isinstance(moment.resume, Solver) else None
+        if isinstance(moment.resume, Snapshot):
+            self.solver = solver = make_solver(build, moment.name)
+            assert isinstance(solver, CustomSolver)
+            solver.restore(moment.resume)
         self._previous: Floats = self.latest.states[0]
         self._shown = blank_state(build.model)
 
+    @classmethod
+    def start(cls, build: Build, name: str, watchlist: Watchlist) -> "Lane":
+        solver = make_solver(build, name)
+        first = solver.advance(np.zeros(1))
+        first, history = first if len(first) else bare_frames(solver.state.values[None].copy()), History(watchlist.width)
+        history.append(build.observe(watchlist.program, first))
+        return cls(build, LaneMoment(name, solver.description, first, solver.failure, history, False, solver))
+
+    @property
+    def is_current(self) -> bool:
+        return self.failure is None and not self.behind
+
     def advance(self, steps: Ints, dt: float) -> Frames:
         """Runs through rising step counts, which must end with the last two of the batch."""
+        assert self.solver is not None
         frames = self.solver.advance(steps * dt)
+        self.failure = self.solver.failure
         if len(frames):
-            self._previous = frames.states[-2] if len(frames) > 1 else self.latest.states[0]
-            self.latest = frames[-1:]
+            self._previous = frames.states[-2].copy() if len(frames) > 1 else self.latest.states[0]
+            self.latest = frames[-1:].copy()
         return frames
 
     def refresh(self, time: float) -> None:
         """Takes in a change made to the solver between steps."""
-        if len(frames := self.solver.advance(np.array([time]))):
+        if self.solver and len(frames := self.solver.advance(np.array([time]))):
             self.latest = frames
 
     def shown(self, lag: float = 0.0) -> State:
         """The state `lag` of a step ago, so that motion is even at any frame rate. The next call reuses it."""
         latest = self.latest.states[0]
         self._shown.values[:] = latest
-        if lag and self.solver.failure is None:
+        if lag and self.failure is None:
             moving = len(self._shown.integrated)
             self._shown.integrated[:] += lag * (self._previous[:moving] - latest[:moving])
         return self._shown
+
+    def digest(self) -> str:
+        return hashlib.blake2b(self.latest.states.tobytes(), digest_size=8).hexdigest()
+
+    def moment(self, resume: Solver | Snapshot | None = None) -> LaneMoment:
+        return LaneMoment(self.name, self.description, self.latest, self.failure, self.history, self.behind, resume)
+
+    def snapshot(self) -> Snapshot | None:
+        """pymunk cannot be copied exactly, so it has none."""
+        return self.solver.snapshot() if isinstance(self.solver, CustomSolver) else None

@@ -8,7 +8,7 @@ from sandbox.scene.parser import constant
 from sandbox.session.build import Build, seconds
 from sandbox.solvers.custom import CustomSolver
 from sandbox.solvers.methods import METHODS, Kicks, Method, Tableau, verlet_steps
-from sandbox.solvers.solver import Solver
+from sandbox.solvers.solver import Failure, Solver
 
 PYMUNK = "pymunk"
 MAX_STEPS = 1e12
@@ -80,11 +80,9 @@ def make_solver(build: Build, name: str) -> Solver:
     return CustomSolver(name, dt, build.model, build.start, methods(build)[method])
 
 
-def explain_failure(build: Build, solver: Solver) -> str:
-    failure, world = solver.failure, build.world
-    assert failure is not None
-    cause = _CAUSES[failure.outcome]
+def explain_failure(build: Build, name: str, failure: Failure) -> str:
+    world, cause = build.world, _CAUSES[failure.outcome]
     for table, row, key in ((world.drives, failure.drive, "value"), (world.links, failure.link, "tension")):
         if row != NO_FAULT:
             cause = f"the {key} of '{world.names[table.entity[row]]}' is not a finite number"
-    return f"{solver.name} diverged at t = {failure.time:.6g} s: {cause}."
+    return f"{name} diverged at t = {failure.time:.6g} s: {cause}."

@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
+from sandbox.physics.state import TIME, State
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.session.build import Build, seconds
 from sandbox.solvers.solver import Solver
@@ -20,30 +21,31 @@ BATCH_SECONDS = 0.1
 Progress = Callable[[float], None]  # takes the fraction done
 
 
-def row_times(build: Build, every: float | None) -> Floats:
+def row_times(build: Build, every: float | None, duration: float | None = None) -> Floats:
     """From 0 to the duration inclusive."""
+    duration = build.duration if duration is None else duration
     every = build.dt if every is None else seconds("every", every)
-    if build.duration / every > MAX_ROWS:
+    if duration / every > MAX_ROWS:
         raise SceneError(f"that would be more than {MAX_ROWS:,} rows; ask for fewer with a longer 'every'")
-    rows = math.ceil(build.duration / every - ON_STEP)
+    rows = math.ceil(duration / every - ON_STEP)
     rate = round(1 / every)
     # Dividing gives 0.07 where multiplying gives 0.07000000000000001.
     times = np.arange(rows + 1) / rate if rate and 1 / rate == every else np.arange(rows + 1) * every
-    times[-1] = build.duration
+    times[-1] = duration
     return times
 
 
-def batch_rows(solver: Solver) -> int:
-    return max(1, BATCH_BYTES // solver.state.values.nbytes)
+def batch_rows(state: State) -> int:
+    return max(1, BATCH_BYTES // state.values.nbytes)
 
 
-def sample(solver: Solver, times: Floats, progress: Progress | None = None) -> Iterator[Frames]:
+def sample(solver: Solver, times: Floats, on_reach: Callable[[float], None] | None = None) -> Iterator[Frames]:
     """The states at `times`, batch by batch, until the solver fails."""
-    done, reached, steps = 0, 0, 16
+    done, reached, steps = 0, math.floor(solver.state.ledger[TIME] / solver.dt), 16
     while done < len(times) and solver.failure is None:
         began = time.perf_counter()
         horizon = (reached + steps) * solver.dt
-        end = min(int(np.searchsorted(times, horizon, side="right")), done + batch_rows(solver))
+        end = min(int(np.searchsorted(times, horizon, side="right")), done + batch_rows(solver.state))
         if end > done:
             yield solver.advance(times[done:end])
             done, reached = end, math.floor(times[end - 1] / solver.dt)
@@ -52,5 +54,5 @@ def sample(solver: Solver, times: Floats, progress: Progress | None = None) -> I
             reached += steps
         steps = max(1, round(steps * min(16.0, BATCH_SECONDS / max(time.perf_counter() - began, 1e-9))))
         steps = min(steps, math.ceil(times[-1] / solver.dt) + 1)
-        if progress:
-            progress(min(1.0, reached * solver.dt / times[-1]) if done < len(times) else 1.0)
+        if on_reach:
+            on_reach(reached * solver.dt)

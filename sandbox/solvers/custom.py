@@ -9,11 +9,11 @@ from sandbox.physics.contacts import store
 from sandbox.physics.frames import Frames
 from sandbox.physics.model import Model
 from sandbox.physics.state import State, blank_state
-from sandbox.physics.steppers.driver import Tape, advance
+from sandbox.physics.steppers.driver import Tape, Watchdog, advance
 from sandbox.physics.steppers.step import NO_ROOM, OK
 from sandbox.solvers.contact_settings import make_contacts, more_room, usual_room
 from sandbox.solvers.methods import Method
-from sandbox.solvers.solver import Solver
+from sandbox.solvers.solver import Failure, Solver
 
 TAPED_TOUCHES = 4096  # at least, in one call of the driver
 
@@ -23,6 +23,12 @@ class Snapshot:
     values: Floats
     taken: int
     contacts: dict[str, Floats]
+    watchdog: Watchdog
+    failure: Failure | None
+
+    @property
+    def nbytes(self) -> int:
+        return self.values.nbytes + sum(values.nbytes for values in self.contacts.values())
 
 
 class CustomSolver(Solver):
@@ -57,11 +63,12 @@ class CustomSolver(Solver):
         store.load(self._contacts[0], contacts)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.state.values.copy(), int(self._taken[0]), store.save(self._contacts[0]))
+        return Snapshot(self.state.values.copy(), int(self._taken[0]), store.save(self._contacts[0]), self.watchdog, self.failure)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.state.values[:], self._taken[0] = snapshot.values, snapshot.taken
-        while self._room < max(map(len, snapshot.contacts.values())):
+        self.watchdog, self.failure = snapshot.watchdog, snapshot.failure
+        while self._room < snapshot.contacts["tally"][[store.POINTS, store.TOUCHES]].max():
             self._make_room(more_room(self._room))
         store.load(self._contacts[0], snapshot.contacts)
 

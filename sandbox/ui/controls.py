@@ -7,9 +7,12 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.scene.parameters import Slider
-from sandbox.session.commands import Command, SetParameters, SetSpeed
+from sandbox.session.commands import Command, Pause, SetParameters, SetSpeed
+from sandbox.session.journal import describe, saved_sessions
 from sandbox.session.loop import Loop
+from sandbox.session.session import Session
 from sandbox.ui.gui import ALARM, MUTED, TEXT, Color, card, rgba, text, text_size
+from sandbox.ui.overlay import clock_time
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
 BAR_HEIGHT = 66.0
@@ -41,7 +44,7 @@ def _button(label: str, action: Action, color: Color = TEXT, last: bool = False)
 
 
 def draw_transport(
-    loop: Loop,
+    session: Session,
     submit: Callable[[Command], None],
     actions: Mapping[str, Action],
     area: tuple[float, float],
@@ -50,26 +53,44 @@ def draw_transport(
 ) -> None:
     with card("transport", (area[0] / 2, area[1] - 10), pivot=(0.5, 1), clickable=True):
         _button(icons.ICON_FA_BACKWARD_FAST, actions["restart"])
-        _button(icons.ICON_FA_PLAY if loop.paused else icons.ICON_FA_PAUSE, actions["pause"])
+        _button(icons.ICON_FA_PLAY if session.paused else icons.ICON_FA_PAUSE, actions["pause"])
         _button(icons.ICON_FA_FORWARD_STEP, actions["step"])
         imgui.set_next_item_width(62)
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (12, 6))
-        if imgui.begin_combo("##speed", f"{loop.speed:g}×", imgui.ComboFlags_.no_arrow_button):
+        if imgui.begin_combo("##speed", f"{session.speed:g}×", imgui.ComboFlags_.no_arrow_button):
             for speed in SPEEDS:
-                if imgui.selectable(f"{speed:g}×", speed == loop.speed)[0]:
+                if imgui.selectable(f"{speed:g}×", speed == session.speed)[0]:
                     submit(SetSpeed(speed))
             imgui.end_combo()
         imgui.pop_style_var()
         imgui.set_item_tooltip("Speed (− and +)")
-        imgui.same_line(spacing=18)
+        imgui.same_line(spacing=10)
+        _draw_timeline(session, submit, min(max(area[0] - 470, 60), 420))
+        imgui.same_line(spacing=10)
         _button("3D" if flat else "2D", actions["view"])
         _button(icons.ICON_FA_EXPAND, actions["frame"])
         _button(icons.ICON_FA_STOP if recording else icons.ICON_FA_CIRCLE, actions["record"], ALARM)
+        _button(icons.ICON_FA_FILM, actions["export"])
         _button(icons.ICON_FA_QUESTION, actions["help"], last=True)
 
 
+def _draw_timeline(session: Session, submit: Callable[[Command], None], width: float) -> None:
+    end = session.end
+    label = clock_time(session.position, session.loop) + f" of {clock_time(end, session.loop)}" * session.has_future
+    imgui.set_next_item_width(width)
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, (8, 6))
+    flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
+    moved, share = imgui.slider_float("##timeline", session.position / end if end else 1.0, 0, 1, label, flags)
+    imgui.pop_style_var()
+    imgui.set_item_tooltip("Drag to go back in time; play or drag a body to go on from there")
+    if imgui.is_item_activated():
+        submit(Pause(True))
+    if moved:
+        session.scrub(share * end)
+
+
 def pick_scene(title: str, choices: Mapping[str, str]) -> str | None:
-    """`choices` maps what to open to its title."""
+    """`choices` maps what to open to its title. The saved sessions follow them."""
     chosen = None
     imgui.set_next_item_width(-1)
     with text_size(19):
@@ -77,6 +98,10 @@ def pick_scene(title: str, choices: Mapping[str, str]) -> str | None:
             for index, (scene, name) in enumerate(choices.items()):
                 if imgui.selectable(f"{_label(name)}##{index}", name == title)[0]:
                     chosen = scene
+            imgui.separator_text("Recent sessions")
+            for path in saved_sessions()[1:]:  # the newest is the one being played
+                if imgui.selectable(f"{describe(path)}##{path.name}", False)[0]:
+                    chosen = str(path)
             imgui.end_combo()
     return chosen
 
@@ -119,7 +144,7 @@ def _slide(slider: Slider, value: float) -> float | None:
 
 def draw_help(loop: Loop, actions: Mapping[str, Action], area: tuple[float, float]) -> None:
     keys = [(action.keys[0].title(), action.description) for action in actions.values()]
-    solvers = [(lane.name, lane.solver.description) for lane in loop.lanes]
+    solvers = [(lane.name, lane.description) for lane in loop.lanes]
     imgui.set_next_window_bg_alpha(0.96)
     with card("help", (area[0] / 2, (area[1] - BAR_HEIGHT) / 2), pivot=(0.5, 0.5)), text_size(15):
         for number, section in enumerate((_MOUSE_HELP, keys, solvers)):

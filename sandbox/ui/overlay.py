@@ -5,8 +5,9 @@ from collections.abc import Collection
 from imgui_bundle import imgui
 
 from sandbox.session.loop import Loop
+from sandbox.session.session import Session
 from sandbox.ui.gui import ALARM, MUTED, TEXT, WARNING, Color, card, dot, text, text_size
-from sandbox.view.picture import Picture, Standing
+from sandbox.view.picture import Runner
 
 MARGIN = 14.0
 
@@ -26,18 +27,20 @@ def clock_time(time: float, loop: Loop) -> str:
     return f"{time * 1e6:.2f} µs"
 
 
-def _verdict(standing: Standing, loop: Loop) -> tuple[str, Color]:
-    if failure := standing.lane.solver.failure:
-        return f"diverged at {clock_time(failure.time, loop)}", ALARM
-    if standing.leads:
+def _verdict(runner: Runner, session: Session) -> tuple[str, Color]:
+    if failure := runner.lane.failure:
+        return f"diverged at {clock_time(failure.time, session.loop)}", ALARM
+    if runner.lane.behind:
+        return f"catching up, {session.progress_of(runner.lane):.0%}", WARNING
+    if runner.leads:
         return "drawn solid", MUTED
-    if standing.twin:
-        return f"coincides with {standing.twin}", MUTED
-    return f"{metres(standing.distance)} from {loop.leader.name}", TEXT
+    if runner.twin:
+        return f"coincides with {runner.twin}", MUTED
+    return f"{metres(runner.distance)} from {session.loop.leader.name}", TEXT
 
 
-def draw_heading(picture: Picture, show: Collection[str], lag: float) -> None:
-    loop = picture.loop
+def draw_heading(session: Session, runners: list[Runner], show: Collection[str], lag: float) -> None:
+    loop = session.loop
     if not {"title", "clock", "legend"} & set(show):
         return
     with card("heading", (MARGIN, MARGIN)):
@@ -46,16 +49,24 @@ def draw_heading(picture: Picture, show: Collection[str], lag: float) -> None:
                 text(loop.build.setup.file.title)
         if "clock" in show:
             text(f"t = {clock_time(max(loop.time - lag * loop.build.dt, 0), loop)}", MUTED)
-        if "legend" in show:
-            column = max(imgui.calc_text_size(lane.name).x for lane in loop.lanes) + 44
-            for standing in picture.standings():
-                dot(standing.tint, filled=standing.leads)
-                text(standing.lane.name)
-                imgui.same_line(column)
-                text(*_verdict(standing, loop))
-            if len(loop.lanes) > 1:  # keeps the card from twitching as the figures change
-                imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - imgui.get_style().item_spacing.y)
-                imgui.dummy((column + imgui.calc_text_size(f"0.000 mm from {loop.leader.name}").x, 0))
+        column = max((imgui.calc_text_size(runner.label).x for runner in runners), default=0) + 44
+        for runner in runners if "legend" in show else ():
+            dot(runner.tint, filled=runner.leads)
+            text(runner.label)
+            imgui.same_line(column)
+            text(*_verdict(runner, session))
+        if "legend" in show and len(runners) > 1:  # keeps the card from twitching as the figures change
+            imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - imgui.get_style().item_spacing.y)
+            imgui.dummy((column + imgui.calc_text_size(f"0.000 mm from {loop.leader.name}").x, 0))
+
+
+def draw_pane_label(session: Session, runner: Runner, foot: tuple[float, float]) -> None:
+    with card(f"pane {runner.label}", (foot[0], foot[1] - MARGIN), pivot=(0.5, 1)):
+        dot(runner.tint)
+        text(runner.label)
+        if not runner.leads:
+            imgui.same_line()
+            text(*_verdict(runner, session))
 
 
 def draw_notices(notices: list[str], area: tuple[float, float], above: float) -> None:

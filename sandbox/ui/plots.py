@@ -6,7 +6,7 @@ from imgui_bundle import imgui, implot
 from sandbox.physics.bundle import Floats
 from sandbox.session.loop import Loop
 from sandbox.ui.gui import MUTED, dot, rgba, text, text_size
-from sandbox.view.picture import tint
+from sandbox.view.picture import Runner
 from sandbox.world.looks import rgb
 from sandbox.world.quantities import unit_of
 
@@ -15,7 +15,7 @@ LEAST_HEIGHT = 118.0
 MOST_POINTS = 400
 
 
-def draw_plots(loop: Loop, height: float) -> None:
+def draw_plots(loop: Loop, runners: list[Runner], height: float) -> None:
     """Shares `height` among the plots."""
     watchlist = loop.watchlist
     each = min(max(height / len(watchlist.plots), LEAST_HEIGHT), 360)
@@ -23,7 +23,7 @@ def draw_plots(loop: Loop, height: float) -> None:
         top = imgui.get_cursor_pos_y()
         _draw_caption(loop, index)
         with text_size(13.5):
-            _draw_plot(loop, index, max(each - (imgui.get_cursor_pos_y() - top) - imgui.get_style().item_spacing.y, 60))
+            _draw_plot(loop, runners, index, max(each - (imgui.get_cursor_pos_y() - top) - imgui.get_style().item_spacing.y, 60))
 
 
 def _draw_caption(loop: Loop, index: int) -> None:
@@ -42,12 +42,14 @@ def _draw_caption(loop: Loop, index: int) -> None:
             text(series.label, MUTED)
 
 
-def _draw_plot(loop: Loop, index: int, height: float) -> None:
+def _draw_plot(loop: Loop, runners: list[Runner], index: int, height: float) -> None:
     watchlist = loop.watchlist
     plot, first = watchlist.plots[index], watchlist.plot_start[index]
-    # A solver that has diverged does not set the range, which would flatten the rest.
-    sound = [lane for lane in loop.lanes if lane.solver.failure is None] or loop.lanes
-    values = np.hstack([lane.history.columns[first : first + 1 + len(plot.y)] for lane in sound])
+    # The leader goes last, on top. A solver that has diverged does not set the range, which would flatten the rest.
+    alike = [runner for runner in runners if runner.loop.watchlist.width == watchlist.width and not runner.lane.behind]
+    shown = [(runner, runner.loop.recent(runner.lane)) for runner in sorted(alike or runners[:1], key=lambda runner: runner.leads)]
+    sound = [columns for runner, columns in shown if runner.lane.failure is None] or [shown[-1][1]]
+    values = np.hstack([columns[first : first + 1 + len(plot.y)] for columns in sound])
     if not implot.begin_plot(f"##plot{index}", (-1, height), implot.Flags_.canvas_only | implot.Flags_.no_inputs):
         return
     timed = plot.x.label == "t"
@@ -57,11 +59,10 @@ def _draw_plot(loop: Loop, index: int, height: float) -> None:
     )
     for axis in (implot.ImAxis_.x1, implot.ImAxis_.y1):
         implot.setup_axis_format(axis, "%.6g")
-    for order, lane in sorted(enumerate(loop.lanes), key=lambda entry: entry[1] is loop.leader):
-        columns = lane.history.columns
+    for order, (runner, columns) in enumerate(shown):
         for number in range(len(plot.y)):
-            leads = lane is loop.leader
-            color = rgba(SERIES_COLORS[number % len(SERIES_COLORS)]) if leads else rgba(tint(order), 0.9)
+            leads = runner.leads
+            color = rgba(SERIES_COLORS[number % len(SERIES_COLORS)]) if leads else rgba(runner.tint, 0.9)
             x, y = columns[first], columns[first + 1 + number]
             kept = _thinned(y, round(columns[0, 0] / (watchlist.stride * loop.build.dt))) if timed else slice(None)
             spec = implot.Spec(line_color=color, line_weight=max(2.8 - 1.2 * number, 1.6) if leads else 1.6)

@@ -7,7 +7,7 @@ import numpy as np
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.render.camera import SPREAD, Camera
-from sandbox.session.commands import Grab, MoveHand, Point
+from sandbox.session.commands import Grab, MoveHand, as_point
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
 from sandbox.world.components import BALL
@@ -55,11 +55,6 @@ def pick(picture: Picture, camera: Camera, screen: Floats) -> Hit | None:
     return None
 
 
-def _point(values: Floats) -> Point:
-    x, y, z = values.tolist()
-    return x, y, z
-
-
 class Drag:
     """The hand moves in the scene's own plane, or for a 3D scene in the plane that faces the viewer."""
 
@@ -71,10 +66,10 @@ class Drag:
         self._normal = np.array([0.0, 0.0, 1.0]) if planar else self.stage.world_direction(camera.axes[2])
         self._first = self._on_plane(camera, screen)
         grip = rotated(inverted(pose.turn[hit.body]), arm)
-        self.grab = Grab(world.names[world.bodies.entity[hit.body]], _point(grip), _point(self._held))
+        self.grab = Grab(world.names[world.bodies.entity[hit.body]], as_point(grip), as_point(self._held))
 
     def move(self, camera: Camera, screen: Floats) -> MoveHand:
-        return MoveHand(_point(self._held + self._on_plane(camera, screen) - self._first))
+        return MoveHand(as_point(self._held + self._on_plane(camera, screen) - self._first))
 
     def _on_plane(self, camera: Camera, screen: Floats) -> Floats:
         origin, direction = _world_ray(self.stage, camera, screen)

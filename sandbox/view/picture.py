@@ -1,5 +1,6 @@
 """Turns a running loop into a draw list: the leading solver solid, the others as tinted ghosts."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from sandbox.render.drawlist import DrawList
 from sandbox.session.history import SAMPLES
 from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop
+from sandbox.session.session import Session
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material
 from sandbox.view.fixtures import Fixtures
@@ -23,6 +25,7 @@ TINTS = tuple(
     tuple(rgb(color))
     for color in ("#f2f4f8", "#ff5fb0", "#35e0d0", "#b6f03c", "#ff9a3c", "#a98bff", "#5cb4ff", "#ff6259")
 )
+FORMER_TINT = (1.0, 0.85, 0.35)
 COINCIDENT = 1e-7  # of the scene's size
 VISIBLY_APART = 1.5e-3  # of the stage; a nearer ghost would be hidden anyway
 TRAIL_SHARE = 0.25  # of the scene's duration
@@ -34,9 +37,11 @@ def tint(index: int) -> tuple[float, ...]:
 
 
 @dataclass(frozen=True)
-class Standing:
-    """How one solver stands against the leader."""
+class Runner:
+    """A lane as it is shown, and how it stands against the leader."""
 
+    label: str
+    loop: Loop
     lane: Lane
     tint: tuple[float, ...]
     leads: bool
@@ -45,54 +50,55 @@ class Standing:
 
 
 class Picture:
-    def __init__(self, loop: Loop, stage: Stage) -> None:
-        self.loop, self.build, self.stage = loop, loop.build, stage
-        self.bodies = BodyFigures(loop.build, stage)
-        self._fixtures = Fixtures(loop.build, self.bodies)
-        self._moving = (self.bodies, LinkFigures(loop.build, self.bodies), JointFigures(loop.build, self.bodies))
+    def __init__(self, session: Session, stage: Stage) -> None:
+        self.session, self.loop, self.build, self.stage = session, session.loop, session.loop.build, stage
+        self.bodies = BodyFigures(self.build, stage)
+        self._fixtures = Fixtures(self.build, self.bodies)
+        self._moving = self.bodies, LinkFigures(self.build, self.bodies), JointFigures(self.build, self.bodies)
 
     def pose(self, lane: Lane, lag: float = 0.0) -> Pose:
         return pose_of(self.build.world, self.build.model, lane.shown(lag))
 
-    def standings(self) -> list[Standing]:
-        lanes, leader = self.loop.lanes, self.loop.leader
-        places = {lane.name: lane.shown().position for lane in lanes}
+    def runners(self) -> list[Runner]:
+        """Each solver, and then the future that a rewind left behind, while it has the same bodies."""
+        loop, former = self.loop, self.session.former
+        shown = [(lane.name, loop, lane, tint(index)) for index, lane in enumerate(loop.lanes)]
+        if former and np.array_equal(former.loop.build.model.bodies.rotor, self.build.model.bodies.rotor):
+            shown.append(("before the rewind", former.loop, former.loop.lanes[0], FORMER_TINT))
+        places = {lane: lane.shown().position for _, _, lane, _ in shown}
 
         def apart(a: Lane, b: Lane) -> float:
-            return float(np.linalg.norm(places[a.name] - places[b.name], axis=1).max())
+            return float(np.linalg.norm(places[a] - places[b], axis=1).max())
 
-        found = []
-        for index, lane in enumerate(lanes):
-            twins = (other.name for other in lanes[:index] if apart(lane, other) <= COINCIDENT * self.build.model.size)
-            found.append(Standing(lane, tint(index), lane is leader, apart(lane, leader), next(twins, None)))
+        found: list[Runner] = []
+        for label, owner, lane, color in shown:
+            twins = (other.label for other in found if apart(lane, other.lane) <= COINCIDENT * self.build.model.size)
+            found.append(Runner(label, owner, lane, color, lane is loop.leader, apart(lane, loop.leader), next(twins, None)))
         return found
 
-    def draw(self, camera: Camera, lag: float = 0.0, hover: int | None = None, trails: bool = True) -> DrawList:
-        stage = self.stage
+    def draw(self, camera: Camera, runners: list[Runner], lag: float, hover: int | None, show: Collection[str]) -> DrawList:
+        """The leader among `runners` is solid, or else the first."""
+        stage, leader = self.stage, max(runners, key=lambda runner: runner.leads)
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)
-        solid = Brush(stage, drawlist)
+        solid, leading = Brush(stage, drawlist), self.pose(leader.lane, lag)
         self._fixtures.draw(solid, camera)
-        leading = self.pose(self.loop.leader, lag)
-        for index, lane in enumerate(self.loop.lanes):
-            leads = lane is self.loop.leader
-            pose = leading if leads else self.pose(lane, lag)
-            apart = max(
-                np.abs(pose.position - leading.position).max() / stage.radius,
-                np.abs(pose.turn - leading.turn).max() / 10,
-            )
-            if leads or (lane.solver.failure is None and apart > VISIBLY_APART):
-                brush = solid if leads else Brush(stage, drawlist, tint(index))
+        for runner in runners:
+            pose = leading if runner is leader else self.pose(runner.lane, lag)
+            apart = max(runner.distance / stage.radius, np.abs(pose.turn - leading.turn).max() / 10)
+            if runner is leader or (runner.lane.is_current and apart > VISIBLY_APART):
+                brush = solid if runner is leader else Brush(stage, drawlist, runner.tint)
                 for figures in self._moving:
                     figures.draw(brush, pose)
-                if trails:
-                    self._draw_trails(brush, lane, pose)
+                if "trails" in show:
+                    self._draw_trails(brush, runner, pose)
         if hover is not None:
             self.bodies.highlight(solid, leading, hover)
-        self._draw_hand(solid, leading)
+        if "hand" in show:
+            self._draw_hand(solid, leading)
         return drawlist
 
-    def _draw_trails(self, brush: Brush, lane: Lane, pose: Pose) -> None:
-        watchlist = self.loop.watchlist
+    def _draw_trails(self, brush: Brush, runner: Runner, pose: Pose) -> None:
+        watchlist = runner.loop.watchlist
         bodies = watchlist.trails
         if not len(bodies):
             return
@@ -102,7 +108,7 @@ class Picture:
             SAMPLES,
         )
         # The newest sample may lie ahead of the body as drawn, so the body itself takes its place.
-        past = lane.history.columns[watchlist.trail_start :, -length - 1 : -1].T.reshape(-1, len(bodies), 3)
+        past = runner.loop.recent(runner.lane)[watchlist.trail_start :, -length - 1 : -1].T.reshape(-1, len(bodies), 3)
         points: Floats = np.concatenate([past, pose.position[None, bodies]])
         fade = (np.arange(len(past)) + length + 1 - len(past)) / (length + 1)
         colors = np.ones((len(past), len(bodies), 4))

@@ -61,7 +61,10 @@ class Stage:
         self.grid_spacing = decade * next(step for step in (1, 2, 5, 10) if step * decade >= 0.7 * spacing)
 
     def place(self, points: Floats) -> Floats:
-        return ((points - self.centre) / self.radius) @ self._axes
+        return self.direction((points - self.centre) / self.radius)
+
+    def direction(self, directions: Floats) -> Floats:
+        return directions @ self._axes
 
     def turn(self, turns: Floats) -> Floats:
         return composed(self._turn, turns) if self.settings.up == "z" else turns
@@ -96,8 +99,16 @@ class Stage:
             flat_elevation=np.pi / 2 * (settings.up == "z"),
         )
 
-    def frame(self, camera: Camera) -> None:
-        camera.frame(*self._framed)
+    def frame(self, camera: Camera, all_round: bool = False) -> None:
+        centres, radii = self._framed
+        if all_round:
+            turns = turns_by(np.outer(np.linspace(0, 2 * np.pi, 12, endpoint=False), [0, 1, 0]))
+            centres, radii = rotated(turns[:, None], centres).reshape(-1, 3), np.tile(radii, 12)
+        camera.frame(centres, radii)
+        if all_round and not camera.flat:  # slides along the line of sight to the axis that it circles
+            back = camera.axes[2]
+            slide = (camera.target * back)[[0, 2]].sum() / (back[[0, 2]] ** 2).sum()
+            camera.target, camera.distance = (camera.target - slide * back) * [0, 1, 0], camera.distance + slide
         camera.distance /= self.settings.zoom
 
 

@@ -1,20 +1,23 @@
 import numpy as np
 import pytest
 from PIL import Image
-from support import decode
+from support import WEIGHTLESS, decode, toml
 
-from sandbox.record.export import Shot, export
+import sandbox
+from sandbox.record.export import export
+from sandbox.record.shot import Shot
 from sandbox.record.video import Video
 from sandbox.resources import shipped_scenes
 from sandbox.scene.load import read_scene
-from sandbox.session.build import Build, Setup
-from sandbox.session.loop import Loop
+from sandbox.session.file import open_source
+
+BARE = "title,clock,legend"
 
 
 def record(path, name="rod-pendulum", duration=0.4, solvers=(), **shot):
-    loop = Loop(Build(Setup(read_scene(name), solvers=solvers, duration=duration)))
-    export(loop, Shot(path, **{"size": (320, 180)} | shot), lambda _: None)
-    return loop
+    """Returns the notices."""
+    recording = open_source(str(name)).changed({}, solvers, None).lasting(duration)
+    return export(recording, Shot(path, **{"size": (320, 180)} | shot), lambda _: None)[1]
 
 
 def picture(path, *arguments, **options):
@@ -42,12 +45,12 @@ def test_colours_survive_encoding(suffix, color, tmp_path):
     assert np.abs(decode(video.path)[0].astype(int) - color).max() <= 4
 
 
-@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize("view", ["2d", "3d"])
 @pytest.mark.parametrize("name", shipped_scenes())
-def test_every_shipped_scene_runs_and_renders(name, flat, tmp_path):
-    loop = record(tmp_path / "out.png", name, duration=0.3, flat=flat, show=())
-    assert loop.notices() == [] or name == "integrator-race"
-    assert loop.build.sliders and loop.build.setup.file.document.description
+def test_every_shipped_scene_runs_and_renders(name, view, tmp_path):
+    notices = record(tmp_path / "out.png", name, duration=0.3, view=view, hide=BARE)
+    assert notices == [] or name == "integrator-race"
+    assert read_scene(name).document.params and read_scene(name).document.description
     # The backdrop is a dim blue-grey, so anything bright or warm is the scene.
     pixels = np.asarray(Image.open(tmp_path / "out.png")).astype(int)
     assert ((pixels.max(axis=2) > 150) | (pixels[..., 0] > pixels[..., 2])).sum() > 40
@@ -55,8 +58,34 @@ def test_every_shipped_scene_runs_and_renders(name, flat, tmp_path):
 
 def test_a_ghost_shows_only_where_its_solver_differs(tmp_path):
     def with_ghost(solver):
-        return picture(tmp_path / "out.png", "ten-ball-ring", 3.5, ["auto", solver], show=())
+        return picture(tmp_path / "out.png", "ten-ball-ring", 3.5, ["auto", solver], hide=BARE)
 
     alone = with_ghost("auto")
     assert np.array_equal(with_ghost("reference"), alone)
     assert (np.abs(with_ghost("euler") - alone).max(axis=2) > 40).sum() > 200
+
+
+def test_a_clip_in_slow_motion_moves_evenly_between_steps(tmp_path):
+    path = tmp_path / "glide.toml"
+    ball = {"position": [0, 0], "velocity": [1, 0], "color": "lime"}
+    path.write_text(toml(world=WEIGHTLESS, run={"dt": 0.25, "duration": 2, "solvers": "auto"}, ball=ball))
+    record(tmp_path / "out.webm", path, None, start=0.5, end=1.5, speed=0.5, fps=10, view="2d", hide=BARE, size=(640, 200))
+    places = [np.nonzero(frame[..., 1].astype(int) - frame[..., 2] > 60)[1].mean() for frame in decode(tmp_path / "out.webm")]
+    assert len(places) == 20
+    assert np.diff(places).min() > 10 and np.ptp(np.diff(places)) < 1.5
+
+
+@pytest.mark.parametrize(
+    "option", [{"show": "plots"}, {"show": "forces"}, {"panes": True}, {"orbit": 30}, *({"hide": name} for name in ("title", "clock", "legend", "trails", "hand"))]
+)
+def test_each_option_changes_the_picture_of_a_session(option, tmp_path):
+    simulation = sandbox.load("rod-pendulum").start()
+    simulation.advance(0.6)
+    simulation.grab("bob1")
+    simulation.move_hand([-0.8, -0.8])
+    simulation.advance(0.1)
+    pictures = []
+    for options in ({}, option):
+        simulation.record(tmp_path / "out.png", size=(640, 360), **options)
+        pictures.append(np.asarray(Image.open(tmp_path / "out.png")).astype(int))
+    assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 30).sum() > 30

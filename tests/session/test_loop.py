@@ -3,16 +3,16 @@ import pytest
 
 import sandbox
 from sandbox.scene.load import read_scene
-from sandbox.session import clock
+from sandbox.session import clock, history
 from sandbox.session.build import Build, Setup
 from sandbox.session.commands import Grab, MoveHand, Pause, SetSpeed, SingleStep
-from sandbox.session.loop import Loop
+from sandbox.session.session import Session
 
 SOLVERS = ["auto", "suzuki4", "rk4@0.003", "pymunk", "pymunk@0.007"]
 
 
 def start(name, solvers=SOLVERS, **parameters):
-    return Loop(Build(Setup(read_scene(name), parameters, solvers)))
+    return Session(Build(Setup(read_scene(name), parameters, solvers)))
 
 
 @pytest.mark.parametrize(
@@ -21,35 +21,36 @@ def start(name, solvers=SOLVERS, **parameters):
 def test_the_motion_is_the_same_at_any_frame_rate_bit_for_bit(name, body):
     outcomes = []
     for rate in (15, 60, 144):
-        loop, timer = start(name), clock.Clock()
+        session, timer = start(name), clock.Clock()
+        loop = session.loop
         for goal, command in ((200, Grab(body, (0, 0, 0), (1, 0, 0))), (400, MoveHand((2, 1, 0)))):
             while loop.steps < goal - 20:
-                timer.tick(loop, 1 / rate)
-            loop.run(goal - loop.steps)
-            loop.submit(command)
-        outcomes.append([(lane.latest.states.tobytes(), lane.history.columns.tobytes()) for lane in loop.lanes])
+                timer.tick(session, 1 / rate)
+            session.run(goal - loop.steps)
+            session.submit(command)
+        outcomes.append([(lane.digest(), loop.recent(lane).tobytes()) for lane in loop.lanes])
     assert outcomes[0] == outcomes[1] == outcomes[2]
 
 
 def test_the_clock_follows_speed_pause_and_single_step():
-    loop, timer = start("ten-ball-ring", ["verlet"]), clock.Clock()
-    loop.submit(SetSpeed(0.5))
+    session, timer = start("ten-ball-ring", ["verlet"]), clock.Clock()
+    session.submit(SetSpeed(0.5))
     for _ in range(144):
-        timer.tick(loop, 1 / 144)
-    assert loop.time - timer.lag * 0.01 == pytest.approx(0.5)
-    loop.submit(Pause(True))
-    steps = loop.steps
-    timer.tick(loop, 0.1)
-    loop.submit(SingleStep())
-    assert loop.steps == steps + 1
-    assert [type(entry.command) for entry in loop.log] == [SetSpeed, Pause, SingleStep]
+        timer.tick(session, 1 / 144)
+    assert session.loop.time - timer.lag * 0.01 == pytest.approx(0.5)
+    session.submit(Pause(True))
+    steps = session.loop.steps
+    timer.tick(session, 0.1)
+    session.submit(SingleStep())
+    assert session.loop.steps == steps + 1
+    assert [type(entry.command) for entry in session.log] == [SetSpeed, Pause, SingleStep]
 
 
 def test_a_solver_that_cannot_keep_up_slows_the_clock(monkeypatch):
-    loop, timer = start("ten-ball-ring", ["verlet"]), clock.Clock()
-    monkeypatch.setattr(clock.time, "perf_counter", lambda: loop.played * 0.02)  # each step costs twice its length
+    session, timer = start("ten-ball-ring", ["verlet"]), clock.Clock()
+    monkeypatch.setattr(clock.time, "perf_counter", lambda: session.loop.steps * 0.02)  # a step costs twice its length
     for _ in range(60):
-        timer.tick(loop, 0.05)
+        timer.tick(session, 0.05)
     assert 0.3 < timer.pace < 0.6
 
 
@@ -73,7 +74,7 @@ def test_only_edits_to_the_start_restart_the_scene(change, restarts):
     simulation = sandbox.load("ten-ball-ring").start()
     simulation.advance(1)
     simulation.set(**change)
-    assert simulation.time == (0 if restarts else 1)
+    assert simulation.value("t") == (0 if restarts else 1)
 
 
 def test_a_bad_edit_changes_nothing():
@@ -85,11 +86,11 @@ def test_a_bad_edit_changes_nothing():
     assert simulation.value("theta") == sandbox.load("rod-pendulum").run(duration=2)["theta"][-1]
 
 
-def test_history_keeps_the_latest_samples_in_fixed_memory():
-    loop = start("ten-ball-ring", ["verlet"])
-    for _ in range(7):
+def test_history_keeps_recent_samples_whole_and_thins_old_ones(monkeypatch):
+    monkeypatch.setattr(history, "HISTORY_BYTES", 300_000)
+    loop = start("ten-ball-ring", ["verlet"]).loop
+    for _ in range(40):
         loop.run(1500)
-    times = loop.lanes[0].history.columns[0]
-    assert times[-1] == pytest.approx(105)
-    assert len(times) < 2500
-    assert np.allclose(np.diff(times), 0.01)
+    assert np.allclose(loop.recent(loop.leader)[0, -2000:], 600 - 0.01 * np.arange(2000)[::-1])
+    everything = loop.leader.history.between(-1, 600)
+    assert everything[0, 0] == 0 and everything.nbytes < 1_000_000

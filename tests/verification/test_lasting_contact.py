@@ -159,7 +159,9 @@ def test_a_hinge_stops_at_its_limit(solver, tolerance, dimensions):
 def test_a_strong_motor_keeps_its_speed_and_its_work_is_input(solver, tolerance, dimensions):
     result = hinged(dimensions, speed=2).run(solver, duration=3)
     assert worst(result["b.y"] - np.sin(2 * result["t"]) / 2) < tolerance
-    assert worst(result["energy.input"] - result["energy.total"]) < 10 * tolerance
+    unspent = result["energy.input"] - result["energy.total"]
+    assert np.ptp(unspent[2:]) < 10 * tolerance
+    assert worst(unspent) < max(0.01, 10 * tolerance)  # the jolt at the start is booked to first order
 
 
 @pytest.mark.parametrize(("solver", "tolerance"), BOTH)

@@ -1,4 +1,4 @@
-"""What a solver keeps about contact. `touches`, `tally` and a fresh `points` are state; the rest is scratch."""
+"""What a solver keeps about contact. What `save` copies is state; the rest is scratch."""
 
 from itertools import takewhile
 
@@ -156,6 +156,7 @@ def save(contacts: Contacts | NoContacts) -> dict[str, Floats]:
     """A copy of the part that is state."""
     saved = {"tally": contacts.tally.copy(), "touches": contacts.touches[: contacts.tally[TOUCHES]].copy()}
     if isinstance(contacts, Contacts) and contacts.tally[FRESH]:
+        saved |= {"reach": contacts.reach.copy(), "turnability": contacts.turnability.copy()}
         columns = takewhile(lambda name: name != "target", vars(contacts.points))
         saved |= {name: getattr(contacts.points, name)[: contacts.tally[POINTS]].copy() for name in columns}
     return saved

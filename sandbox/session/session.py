@@ -1,0 +1,216 @@
+"""A session: a loop, the log of what was done to it, and the means to go back in time."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sandbox.session.build import Build
+from sandbox.session.commands import Check, Command, Pause, Physical, SetSpeed, SingleStep, Stamped
+from sandbox.session.file import Recording
+from sandbox.session.lane import Lane
+from sandbox.session.loop import Loop, Moment
+from sandbox.session.timeline import Timeline
+
+VIEW_INTERVAL, CHECK_INTERVAL = 1 / 30, 1.0  # seconds on the clock at the scene's own speed
+VIEW_BYTES, CHECKPOINT_BYTES = 70_000_000, 60_000_000
+MOST_STOPS = 300  # to store moments in one long run
+SLICE_SECONDS = 0.01
+
+
+@dataclass
+class Follower:
+    """Another loop that replays a log: a solver catching up, or the future that a rewind left behind."""
+
+    loop: Loop
+    log: list[Stamped]
+    end: float = math.inf
+
+
+class Session:
+    """The loop has applied the first `loop.applied` commands of the log. The rest, up to `end`, are its future.
+
+    Running on drops that future, unless the session is `replaying`. A command that changes the motion always does.
+    """
+
+    def __init__(self, build: Build, recording: Recording | None = None) -> None:
+        self.setup, self.loop = build.setup, Loop(build)
+        self.log: list[Stamped] = list(recording.log) if recording else []
+        self.end = (recording and recording.end) or 0.0
+        self.replaying = self.has_future
+        self.paused, self.speed = False, 1.0
+        self.former: Follower | None = None
+        self.on_append: Callable[[Stamped], None] = lambda _: None
+        self.on_rewind: Callable[[int, float], None] = lambda kept, played: None
+        self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
+        self._present: Moment | None = None  # the newest moment with its solvers, while an earlier one is shown
+        self._goal: float | None = None  # a time to be reached before going on
+        self._shown_only = False
+        self._catching_up: dict[str, Follower] = {}
+        self._store()
+
+    @property
+    def position(self) -> float:
+        return self.loop.played if self._goal is None else self._goal
+
+    @property
+    def has_future(self) -> bool:
+        return self.loop.steps_to(self.end) > 0 or self.loop.applied < len(self.log)
+
+    def submit(self, command: Command) -> None:
+        """Applies a command and logs it. One that raises SceneError changes nothing."""
+        match command:
+            case Pause(paused):
+                self.paused = paused
+            case SetSpeed(factor):
+                self.speed = factor
+            case SingleStep():
+                self.paused = True
+                self.run(1)
+        if isinstance(command, Physical):
+            self.prepare()
+            self._drop_future(command)
+        elif not self.has_future and self._goal is None:
+            self._append(command)
+
+    def run(self, steps: int) -> None:
+        self.prepare()
+        if self.has_future and not self.replaying:
+            self._drop_future(None)
+        loop, goal = self.loop, self.loop.played + steps * self.loop.build.dt
+        loop.follow(self.log, goal, self._run, then=True)
+        if self.former:
+            self.former.loop.follow(self.former.log, min(loop.played, self.former.end), then=True)
+            if loop.steps_to(self.former.end) < 0:
+                self.former = None
+
+    def scrub(self, played: float) -> None:
+        """Shows the stored moment nearest before this time, at once. Beyond the last one, `prepare` must get there."""
+        self._park()
+        assert self._present is not None
+        self._goal = played if played > self._present.played else None
+        moment = self._present if played >= self._present.played else self._views.at(played)
+        self.loop.restore(moment)
+        self._shown_only = moment is not self._present
+        if not self._shown_only:
+            self._present = None
+
+    def seek(self, played: float) -> None:
+        """Goes exactly to a time, in every solver. Commands of that very time lie in its future."""
+        if self.loop.steps_to(played) or self._shown_only:
+            self._park()
+            self._shown_only, self._goal = True, played
+        self.prepare()
+        self.catch_up()
+
+    def prepare(self, seconds: float = math.inf) -> bool:
+        """Makes the moment shown one that can go on, working for about `seconds` at most. Returns whether it is."""
+        loop, deadline = self.loop, time.perf_counter() + seconds
+        if self._shown_only:
+            self._goal, self._shown_only = self.position, False
+            present, nearly = self._present, self._goal + loop.build.dt / 2
+            if present and present.played <= nearly:
+                loop.restore(present)
+                self._present = None
+            else:
+                loop.restore(self._checkpoints.at(nearly))
+        if self._goal is not None:
+            if not _follow_for(loop, self.log, self._goal, deadline, self._run, then=False):
+                return False
+            self._goal = None
+        # With nothing else to run, there is no going on without the solvers that must catch up.
+        return any(lane.solver for lane in loop.lanes) or self.catch_up(deadline - time.perf_counter())
+
+    def catch_up(self, seconds: float = math.inf) -> bool:
+        """Replays from the scene's start each solver that cannot be restored. Returns whether all are back."""
+        loop, deadline = self.loop, time.perf_counter() + seconds
+        for index, lane in enumerate(loop.lanes if not self._shown_only and self._goal is None else ()):
+            if lane.solver is None and lane.failure is None:
+                follower = self._catching_up.get(lane.name)
+                if follower is None or follower.loop.take != loop.take:
+                    follower = self._catching_up[lane.name] = Follower(Loop(Build(loop.take.setup), loop.take, lane.name), [])
+                follower.log = self.log[: loop.applied]
+                if not _follow_for(follower.loop, follower.log, loop.played, deadline, None, then=True):
+                    return False
+                loop.lanes[index] = self._catching_up.pop(lane.name).loop.lanes[0]
+        return True
+
+    def progress_of(self, lane: Lane) -> float:
+        follower = self._catching_up.get(lane.name)
+        return min(follower.loop.time / self.loop.time, 1.0) if follower and self.loop.time else 0.0
+
+    def notices(self) -> list[str]:
+        return self.loop.notices() + self.loop.mismatches()
+
+    def _park(self) -> None:
+        self._catching_up.clear()
+        self.former = None
+        if not self._shown_only and (self._present is None or self.loop.played >= self._present.played):
+            self._present = self.loop.moment(lambda lane: lane.solver)
+
+    def _run(self, steps: int) -> None:
+        loop = self.loop
+        usual = round(VIEW_INTERVAL * loop.build.world.settings.speed / loop.build.dt)
+        batch = max(1, usual, steps // MOST_STOPS)
+        for done in range(0, steps, batch):
+            loop.run(min(batch, steps - done))
+            self.end = max(self.end, loop.played)
+            self._store()
+
+    def _store(self) -> None:
+        loop, speed = self.loop, self.loop.build.world.settings.speed
+        if loop.played >= self._checkpoints.end + CHECK_INTERVAL * speed * 0.999:
+            if not self.has_future and loop.played > 0:
+                self._append(Check({lane.name: lane.digest() for lane in loop.lanes if lane.is_current}))
+            self._checkpoints.add(loop.moment(Lane.snapshot))
+        if loop.played >= self._views.end + VIEW_INTERVAL * speed * 0.9:
+            self._views.add(loop.moment())
+
+    def _append(self, command: Command) -> None:
+        entry = Stamped(self.loop.played, command)
+        self.loop.apply(command)
+        self._record(entry)
+
+    def _record(self, entry: Stamped) -> None:
+        self.log.append(entry)
+        self.on_append(entry)
+
+    def _drop_future(self, command: Command | None) -> None:
+        """Then logs the command. It is applied first, so that a bad one leaves the future alone."""
+        loop = self.loop
+        kept, played, scene_time, lanes = loop.applied, loop.played, loop.time, loop.lanes
+        branch = loop.moment(Lane.snapshot) if self.has_future else None
+        if command:
+            loop.apply(command)
+        if branch:
+            if command or any(isinstance(entry.command, Physical) for entry in self.log[kept:]):
+                self._keep_as_ghost(branch)
+            self.log, self.end, self.replaying, self._present = self.log[:kept], played, False, None
+            for timeline in (self._views, self._checkpoints):
+                timeline.forget_after(played + loop.build.dt / 2)
+            for lane in lanes:
+                lane.history.forget_after(scene_time)
+            self.on_rewind(kept, played)
+        if command:
+            self._record(Stamped(played, command))
+
+    def _keep_as_ghost(self, branch: Moment) -> None:
+        lane = next((lane for lane in branch.lanes if lane.resume), branch.lanes[0])
+        ghost = Loop(Build(branch.take.setup), branch.take, lane.name)
+        if lane.resume:
+            ghost.restore(branch)
+            ghost.lanes[0].history = lane.history.copy()
+        self.former = Follower(ghost, self.log, self.end)
+
+
+def _follow_for(loop: Loop, log: list[Stamped], until: float, deadline: float, run: Callable[[int], None] | None, then: bool) -> bool:
+    """Returns whether it got there before the deadline."""
+    steps = 1
+    while deadline < math.inf and loop.steps_to(until) > steps:
+        began = time.perf_counter()
+        if began > deadline:
+            return False
+        loop.follow(log, loop.played + steps * loop.build.dt, run)
+        steps = max(1, round(steps * min(4.0, SLICE_SECONDS / max(time.perf_counter() - began, 1e-9))))
+    loop.follow(log, until, run, then)
+    return True
