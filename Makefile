@@ -13,8 +13,8 @@ test: .venv/installed-test system-packages
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-bench: .venv/installed-test
-	$(BIN)/python -m benchmarks
+bench: .venv/installed-test system-packages
+	$(if $(DISPLAY),,xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24") $(BIN)/python -m benchmarks
 
 pictures: .venv/installed
 	$(BIN)/sandbox record ten-ball-ring -o docs/ring.png --duration 9.33 --show plots
@@ -30,7 +30,7 @@ pictures: .venv/installed
 	touch $@
 
 # Software OpenGL, a virtual screen and a virtual mouse. Elsewhere than Debian, install their equivalents.
-PACKAGES := libegl1 libgl1 libgl1-mesa-dri xvfb xdotool
+PACKAGES := libegl1 libgl1 libgl1-mesa-dri xvfb xauth xdotool
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 system-packages:
 	@if command -v apt-get >/dev/null && ! dpkg -s $(PACKAGES) >/dev/null 2>&1; then \

@@ -54,14 +54,20 @@ class Scene:
         return dict(self._build.world.parameters)
 
     def run(
-        self, solver: str | None = None, duration: float | None = None, dt: float | None = None, every: float | None = None
+        self,
+        solver: str | None = None,
+        duration: float | None = None,
+        dt: float | None = None,
+        every: float | None = None,
     ) -> "Result":
         """Runs one solver, by default the scene's first. Raises RunError if it diverges."""
         recording = self._recording.changed({}, () if solver is None else (solver,), dt).lasting(duration)
         with watch_compilation(compilation_bar), progress_bar("Running") as progress:
             replay = Replay(self._build.with_choices(recording.setup), recording, every)
             if len(replay.times) * self._build.start.values.nbytes > MAX_RESULT_BYTES:
-                raise SceneError(f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'")
+                raise SceneError(
+                    f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'"
+                )
             _warn(replay.advice())
             batches = list(replay.batches(progress))
         _warn(replay.conclude())

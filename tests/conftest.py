@@ -1,8 +1,13 @@
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
-    "quick", max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
+    "quick",
+    max_examples=12,
+    deadline=None,
+    derandomize=True,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
 

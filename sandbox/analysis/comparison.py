@@ -76,7 +76,9 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
     for start in range(0, len(times), batch):
         runs = [solver.advance(times[start : start + batch]) for solver in solvers]
         if solvers[0].failure:
-            raise RunError(f"there is nothing to compare with: {explain_failure(build, 'reference', solvers[0].failure)}")
+            raise RunError(
+                f"there is nothing to compare with: {explain_failure(build, 'reference', solvers[0].failure)}"
+            )
         for entry, frames in zip(entries, runs, strict=True):
             places = positions(frames)
             error = np.linalg.norm(places - positions(runs[0])[: len(frames)], axis=2).max(axis=1)

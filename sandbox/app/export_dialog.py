@@ -30,8 +30,21 @@ class ExportJob:
         self._folder = TemporaryDirectory()
         source = Path(self._folder.name) / "played.session"
         write_session(source, session.setup, session.log, session.end)
-        command = [sys.executable, "-P", "-X", "utf8", "-m", "sandbox", "record", str(source), f"--output={path}", "--supervised"]
-        self._process = subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+        command = [
+            sys.executable,
+            "-P",
+            "-X",
+            "utf8",
+            "-m",
+            "sandbox",
+            "record",
+            str(source),
+            f"--output={path}",
+            "--supervised",
+        ]
+        self._process = subprocess.Popen(
+            [*command, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+        )
         self._reader = Thread(target=self._read)
         self._reader.start()
 
@@ -115,7 +128,9 @@ class ExportDialog:
             self.path = str(path.with_suffix(suffix))
             self.rate = "25" if suffix == ".gif" else self.rate
         self.size, self.rate = _choose("Size", self.size, SIZES), _choose("Frames a second", self.rate, RATES)
-        _, start, end = imgui.drag_float_range2("Clip", *self.span, session.end / 300, 0, session.end, "from %.2f s", "to %.2f s")
+        _, start, end = imgui.drag_float_range2(
+            "Clip", *self.span, session.end / 300, 0, session.end, "from %.2f s", "to %.2f s"
+        )
         self.span = min(start, session.end), min(end, session.end)
         _, self.speed = imgui.slider_float("Speed", self.speed, 0.05, 10, "%.2f×", imgui.SliderFlags_.logarithmic)
         _, self.orbit = imgui.slider_float("Orbit", self.orbit, -45, 45, "%.0f° a second")
@@ -137,7 +152,13 @@ class ExportDialog:
             text("This replaces the file of that name.", WARNING)
 
     def _options(self) -> list[str]:
-        values = {"size": self.size, "fps": self.rate, "from": self.span[0], "to": self.span[1], "speed": round(self.speed, 2)}
+        values = {
+            "size": self.size,
+            "fps": self.rate,
+            "from": self.span[0],
+            "to": self.span[1],
+            "speed": round(self.speed, 2),
+        }
         values |= {"orbit": round(self.orbit), "show": ",".join(self.show), "hide": ",".join(set(OVERLAYS) - self.show)}
         return [f"--{name}={value}" for name, value in values.items()] + ["--panes"] * self.panes
 

@@ -35,7 +35,10 @@ MOST_FPS = 120
 
 
 def play(
-    make_session: Callable[[], Session], record: Path | None = None, save: Path | None = None, seconds: float | None = None
+    make_session: Callable[[], Session],
+    record: Path | None = None,
+    save: Path | None = None,
+    seconds: float | None = None,
 ) -> None:
     """Runs until the window is closed, or until `seconds` have been played."""
     window = Window()
@@ -172,7 +175,9 @@ class Window:
         screen, session, loop = self.screen, self.screen.session, self.screen.loop
         slow = [f"The solvers cannot keep up, so time runs at {self.clock.pace:.0%} of the chosen speed."]
         draw_notices(session.notices() + slow * (self.clock.pace < 0.9 and not session.paused), screen.area, BAR_HEIGHT)
-        controls.draw_transport(session, self.submit, self.actions, screen.area, screen.camera.flat, bool(self.recording))
+        controls.draw_transport(
+            session, self.submit, self.actions, screen.area, screen.camera.flat, bool(self.recording)
+        )
         if "plots" in screen.show:
             with screen.side_panel():
                 self._next_scene = controls.pick_scene(loop.build.setup.file.title, self.scenes) or self._next_scene

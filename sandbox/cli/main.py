@@ -54,7 +54,9 @@ def play(
     source: Source = FIRST_SCENE,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the window from the start.")] = None,
     session: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the session here as well.")] = None,
-    otherwise_record: Annotated[Path | None, typer.Option("--or-record", metavar="FILE", help="With no display, record to this file.")] = None,
+    otherwise_record: Annotated[
+        Path | None, typer.Option("--or-record", metavar="FILE", help="With no display, record to this file.")
+    ] = None,
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -83,7 +85,9 @@ def play(
         if otherwise_record is None:
             raise
         tell(["There is no display, so the scene is being recorded instead."])
-        record_video(source, otherwise_record, show="plots", assignments=assignments, solvers=solvers, dt=dt, duration=duration)
+        record_video(
+            source, otherwise_record, show="plots", assignments=assignments, solvers=solvers, dt=dt, duration=duration
+        )
 
 
 @app.command()

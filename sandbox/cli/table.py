@@ -25,6 +25,8 @@ def write_run(recording: Recording, every: float | None, asked: list[str] | None
         tell(replay.advice())
         write_header(stream, ["t", *names])
         for current, frames in replay.batches((lambda _: None) if stream.isatty() else progress):
-            write_rows(stream, np.column_stack([replay.times[done : done + len(frames)], columns.read(current, frames)]))
+            write_rows(
+                stream, np.column_stack([replay.times[done : done + len(frames)], columns.read(current, frames)])
+            )
             done += len(frames)
     tell(replay.conclude())

@@ -25,8 +25,6 @@ class Guest(Bundle):
     offset: Vectors  # and its place there
     native_link: Flags  # whether the engine has this link itself
     ahead: State
-    body_ids: Ints  # the engine's ids of the bodies that can touch, sorted
-    id_body: Ints  # and which of ours each is
 
 
 @inline

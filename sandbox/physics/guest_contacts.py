@@ -9,23 +9,17 @@ from sandbox.physics.contacts.touches import apply_touches, write
 from sandbox.physics.forces.links import link_geometry
 from sandbox.physics.forces.torsions import twist
 from sandbox.physics.forces.total import apply_forces
-from sandbox.physics.guest import Guest
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.joints.projection import project_motion
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import spin_of
 from sandbox.physics.state import IMPACTS, INPUT, LOST, TIME, State
-from sandbox.physics.vectors import ZERO, add_scaled, assign, clear, find_sorted, get, inner, scale, subtract
+from sandbox.physics.vectors import ZERO, add_scaled, assign, clear, get, inner, scale, subtract
 from sandbox.physics.workspace import Workspace
 
 # An arbiter's whole numbers; and its floats, which are the impulse on its first body and two pairs of points.
-FIRST_ID, SECOND_ID, IS_NEW, COUNT = range(4)
+FIRST_BODY, SECOND_BODY, IS_NEW, COUNT = range(4)
 IMPULSE, POINTS, FLOATS = 0, 2, 10
-
-
-@inline
-def _body(guest: Guest, body_id: int) -> int:
-    return guest.id_body[find_sorted(guest.body_ids, body_id)]
 
 
 @entry
@@ -34,7 +28,6 @@ def adopt_touches(
     before: State,
     state: State,
     work: Workspace,
-    guest: Guest,
     whole: Ints,
     floats: Matrix,
     stops: Matrix,
@@ -43,7 +36,7 @@ def adopt_touches(
 ) -> None:
     """Fills a row of `touches` for each arbiter, then for each of `stops`: (source, link or hinge, impulse)."""
     for arbiter in range(len(whole)):
-        first, second = _body(guest, whole[arbiter, FIRST_ID]), _body(guest, whole[arbiter, SECOND_ID])
+        first, second = whole[arbiter, FIRST_BODY], whole[arbiter, SECOND_BODY]
         x = y = 0.0
         for place in range(2 * whole[arbiter, COUNT]):  # only the sum is known, so it acts at the middle
             x += floats[arbiter, POINTS + 2 * place] / (2 * whole[arbiter, COUNT])

@@ -25,11 +25,15 @@ USUAL_SIDE = 720  # the shorter side of a frame, in ImGui's units
 def export(recording: Recording, shot: Shot, progress: Progress) -> tuple[Video, list[str]]:
     """Returns the finished video and the session's notices. Ctrl+C finishes the file early."""
     build = Build(recording.setup)
-    first, interval, count = shot.frame_times(build.duration if recording.end is None else recording.end, build.world.settings.speed)
+    first, interval, count = shot.frame_times(
+        build.duration if recording.end is None else recording.end, build.world.settings.speed
+    )
     session, video = Session(build, recording), Video(shot.path, shot.size, shot.rate)
     try:
         with suppress(KeyboardInterrupt):
-            for index, pixels in enumerate(_frames(session, shot, video.size, (first + n * interval for n in range(count)))):
+            for index, pixels in enumerate(
+                _frames(session, shot, video.size, (first + n * interval for n in range(count)))
+            ):
                 video.add(pixels, video.size)
                 progress((index + 1) / count)
     except BaseException:

@@ -53,7 +53,9 @@ class Shot:
         """The first frame's time, the interval and the count. A PNG shows the last moment."""
         end = duration if self.end is None else self.end
         if not 0 <= self.start <= end <= duration * (1 + 1e-9):
-            raise SceneError(f"the clip must run forwards within 0 to {duration:g} s, not from {self.start:g} to {end:g} s")
+            raise SceneError(
+                f"the clip must run forwards within 0 to {duration:g} s, not from {self.start:g} to {end:g} s"
+            )
         interval = self.speed * scene_speed / self.rate
         if check_format(self.path) == ".png":
             return end, interval, 1

@@ -22,7 +22,9 @@ class Clock:
         if (session.paused and session.position == loop.played) or not session.prepare(FRAME_BUDGET) or session.paused:
             self.lag = 0.0
         else:
-            self._run(session, min(elapsed, LONGEST_FRAME) * session.speed * loop.build.world.settings.speed / loop.build.dt)
+            self._run(
+                session, min(elapsed, LONGEST_FRAME) * session.speed * loop.build.world.settings.speed / loop.build.dt
+            )
         session.catch_up(CATCH_UP_BUDGET)
 
     def _run(self, session: Session, wanted: float) -> None:

@@ -64,7 +64,6 @@ class Recording:
         setup = replace(setup, solvers=tuple(solvers) or setup.solvers, dt=setup.dt if dt is None else dt)
         return Recording(setup, tuple(entry for entry in self.log if not isinstance(entry.command, Check)), self.end)
 
-
     def lasting(self, duration: float | None) -> "Recording":
         """A session keeps the duration that it was played with, as that sets `auto`'s error budget."""
         if duration is None:

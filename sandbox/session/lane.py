@@ -51,7 +51,10 @@ class Lane:
     def start(cls, build: Build, name: str, watchlist: Watchlist) -> "Lane":
         solver = make_solver(build, name)
         first = solver.advance(np.zeros(1))
-        first, history = first if len(first) else bare_frames(solver.state.values[None].copy()), History(watchlist.width)
+        first, history = (
+            first if len(first) else bare_frames(solver.state.values[None].copy()),
+            History(watchlist.width),
+        )
         history.append(build.observe(watchlist.program, first))
         return cls(build, LaneMoment(name, solver.description, first, solver.failure, history, False, solver))
 

@@ -111,7 +111,9 @@ class Loop:
                 self._checked = self.played
         self.applied += 1
 
-    def follow(self, log: Sequence[Stamped], until: float, run: Callable[[int], None] | None = None, then: bool = False) -> None:
+    def follow(
+        self, log: Sequence[Stamped], until: float, run: Callable[[int], None] | None = None, then: bool = False
+    ) -> None:
         """Runs to the time `until`, applying the log's commands on the way; and with `then`, those of that time too."""
         while True:
             steps = self.steps_to(until)

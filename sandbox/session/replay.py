@@ -36,7 +36,9 @@ class Replay:
             steps = loop.steps_to(log[loop.applied].time) if loop.applied < len(log) else math.inf
             end = int(np.searchsorted(times, loop.played + (steps - 1e-6) * loop.build.dt))
             own_times = np.maximum(times[done:end] - loop.take.played, 0)
-            for frames in sample(lane.solver, own_times, lambda reached: progress((loop.take.played + reached) / (times[-1] or 1))):
+            for frames in sample(
+                lane.solver, own_times, lambda reached: progress((loop.take.played + reached) / (times[-1] or 1))
+            ):
                 yield loop.build, frames
             done = max(done, end)
             if done == len(times) or lane.solver.failure:
@@ -60,7 +62,10 @@ class Columns:
 
     def read(self, build: Build, frames: Frames) -> Floats:
         if build is not self._build:
-            self._build, self._program = build, build.program(_if_known(build, quantity) for quantity in self._quantities)
+            self._build, self._program = (
+                build,
+                build.program(_if_known(build, quantity) for quantity in self._quantities),
+            )
         return build.observe(self._program, frames)
 
 

@@ -128,7 +128,9 @@ class Session:
             if lane.solver is None and lane.failure is None:
                 follower = self._catching_up.get(lane.name)
                 if follower is None or follower.loop.take != loop.take:
-                    follower = self._catching_up[lane.name] = Follower(Loop(Build(loop.take.setup), loop.take, lane.name), [])
+                    follower = self._catching_up[lane.name] = Follower(
+                        Loop(Build(loop.take.setup), loop.take, lane.name), []
+                    )
                 follower.log = self.log[: loop.applied]
                 if not _follow_for(follower.loop, follower.log, loop.played, deadline, None, then=True):
                     return False
@@ -203,7 +205,9 @@ class Session:
         self.former = Follower(ghost, self.log, self.end)
 
 
-def _follow_for(loop: Loop, log: list[Stamped], until: float, deadline: float, run: Callable[[int], None] | None, then: bool) -> bool:
+def _follow_for(
+    loop: Loop, log: list[Stamped], until: float, deadline: float, run: Callable[[int], None] | None, then: bool
+) -> bool:
     """Returns whether it got there before the deadline."""
     steps = 1
     while deadline < math.inf and loop.steps_to(until) > steps:

@@ -63,7 +63,9 @@ class CustomSolver(Solver):
         store.load(self._contacts[0], contacts)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.state.values.copy(), int(self._taken[0]), store.save(self._contacts[0]), self.watchdog, self.failure)
+        return Snapshot(
+            self.state.values.copy(), int(self._taken[0]), store.save(self._contacts[0]), self.watchdog, self.failure
+        )
 
     def restore(self, snapshot: Snapshot) -> None:
         self.state.values[:], self._taken[0] = snapshot.values, snapshot.taken

@@ -58,10 +58,8 @@ class PymunkSolver(Solver):
         solid = sorted(
             (rig.carrying(body).id, body) for body in np.flatnonzero(self.model.shapes.kind != GHOSTLY).tolist()
         )
-        by_id = np.reshape(solid, (-1, 2)).T
-        self._guest = Guest(
-            readings, loads, rows[rig.host], rig.offset, rig.native_link, blank_state(self.model), *by_id
-        )
+        self._ids, self._body_of_id = np.reshape(solid, (-1, 2)).T
+        self._guest = Guest(readings, loads, rows[rig.host], rig.offset, rig.native_link, blank_state(self.model))
         self._loads.set_float_buf(self._guest.loads.reshape(-1))
         self._self_contained = self.model.conservative and not self.model.gravitation and bool(rig.native_link.all())
         self._read()
@@ -119,10 +117,12 @@ class PymunkSolver(Solver):
         batch.get_space_arbiters(self._rig.space, _ARBITERS, self._arbiters)
         whole = np.frombuffer(self._arbiters.int_buf(), dtype=np.int64).reshape(-1, 4)
         floats = np.frombuffer(self._arbiters.float_buf()).reshape(-1, FLOATS)
+        whole[:, :2] = self._body_of_id[np.searchsorted(self._ids, whole[:, :2])]
+        order = np.argsort(whole[:, 0] << 32 | whole[:, 1])  # pymunk's own follows addresses, and sums would differ
         stops = np.array([(source, index, joint.impulse) for source, index, joint in self._rig.stops]).reshape(-1, 3)
         self._touches = np.empty((len(whole) + len(stops), TOUCH_WIDTH))
         adopt_touches(
-            self.model, self._before, self.state, self.work, self._guest, whole, floats, stops, self.dt, self._touches
+            self.model, self._before, self.state, self.work, whole[order], floats[order], stops, self.dt, self._touches
         )
 
     def _read(self) -> None:

@@ -15,7 +15,10 @@ SHORTEST, HEAD = 2.0, 11.0  # in ImGui's units
 
 
 def draw_arrows(arrows: Arrows, camera: Camera, corner: Floats, size: Floats) -> None:
-    tails, tips = (corner + (camera.project(points) * [1, -1] + 1) / 2 * size for points in (arrows.tails, arrows.tails + arrows.spans))
+    tails, tips = (
+        corner + (camera.project(points) * [1, -1] + 1) / 2 * size
+        for points in (arrows.tails, arrows.tails + arrows.spans)
+    )
     lengths = np.linalg.norm(tips - tails, axis=1)
     shown = [index for index in np.argsort(-arrows.newtons)[:MOST_ARROWS].tolist() if lengths[index] >= SHORTEST]
     canvas = imgui.get_background_draw_list()
@@ -30,7 +33,10 @@ def draw_arrows(arrows: Arrows, camera: Camera, corner: Floats, size: Floats) ->
     with text_size(14):
         for index in sorted(shown[:MOST_LABELS]):  # in a fixed order, so that labels do not swap places
             words = f"{arrows.names[index]} {float(f'{arrows.newtons[index]:.3g}'):g} N"
-            half, along = np.array([*imgui.calc_text_size(words)]) / 2 + [4, 1], (tips[index] - tails[index]) / lengths[index]
+            half, along = (
+                np.array([*imgui.calc_text_size(words)]) / 2 + [4, 1],
+                (tips[index] - tails[index]) / lengths[index],
+            )
             for shift in (0, -1, 1, -2, 2, -3, 3):
                 middle = tips[index] + along * (half + 3) + [0, 2.1 * half[1] * shift]
                 middle = np.clip(middle, corner + half, corner + size - half)

@@ -22,6 +22,7 @@ _MOUSE_HELP = (
     ("Drag elsewhere", "Orbit (in the flat view, pan)"),
     ("Right or middle drag", "Pan"),
     ("Wheel", "Zoom"),
+    ("Drag the timeline", "Go back in time; play or drag a body to go on from there"),
     ("Ctrl+click a slider", "Type its value"),
 )
 
@@ -82,7 +83,6 @@ def _draw_timeline(session: Session, submit: Callable[[Command], None], width: f
     flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
     moved, share = imgui.slider_float("##timeline", session.position / end if end else 1.0, 0, 1, label, flags)
     imgui.pop_style_var()
-    imgui.set_item_tooltip("Drag to go back in time; play or drag a body to go on from there")
     if imgui.is_item_activated():
         submit(Pause(True))
     if moved:

@@ -23,7 +23,12 @@ def draw_plots(loop: Loop, runners: list[Runner], height: float) -> None:
         top = imgui.get_cursor_pos_y()
         _draw_caption(loop, index)
         with text_size(13.5):
-            _draw_plot(loop, runners, index, max(each - (imgui.get_cursor_pos_y() - top) - imgui.get_style().item_spacing.y, 60))
+            _draw_plot(
+                loop,
+                runners,
+                index,
+                max(each - (imgui.get_cursor_pos_y() - top) - imgui.get_style().item_spacing.y, 60),
+            )
 
 
 def _draw_caption(loop: Loop, index: int) -> None:
@@ -47,7 +52,10 @@ def _draw_plot(loop: Loop, runners: list[Runner], index: int, height: float) -> 
     plot, first = watchlist.plots[index], watchlist.plot_start[index]
     # The leader goes last, on top. A solver that has diverged does not set the range, which would flatten the rest.
     alike = [runner for runner in runners if runner.loop.watchlist.width == watchlist.width and not runner.lane.behind]
-    shown = [(runner, runner.loop.recent(runner.lane)) for runner in sorted(alike or runners[:1], key=lambda runner: runner.leads)]
+    shown = [
+        (runner, runner.loop.recent(runner.lane))
+        for runner in sorted(alike or runners[:1], key=lambda runner: runner.leads)
+    ]
     sound = [columns for runner, columns in shown if runner.lane.failure is None] or [shown[-1][1]]
     values = np.hstack([columns[first : first + 1 + len(plot.y)] for columns in sound])
     if not implot.begin_plot(f"##plot{index}", (-1, height), implot.Flags_.canvas_only | implot.Flags_.no_inputs):

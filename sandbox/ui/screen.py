@@ -106,7 +106,9 @@ class Screen:
         for pane in panes:
             leader = max(pane.runners, key=lambda runner: runner.leads)
             if self.side_by_side:
-                draw_pane_label(self.session, leader, (pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1]))
+                draw_pane_label(
+                    self.session, leader, (pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1])
+                )
             if "forces" in self.show and leader.lane.is_current:
                 self._forces = self._forces or Forces(self.picture)
                 draw_arrows(self._forces.arrows(leader.lane, lag), self.camera, pane.corner, pane.size)
@@ -116,7 +118,9 @@ class Screen:
         rows = 1 if len(groups) <= 3 else math.isqrt(len(groups))
         columns = math.ceil(len(groups) / rows)
         pitch = (np.array(self.area) + PANE_GAP) / [columns, rows]
-        return [Pane(pitch * divmod(index, columns)[::-1], pitch - PANE_GAP, group) for index, group in enumerate(groups)]
+        return [
+            Pane(pitch * divmod(index, columns)[::-1], pitch - PANE_GAP, group) for index, group in enumerate(groups)
+        ]
 
     @contextmanager
     def side_panel(self) -> Iterator[None]:
@@ -131,6 +135,11 @@ class Screen:
         target.clear(*PANEL, viewport=(0, 0, *size))
         self.runners, scale = self.picture.runners(), size[0] / self._display[0]  # a control may have changed them
         for pane in self._panes():
-            (left, top), (width, height) = (pane.corner * scale).round().astype(int), np.maximum((pane.size * scale).round().astype(int), 1)
+            (left, top), (width, height) = (
+                (pane.corner * scale).round().astype(int),
+                np.maximum((pane.size * scale).round().astype(int), 1),
+            )
             drawlist = self.picture.draw(self.camera, pane.runners, lag, self.hover, self.show)
-            renderer.draw(drawlist, self.camera, target, (int(left), int(size[1] - top - height), int(width), int(height)))
+            renderer.draw(
+                drawlist, self.camera, target, (int(left), int(size[1] - top - height), int(width), int(height))
+            )

@@ -13,7 +13,7 @@ from sandbox.view.picture import Picture
 FIELD, LINK, JOINT, DRIVE, CONTACT, HAND = range(6)
 MOST_SOURCES = 1500
 LONGEST = 0.42  # of the stage
-FORGETTING = 0.998  # each frame: the scale follows the largest force up at once, and down slowly
+FORGETTING = 0.992  # each frame: the scale follows the largest force up at once, and down slowly
 
 
 @dataclass(frozen=True)

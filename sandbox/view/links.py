@@ -88,4 +88,5 @@ class LinkFigures:
         brush.tubes(at(back), at(back + wall), 1.08 * radius, paint)
         brush.tubes(at(front - wall), at(front), 1.08 * radius, paint)
         brush.tubes(at(piston), at(piston + 1.5 * wall), 0.92 * radius, self._piston)
-        brush.tubes(at(back), at(front), radius, self._glass)
+        if not brush.tint:
+            brush.tubes(at(back), at(front), radius, self._glass)

@@ -73,10 +73,14 @@ class Picture:
         found: list[Runner] = []
         for label, owner, lane, color in shown:
             twins = (other.label for other in found if apart(lane, other.lane) <= COINCIDENT * self.build.model.size)
-            found.append(Runner(label, owner, lane, color, lane is loop.leader, apart(lane, loop.leader), next(twins, None)))
+            found.append(
+                Runner(label, owner, lane, color, lane is loop.leader, apart(lane, loop.leader), next(twins, None))
+            )
         return found
 
-    def draw(self, camera: Camera, runners: list[Runner], lag: float, hover: int | None, show: Collection[str]) -> DrawList:
+    def draw(
+        self, camera: Camera, runners: list[Runner], lag: float, hover: int | None, show: Collection[str]
+    ) -> DrawList:
         """The leader among `runners` is solid, or else the first."""
         stage, leader = self.stage, max(runners, key=lambda runner: runner.leads)
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)

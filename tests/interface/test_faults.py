@@ -15,8 +15,22 @@ resource = pytest.importorskip("resource", reason="needs POSIX signals and limit
 
 def recording_under_way(path):
     """Returns the process once it has rendered four seconds."""
-    arguments = ["record", "rod-pendulum", "-o", path, "--size", "320x180", "--fps", 25, "--duration", 400, "--supervised"]
-    process = subprocess.Popen([sys.executable, "-m", "sandbox", *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+    arguments = [
+        "record",
+        "rod-pendulum",
+        "-o",
+        path,
+        "--size",
+        "320x180",
+        "--fps",
+        25,
+        "--duration",
+        400,
+        "--supervised",
+    ]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "sandbox", *map(str, arguments)], stdout=subprocess.PIPE, text=True
+    )
     while float(process.stdout.readline()) < 0.01:
         pass
     return process
@@ -44,7 +58,9 @@ def test_ctrl_c_finishes_the_file(tmp_path):
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.gif", "still.png"])
 def test_a_full_disk_gives_a_message_and_spares_the_old_file(name, tmp_path):
-    assert command("record", "rod-pendulum", "-o", tmp_path / "warm.png", "--duration", 0).returncode == 0  # fills caches
+    assert (
+        command("record", "rod-pendulum", "-o", tmp_path / "warm.png", "--duration", 0).returncode == 0
+    )  # fills caches
     (tmp_path / name).write_text("an earlier clip")
 
     def little_disk():
@@ -56,7 +72,14 @@ def test_a_full_disk_gives_a_message_and_spares_the_old_file(name, tmp_path):
     assert (tmp_path / name).read_text() == "an earlier clip"
 
 
-@pytest.mark.parametrize("arguments", [["record", "-o", "missing/clip.mp4"], ["play", "--record", "missing/clip.mp4"], ["play", "--session", "missing/a.session"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["record", "-o", "missing/clip.mp4"],
+        ["play", "--record", "missing/clip.mp4"],
+        ["play", "--session", "missing/a.session"],
+    ],
+)
 def test_an_unwritable_path_is_refused_at_once(arguments, tmp_path):
     done = command(arguments[0], "rod-pendulum", *arguments[1:], cwd=tmp_path)
     assert done.returncode == 2 and "cannot write" in done.stderr

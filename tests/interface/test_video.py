@@ -69,14 +69,25 @@ def test_a_clip_in_slow_motion_moves_evenly_between_steps(tmp_path):
     path = tmp_path / "glide.toml"
     ball = {"position": [0, 0], "velocity": [1, 0], "color": "lime"}
     path.write_text(toml(world=WEIGHTLESS, run={"dt": 0.25, "duration": 2, "solvers": "auto"}, ball=ball))
-    record(tmp_path / "out.webm", path, None, start=0.5, end=1.5, speed=0.5, fps=10, view="2d", hide=BARE, size=(640, 200))
-    places = [np.nonzero(frame[..., 1].astype(int) - frame[..., 2] > 60)[1].mean() for frame in decode(tmp_path / "out.webm")]
+    record(
+        tmp_path / "out.webm", path, None, start=0.5, end=1.5, speed=0.5, fps=10, view="2d", hide=BARE, size=(640, 200)
+    )
+    places = [
+        np.nonzero(frame[..., 1].astype(int) - frame[..., 2] > 60)[1].mean() for frame in decode(tmp_path / "out.webm")
+    ]
     assert len(places) == 20
     assert np.diff(places).min() > 10 and np.ptp(np.diff(places)) < 1.5
 
 
 @pytest.mark.parametrize(
-    "option", [{"show": "plots"}, {"show": "forces"}, {"panes": True}, {"orbit": 30}, *({"hide": name} for name in ("title", "clock", "legend", "trails", "hand"))]
+    "option",
+    [
+        {"show": "plots"},
+        {"show": "forces"},
+        {"panes": True},
+        {"orbit": 30},
+        *({"hide": name} for name in ("title", "clock", "legend", "trails", "hand")),
+    ],
 )
 def test_each_option_changes_the_picture_of_a_session(option, tmp_path):
     simulation = sandbox.load("rod-pendulum").start()

@@ -20,7 +20,12 @@ def pile():
     return scene(
         params={"m": 1, "height": 0.3},
         wall=[{"position": [0, 0], "normal": [side, 1]} for side in (-0.7, 0.7)],
-        ball={"repeat": [4, 5], "name": "b{i}_{j}", "mass": "m", "position": ["0.25*i - 0.38 + 0.02*random()", "height + 0.3 + 0.25*j"]},
+        ball={
+            "repeat": [4, 5],
+            "name": "b{i}_{j}",
+            "mass": "m",
+            "position": ["0.25*i - 0.38 + 0.02*random()", "height + 0.3 + 0.25*j"],
+        },
     )
 
 
@@ -33,7 +38,9 @@ def fingerprint(simulation):
 
 ACTIONS = st.one_of(
     st.tuples(st.just("advance"), st.floats(0, 1.3)),
-    st.tuples(st.sampled_from(["drag", "drag", "release", "edit", "move start", "pause", "rewind", "rewind"]), st.floats(0, 1)),
+    st.tuples(
+        st.sampled_from(["drag", "drag", "release", "edit", "move start", "pause", "rewind", "rewind"]), st.floats(0, 1)
+    ),
 )
 
 
@@ -139,7 +146,9 @@ def test_stored_moments_stay_within_their_memory(monkeypatch):
 def test_another_solver_and_step_replay_the_same_hand(tmp_path):
     simulation = mistake()
     simulation.save(tmp_path / "lesson.session")
-    done = command("run", tmp_path / "lesson.session", "--solver", "rk4", "--dt", 0.001, "--every", 0.5, "--column", "bob2.x")
+    done = command(
+        "run", tmp_path / "lesson.session", "--solver", "rk4", "--dt", 0.001, "--every", 0.5, "--column", "bob2.x"
+    )
     assert (done.returncode, done.stderr) == (0, "")
     time, x = map(float, done.stdout.split()[-1].split(","))
     assert (time, x) == (2, pytest.approx(simulation.value("bob2.x"), abs=1e-6))
@@ -165,7 +174,13 @@ def test_a_session_cut_off_anywhere_opens_up_to_its_last_whole_command(tmp_path)
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"session":1', '"session":2', "upgrade"), ('{"session"', '["session"', "not a session"), ('"Grab"', '"Grub"', "line 3.*damaged"), ("[0.8,", "[NaN,", "damaged"), ('"body":"bob2"', '"body":"bob9"', "no body 'bob9'")],
+    [
+        ('"session":1', '"session":2', "upgrade"),
+        ('{"session"', '["session"', "not a session"),
+        ('"Grab"', '"Grub"', "line 3.*damaged"),
+        ("[0.8,", "[NaN,", "damaged"),
+        ('"body":"bob2"', '"body":"bob9"', "no body 'bob9'"),
+    ],
 )
 def test_a_damaged_session_is_a_clear_error(old, new, message, tmp_path):
     path = tmp_path / "bad.session"
@@ -184,6 +199,8 @@ def test_the_last_twenty_plays_are_kept():
 @pytest.mark.filterwarnings("ignore:.*differs from its recording")
 def test_files_of_format_one_still_open():
     """Never edit these files. The values are those of the version that wrote them."""
-    assert sandbox.load(FIXTURES / "format-1.toml").run(duration=1)["bob2.x"][-1] == pytest.approx(-0.9992630277, abs=1e-8)
+    assert sandbox.load(FIXTURES / "format-1.toml").run(duration=1)["bob2.x"][-1] == pytest.approx(
+        -0.9992630277, abs=1e-8
+    )
     result = sandbox.load(FIXTURES / "format-1.session").run()
     assert [result["t"][-1], result["bob2.x"][-1]] == pytest.approx([3.0041666667, -0.7877600960], abs=1e-7)

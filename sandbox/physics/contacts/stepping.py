@@ -34,7 +34,7 @@ from sandbox.physics.workspace import Workspace
 
 BUDGET = 80_000  # bodies and points visited for the sake of single impacts in one step
 LASTING_WEIGHT = 25
-SMALL = 60  # lasting points, up to which a step is divided for accuracy
+SMALL = 16  # lasting points, up to which a step is divided for accuracy
 SHORTFALL = 0.98  # a long approach stops short, and the rest is foreseen far more exactly
 CROWD_PASSES = 3
 BRIEF = 1e-4  # of a step: too short to tell forces from rounding, so the known ones are kept
