@@ -16,7 +16,7 @@ springs = [axes.plot([], [], [], color="gold")[0] for _ in angles]
 (balls,) = axes.plot([], [], [], "o", color="silver", markersize=24)
 clock = axes.set_title("")
 
-writer = FFMpegWriter(fps=30, codec="libx264", extra_args=["-preset", "veryfast", "-crf", "18", "-pix_fmt", "yuv420p"])
+writer = FFMpegWriter(fps=30, codec="libx264", extra_args=["-preset", "superfast", "-crf", "19", "-pix_fmt", "yuv420p"])
 with writer.saving(figure, sys.argv[1], dpi=100):
     for time in np.arange(300) / 30:
         radii = 30 - 10 * np.cos(rates * time)

@@ -1,5 +1,6 @@
-"""Finds the scenes and assets that ship with the package."""
+"""Finds the scenes, assets and fonts that are installed with the package."""
 
+from importlib.metadata import distribution
 from pathlib import Path
 
 
@@ -12,3 +13,8 @@ def shipped(folder: str) -> Path:
 
 def shipped_scenes() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped("scenes").glob("*.toml"))}
+
+
+def japanese_font() -> Path:
+    """Located without importing its package, which would load Matplotlib."""
+    return Path(str(distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")))

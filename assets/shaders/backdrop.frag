@@ -2,11 +2,12 @@
 
 uniform mat3 rays;  // (screen, 1) to a ray from the eye
 
-in vec2 screen;
+in vec2 at;
 
 out vec4 pixel;
 
 void main() {
+    vec2 screen = 2.0 * at - 1.0;
     vec3 ray = rays * vec3(screen, 1.0);
     float reach = (floor_height - eye.y) / ray.y;
     float lit = reach > 0.0 ? floor_light(eye.xz + ray.xz * reach) : 0.0;

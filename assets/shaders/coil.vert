@@ -33,8 +33,8 @@ void main() {
     vec3 side = normalize(cross(axis, vec3(0.13, 0.7, 0.7)));
     mat3 axes = mat3(side, cross(axis, side), axis);
 
-    vec3 middle = start + axes * wire_at(vertex.x, span);
-    vec3 tangent = normalize(axes * (wire_at(vertex.x + 0.001, span) - wire_at(vertex.x - 0.001, span)));
+    vec3 behind = wire_at(vertex.x - 0.0005, span), ahead = wire_at(vertex.x + 0.0005, span);
+    vec3 middle = start + axes * (0.5 * (behind + ahead)), tangent = normalize(axes * (ahead - behind));
     across = normalize(cross(tangent, to_eye(middle)));
     towards = cross(across, tangent);
 

@@ -1,12 +1,11 @@
-// Spreads the small backdrop over the viewport. Its alpha is the shadows.
+// Spreads the small backdrop over the viewport.
 
 uniform sampler2D backdrop;
 
-in vec2 screen;
+in vec2 at;
 
 out vec4 pixel;
 
 void main() {
-    vec4 small = texture(backdrop, 0.5 * screen + 0.5);
-    pixel = vec4(small.rgb * (1.0 - 0.52 * small.a), 1.0);
+    pixel = texture(backdrop, at);
 }

@@ -17,6 +17,7 @@ from sandbox.session.stability import stability_notices
 MOST_SAMPLES = 20_000
 TRACED_BODIES = 12
 BATCHES = 50
+FINER_RUN = "This scene has lasting contact, so the reference is only a much finer run, and not exact to rounding."
 
 
 @dataclass
@@ -64,7 +65,7 @@ def compare(build: Build, progress: Progress) -> Comparison:
 
 
 def measure(build: Build, names: list[str], times: Floats, progress: Progress) -> tuple[list[Entry], list[str]]:
-    """The reference's entry and then each solver's, and why any of them stopped. All run side by side."""
+    """The reference's entry and then each solver's, and notices such as why one stopped. All run side by side."""
     solvers = [make_solver(build, name) for name in ("reference", *names)]
     entries = [Entry(solver.name, solver.dt, solver.description) for solver in solvers]
     energy, traced = build.program(["energy.error"]), build.world.moving[:TRACED_BODIES]
@@ -72,6 +73,7 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
     def positions(frames: Frames) -> Floats:
         return frames.states[:, : build.start.position.size].reshape(len(frames), len(build.start.position), 3)
 
+    rested = False
     batch = min(batch_rows(build.start), math.ceil(len(times) / BATCHES))
     for start in range(0, len(times), batch):
         runs = [solver.advance(times[start : start + batch]) for solver in solvers]
@@ -79,6 +81,7 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
             raise RunError(
                 f"there is nothing to compare with: {explain_failure(build, 'reference', solvers[0].failure)}"
             )
+        rested = rested or len(runs[0].touches) > 0
         for entry, frames in zip(entries, runs, strict=True):
             places = positions(frames)
             error = np.linalg.norm(places - positions(runs[0])[: len(frames)], axis=2).max(axis=1)
@@ -87,7 +90,8 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
         progress((start + batch) / len(times))
     for entry, solver in zip(entries, solvers, strict=True):
         entry.diverged_at = solver.failure.time if solver.failure else None
-    return entries, [explain_failure(build, solver.name, solver.failure) for solver in solvers if solver.failure]
+    failures = [explain_failure(build, solver.name, solver.failure) for solver in solvers if solver.failure]
+    return entries, [FINER_RUN] * rested + failures
 
 
 def cost(build: Build, entry: Entry) -> float:

@@ -6,8 +6,10 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from sandbox.analysis.comparison import Comparison, Entry, work_precision
+from sandbox.resources import japanese_font
 from sandbox.session.sampling import Progress
 
 _STYLE: Any = {
@@ -18,6 +20,7 @@ _STYLE: Any = {
     "grid.alpha": 0.25,
     "axes.titlelocation": "left",
     "font.size": 10,
+    "font.family": ["DejaVu Sans", "IPAexGothic"],
 }
 _COLORS = (
     "#2b6fd6",
@@ -36,6 +39,7 @@ _COLORS = (
 
 def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> None:
     curves = work_precision(comparison, progress)
+    fontManager.addfont(japanese_font())
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(12, 8), layout="constrained")
         figure.suptitle(comparison.build.setup.file.title, fontsize=15)

@@ -1,5 +1,7 @@
 """The commands."""
 
+import atexit
+import gc
 import re
 import sys
 from collections.abc import Iterator
@@ -19,6 +21,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the last collection of Numba's objects would add a third of a second
     try:
         app(prog_name="sandbox")
     except (SceneError, RunError, OSError) as error:

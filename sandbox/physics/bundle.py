@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 
 Floats = Annotated[NDArray[Any], Layout("float64")]
 Ints = Annotated[NDArray[Any], Layout("int64")]
-Indices = Annotated[NDArray[np.integer], Layout("uint32")]  # unsigned, which spares the test for a[-1]
+Indices = Annotated[NDArray[Any], Layout("uint32")]  # unsigned, which spares the test for a[-1]
 Flags = Annotated[NDArray[Any], Layout("bool")]
 Vectors = Annotated[NDArray[np.float64], Layout("float64", (3,))]
 Quaternions = Annotated[NDArray[np.float64], Layout("float64", (4,))]

@@ -46,7 +46,8 @@ def export(recording: Recording, shot: Shot, progress: Progress) -> tuple[Video,
 def _frames(session: Session, shot: Shot, size: Size, times: Iterator[float]) -> Iterator[bytes]:
     context, loop = open_context(headless=True), session.loop
     gui, renderer, screen = Gui(context), Renderer(context), Screen(session, shot.overlays, shot.panes)
-    target = context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size))
+    # A frame is read only after the next has been sent, so that preparing and drawing overlap.
+    target, drawn = (context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size)) for _ in "ab")
     opening = screen.camera.azimuth
     try:
         for index, time in enumerate(times):
@@ -67,7 +68,10 @@ def _frames(session: Session, shot: Shot, size: Size, times: Iterator[float]) ->
                 lists = gui.end()
             screen.draw(renderer, target, size, lag)
             gui.draw(lists, target)
-            yield target.read(components=4)
+            if index:
+                yield drawn.read(components=4)
+            target, drawn = drawn, target
+        yield drawn.read(components=4)
     finally:
         gui.close()
         context.release()

@@ -71,9 +71,9 @@ class Video:
                 "libx264",
                 "yuv420p",
                 {
-                    "preset": "ultrafast" if live else "veryfast",
+                    "preset": "ultrafast" if live else "superfast",
                     "tune": "zerolatency",
-                    "crf": "18",
+                    "crf": "19",
                     "g": group,
                     "bf": "0",
                 },
@@ -164,7 +164,8 @@ class Video:
         image = Image.fromarray(rows).convert("RGB")
         if self._palette is None:
             # The first frame's colours, and a coarse cube for whatever appears later.
-            own = image.quantize(191, Image.Quantize.MAXCOVERAGE, kmeans=2).getpalette() or []
+            common, rare = image.quantize(100, Image.Quantize.MEDIANCUT), image.quantize(91, Image.Quantize.MAXCOVERAGE)
+            own = (common.getpalette() or []) + (rare.getpalette() or [])
             cube = (np.indices((4, 4, 4)).reshape(3, -1).T * 64 + 48).ravel().tolist()
             self._palette = Image.new("P", (1, 1))
             self._palette.putpalette(own + cube)

@@ -15,7 +15,8 @@ Viewport = tuple[int, int, int, int]  # x and y of the lower left corner, width,
 Shader = tuple[str, ...]  # vertex, fragment, defines
 
 BACKDROP_HEIGHT = 216
-COIL_SEGMENTS = 280
+COIL_SEGMENTS = {"SHADOW": 72, "GHOST": 100, "LIT": 204, "FINE": 420}
+FINE_HEIGHT = 900  # pixels, from which a coil's corners would show
 _BACKDROP = 1  # texture unit
 _DEFINES = {"box": "BOX", "cone": "TAPER 1.0", "cylinder": "TAPER 0.0", "sphere": "SPHERE"}
 # A soft edge hides whatever is drawn behind it later, so the large and usually rearmost shapes go first.
@@ -64,7 +65,7 @@ class Renderer:
         self._draw_instances(("line", "line", "ON_PAPER" if camera.flat else "ON_FLOOR"), grid_lines(drawlist, camera))
 
         context.enable(moderngl.DEPTH_TEST)
-        self._draw_layer(drawlist.solid, "LIT")
+        self._draw_layer(drawlist.solid, "FINE" if viewport[3] >= FINE_HEIGHT else "LIT")
         target.depth_mask = False
         self._draw_layer(drawlist.glass, "LIT")
         self._uniforms["sink"] = drawlist.ghost_sink
@@ -162,4 +163,4 @@ def _define(mesh: Mesh) -> str:
 def _strip(shader: Shader) -> list[Any]:
     if shader[0] == "solid":
         return _SQUARE if "SPHERE" in shader else _CUBE
-    return _ribbon(1 if shader[0] == "line" else COIL_SEGMENTS // {"LIT": 1, "GHOST": 2, "SHADOW": 3}[shader[2]])
+    return _ribbon(1 if shader[0] == "line" else COIL_SEGMENTS[shader[2]])

@@ -33,7 +33,7 @@ def file_name(scene: str) -> str:
 
 
 class Journal:
-    """Writes to the user's data folder, and to `also` if given. A file that fails is reported once, and play goes on."""
+    """Writes to the user's data folder, and to `also` if given. A file that fails is reported, and play goes on."""
 
     def __init__(self, session: Session, also: Path | None, report: Callable[[str], None]) -> None:
         self.session, self._report = session, report

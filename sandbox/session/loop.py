@@ -50,6 +50,7 @@ class Loop:
         self.build, self.take, self._only = build, take or Take(build.setup), only
         self.applied = self.take.applied  # commands
         self.steps = 0  # since the scene last started
+        self.lanes: list[Lane] = []
         self.hand: Grab | None = None
         self.look: Look | None = None
         self._checked = 0.0
@@ -180,7 +181,7 @@ class Loop:
     def _start(self) -> None:
         self.watchlist = Watchlist(self.build)
         names = [name for name in lineup(self.build)[0] if self._only in (None, name)]
-        self.lanes: list[Lane] = [Lane.start(self.build, name, self.watchlist) for name in names]
+        self.lanes = [Lane.start(self.build, name, self.watchlist) for name in names]
 
     def _restart(self, build: Build) -> None:
         self.take = Take(build.setup, self.played, self.applied + 1)

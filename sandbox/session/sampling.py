@@ -41,7 +41,7 @@ def batch_rows(state: State) -> int:
 
 def sample(solver: Solver, times: Floats, on_reach: Callable[[float], None] | None = None) -> Iterator[Frames]:
     """The states at `times`, batch by batch, until the solver fails."""
-    done, reached, steps = 0, math.floor(solver.state.ledger[TIME] / solver.dt), 16
+    done, reached, steps = 0, math.floor(solver.state.ledger[TIME] / solver.dt), 4
     while done < len(times) and solver.failure is None:
         began = time.perf_counter()
         horizon = (reached + steps) * solver.dt
@@ -50,7 +50,7 @@ def sample(solver: Solver, times: Floats, on_reach: Callable[[float], None] | No
             yield solver.advance(times[done:end])
             done, reached = end, math.floor(times[end - 1] / solver.dt)
         else:
-            solver.advance(np.array([horizon]))
+            yield solver.advance(np.array([horizon]))[:0]  # no rows, but a chance for the caller to stop
             reached += steps
         steps = max(1, round(steps * min(16.0, BATCH_SECONDS / max(time.perf_counter() - began, 1e-9))))
         steps = min(steps, math.ceil(times[-1] / solver.dt) + 1)

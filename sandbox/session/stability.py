@@ -7,39 +7,48 @@ single oscillator with those rates, so the limit is that of the real method, pym
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.preparation import nudge, obey_joints
-from sandbox.physics.state import copy_state, view_state
+from sandbox.physics.state import State, copy_state, view_state
 from sandbox.scene.load import parse_scene
 from sandbox.scene.source import Source
 from sandbox.session.build import Build, Setup
 from sandbox.session.lineup import make_solver, methods, split
 from sandbox.solvers.methods import Backward, Controlled
+from sandbox.world.settings import UserMethod
 
 TOLERATED_GROWTH = 2.0  # of an amplitude, over the whole run
 KRYLOV_VECTORS = 24
+_MOTIONS: WeakKeyDictionary[State, list[tuple[float, float]]] = WeakKeyDictionary()  # by starting state
 
-_OSCILLATOR = """
-params = { k = 0, c = 0, x = 0, v = 0 }
-world = { gravity = [0, 0] }
+# Two copies, one started displaced and one moving, give the two columns of a step's matrix.
+_OSCILLATORS = """
+params = { k = 0, c = 0 }
+world = { gravity = [0, 0], collisions = false }
 run = { dt = 1 }
-ball = { name = "mass", position = ["1 + x", 0], velocity = ["v", 0] }
-spring = { between = [[0, 0], "mass"], length = 1, stiffness = "k", damping = "c" }
+ball = { repeat = 2, name = "mass{i}", position = ["1 + 0.001*(1 - i)", 0], velocity = ["0.001*i", 0] }
+spring = { repeat = 2, between = [[0, 0], "mass{i}"], length = 1, stiffness = "k", damping = "c" }
 """
 
 
 def stability_notices(build: Build, names: list[str]) -> list[str]:
     known = methods(build)
     exposed = [name for name in names if not isinstance(known.get(split(build, name)[0]), Controlled | Backward)]
-    motions = _fastest_motions(build) if exposed and len(build.world.moving) else []
+    if not exposed or not len(build.world.moving):
+        return []
+    if build.start not in _MOTIONS:
+        _MOTIONS[build.start] = _fastest_motions(build)
     notices = []
-    for name in exposed if motions else ():
+    for name in exposed:
         method, dt = split(build, name)
-        limit = min(_limit(build, method, dt, *motion) for motion in motions)
+        own = tuple(spec for spec in build.world.settings.methods if spec.name == method)
+        limit = min((_limit(method, own, dt, build.duration, *motion) for motion in _MOTIONS[build.start]), default=dt)
         if limit < dt:
             digit = 10 ** math.floor(math.log10(limit / 2))
             notices.append(
@@ -49,25 +58,14 @@ def stability_notices(build: Build, names: list[str]) -> list[str]:
     return notices
 
 
-def _limit(build: Build, method: str, dt: float, stiffness: float, damping: float) -> float:
+def _limit(
+    method: str, own: tuple[UserMethod, ...], dt: float, duration: float, stiffness: float, damping: float
+) -> float:
     """The longest step, up to dt, at which ẍ = −stiffness·x − damping·ẋ does not grow."""
-    file = parse_scene(Source("oscillator", _OSCILLATOR), "oscillator")
-    own_methods = [spec for spec in build.world.settings.methods if spec.name == method]
 
     def is_stable(step: float) -> bool:
-        columns = []
-        for start in ("x", "v"):
-            test = Build(
-                Setup(file, {"k": min(stiffness * step**2, 1e12), "c": min(damping * step, 1e12), start: 1e-3})
-            )
-            test.world = replace(test.world, settings=replace(test.world.settings, methods=tuple(own_methods)))
-            frames = make_solver(test, method).advance(np.ones(1))
-            if not len(frames):
-                return False
-            state = view_state(test.model, frames.states[0])
-            columns.append([state.position[1, 0] - 1, state.motion[1, 0]])
-        growth = np.abs(np.linalg.eigvals(columns)).max() / 1e-3
-        return bool(growth <= 1 + 1e-9 or math.log(growth) * build.duration / step <= math.log(TOLERATED_GROWTH))
+        growth = _growth(method, own, min(stiffness * step**2, 1e12), min(damping * step, 1e12))
+        return growth <= 1 + 1e-9 or math.log(growth) * duration / step <= math.log(TOLERATED_GROWTH)
 
     if is_stable(dt):
         return dt
@@ -78,6 +76,18 @@ def _limit(build: Build, method: str, dt: float, stiffness: float, damping: floa
     return high
 
 
+@lru_cache(maxsize=256)
+def _growth(method: str, own: tuple[UserMethod, ...], stiffness: float, damping: float) -> float:
+    """By how much a step of length 1 multiplies the amplitude."""
+    test = Build(Setup(parse_scene(Source("oscillators", _OSCILLATORS), ""), {"k": stiffness, "c": damping}))
+    test.world = replace(test.world, settings=replace(test.world.settings, methods=own))
+    frames = make_solver(test, method).advance(np.ones(1))
+    if not len(frames):
+        return math.inf
+    state = view_state(test.model, frames.states[0])
+    return float(np.abs(np.linalg.eigvals([state.position[1:, 0] - 1, state.motion[1:, 0]])).max() / 0.001)
+
+
 def _fastest_motions(build: Build) -> list[tuple[float, float]]:
     """(stiffness, damping), both per unit mass, of the stiffest motion and of the most damped."""
     model, start = build.model, build.start
@@ -86,19 +96,20 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
         model.bodies.mobility > 0
     )
     unweights = np.divide(1, weights, out=np.zeros_like(weights), where=weights > 0)
-    program = build.program(["ground.ax"])
+    program, state = build.program(["ground.ax"]), copy_state(model, start)
+    frames = bare_frames(state.values[None])
 
     def acceleration(shift: Floats, as_velocity: bool) -> Floats:
-        state = copy_state(model, start)
+        state.values[:] = start.values
         if as_velocity:
             state.motion[:] += shift / build.dt
         else:
             nudge(model, state, shift)
-        build.observe(program, bare_frames(state.values[None]))
+        build.observe(program, frames)
         return build.work.acceleration.copy()
 
     def allowed(vector: Floats) -> Floats:
-        state = copy_state(model, start)
+        state.values[:] = start.values
         state.motion[:] = vector * unweights
         if len(model.rows):
             obey_joints(model, state, build.work)

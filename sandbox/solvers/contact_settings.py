@@ -38,15 +38,13 @@ def _fastest_rate(model: Model) -> float:
     sliding = bodies.mobility[:count, 0]
     turning = np.where(bodies.rotor < 0, 0, bodies.mobility[count + bodies.rotor].max(axis=1))
     stiffness, damping = np.zeros(count), bodies.drag * sliding
-    for element, body, mobility in (
-        *(
-            (links, ends.body, sliding[ends.body] + turning[ends.body] * (ends.arm**2).sum(axis=1))
-            for ends in (links.first, links.second)
-        ),
-        *((torsions, body, turning[body]) for body in (torsions.first, torsions.second)),
-    ):
-        stiffness = stiffness + np.bincount(body, 2 * element.stiffness * mobility, count)
-        damping = damping + np.bincount(body, 2 * element.damping * mobility, count)
+    acting = [(torsions.stiffness, torsions.damping, body, turning[body]) for body in (torsions.first, torsions.second)]
+    for ends in (links.first, links.second):
+        mobility = sliding[ends.body] + turning[ends.body] * (ends.arm**2).sum(axis=1)
+        acting.append((links.stiffness, links.damping, ends.body, mobility))
+    for springs, dampers, body, mobility in acting:
+        stiffness = stiffness + np.bincount(body, 2 * springs * mobility, count)
+        damping = damping + np.bincount(body, 2 * dampers * mobility, count)
     return float((np.sqrt(stiffness) + damping).max())
 
 

@@ -76,7 +76,9 @@ _SUZUKI = 1 / (4 - 4 ** (1 / 3))
 # fmt: off
 METHODS: dict[str, Method] = {
     "auto": Controlled("Eighth order, dividing each step until the answer is right.", 8, 1e-9, 1e-13, 1, 4, 1),
-    "reference": Controlled("Eighth order at a tolerance near rounding; in lasting contact, a far finer run.", 8, 1e-12, 2e-15, 2, 32, 4),
+    "reference": Controlled(
+        "Eighth order near rounding; in lasting contact, only a far finer run.", 8, 1e-12, 2e-15, 2, 32, 4,
+    ),
     "euler": Tableau("Explicit Euler: every undamped swing grows.", 1, ((), (1,))),
     "symplectic-euler": Kicks("Moves positions, then velocities, as game engines do.", 1, (0, 1), mirrored=False),
     "implicit-euler": Backward("Stable at any step, and drains energy at every one.", 1),

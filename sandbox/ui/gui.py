@@ -9,6 +9,7 @@ import moderngl
 from imgui_bundle import imgui, implot
 
 from sandbox.render.panels import PanelRenderer
+from sandbox.resources import japanese_font
 
 TEXT_SIZE = 16.0
 Color = tuple[float, ...]
@@ -76,6 +77,7 @@ def _load_fonts(io: imgui.IO) -> None:
     merged = imgui.ImFontConfig()
     merged.merge_mode = True
     io.fonts.add_font_from_file_ttf(str(folder / "Font_Awesome_6_Free-Solid-900.otf"), 0.85 * TEXT_SIZE, merged)
+    io.fonts.add_font_from_file_ttf(str(japanese_font()), TEXT_SIZE, merged)
 
 
 def _apply_theme() -> None:

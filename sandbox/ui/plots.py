@@ -60,11 +60,10 @@ def _draw_plot(loop: Loop, runners: list[Runner], index: int, height: float) -> 
     values = np.hstack([columns[first : first + 1 + len(plot.y)] for columns in sound])
     if not implot.begin_plot(f"##plot{index}", (-1, height), implot.Flags_.canvas_only | implot.Flags_.no_inputs):
         return
+    low, high = _range(values[1:], len(sound))
     timed = plot.x.label == "t"
     times = max(loop.time - watchlist.span, 0), max(loop.time, watchlist.span / 4)
-    implot.setup_axes_limits(
-        *(times if timed else _range(values[:1], len(sound))), *_range(values[1:], len(sound)), implot.Cond_.always
-    )
+    implot.setup_axes_limits(*(times if timed else _range(values[:1], len(sound))), low, high, implot.Cond_.always)
     for axis in (implot.ImAxis_.x1, implot.ImAxis_.y1):
         implot.setup_axis_format(axis, "%.6g")
     for order, (runner, columns) in enumerate(shown):
@@ -74,7 +73,12 @@ def _draw_plot(loop: Loop, runners: list[Runner], index: int, height: float) -> 
             x, y = columns[first], columns[first + 1 + number]
             kept = _thinned(y, round(columns[0, 0] / (watchlist.stride * loop.build.dt))) if timed else slice(None)
             spec = implot.Spec(line_color=color, line_weight=max(2.8 - 1.2 * number, 1.6) if leads else 1.6)
-            implot.plot_line(f"##{order}.{number}", x[kept], np.clip(y[kept], -1e30, 1e30), spec)
+            implot.plot_line(
+                f"##{order}.{number}",
+                x[kept],
+                np.clip(y[kept], low - 1e3 * (high - low), high + 1e3 * (high - low)),
+                spec,
+            )
     implot.end_plot()
 
 

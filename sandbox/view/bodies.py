@@ -24,7 +24,9 @@ class BodyFigures:
         rolls = (bodies.shape == BALL) & (build.model.bodies.rotor >= 0) & (bodies.extent[:, 0] > 0.02 * stage.radius)
         self.paint.finish[:, 2] = rolls | self._is_disc
         self.extent = np.where(
-            (bodies.shape == BALL)[:, None], np.maximum(bodies.extent, SMALLEST_BALL * stage.radius), bodies.extent
+            (bodies.shape == BALL)[:, None],
+            np.maximum(bodies.extent, SMALLEST_BALL * stage.radius * min(1, 5 / len(bodies) ** 0.5)),
+            bodies.extent,
         )
         self.drawn = np.flatnonzero(np.isin(bodies.shape, (BALL, BOX, BAR, POLYGON)))
         self.typical_radius = (

@@ -28,6 +28,7 @@ TINTS = tuple(
 FORMER_TINT = (1.0, 0.85, 0.35)
 COINCIDENT = 1e-7  # of the scene's size
 VISIBLY_APART = 1.5e-3  # of the stage; a nearer ghost would be hidden anyway
+LINKS_APART = 8e-3
 TRAIL_SHARE = 0.25  # of the scene's duration
 TRAIL_SEGMENTS = 12_000
 
@@ -91,7 +92,8 @@ class Picture:
             apart = max(runner.distance / stage.radius, np.abs(pose.turn - leading.turn).max() / 10)
             if runner is leader or (runner.lane.is_current and apart > VISIBLY_APART):
                 brush = solid if runner is leader else Brush(stage, drawlist, runner.tint)
-                for figures in self._moving:
+                # A ghost this near shows only as a rim on the bodies, and its links not at all.
+                for figures in self._moving[: 3 if runner is leader or apart > LINKS_APART else 1]:
                     figures.draw(brush, pose)
                 if "trails" in show:
                     self._draw_trails(brush, runner, pose)

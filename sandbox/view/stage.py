@@ -20,7 +20,7 @@ from sandbox.world.world import World
 
 PREVIEW_SECONDS = 0.5
 PREVIEW_POINTS = 40_000
-SMALLEST_BALL = 0.006  # of the stage: a planet drawn to scale would not show
+SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
 
 
 class Stage:

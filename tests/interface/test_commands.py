@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import sys
 
 import pytest
 from support import WEIGHTLESS, command, toml
@@ -112,3 +113,11 @@ def test_with_no_display_it_says_what_to_do_or_records(tmp_path):
     assert done.returncode == 1 and "sandbox record" in done.stderr
     done = command("play", "--or-record", tmp_path / "ring.mp4", "--duration", 0.1, env=NO_DISPLAY)
     assert done.returncode == 0 and str(tmp_path / "ring.mp4") in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides the EGL drivers")
+def test_with_no_opengl_it_says_what_to_do(tmp_path):
+    hidden = NO_DISPLAY | {"__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json")}
+    done = command("record", "rod-pendulum", "-o", tmp_path / "out.mp4", env=hidden)
+    assert done.returncode == 1 and "OpenGL 3.3 is not available" in done.stderr and "Traceback" not in done.stderr
+    assert not list(tmp_path.glob("out*"))

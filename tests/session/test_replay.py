@@ -168,7 +168,7 @@ def test_a_session_cut_off_anywhere_opens_up_to_its_last_whole_command(tmp_path)
     whole = path.read_bytes()
     for length in range(whole.index(b"\n"), len(whole), 23):
         path.write_bytes(whole[:length])
-        lines = [line for line in whole[: length + 1].split(b"\n")[1:-1]]
+        lines = whole[: length + 1].split(b"\n")[1:-1]
         assert sandbox.load(path).run(every=10)["t"][-1] == max([0, *(json.loads(line)["time"] for line in lines)])
 
 

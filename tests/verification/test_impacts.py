@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import G, bar, scene, vectors, worst
+from support import G, bar, build, scene, vectors, worst
 
 import sandbox
+from sandbox.solvers.contact_settings import starting_overlaps
 
 FLOOR = {"name": "floor", "position": [0, 0], "normal": [0, 1]}
 ELASTIC = {"restitution": 1, "friction": 0}
@@ -215,3 +216,26 @@ def test_a_scene_that_could_collide_but_does_not_moves_exactly_as_one_that_canno
         ).run(solver)["b.x"]
 
     assert worst(swing(True) - swing(False)) < 1e-11
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@given(seed=st.integers(0, 10**6))
+def test_every_overlapping_pair_is_found_among_very_unequal_sizes(dimensions, seed):
+    random = np.random.default_rng(seed)
+    radii, places = (
+        10 ** random.uniform(-3, 0.5, 150),
+        random.normal(size=(150, dimensions)) * 10 ** random.uniform(-2, 1, (150, 1)),
+    )
+    built = build(
+        world={"dimensions": dimensions},
+        ball=[{"position": x, "radius": r} for x, r in zip(places, radii, strict=True)],
+    )
+    depth = radii[:, None] + radii - np.linalg.norm(places[:, None] - places, axis=2)
+    expected = np.argwhere(np.triu(depth > 0.01 * np.minimum(radii[:, None], radii), 1)) + 1
+    assert sorted(map(sorted, starting_overlaps(built.model, built.start))) == expected.tolist()
+
+
+def test_a_gas_too_dense_to_take_impact_by_impact_keeps_its_energy():
+    result = sandbox.load("gas", n=30, v=4).run(duration=1, every=0.1)
+    assert result["impacts"][-1] > 30_000
+    assert worst(result["energy.total"] / result["energy.total"][0] - 1) < 1e-6

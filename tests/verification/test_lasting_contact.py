@@ -64,7 +64,7 @@ def test_friction_is_the_same_in_every_direction_in_3d(heading):
         world={"dimensions": 3},
         wall=FLOOR_3D,
         box={"name": "box", "position": [0, 0.05, 0], "size": [0.5, 0.1, 0.3], "velocity": 2 * way},
-        ball={"name": "ball", "position": [0, 0.1, 0] + way, "velocity": 7 * way},
+        ball={"name": "ball", "position": np.add([0, 0.1, 0], way), "velocity": 7 * way},
     ).run(duration=1)
     assert vectors(result, "box.")[-1] == pytest.approx([0, 0.05, 0] + way * 4 / G, abs=1e-5)
     assert vectors(result, "ball.v")[-1] == pytest.approx(5 * way, abs=1e-6)

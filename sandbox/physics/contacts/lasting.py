@@ -119,7 +119,7 @@ def lay_on_forces(model: Model, state: State, work: Workspace, contacts: Contact
 
 @kernel
 def lift_forces(model: Model, state: State, work: Workspace, contacts: Contacts, duration: float) -> float:
-    """Takes the steady forces off again, and their second half out of the motion. Returns the kinetic energy before that."""
+    """Takes the steady forces off, and their second half out of the motion. Returns the kinetic energy before."""
     forces, done, bodies = contacts.motion, 0.0, len(state.position)
     assign(forces, work.load)
     add_scaled(forces, model.bodies.weight, -1.0)
