@@ -239,3 +239,7 @@ def test_a_gas_too_dense_to_take_impact_by_impact_keeps_its_energy():
     result = sandbox.load("gas", n=30, v=4).run(duration=1, every=0.1)
     assert result["impacts"][-1] > 30_000
     assert worst(result["energy.total"] / result["energy.total"][0] - 1) < 1e-6
+
+
+def test_the_shipped_billiard_reaches_its_count():
+    assert sandbox.load("pi-billiard").run()["impacts"][-1] == 314

@@ -20,6 +20,7 @@ TOUCHING = 1e-5  # of a point's slop
 LIVELY = 0.9  # a loaded point at least this elastic passes a blow on; any other just bears it
 ROUNDS, CROWDED_ROUNDS, DULL_ROUNDS = 2000, 24, 2  # in a crowd, only lively points get more than the last
 MOST_WORK = 100_000
+GIVE = 400.0  # slops
 CROWD_CALM = 12.0  # a crowd jostles, and its dull points must not take that for blows
 
 
@@ -36,6 +37,23 @@ def find_rest_speeds(model: Model, state: State, contacts: Contacts, dt: float) 
             urge = max(urge, -rate_at(model, contacts, contacts.free, point))
         speed = abs(state.motion[second, 0]) + abs(state.motion[second, 1]) + abs(state.motion[second, 2])
         points.rest_speed[point] = urge * dt / 2 + 1e-9 * speed + 1e-7 * points.slop[point] / dt
+
+
+@inline
+def would_sink(contacts: Contacts, point: int, approach: float) -> bool:
+    """In a crowd a lively point bounces late, slightly overlapped, as one caught between two could not bounce early."""
+    points = contacts.points
+    return points.gap[point] + approach < -(GIVE * points.slop[point] if points.restitution[point] >= LIVELY else 0.0)
+
+
+@kernel
+def crowd_time(model: Model, state: State, contacts: Contacts) -> float:
+    """How long a segment may be if no lively point is to sink deeper than it may."""
+    points, longest = contacts.points, math.inf
+    for point in range(contacts.tally[POINTS]):
+        if points.restitution[point] >= LIVELY:
+            longest = min(longest, GIVE * points.slop[point] / abs(rate_at(model, contacts, state.motion, point)))
+    return longest
 
 
 @inline
@@ -56,7 +74,7 @@ def _is_struck(model: Model, state: State, contacts: Contacts, point: int, early
             return False
         rest *= CROWD_CALM
     rate = rate_at(model, contacts, state.motion, point)
-    return rate < -rest and (_is_touching(contacts, point) or points.gap[point] + rate * early < 0)
+    return rate < -rest and (_is_touching(contacts, point) or (early > 0 and would_sink(contacts, point, rate * early)))
 
 
 @kernel

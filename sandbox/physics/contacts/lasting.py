@@ -6,6 +6,7 @@ its end. After it, swap their second half for impulses that leave no loaded gap 
 
 from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.contacts.impacts import LIVELY, TOUCHING, would_sink
 from sandbox.physics.contacts.impulses import choose, rate_at, solve_impulses, strike
 from sandbox.physics.contacts.store import CHOSEN, MOTOR, POINTS, SHAPES, TOUCHES, Contacts
 from sandbox.physics.contacts.touches import adopt_impulses, apply_touches, remember
@@ -37,14 +38,16 @@ PARTING = 40.0  # slops a step: how fast an overlap is undone
 
 
 @kernel
-def sort_points(model: Model, state: State, contacts: Contacts, dt: float, crowded: bool) -> int:
-    """Marks and counts the points that rest, or are about to. In a crowd that is all of them."""
+def sort_points(model: Model, state: State, contacts: Contacts, dt: float, early: float) -> int:
+    """Marks and counts the points that rest or are about to; in a crowd, also all that cannot be left to bounce."""
     points, count = contacts.points, 0
     for point in range(contacts.tally[POINTS]):
-        lasting = crowded or points.source[point] == MOTOR or points.pressure[point] > 0
+        dull_in_crowd = early > 0 and points.restitution[point] < LIVELY
+        lasting = dull_in_crowd or points.source[point] == MOTOR or points.pressure[point] > 0
         if not lasting:
             rate, rest = rate_at(model, contacts, state.motion, point), points.rest_speed[point]
-            lasting = abs(rate) <= rest and points.gap[point] <= max(rest * dt, 1e-5 * points.slop[point])
+            lasting = abs(rate) <= rest and points.gap[point] <= max(rest * dt, TOUCHING * points.slop[point])
+            lasting = lasting or (early > 0 and rate < 0 and would_sink(contacts, point, rate * early))
         points.lasting[point] = lasting
         count += lasting
     return count
@@ -189,7 +192,11 @@ def part_overlaps(model: Model, state: State, work: Workspace, contacts: Contact
     points, deepest = contacts.points, 0.0
     tolerated = PILE_SLOPS if contacts.tally[POINTS] > PILE else 1.0
     for point in range(contacts.tally[POINTS]):
-        if points.source[point] != MOTOR and points.gap[point] < -tolerated * points.slop[point]:
+        if (
+            points.lasting[point]
+            and points.source[point] != MOTOR
+            and points.gap[point] < -tolerated * points.slop[point]
+        ):
             deepest = max(deepest, -points.gap[point])
     if deepest == 0:
         return False
@@ -197,7 +204,7 @@ def part_overlaps(model: Model, state: State, work: Workspace, contacts: Contact
     for point in range(contacts.tally[POINTS]):
         if points.source[point] != MOTOR:
             fastest = PARTING * share * points.slop[point] * (1 if points.source[point] == SHAPES else 20)
-            choose(contacts, point, min(-points.gap[point], fastest))
+            choose(contacts, point, min(-points.gap[point], fastest * points.lasting[point]))
     shift = contacts.motion
     clear(shift)
     solve_impulses(model, work, contacts, shift, False, 1e-6 * deepest, contacts.effort)

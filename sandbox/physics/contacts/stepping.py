@@ -2,7 +2,7 @@
 
 The step is cut into segments that end where something is about to be hit, so that a lone impact is located in
 time and the solver's own method does all the moving. Where impacts are too many to take one by one, the rest
-of the step is taken as a *crowd*: what would meet in it bounces at its start.
+of the step is taken as a *crowd*: impacts happen between segments, a little early or late.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import Any
 
 from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.contacts.detect import detect, has_outrun_reach, turning_time
-from sandbox.physics.contacts.impacts import find_rest_speeds, resolve_impacts
+from sandbox.physics.contacts.impacts import crowd_time, find_rest_speeds, resolve_impacts
 from sandbox.physics.contacts.impulses import rate_at
 from sandbox.physics.contacts.lasting import (
     find_steady_forces,
@@ -36,7 +36,7 @@ BUDGET = 80_000  # bodies and points visited for the sake of single impacts in o
 LASTING_WEIGHT = 25
 SMALL = 16  # lasting points, up to which a step is divided for accuracy
 SHORTFALL = 0.98  # a long approach stops short, and the rest is foreseen far more exactly
-CROWD_PASSES = 3
+CROWD_PASSES, CROWD_SEGMENTS = 3, 16
 BRIEF = 1e-4  # of a step: too short to tell forces from rounding, so the known ones are kept
 FIRST_EFFORT = 20  # with no forces to start from, the first solve needs longer
 
@@ -73,52 +73,58 @@ def _step(
     duration: float,
     dt: float,
 ) -> int:
-    horizon, left, spent, passes = min(dt, contacts.longest), duration, 0, 0
-    crowded = False
-    while left > 0 or not contacts.tally[STARTED]:
+    horizon, budget = min(dt, contacts.longest), BUDGET * contacts.effort
+    if not contacts.tally[STARTED]:
+        _find_starting_forces(model, state, work, contacts, horizon, dt)
+    left, spent, passes = duration, 0, 0
+    while left > 0 and not contacts.tally[FULL]:
         _survey(model, state, work, contacts, horizon, dt)
-        if contacts.tally[FULL]:
-            return NO_ROOM
-        segment, lasting = _even_part(left, horizon) if left > 0 else horizon, 0
+        segment, lasting = _even_part(left, horizon), 0
         if contacts.tally[POINTS]:
             weight = len(state.position) + contacts.tally[POINTS] + LASTING_WEIGHT * contacts.tally[TOUCHES]
-            crowded = crowded or spent + weight > BUDGET * contacts.effort
-            if (
-                left > 0
-                and passes < CROWD_PASSES
-                and resolve_impacts(model, state, work, contacts, segment if crowded else 0.0)
-            ):
+            crowded, early = spent + weight > budget, 0.0
+            if crowded:
+                spent = budget
+                segment = early = _even_part(
+                    left, min(horizon, max(crowd_time(model, state, contacts), dt / CROWD_SEGMENTS))
+                )
+            if passes < CROWD_PASSES and resolve_impacts(model, state, work, contacts, early):
                 spent, passes = spent + weight + contacts.tally[WORKED] // 2, passes + crowded
                 if not crowded or has_outrun_reach(state, contacts, horizon):
                     contacts.tally[FRESH] = 0
                     remember(contacts)
                     continue
-            lasting = sort_points(model, state, contacts, dt, crowded)
-            respond_to_known_forces(model, work, contacts, contacts.pressed)
-            add_scaled(contacts.pressed, contacts.free, 1.0)
-            if left > 0:
-                longest = min(horizon, max(turning_time(model, state, contacts), dt / 256))
-                if contacts.tally[TOUCHES] or len(model.torsions.first):
-                    substeps = contacts.substeps if lasting <= SMALL or contacts.effort > 1 else 1
-                    longest = min(longest, contacts.longest_lasting, dt / substeps)
-                segment = _even_part(left, longest)
-                soonest, arrivals = _next_impact(model, state, contacts, segment)
-                if not crowded and spent + 4 * arrivals * weight > BUDGET * contacts.effort:
-                    crowded = True
-                    continue
-                if arrivals:
-                    segment, spent = (
-                        min(segment, max(soonest * (SHORTFALL if soonest > 1e-3 * dt else 1.0), 1e-14 * dt)),
-                        spent + weight,
-                    )
-        if left == 0:
-            _find_starting_forces(model, state, work, contacts, dt, lasting)
-            break
+            lasting = _foresee(model, state, work, contacts, dt, early)
+            segment = _even_part(left, min(segment, _longest_segment(model, state, contacts, dt, lasting)))
+            soonest, arrivals = (segment, 0) if crowded else _next_impact(model, state, contacts, segment)
+            if arrivals and spent + 4 * arrivals * weight > budget:
+                spent = budget
+                continue
+            if arrivals:
+                segment = min(segment, max(soonest * (SHORTFALL if soonest > 1e-3 * dt else 1.0), 1e-14 * dt))
+                spent += weight
         left, passes = left - segment if segment < left else 0.0, 0
         outcome = _move(contacts, method, model, state, work, until - left, segment, horizon, dt, lasting)
         if outcome != OK:
             return outcome
     return NO_ROOM if contacts.tally[FULL] else OK
+
+
+@kernel
+def _foresee(model: Model, state: State, work: Workspace, contacts: Contacts, dt: float, early: float) -> int:
+    """Finds contacts.pressed, and how many points are lasting."""
+    respond_to_known_forces(model, work, contacts, contacts.pressed)
+    add_scaled(contacts.pressed, contacts.free, 1.0)
+    return sort_points(model, state, contacts, dt, early)
+
+
+@kernel
+def _longest_segment(model: Model, state: State, contacts: Contacts, dt: float, lasting: int) -> float:
+    longest = max(turning_time(model, state, contacts), dt / 256)
+    if contacts.tally[TOUCHES] or len(model.torsions.first):
+        substeps = contacts.substeps if lasting <= SMALL or contacts.effort > 1 else 1
+        longest = min(longest, contacts.longest_lasting, dt / substeps)
+    return longest
 
 
 @inline
@@ -137,10 +143,11 @@ def _survey(model: Model, state: State, work: Workspace, contacts: Contacts, hor
 
 @kernel
 def _find_starting_forces(
-    model: Model, state: State, work: Workspace, contacts: Contacts, dt: float, lasting: int
+    model: Model, state: State, work: Workspace, contacts: Contacts, horizon: float, dt: float
 ) -> None:
     contacts.tally[STARTED] = 1
-    if lasting:
+    _survey(model, state, work, contacts, horizon, dt)
+    if _foresee(model, state, work, contacts, dt, 0.0):
         booked = state.ledger[INPUT], state.ledger[LOST]
         find_steady_forces(model, state, work, contacts, dt, dt, FIRST_EFFORT)
         state.ledger[INPUT], state.ledger[LOST] = booked
