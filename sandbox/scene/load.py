@@ -76,6 +76,7 @@ def _toml_hint(source: Source, error: Exception) -> str:
     at = re.search(r"at line (\d+)", str(error))
     line = source.text.rstrip().split("\n")[int(at[1]) - 1 if at else -1 :][:1]
     for pattern, hint in (
+        ("^```", "remove the ``` lines around the scene"),
         ("[“”‘’]", 'use straight quotes ("), not curly ones'),
         ("[\u3000\uff01-\uff5e\u00a0−]", "outside quotes, type plain ASCII digits, signs and spaces"),
         (r"=\s*-?\d+,\d", "write decimals with a point, not a comma"),
