@@ -2,6 +2,7 @@
 
 import math
 import time
+from itertools import chain
 
 import numpy as np
 
@@ -122,7 +123,8 @@ def _preview(build: Build) -> list[Pose]:
     reach = max(3 * world.size, 120 * world.bodies.extent[world.moving].max(initial=0))
     solver.advance(times[:1])  # any compiling is not charged to the preview
     deadline = time.perf_counter() + PREVIEW_SECONDS
-    for frames in sample(solver, times[1:]):
+    # One time at a call: a motion that runs away gets dearer too fast for longer batches.
+    for frames in chain.from_iterable(sample(solver, moment) for moment in times[1:, None]):
         for values in frames.states:
             poses.append(pose_of(world, model, view_state(model, values)))
             if np.abs(poses[-1].position - poses[0].position).max() > reach:
