@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pygame
 from imgui_bundle import imgui
@@ -29,7 +30,7 @@ from sandbox.ui.controls import BAR_HEIGHT, SPEEDS, Action
 from sandbox.ui.gui import PANEL, Gui
 from sandbox.ui.overlay import draw_notices
 from sandbox.ui.plots import draw_plots
-from sandbox.ui.screen import Screen
+from sandbox.ui.screen import USUAL_OVERLAYS, Screen
 
 MOST_FPS = 120
 
@@ -66,6 +67,7 @@ class Window:
         self.journal: Journal | None = None
         self.exporter = ExportDialog(self.messages.say)
         self._next_scene: str | None = None
+        self._edit: Command | None = None
         self.actions = {
             "pause": Action(("space",), "Pause or play", lambda: self.submit(Pause(not self.screen.session.paused))),
             "step": Action(("right", "."), "One step", lambda: self.submit(SingleStep())),
@@ -88,17 +90,14 @@ class Window:
         }
 
     def open(self, make_session: Callable[[], Session], save: Path | None = None) -> None:
-        loading = Loading(make_session)
-        while not wait([loading.screen], timeout=0.1).done:
-            self._handle_events(ready=False)
-            if not self.running:
-                return
-            loading.draw(self.gui.begin(self.display.size, self.display.scale, 0.1))
-            self.display.context.screen.use()
-            self.display.context.screen.clear(*PANEL, viewport=(0, 0, *self.display.size))
-            self.gui.draw(self.gui.end(), self.display.context.screen)
-            self.display.window.flip()
-        self.screen, self.clock, self.pointer = loading.screen.result(), Clock(), Pointer()
+        def make_screen() -> Screen:
+            session = make_session()
+            session.notices()
+            return Screen(session, {*USUAL_OVERLAYS, "plots"})
+
+        if not (screen := self._wait_for(make_screen, quietly=False)):
+            return
+        self.screen, self.clock, self.pointer = screen, Clock(), Pointer()
         file = self.screen.loop.build.setup.file
         self.scenes.setdefault(file.source.label, file.title)
         self.display.window.title = f"{file.title} - Sandbox"
@@ -106,6 +105,22 @@ class Window:
             self.journal.close()
         self.journal = Journal(self.screen.session, save, self.messages.say)
         self.ticker.tick()
+
+    def _wait_for(self, work: Callable[[], Any], quietly: bool) -> Any:
+        """Its result, or None if the user quits first. Quiet work shows progress only if it has to compile."""
+        loading, target = Loading(work), self.display.context.screen
+        while not wait([loading.outcome], timeout=0.1).done:
+            if quietly and not loading.compiling:
+                continue
+            self._handle_events(ready=False)
+            if not self.running:
+                return None
+            loading.draw(self.gui.begin(self.display.size, self.display.scale, 0.1))
+            target.use()
+            target.clear(*PANEL, viewport=(0, 0, *self.display.size))
+            self.gui.draw(self.gui.end(), target)
+            self.display.window.flip()
+        return loading.outcome.result()
 
     def frame(self) -> None:
         elapsed = self.ticker.tick(self.most_fps) / 1000
@@ -134,6 +149,9 @@ class Window:
                 self.messages.say(error)
         self.gui.draw(lists[recorded:], target)
         self.display.window.flip()
+        if edit := self._edit:  # between frames, as switching collisions on may have to compile
+            self._edit = None
+            self._wait_for(lambda: self.submit(edit), quietly=True)
         if scene := self._next_scene:
             self._next_scene = None
             self._attempt(lambda: self.open(lambda: _new_session(scene)))
@@ -182,7 +200,7 @@ class Window:
             with screen.side_panel():
                 self._next_scene = controls.pick_scene(loop.build.setup.file.title, self.scenes) or self._next_scene
                 controls.draw_description(loop)
-                controls.draw_sliders(loop, self.submit)
+                self._edit = controls.draw_sliders(loop)
                 imgui.separator()
                 draw_plots(loop, screen.runners, imgui.get_content_region_avail().y)
         self.exporter.draw(screen)

@@ -12,7 +12,7 @@ from sandbox.world.components import Formula, Plot, Series
 
 SAMPLES = 2400  # across the scene's duration
 MAX_TRAILS = 200
-HISTORY_BYTES = 8_000_000
+HISTORY_BYTES = 4_000_000
 
 
 class Watchlist:

@@ -13,7 +13,7 @@ from sandbox.session.loop import Loop, Moment
 from sandbox.session.timeline import Timeline
 
 VIEW_INTERVAL, CHECK_INTERVAL = 1 / 30, 1.0  # seconds on the clock at the scene's own speed
-VIEW_BYTES, CHECKPOINT_BYTES = 40_000_000, 25_000_000
+VIEW_BYTES, CHECKPOINT_BYTES = 24_000_000, 16_000_000
 MOST_STOPS = 300  # to store moments in one long run
 SLICE_SECONDS = 0.01
 

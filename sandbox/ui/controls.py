@@ -116,8 +116,8 @@ def draw_description(loop: Loop) -> None:
             text(" ".join(description.split()), MUTED, wrap=0)
 
 
-def draw_sliders(loop: Loop, submit: Callable[[Command], None]) -> None:
-    sliders = loop.build.sliders
+def draw_sliders(loop: Loop) -> SetParameters | None:
+    sliders, edit = loop.build.sliders, None
     with text_size(15):
         names = [f"{slider.label}  {slider.name}".strip() for slider in sliders]
         column = min(
@@ -128,7 +128,8 @@ def draw_sliders(loop: Loop, submit: Callable[[Command], None]) -> None:
             text(name)
             imgui.same_line(column)
             if (value := _slide(slider, loop.build.world.parameters[slider.name])) is not None:
-                submit(SetParameters({slider.name: value}))
+                edit = SetParameters({slider.name: value})
+    return edit
 
 
 def _slide(slider: Slider, value: float) -> float | None:
