@@ -99,7 +99,7 @@ class Window:
             return
         self.screen, self.clock, self.pointer = screen, Clock(), Pointer()
         file = self.screen.loop.build.setup.file
-        self.scenes.setdefault(file.source.label, file.title)
+        self.scenes.setdefault(file.source.label, f"{file.title} ({Path(file.source.label).name})")
         self.display.window.title = f"{file.title} - Sandbox"
         if self.journal:
             self.journal.close()

@@ -119,7 +119,10 @@ def draw_description(loop: Loop) -> None:
 def draw_sliders(loop: Loop) -> SetParameters | None:
     sliders, edit = loop.build.sliders, None
     with text_size(15):
-        names = [f"{slider.label}  {slider.name}".strip() for slider in sliders]
+        names = [
+            slider.label if slider.switch and slider.label else f"{slider.label}  {slider.name}".strip()
+            for slider in sliders
+        ]
         column = min(
             max((imgui.calc_text_size(name).x for name in names), default=0) + 24, 0.55 * imgui.get_window_width()
         )
