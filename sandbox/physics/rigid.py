@@ -125,7 +125,7 @@ def mend_turns(model: Model, state: State) -> None:
     for rotor in range(len(state.turn)):
         if model.planar:
             half = state.turn[rotor, ANGLE] / 2
-            _put_turn(state, rotor, (math.cos(half), 0.0, 0.0, math.sin(half)))
+            _put_turn(state, rotor, (math.cos(half), 0.0, 0.0, math.sin(half)) if half != 0 else UNTURNED)
         else:
             w, x, y, z = get_turn(state, rotor)
             size = math.sqrt(w * w + x * x + y * y + z * z)

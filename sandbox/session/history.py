@@ -15,6 +15,11 @@ MAX_TRAILS = 200
 HISTORY_BYTES = 4_000_000
 
 
+def sparseness(build: Build) -> int:
+    """The fewest steps between samples at which copying a large state costs little beside stepping it."""
+    return min(16, build.start.values.nbytes // 30_000)
+
+
 class Watchlist:
     """The columns that a History holds: the time, each plot's x and y, then each trail's x, y and z."""
 
@@ -23,7 +28,7 @@ class Watchlist:
         self.plots = world.plots or [_energy_plot()]
         self.trails = np.flatnonzero(world.bodies.trail & ~world.bodies.fixed)[:MAX_TRAILS]
         self.span = build.duration or world.settings.duration
-        self.stride = max(1, math.ceil(self.span / build.dt / SAMPLES))  # in steps
+        self.stride = max(1, math.ceil(self.span / build.dt / SAMPLES), sparseness(build))  # in steps
         columns: list[str | Formula] = ["t"]
         self.plot_start = []
         for plot in self.plots:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sandbox.session.build import Build
 from sandbox.session.commands import Check, Command, Pause, Physical, SetSpeed, SingleStep, Stamped
 from sandbox.session.file import Recording
+from sandbox.session.history import sparseness
 from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop, Moment
 from sandbox.session.timeline import Timeline
@@ -153,7 +154,7 @@ class Session:
     def _run(self, steps: int) -> None:
         loop = self.loop
         usual = round(VIEW_INTERVAL * loop.build.world.settings.speed / loop.build.dt)
-        batch = max(1, usual, steps // MOST_STOPS)
+        batch = max(1, usual, 3 * sparseness(loop.build), steps // MOST_STOPS)
         for done in range(0, steps, batch):
             loop.run(min(batch, steps - done))
             self.end = max(self.end, loop.played)

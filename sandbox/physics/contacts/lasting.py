@@ -204,7 +204,9 @@ def part_overlaps(model: Model, state: State, work: Workspace, contacts: Contact
     for point in range(contacts.tally[POINTS]):
         if points.source[point] != MOTOR:
             fastest = PARTING * share * points.slop[point] * (1 if points.source[point] == SHAPES else 20)
-            choose(contacts, point, min(-points.gap[point], fastest * points.lasting[point]))
+            # In a pile, shallow overlaps give way a little, which keeps the repair local.
+            excess = -points.gap[point] - (tolerated - 1) / 2 * points.slop[point]
+            choose(contacts, point, min(excess, fastest * points.lasting[point]))
     shift = contacts.motion
     clear(shift)
     solve_impulses(model, work, contacts, shift, False, 1e-6 * deepest, contacts.effort)

@@ -89,10 +89,12 @@ def _find_slope(model: Model, state: State, work: Workspace, linear: Linearisati
     assign(slope.motion, work.acceleration)
     for rotor in range(len(state.turn)):
         x, y, z = get(state.motion, len(state.position) + rotor)
+        if model.planar:  # the quaternion follows from the angle
+            slope.turn[rotor, ANGLE] = z
+            continue
         rate = compose((0.0, x / 2, y / 2, z / 2), get_turn(state, rotor))
         for part in range(4):
             slope.turn[rotor, part] = rate[part]
-        slope.turn[rotor, ANGLE] = z if model.planar else 0.0
     slope.ledger[TIME], slope.ledger[INPUT], slope.ledger[LOST] = 1.0, 0.0, 0.0
     if does_work(model, state):
         book_work(slope, work, state.motion, 1.0)
