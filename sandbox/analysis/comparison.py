@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.errors import RunError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
+from sandbox.physics.state import offsets
 from sandbox.session.build import Build
 from sandbox.session.lineup import explain_failure, lineup, make_solver, split
 from sandbox.session.sampling import Progress, batch_rows, row_times
@@ -70,8 +71,10 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
     entries = [Entry(solver.name, solver.dt, solver.description) for solver in solvers]
     energy, traced = build.program(["energy.error"]), build.world.moving[:TRACED_BODIES]
 
+    starts = offsets(build.model.bodies)
+
     def positions(frames: Frames) -> Floats:
-        return frames.states[:, : build.start.position.size].reshape(len(frames), len(build.start.position), 3)
+        return frames.states[:, starts.position : starts.motion].reshape(len(frames), len(build.model.bodies), 3)
 
     rested = False
     batch = min(batch_rows(build.start), math.ceil(len(times) / BATCHES))

@@ -147,6 +147,7 @@ class Model(Bundle):
     conservative: bool  # no dampers, drag or drives
     one_sided: bool  # something can touch, or there is a rope, a limit or a motor
     ballistic: bool  # steady forces alone act, on bodies that do not tumble
+    twisted: bool  # a link, joint or drive can turn some body
     smooth: bool  # no expression with a jump
     size: float  # m
     duration: float  # s

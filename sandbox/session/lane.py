@@ -7,7 +7,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames, bare_frames
-from sandbox.physics.state import State, blank_state
+from sandbox.physics.state import TIME, State, blank_state
 from sandbox.session.build import Build
 from sandbox.session.history import History, Watchlist
 from sandbox.session.lineup import make_solver
@@ -82,8 +82,8 @@ class Lane:
         latest = self.latest.states[0]
         self._shown.values[:] = latest
         if lag and self.failure is None:
-            moving = len(self._shown.integrated)
-            self._shown.integrated[:] += lag * (self._previous[:moving] - latest[:moving])
+            moving = slice(TIME, TIME + len(self._shown.integrated))
+            self._shown.integrated[:] += lag * (self._previous[moving] - latest[moving])
         return self._shown
 
     def digest(self) -> str:

@@ -20,7 +20,8 @@ from sandbox.world.world import World
 def build_model(world: World) -> Model:
     joined = joined_pairs(world)
     solid = can_touch(world, joined)
-    turning = _turning(world, solid)
+    twisted = _twisted(world)
+    turning = _turning(world, solid) | twisted
     turns = np.where(turning[:, None], world.bodies.turn, UNTURNED)
     bodies = _bodies(world, turning)
 
@@ -64,6 +65,7 @@ def build_model(world: World) -> Model:
         conservative=conservative,
         one_sided=bool(solid.any() or len(ropes) or stopped),
         ballistic=conservative and not (sprung or tumbling or len(rows)),
+        twisted=bool(twisted.any()),
         smooth=not np.isin([*laws.program.operation, *drives.program.operation], JUMPS).any(),
         size=world.size,
         duration=world.settings.duration,
@@ -85,11 +87,18 @@ def _turning(world: World, solid: Flags) -> Flags:
     bodies = world.bodies
     turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.turn[:, 1:].any(axis=1)
     turning |= solid & (bodies.friction > 0)
-    for points in (world.links.first, world.links.second, world.joint_points, world.drives.on):
-        turning[points.body[(points.at != bodies.position[points.body]).any(axis=1)]] = True
-    turning[world.joint_points.body[np.repeat(world.joints.kind != ROD, world.joints.end_count)]] = True
-    turning[world.drives.on.body[world.drives.is_torque]] = True
     return turning & ~bodies.fixed
+
+
+def _twisted(world: World) -> Flags:
+    """The bodies that a link, joint or drive can turn."""
+    bodies = world.bodies
+    twisted = np.zeros(len(bodies), dtype=bool)
+    for points in (world.links.first, world.links.second, world.joint_points, world.drives.on):
+        twisted[points.body[(points.at != bodies.position[points.body]).any(axis=1)]] = True
+    twisted[world.joint_points.body[np.repeat(world.joints.kind != ROD, world.joints.end_count)]] = True
+    twisted[world.drives.on.body[world.drives.is_torque]] = True
+    return twisted & ~bodies.fixed
 
 
 def _bodies(world: World, turning: Flags) -> Bodies:

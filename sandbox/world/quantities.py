@@ -98,7 +98,7 @@ class Vocabulary:
         return parts[part.lower()]
 
     def _ledger(self, entry: int) -> Measurement:
-        return Measurement(measure.STORED, self.starts.ledger + entry)
+        return Measurement(measure.STORED, entry)
 
     def _parts(self, owner: str) -> dict[str, Meaning]:
         world = self.world
@@ -143,7 +143,7 @@ class Vocabulary:
         parts: dict[str, Meaning] = {}
         for index, axis in enumerate(AXES):
             spin = self.starts.motion + 3 * (len(self.bodies) + rotor) + index
-            parts[axis] = Measurement(measure.STORED, 3 * body + index)
+            parts[axis] = Measurement(measure.STORED, self.starts.position + 3 * body + index)
             parts[f"v{axis}"] = Measurement(measure.STORED, self.starts.motion + 3 * body + index)
             parts[f"a{axis}"] = Measurement(measure.ACCELERATION, body, axis=index)
             parts[f"w{axis}"] = _ZERO if rotor < 0 else Measurement(measure.STORED, spin)

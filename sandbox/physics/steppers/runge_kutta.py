@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sandbox.physics.bundle import Bundle, Floats, Matrix
+from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
 from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.dynamics import accelerate
 from sandbox.physics.forces.total import book_work, does_work
@@ -12,9 +12,9 @@ from sandbox.physics.joints.linear import is_delicate, linearise
 from sandbox.physics.joints.projection import has_joints, move_anchor, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import get_turn, mend_turns
-from sandbox.physics.state import ANGLE, INPUT, LOST, TIME, State, blank_state
+from sandbox.physics.state import ANGLE, HELD, INPUT, LOST, TIME, State, blank_state
 from sandbox.physics.steppers.step import JOINTS_OPEN, OK, step
-from sandbox.physics.vectors import add_scaled, assign, clear, compose, get
+from sandbox.physics.vectors import add_scaled, assign, clear, compose, get, largest
 from sandbox.physics.workspace import Linearisation, Workspace
 
 
@@ -24,13 +24,16 @@ class RungeKutta(Bundle):
     slopes: Matrix  # a row for each stage
     slope: State
     trial: State
+    length: Ints  # how much of the state the last attempt integrated
     weakest: Floats  # the least pivot that the last attempt met
 
 
 def runge_kutta(model: Model, rows: Sequence[Sequence[float]], stages: int) -> RungeKutta:
     tableau = np.array([[*row, *[0.0] * (stages - len(row))] for row in rows])
     slope = blank_state(model)
-    return RungeKutta(stages, tableau, np.zeros((stages, len(slope.integrated))), slope, blank_state(model), np.ones(1))
+    return RungeKutta(
+        stages, tableau, np.zeros((stages, len(slope.integrated))), slope, blank_state(model), np.zeros(1), np.ones(1)
+    )
 
 
 @implements(step, RungeKutta)
@@ -43,13 +46,16 @@ def _step(method: RungeKutta, model: Model, state: State, work: Workspace, until
 @kernel
 def attempt(method: RungeKutta, model: Model, state: State, work: Workspace, duration: float) -> int:
     """One step from `state` into method.trial."""
-    trial, joined = method.trial, has_joints(model)
+    trial, joined, turning = method.trial, has_joints(model), _can_turn(model, state, work)
     method.weakest[0] = work.anchor.weakest[1]
+    # Rotors that are there only in case of a collision stay as they are, and cost nothing.
+    method.length[0] = len(state.integrated) - (0 if turning else state.turn.size + 3 * len(state.turn))
+    assign(trial.values, state.values)
     for stage in range(method.stages + 1):
         # Summed apart from the state, so that the state is rounded only once.
-        combine(method, stage, duration, trial.values)
-        add_scaled(trial.values, state.values, 1.0)
-        if stage and len(trial.turn):
+        combine(method, stage, duration, trial.integrated[: method.length[0]])
+        add_scaled(trial.integrated[: method.length[0]], state.integrated, 1.0)
+        if stage and turning:
             mend_turns(model, trial)
         if stage and joined:
             # Redundant joints agree with each other only where they are closed.
@@ -59,9 +65,17 @@ def attempt(method: RungeKutta, model: Model, state: State, work: Workspace, dur
                 return JOINTS_OPEN
             method.weakest[0] = min(method.weakest[0], work.current.weakest[1])
         if stage < method.stages:
-            _find_slope(model, trial, work, work.current if stage else work.anchor, method.slope)
-            assign(method.slopes[stage], method.slope.integrated)
+            _find_slope(model, trial, work, work.current if stage else work.anchor, method.slope, turning)
+            assign(method.slopes[stage, : method.length[0]], method.slope.integrated)
     return OK
+
+
+@inline
+def _can_turn(model: Model, state: State, work: Workspace) -> bool:
+    bodies = len(state.position)
+    if not len(state.turn):
+        return False
+    return model.twisted or state.ledger[HELD] != 0 or largest(state.motion[bodies:]) + largest(work.load[bodies:]) > 0
 
 
 @inline
@@ -79,15 +93,17 @@ def combine(method: RungeKutta, row: int, duration: float, out: Floats) -> None:
     for stage in range(min(row, method.stages)):
         weight = method.tableau[row, stage]
         if weight != 0:
-            add_scaled(out, method.slopes[stage], duration * weight)
+            add_scaled(out, method.slopes[stage, : method.length[0]], duration * weight)
 
 
 @inline
-def _find_slope(model: Model, state: State, work: Workspace, linear: Linearisation, slope: State) -> None:
+def _find_slope(
+    model: Model, state: State, work: Workspace, linear: Linearisation, slope: State, turning: bool
+) -> None:
     accelerate(model, state, work, linear)
     assign(slope.position, state.motion)
     assign(slope.motion, work.acceleration)
-    for rotor in range(len(state.turn)):
+    for rotor in range(len(state.turn) if turning else 0):
         x, y, z = get(state.motion, len(state.position) + rotor)
         if model.planar:  # the quaternion follows from the angle
             slope.turn[rotor, ANGLE] = z
