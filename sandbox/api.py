@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.errors import RunError, SceneError
+from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import watch_compilation
 from sandbox.physics.frames import Frames
@@ -17,10 +17,11 @@ from sandbox.physics.vectors import invert, rotate
 from sandbox.progress import compilation_bar, progress_bar
 from sandbox.scene.parser import normalise
 from sandbox.session.build import Build, seconds
+from sandbox.session.columns import Columns
 from sandbox.session.commands import Grab, MoveHand, Release, Restart, SetParameters, as_point
+from sandbox.session.control import Control, Law
 from sandbox.session.file import Recording, is_session, open_source, write_session
-from sandbox.session.lineup import explain_failure
-from sandbox.session.replay import Columns, Replay
+from sandbox.session.replay import Replay
 from sandbox.session.session import Session
 from sandbox.world.quantities import default_columns
 
@@ -69,9 +70,14 @@ class Scene:
                     f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'"
                 )
             _warn(replay.advice())
-            batches = list(replay.batches(progress))
+            known, batches = replay.latest_build(), []
+            probes = Columns(known, list(known.world.probes))
+            for batch in replay.batches(progress):
+                if known.world.probes:
+                    probes.read_soundly(*batch)
+                batches.append(batch)
         _warn(replay.conclude())
-        return Result(replay.times, batches)
+        return Result(replay.times, known, batches)
 
     def start(self, solvers: str | Sequence[str] = (), dt: float | None = None) -> "Simulation":
         """The loop that the window drives, at time 0."""
@@ -86,19 +92,19 @@ class Scene:
 class Result:
     """A finished run. Index it by any quantity or expression: `result["bob1.x"]`."""
 
-    def __init__(self, times: Floats, batches: list[tuple[Build, Frames]]) -> None:
-        self._times, self._batches = times, batches
+    def __init__(self, times: Floats, build: Build, batches: list[tuple[Build, Frames]]) -> None:
+        self._times, self._build, self._batches = times, build, batches
 
     def __getitem__(self, quantity: str) -> Floats:
         if quantity == "t":
             return self._times.copy()
-        columns = Columns(self._batches[0][0], [str(quantity)])
+        columns = Columns(self._build, [str(quantity)])
         with watch_compilation(compilation_bar):
-            return np.concatenate([columns.read(*batch)[:, 0] for batch in self._batches])
+            return np.concatenate([columns.read_soundly(*batch)[:, 0] for batch in self._batches])
 
     def keys(self) -> list[str]:
         """The columns that `sandbox run` writes, so that `dict(result)` is a table."""
-        return ["t", *default_columns(self._batches[0][0].world)]
+        return ["t", *default_columns(self._build.world)]
 
 
 class Simulation:
@@ -133,10 +139,17 @@ class Simulation:
 
     def value(self, quantity: str, solver: str | None = None) -> float:
         """Any quantity or expression, now. Raises RunError if that solver has diverged."""
-        build, lane = self._loop.build, self._loop.lane(solver)
-        if lane.failure:
-            raise RunError(explain_failure(build, lane.name, lane.failure))
-        return float(build.observe(build.program([str(quantity)]), lane.latest)[0, 0])
+        return self._loop.value(quantity, solver)
+
+    def control(self, law: Law, every: float, solver: str | None = None) -> None:
+        """From now on calls `law(sensors)` every so many seconds, and holds the forces that it returns by name.
+
+        It reads the first solver and drives them all; or with `solver`, reads and drives that one alone.
+        """
+        dt, name = self._loop.build.dt, None if solver is None else self._loop.lane(solver).name
+        if seconds("every", every) < dt * (1 - 1e-9):
+            raise SceneError(f"a controller cannot sample faster than the step of {dt:.4g} s; start with dt={every:g}")
+        self._session.controls[name] = Control(law, every, name)
 
     def grab(self, body: str, at: Sequence[float] | None = None) -> None:
         """Takes hold of a body at its centre, or at a point in world coordinates."""

@@ -8,45 +8,19 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from sandbox.analysis.charts import COLORS, chart, logarithmic
 from sandbox.analysis.comparison import Comparison, Entry, work_precision
 from sandbox.resources import japanese_font
 from sandbox.session.sampling import Progress
 
-_STYLE: Any = {
-    "text.parse_math": False,  # a title with dollar signs is still text
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "grid.alpha": 0.25,
-    "axes.titlelocation": "left",
-    "font.size": 10,
-    "font.family": ["DejaVu Sans", "IPAexGothic"],
-}
-_COLORS = (
-    "#2b6fd6",
-    "#e0408a",
-    "#12a594",
-    "#e08a00",
-    "#7d55d6",
-    "#5c9c1e",
-    "#d6452b",
-    "#3aa6d9",
-    "#8c6d3f",
-    "#b84fc9",
-    "#708090",
-)
-
-
 def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> None:
     curves = work_precision(comparison, progress)
-    fontManager.addfont(japanese_font())
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(12, 8), layout="constrained")
+    with chart(path, (12, 8)) as figure:
         figure.suptitle(comparison.build.setup.file.title, fontsize=15)
         paths, position, energy, work = figure.subplots(2, 2).ravel()
         _draw_paths(paths, comparison)
         for index, entry in enumerate(comparison.entries):
-            color, series = _COLORS[index % len(_COLORS)], entry.series
+            color, series = COLORS[index % len(COLORS)], entry.series
             times = comparison.times[: len(series)]
             label = entry.name + ("" if entry.diverged_at is None else f" (diverged at {entry.diverged_at:.3g} s)")
             for axes, column in ((position, 0), (energy, 1)):
@@ -62,10 +36,8 @@ def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> N
         )
         for axes, axis in ((position, "y"), (energy, "y"), (work, "x"), (work, "y")):
             if any(np.any(line.get_ydata() > 0) for line in axes.lines):
-                axes.set(**{f"{axis}scale": "log"})
-                getattr(axes, f"{axis}axis").set(major_formatter="{x:.0e}", minor_formatter="")
-        figure.legend(loc="outside lower center", ncols=7, frameon=False)
-        figure.savefig(path, dpi=130)
+                logarithmic(axes, axis)
+        figure.legend(loc="outside lower center", ncols=7)
 
 
 def _envelope(times: Any, values: Any) -> tuple[Any, Any]:
@@ -103,6 +75,6 @@ def _draw_paths(axes: Any, comparison: Comparison) -> None:
         axes.set_aspect("equal")
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())  # a solver that runs away does not set the scale
     for index, entry in reversed(list(enumerate(comparison.entries))):
-        draw(entry, color=_COLORS[index % len(_COLORS)], linewidth=0.9)
+        draw(entry, color=COLORS[index % len(COLORS)], linewidth=0.9)
     labels = ("t (s)", f"{'xyz'[main]} (m)") if on_line else (f"{'xyz'[first]} (m)", f"{'xyz'[second]} (m)")
     axes.set(title="Trajectories", xlabel=labels[0], ylabel=labels[1])

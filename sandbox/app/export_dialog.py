@@ -11,8 +11,9 @@ from threading import Thread
 from imgui_bundle import imgui
 
 from sandbox.errors import SceneError
+from sandbox.files import partial_path
 from sandbox.record.live import default_path
-from sandbox.record.video import FORMATS, partial_path
+from sandbox.record.video import FORMATS
 from sandbox.session.commands import Pause
 from sandbox.session.file import write_session
 from sandbox.session.session import Session

@@ -69,7 +69,7 @@ def play(
     recording = options.source(source, assignments, solvers, dt, duration)
     from sandbox.app import display, window
     from sandbox.cli.output import tell
-    from sandbox.record.video import check_writable
+    from sandbox.files import check_writable
     from sandbox.session.build import Build
     from sandbox.session.file import is_session
     from sandbox.session.lineup import lineup

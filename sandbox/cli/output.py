@@ -1,13 +1,12 @@
 """Where a command's results and notices go."""
 
-import csv
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from sandbox.errors import SceneError
+from sandbox.files import replacing
 from sandbox.progress import console
 
 
@@ -22,24 +21,5 @@ def text_output(path: Path | None) -> Iterator[IO[str]]:
     if path is None or str(path) == "-":
         yield sys.stdout
         return
-    special = path.exists() and not path.is_file()  # a device or a pipe must be written, never replaced
-    written = path if special else path.resolve().with_name(f"{path.stem}.partial{path.suffix}")
-    try:
-        stream = written.open("w", encoding="utf-8", newline="")
-    except OSError as error:
-        raise SceneError(f"cannot write '{path}': {error.strerror}") from None
-    with stream:
+    with replacing(path) as stream:
         yield stream
-    if not special:
-        written.replace(path.resolve())
-
-
-def write_header(stream: IO[str], names: Iterable[str]) -> None:
-    """A leading space keeps a spreadsheet from running a name such as `-x1` as a formula."""
-    csv.writer(stream, lineterminator="\n").writerow(
-        " " * name.startswith(("=", "+", "-", "@")) + name for name in names
-    )
-
-
-def write_rows(stream: IO[str], rows: Any) -> None:
-    stream.write("".join([",".join(map(repr, row)) + "\n" for row in rows.tolist()]))

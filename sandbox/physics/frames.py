@@ -23,6 +23,10 @@ class Frames(Bundle):
             self.states[rows], self.measured[rows], self.touches[starts[0] : starts[-1]], starts - starts[0]
         )
 
+    @property
+    def nbytes(self) -> int:
+        return self.states.nbytes + self.measured.nbytes + self.touches.nbytes
+
     def copy(self) -> Self:
         """Lets go of the larger arrays that a slice is a view of."""
         return deepcopy(self)

@@ -11,7 +11,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace, mend_turns
 from sandbox.physics.state import ANGLE, TIME, State
 from sandbox.physics.steppers.driver import Watchdog, has_blown_up
-from sandbox.physics.vectors import Vector, accumulate, assign, clear, cross, get, put
+from sandbox.physics.vectors import Vector, accumulate, assign, clear, cross, get, put, scale
 from sandbox.physics.workspace import Workspace
 
 HEADING, X, Y, VX, VY, SPIN = range(6)
@@ -57,6 +57,8 @@ def adopt(
             if rotor >= 0:
                 state.turn[rotor, ANGLE] = reading[HEADING]
                 state.motion[len(guest.host) + rotor, 2] = reading[SPIN]
+    for slot in range(len(state.motion) - model.drives.controllers, len(state.motion)):
+        accumulate(state.motion, slot, scale(get(work.force, slot), dt))
     mend_turns(model, state)
     state.ledger[TIME] = time
     if working:

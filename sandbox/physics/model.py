@@ -2,6 +2,7 @@
 
 Body 0 is the ground. A body that can turn also has a *rotor*. Velocities and forces are stored by *slot*:
 a row for each body, then a row for each rotor, holding its spin or torque in world axes.
+Last comes a row for each controller, whose states change as velocities do, so that every method integrates them.
 """
 
 import numpy as np
@@ -91,11 +92,12 @@ class Shapes(Bundle):
 
 
 class Drives(Bundle):
-    """Forces and torques. Drive n is outputs 3n to 3n + 2 of the program."""
+    """Forces and torques. Drive n is outputs 3n to 3n + 2 of the program; the rates of the controllers follow."""
 
     on: Ends
     is_torque: Flags
     program: Program
+    controllers: int
 
 
 class Joints(Bundle):
@@ -147,7 +149,7 @@ class Model(Bundle):
     conservative: bool  # no dampers, drag or drives
     one_sided: bool  # something can touch, or there is a rope, a limit or a motor
     ballistic: bool  # steady forces alone act, on bodies that do not tumble
-    twisted: bool  # a link, joint or drive can turn some body
+    twisted: bool  # a link, joint or drive can turn some body, or there is a controller
     smooth: bool  # no expression with a jump
     size: float  # m
     duration: float  # s

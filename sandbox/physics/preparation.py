@@ -1,9 +1,11 @@
-"""Kernels for the moments outside a run: its start, and an edit."""
+"""Kernels for the moments outside a run: its start, an edit, and analysis."""
 
 from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import entry
+from sandbox.physics.forces.total import apply_forces
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.joints.projection import project_motion
+from sandbox.physics.joints.rows import evaluate_rows
 from sandbox.physics.measure import all_kinetic, all_potential
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
@@ -28,3 +30,10 @@ def energies(model: Model, state: State) -> tuple[float, float]:
 def nudge(model: Model, state: State, shift: Vectors) -> None:
     """Moves and turns each slot by its row of `shift`."""
     displace(model, state, shift, 1.0)
+
+
+@entry
+def survey(model: Model, state: State, work: Workspace) -> None:
+    """Fills work.force with the applied forces, and work.gap and work.current.jacobian with the joints."""
+    apply_forces(model, state, work)
+    evaluate_rows(model, state, work.gap, work.current.jacobian)

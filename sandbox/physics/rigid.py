@@ -98,7 +98,7 @@ def respond_all(model: Model, state: State, forces: Vectors, accelerations: Vect
     for index in range(len(force)):
         acceleration[index] = mobility[index] * force[index]
     if not model.planar:
-        for slot in range(len(state.position), len(forces)):
+        for slot in range(len(state.position), len(state.position) + len(state.turn)):
             put(accelerations, slot, respond(model, state, slot, get(forces, slot)))
 
 

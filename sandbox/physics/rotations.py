@@ -31,6 +31,11 @@ def turns_by(rotations: Floats) -> Floats:
     return np.hstack([np.cos(angles / 2), rotations * np.sinc(angles / (2 * np.pi)) / 2])
 
 
+def rotations_of(turns: Floats) -> Floats:
+    sines = np.linalg.norm(turns[:, 1:], axis=1, keepdims=True)
+    return turns[:, 1:] * 2 * np.arctan2(sines, turns[:, :1]) / np.where(sines > 0, sines, 1)
+
+
 def rotations_from_x(directions: Floats) -> Floats:
     """The least rotation that takes the x axis to each direction; about z for one in the x-y plane."""
     axes = np.cross([1.0, 0.0, 0.0], directions)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.errors import SceneError, suggest
-from sandbox.record.video import FASTEST_GIF, LARGEST_SIDE, Size, check_format, check_writable
+from sandbox.files import check_writable
+from sandbox.record.video import FASTEST_GIF, LARGEST_SIDE, Size, check_format
 from sandbox.ui.screen import OVERLAYS, USUAL_OVERLAYS
 
 FASTEST = 1000

@@ -5,14 +5,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import av
 import numpy as np
 from PIL import Image, ImageOps
 
-from sandbox.errors import RunError, SceneError, suggest
+from sandbox.errors import RunError
+from sandbox.files import check_suffix, check_writable, partial_path
 
 Size = tuple[int, int]
 
@@ -23,25 +23,8 @@ QUEUED_FRAMES = 6
 _BT709 = 1
 
 
-def partial_path(path: Path) -> Path:
-    return path.with_name(f"{path.stem}.partial{path.suffix}")
-
-
 def check_format(path: Path) -> str:
-    if path.suffix.lower() not in FORMATS:
-        raise SceneError(f"cannot tell what to write to '{path}' from its extension{suggest(path.suffix, FORMATS)}")
-    return path.suffix.lower()
-
-
-def check_writable(path: Path) -> None:
-    """Finds out before any long work, and leaves no trace."""
-    try:
-        if path.is_dir():
-            raise SceneError(f"'{path}' is a folder")
-        with TemporaryFile(dir=path.parent) as probe:
-            probe.write(bytes(4096))
-    except OSError as error:
-        raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+    return check_suffix(path, FORMATS)
 
 
 def encodable(path: Path, size: Size) -> Size:

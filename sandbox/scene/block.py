@@ -29,11 +29,11 @@ class Block(Generic[Spec]):
         self.dimensions = file.document.world.dimensions
         self.parameters = parameters
         self.count = 1
-        self._shape: list[int] = []
+        self.shape: list[int] = []
         self._indices: dict[str, Column] = {}
         self._generators: dict[str, np.random.Generator] = {}
-        self._shape = self._repeat_counts()
-        self.count = math.prod(self._shape)
+        self.shape = self._repeat_counts()
+        self.count = math.prod(self.shape)
 
     def _repeat_counts(self) -> list[int]:
         counts = [float(self.number("repeat", count)[0]) for count in getattr(self.spec, "repeat", ())]
@@ -63,8 +63,8 @@ class Block(Generic[Spec]):
 
     def scope(self, expression: Expression) -> dict[str, Any]:
         """The parameters, and those indices of `repeat` that the expression uses."""
-        if self._shape and not self._indices:
-            grid = np.indices(self._shape, dtype=float).reshape(len(self._shape), self.count)
+        if self.shape and not self._indices:
+            grid = np.indices(self.shape, dtype=float).reshape(len(self.shape), self.count)
             self._indices = dict(zip("ijk", grid, strict=False))
         used = {name: self._indices[name] for name in names_in(expression) if name in self._indices}
         if both := sorted(used.keys() & self.parameters.keys()):

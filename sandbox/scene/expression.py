@@ -86,7 +86,9 @@ def evaluate(expression: Expression, scope: Scope, random: Callable[[], Any]) ->
             if text in scope:
                 return scope[text]
             if text == "t" or "." in text:
-                raise SceneError(f"'{text}' changes with time: only forces, torques, probes and plots may use it")
+                raise SceneError(
+                    f"'{text}' changes with time: only forces, torques, controllers, probes and plots may use it"
+                )
             raise SceneError(f"'{text}' is not a parameter{suggest(text, scope)}")
         case Call("random"):
             return random()

@@ -176,6 +176,16 @@ class Torque(Entity):
     value: Scalars
 
 
+class Pid(Entity):
+    measure: Scalar
+    target: Scalar = ZERO
+    kp: Scalar = ZERO
+    ki: Scalar = ZERO
+    kd: Scalar = ZERO
+    filter: Scalar = Number(0.01)
+    limit: Scalar | None = None
+
+
 class Probe(Entity):
     name: Identifier
     value: Scalar
@@ -203,6 +213,7 @@ class Document(Table):
     format: int = FORMAT
     title: str = ""
     description: str = ""
+    suggestion: str = Field("", alias="try")
     seed: Annotated[int, Field(ge=0)] = 0
     params: dict[str, Annotated[Parameter, BeforeValidator(_bare_value)]] = Field(default_factory=dict)
     world: WorldSettings = Field(default_factory=WorldSettings)
@@ -224,6 +235,7 @@ class Document(Table):
     weld: Annotated[tuple[Weld, ...], OneOrMore] = ()
     force: Annotated[tuple[Force, ...], OneOrMore] = ()
     torque: Annotated[tuple[Torque, ...], OneOrMore] = ()
+    pid: Annotated[tuple[Pid, ...], OneOrMore] = ()
     probe: Annotated[tuple[Probe, ...], OneOrMore] = ()
     plot: Annotated[tuple[Plot, ...], OneOrMore] = ()
     method: Annotated[tuple[Method, ...], OneOrMore] = ()

@@ -11,7 +11,15 @@ from sandbox.scene.fields import fold
 Location = tuple[str | int, ...]  # ("ball", 2, "mass"), ("run", "dt") or ("title",)
 
 _HEADER = re.compile(r"\s*\[\[?\s*([^\W\d]\w*)\s*\]\]?\s*(?:#.*)?$")
+_STRINGS = re.compile(r'''#[^\n]*|("""(?:\\.|[^\\])*?"{3,5}|\'{3}.*?\'{3,5})|"(?:\\.|[^\\"\n])*"|\'[^\'\n]*\'''', re.S)
 _KEY = re.compile(r"""\s*["']?(\w+)["']?\s*=\s*(?:["']([^"']*))?""")
+
+
+class Mistake(SceneError):
+    """One that says where in the file it is."""
+
+    location: Location = ()
+    problem = ""
 
 
 @dataclass(frozen=True)
@@ -20,12 +28,17 @@ class Source:
     text: str
 
     @cached_property
+    def bare_text(self) -> str:
+        """With the insides of multi-line strings struck out, as a line of one may look like a header."""
+        return _STRINGS.sub(lambda found: re.sub(".", "~", found[0]) if found[1] else found[0], self.text)
+
+    @cached_property
     def _entries(self) -> dict[Location, tuple[int, str]]:
         """The line of each header and key, and the key's value where that is text."""
         entries: dict[Location, tuple[int, str]] = {}
         seen: Counter[str] = Counter()
         table: Location = ()
-        for number, line in enumerate(self.text.split("\n"), 1):
+        for number, line in enumerate(self.bare_text.split("\n"), 1):
             if header := _HEADER.match(line):
                 name = fold(header[1])
                 table = (name, seen[name])
@@ -44,7 +57,7 @@ class Source:
                 return self._entries[place][0]
         return 0
 
-    def error(self, location: Location, problem: object) -> SceneError:
+    def error(self, location: Location, problem: object) -> Mistake:
         line = self.line(location)
         parts = [f"{self.label}, line {line}" if line else self.label]
         if location[1:2] and isinstance(location[1], int):
@@ -54,4 +67,6 @@ class Source:
             parts.append(f"[{location[0]}]" if location[1:] else f"'{location[0]}'")
         if keys := [key for key in location[1:] if isinstance(key, str)]:
             parts[-1] += f", key '{'.'.join(keys)}'"
-        return SceneError(": ".join([*parts, str(problem)]))
+        mistake = Mistake(": ".join([*parts, str(problem)]))
+        mistake.location, mistake.problem = location, str(problem)
+        return mistake

@@ -22,10 +22,11 @@ from sandbox.scene.parameters import Overrides, sliders
 from sandbox.scene.parser import parse
 from sandbox.solvers.contact_settings import starting_overlaps
 from sandbox.world.assembler import Assembler
-from sandbox.world.components import Formula
 from sandbox.world.model import build_model, starting_state
-from sandbox.world.quantities import Vocabulary
+from sandbox.world.quantities import Meaning, Vocabulary
 from sandbox.world.world import build_world
+
+KEPT_PROGRAMS = 64
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,12 @@ class Build:
         self._adopt(setup)
         self.start = starting_state(world, self.model)
         self.scratch, self.work = blank_state(self.model), new_workspace(self.model)
-        self._vocabulary = Vocabulary(world, self.model.bodies)
+        self.vocabulary = Vocabulary(world, self.model.bodies)
         self._projected = self._obey_joints()
         series = [series.value for plot in world.plots for series in (plot.x, *plot.y)]
-        self.program([*(probe.value for probe in world.probes.values()), *series])  # finds their mistakes now
+        keys = [formula for controller in world.controllers.values() for formula in controller.keys.values()]
+        self.program([*(probe.value for probe in world.probes.values()), *series, *keys])  # finds their mistakes now
+        self._programs: dict[tuple[str, ...], Program] = {}
 
     @cached_property
     def notices(self) -> list[str]:
@@ -90,11 +93,10 @@ class Build:
         # A shorter run keeps the scene's error budget, so that it is the start of the full one, bit for bit.
         self.model = replace(self.model, duration=max(self.duration, settings.duration))
 
-    def program(self, quantities: Iterable[str | Formula]) -> Program:
-        assembler = Assembler(self._vocabulary)
+    def program(self, quantities: Iterable[str | Meaning]) -> Program:
+        assembler = Assembler(self.vocabulary)
         return assembler.program(
-            assembler.formula(quantity) if isinstance(quantity, Formula) else assembler.register(parse(quantity))
-            for quantity in quantities
+            assembler.register(parse(quantity) if isinstance(quantity, str) else quantity) for quantity in quantities
         )
 
     def observe(self, program: Program, frames: Frames) -> Floats:
@@ -102,6 +104,14 @@ class Build:
         values = np.empty((len(frames), len(program.outputs)))
         observe(self.model, self.scratch, self.work, program, frames, values)
         return values
+
+    def read(self, frames: Frames, *quantities: str) -> Floats:
+        """The quantities in the first frame. Their program is kept, for instruments that ask again and again."""
+        if quantities not in self._programs:
+            if len(self._programs) > KEPT_PROGRAMS:
+                self._programs.clear()
+            self._programs[quantities] = self.program(quantities)
+        return self.observe(self._programs[quantities], frames)[0]
 
     def starts_like(self, other: "Build") -> bool:
         """Whether a run of `other` can go on under this build without starting again."""

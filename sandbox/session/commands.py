@@ -39,6 +39,40 @@ class Restart:
 
 
 @dataclass(frozen=True)
+class StartFrom:
+    """Restarts from a state other than the file's, such as one of its modes."""
+
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """Replaces the characters of the scene's text from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+    values: dict[str, float | str]  # parameters to set
+    forget: tuple[str, ...]  # and those to give back the file's value
+    in_place: bool  # what it moves goes to its new start alone; otherwise the whole scene restarts
+
+
+@dataclass(frozen=True)
+class ChooseSolvers:
+    """A new one goes on from the solver that it replaces, or else from the leader."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Actuate:
+    """Holds forces and torques at these values, in place of their own."""
+
+    values: dict[str, Point]
+    solver: str | None  # None for all
+
+
+@dataclass(frozen=True)
 class Pause:
     paused: bool
 
@@ -71,7 +105,8 @@ class Check:
     hashes: dict[str, str]
 
 
-Physical = Grab | MoveHand | Release | SetParameters | Restart  # these change the motion
+# These change the motion.
+Physical = Grab | MoveHand | Release | SetParameters | Restart | StartFrom | Rewrite | ChooseSolvers | Actuate
 Command = Physical | Pause | SingleStep | SetSpeed | Look | Check
 
 

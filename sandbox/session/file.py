@@ -16,10 +16,11 @@ from typing import Any, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from sandbox.errors import SceneError
+from sandbox.files import write_text
 from sandbox.scene.load import parse_scene, read_scene
 from sandbox.scene.source import Source
 from sandbox.session.build import Setup, seconds
-from sandbox.session.commands import Check, Command, Stamped
+from sandbox.session.commands import Check, ChooseSolvers, Command, Stamped
 
 SUFFIX = ".session"
 FORMAT = 1
@@ -62,7 +63,8 @@ class Recording:
             return self
         setup = self.setup.with_parameters(parameters)
         setup = replace(setup, solvers=tuple(solvers) or setup.solvers, dt=setup.dt if dt is None else dt)
-        return Recording(setup, tuple(entry for entry in self.log if not isinstance(entry.command, Check)), self.end)
+        void = (Check, ChooseSolvers) if solvers else Check
+        return Recording(setup, tuple(entry for entry in self.log if not isinstance(entry.command, void)), self.end)
 
     def lasting(self, duration: float | None) -> "Recording":
         """A session keeps the duration that it was played with, as that sets `auto`'s error budget."""
@@ -103,15 +105,7 @@ def end_line(played: float) -> str:
 
 
 def write_session(path: Path, setup: Setup, log: Iterable[Stamped], end: float) -> None:
-    """Whole or not at all: a file that was already there survives a failure."""
-    partial = path.with_name(f"{path.stem}.partial{path.suffix}")
-    try:
-        partial.write_text("".join([header_line(setup), *map(command_line, log), end_line(end)]), encoding="utf-8")
-        partial.replace(path)
-    except OSError as error:
-        if partial.is_file():
-            partial.unlink()
-        raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+    write_text(path, "".join([header_line(setup), *map(command_line, log), end_line(end)]))
 
 
 def is_session(path: Path) -> bool:

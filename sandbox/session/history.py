@@ -1,18 +1,25 @@
 """The values of a scene's plots and trails over time, in bounded memory."""
 
 import math
-from copy import deepcopy
+from collections import deque
+from contextlib import suppress
+from copy import copy
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats
+from sandbox.errors import SceneError
+from sandbox.physics.bundle import Flags, Floats
+from sandbox.physics.frames import Frames
+from sandbox.physics.state import TIME
 from sandbox.scene.parser import parse
 from sandbox.session.build import Build
+from sandbox.session.columns import Columns
 from sandbox.world.components import Formula, Plot, Series
 
 SAMPLES = 2400  # across the scene's duration
 MAX_TRAILS = 200
 HISTORY_BYTES = 4_000_000
+RECENT_BYTES = 4_000_000
 
 
 def sparseness(build: Build) -> int:
@@ -36,6 +43,8 @@ class Watchlist:
             columns += [series.value for series in (plot.x, *plot.y)]
         self.trail_start = len(columns)
         columns += [f"{name}.{axis}" for name in world.names_in(world.bodies[self.trails]) for axis in "xyz"]
+        labels = [series.label for plot in self.plots for series in (plot.x, *plot.y)]
+        self.labels = ["t", *labels, *map(str, columns[self.trail_start :])]
         self.width = len(columns)
         self.program = build.program(columns)
 
@@ -53,6 +62,35 @@ class History:
     def __init__(self, width: int) -> None:
         self._buffer = np.empty((width, 16))  # a contiguous row for each quantity, the time first
         self._end = 0
+        self._recent: deque[tuple[Build, Frames, int]] = deque()  # with their size: a new plot's past comes from these
+        self._recent_bytes = 0
+
+    def record(self, build: Build, watchlist: Watchlist, frames: Frames, sampled: Flags | slice) -> None:
+        if not len(frames):
+            return
+        self.append(build.observe(watchlist.program, frames)[sampled])
+        recent, size = self._recent, 1500 + frames.nbytes
+        if recent and frames.states[0, TIME] <= recent[-1][1].states[-1, TIME]:
+            return
+        size += 100 * build.start.values.nbytes * bool(recent and recent[-1][0] is not build)  # it keeps that alive
+        recent.append((build, frames, size))
+        self._recent_bytes += size
+        while self._recent_bytes > RECENT_BYTES:
+            self._recent_bytes -= recent.popleft()[2]
+
+    def under(self, old: Watchlist, new: Watchlist, build: Build) -> "History":
+        """The same past with the columns of another watchlist, which is that of `build`."""
+        other, times = self.copy(), self._buffer[0, : self._end]
+        other._buffer = np.full((new.width, self._end), np.nan)
+        for row, label in enumerate(new.labels):
+            if label in old.labels:
+                other._buffer[row] = self._buffer[old.labels.index(label), : self._end]
+            elif self._recent and row < new.trail_start:
+                with suppress(SceneError):  # a label that uses `i` means nothing outside its table
+                    columns = Columns(build, ["t", label])
+                    past = np.vstack([columns.read(then, frames) for then, frames, _ in self._recent])
+                    other._buffer[row] = np.interp(times, past[:, 0], past[:, 1], left=np.nan)
+        return other
 
     def between(self, start: float, end: float) -> Floats:
         times, rounding = self._buffer[0, : self._end], 1e-12 * abs(end)
@@ -75,6 +113,10 @@ class History:
 
     def forget_after(self, time: float) -> None:
         self._end = max(int(np.searchsorted(self._buffer[0, : self._end], time * (1 + 1e-12), side="right")), 1)
+        while self._recent and self._recent[-1][1].states[-1, TIME] > time * (1 + 1e-12):
+            self._recent_bytes -= self._recent.pop()[2]
 
     def copy(self) -> "History":
-        return deepcopy(self)
+        other = copy(self)
+        other._buffer, other._recent = self._buffer.copy(), self._recent.copy()
+        return other

@@ -1,7 +1,8 @@
 """One solver's run through a session: its last two states, and its history."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from time import perf_counter
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sandbox.physics.state import TIME, State, blank_state
 from sandbox.session.build import Build
 from sandbox.session.history import History, Watchlist
 from sandbox.session.lineup import make_solver
+from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import CustomSolver, Snapshot
 from sandbox.solvers.solver import Failure, Solver
 
@@ -30,7 +32,7 @@ class LaneMoment:
     @property
     def nbytes(self) -> int:
         own = self.resume.nbytes if isinstance(self.resume, Snapshot) else 0
-        return 2000 + self.latest.states.nbytes + self.latest.measured.nbytes + self.latest.touches.nbytes + own
+        return 2000 + self.latest.nbytes + own
 
 
 class Lane:
@@ -46,26 +48,41 @@ class Lane:
             solver.restore(moment.resume)
         self._previous: Floats = self.latest.states[0]
         self._shown = blank_state(build.model)
+        self._work = np.zeros(2)  # recent seconds on the clock, and in the scene
 
     @classmethod
-    def start(cls, build: Build, name: str, watchlist: Watchlist) -> "Lane":
-        solver = make_solver(build, name)
-        first = solver.advance(np.zeros(1))
-        first, history = (
-            first if len(first) else bare_frames(solver.state.values[None].copy()),
-            History(watchlist.width),
-        )
-        history.append(build.observe(watchlist.program, first))
+    def start(
+        cls, build: Build, name: str, watchlist: Watchlist, state: State | None = None, history: History | None = None
+    ) -> "Lane":
+        solver, history = make_solver(build, name, state), history or History(watchlist.width)
+        first = solver.advance(np.array([solver.origin]))
+        first = first if len(first) else bare_frames(solver.state.values[None].copy())
+        history.record(build, watchlist, first, slice(None))
         return cls(build, LaneMoment(name, solver.description, first, solver.failure, history, False, solver))
+
+    def carried(self, transfer: Transfer, old: Watchlist, new: Watchlist) -> "Lane":
+        """This lane in an edited scene."""
+        build, state = transfer.new, transfer.state(self.latest.states[0])
+        history = self.history.under(old, new, build)
+        if self.solver and self.failure is None:
+            return Lane.start(build, self.name, new, state, history)
+        return Lane(build, replace(self.moment(), latest=bare_frames(state.values[None]), history=history))
 
     @property
     def is_current(self) -> bool:
         return self.failure is None and not self.behind
 
+    @property
+    def cost(self) -> float:
+        """Seconds of computing, lately, for each second of the scene."""
+        return float(self._work[0] / self._work[1]) if self._work[1] > 0 else 0.0
+
     def advance(self, steps: Ints, dt: float) -> Frames:
         """Runs through rising step counts, which must end with the last two of the batch."""
         assert self.solver is not None
+        began = perf_counter()
         frames = self.solver.advance(steps * dt)
+        self._work = 0.98 * self._work + (perf_counter() - began, steps[-1] * dt - self.latest.states[0, TIME])
         self.failure = self.solver.failure
         if len(frames):
             self._previous = frames.states[-2].copy() if len(frames) > 1 else self.latest.states[0]
@@ -87,7 +104,9 @@ class Lane:
         return self._shown
 
     def digest(self) -> str:
-        return hashlib.blake2b(self.latest.states.tobytes(), digest_size=8).hexdigest()
+        """Orders are left out: the log has them."""
+        values = self.latest.states[0]
+        return hashlib.blake2b(values[: len(values) - self._shown.orders.size].tobytes(), digest_size=8).hexdigest()
 
     def moment(self, resume: Solver | Snapshot | None = None) -> LaneMoment:
         return LaneMoment(self.name, self.description, self.latest, self.failure, self.history, self.behind, resume)

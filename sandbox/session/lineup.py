@@ -1,6 +1,7 @@
 """Turns solver names, such as `verlet@0.001`, into solvers."""
 
 from sandbox.errors import SceneError, suggest
+from sandbox.physics.state import State
 from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED
 from sandbox.physics.workspace import NO_FAULT
 from sandbox.scene.fields import fold
@@ -71,18 +72,19 @@ def split(build: Build, name: str) -> tuple[str, float]:
     return method, seconds(f"the step of '{name}'", constant(step)) if at else build.dt
 
 
-def make_solver(build: Build, name: str) -> Solver:
-    method, dt = split(build, name)
+def make_solver(build: Build, name: str, state: State | None = None) -> Solver:
+    """From the scene's start, or from another state of it."""
+    (method, dt), state = split(build, name), build.start if state is None else state
     if method == PYMUNK:
         from sandbox.solvers.pymunk_solver import PymunkSolver  # loads pymunk only for those who use it
 
-        return PymunkSolver(name, dt, build.model, build.start, build.world.settings.pymunk)
-    return CustomSolver(name, dt, build.model, build.start, methods(build)[method])
+        return PymunkSolver(name, dt, build.model, build.start, build.world.settings.pymunk, state)
+    return CustomSolver(name, dt, build.model, state, methods(build)[method])
 
 
 def explain_failure(build: Build, name: str, failure: Failure) -> str:
     world, cause = build.world, _CAUSES[failure.outcome]
     for table, row, key in ((world.drives, failure.drive, "value"), (world.links, failure.link, "tension")):
-        if row != NO_FAULT:
+        if NO_FAULT < row < len(table):
             cause = f"the {key} of '{world.names[table.entity[row]]}' is not a finite number"
     return f"{name} diverged at t = {failure.time:.6g} s: {cause}."

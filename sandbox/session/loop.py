@@ -1,21 +1,39 @@
 """The fixed-step loop: commands in, every solver stepped, plots and trails recorded."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.errors import SceneError, suggest
+from sandbox.errors import RunError, SceneError, suggest
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
+from sandbox.physics.state import TIME, view_state
 from sandbox.session.build import Build, Setup
-from sandbox.session.commands import Check, Command, Grab, Look, MoveHand, Release, Restart, SetParameters, Stamped
+from sandbox.session.commands import (
+    Actuate,
+    Check,
+    ChooseSolvers,
+    Command,
+    Grab,
+    Look,
+    MoveHand,
+    Point,
+    Release,
+    Restart,
+    Rewrite,
+    SetParameters,
+    Stamped,
+    StartFrom,
+)
+from sandbox.session.edits import edited
 from sandbox.session.history import Watchlist
 from sandbox.session.lane import Lane, LaneMoment
-from sandbox.session.lineup import canonical, explain_failure, lineup, split
+from sandbox.session.lineup import canonical, explain_failure, lineup, methods, split
 from sandbox.session.sampling import batch_rows
 from sandbox.session.stability import stability_notices
+from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
 from sandbox.solvers.solver import Solver
 
@@ -30,6 +48,7 @@ class Take:
     setup: Setup
     played: float = 0.0
     applied: int = 0
+    state: tuple[float, ...] | None = None  # where not the file's own
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,11 @@ class Moment:
     hand: Grab | None
     look: Look | None
     lanes: tuple[LaneMoment, ...]
+
+
+def alone(name: str, log: Iterable[Stamped]) -> str | None:
+    """`name`, if that solver can replay the log without the others: one added on the way starts from theirs."""
+    return None if any(isinstance(entry.command, ChooseSolvers | Rewrite) for entry in log) else name
 
 
 class Loop:
@@ -81,8 +105,7 @@ class Loop:
             wanted = np.union1d(sampled, [max(first, last - 1), last])
             for lane in running:
                 frames = lane.advance(wanted, self.build.dt)
-                values = self.build.observe(self.watchlist.program, frames)
-                lane.history.append(values[wanted[: len(frames)] % stride == 0])
+                lane.history.record(self.build, self.watchlist, frames, wanted[: len(frames)] % stride == 0)
             for lane in self.lanes:
                 lane.behind = lane.solver is None and lane.failure is None
             self.steps, steps = last, steps - batch
@@ -99,8 +122,16 @@ class Loop:
                 self._hold(Grab(self.hand.body, self.hand.grip, target))
             case Release():
                 self._hold(None)
-            case SetParameters(values):
-                self._edit(Build(self.build.setup.with_parameters(values)))
+            case SetParameters() | Rewrite():
+                self._edit(Build(edited(self.build.setup, command)), isinstance(command, Rewrite) and command.in_place)
+            case ChooseSolvers():
+                self._choose_solvers(self.build.with_choices(edited(self.build.setup, command)))
+            case Actuate(values, solver):
+                self._actuate(values, solver)
+            case StartFrom(values):
+                if len(values) != len(self.build.start.values):
+                    raise SceneError("that starting state belongs to another scene, or to other parameters")
+                self._restart(self.build, values)
             case Restart():
                 self._restart(self.build)
             case Look():
@@ -145,6 +176,12 @@ class Loop:
             raise SceneError(f"the solver '{solver}' is not running{suggest(str(solver), lanes)}")
         return self.lanes[0] if solver is None else lanes[canonical(solver)]
 
+    def value(self, quantity: str, solver: str | None = None) -> float:
+        lane = self.lane(solver)
+        if lane.failure:
+            raise RunError(explain_failure(self.build, lane.name, lane.failure))
+        return float(self.build.read(lane.latest, str(quantity))[0])
+
     @property
     def leader(self) -> Lane:
         """The solver that is drawn solid: the first that has not diverged."""
@@ -178,27 +215,65 @@ class Loop:
             raise SceneError(f"'{name}' is fixed, so it cannot be dragged")
         return body
 
-    def _start(self) -> None:
-        self.watchlist = Watchlist(self.build)
-        names = [name for name in lineup(self.build)[0] if self._only in (None, name)]
-        self.lanes = [Lane.start(self.build, name, self.watchlist) for name in names]
+    def _names(self, build: Build) -> list[str]:
+        names = lineup(build)[0]
+        return names if self._only is None else [self._only if self._only in names else names[0]]
 
-    def _restart(self, build: Build) -> None:
-        self.take = Take(build.setup, self.played, self.applied + 1)
+    def _start(self) -> None:
+        self.watchlist, state = Watchlist(self.build), None
+        if self.take.state is not None:
+            state = view_state(self.build.model, np.array(self.take.state))
+            state.ledger[:] = 0
+        self.lanes = [Lane.start(self.build, name, self.watchlist, state) for name in self._names(self.build)]
+
+    def _restart(self, build: Build, state: tuple[float, ...] | None = None) -> None:
+        self.take = Take(build.setup, self.played, self.applied + 1, state)
         self.build, self.steps, self.hand = build, 0, None
         self._start()
 
-    def _edit(self, build: Build) -> None:
+    def _edit(self, build: Build, in_place: bool) -> None:
         lineup(build)  # its errors must come before anything changes
-        watchlist, self._advice = Watchlist(build), None
-        if not build.starts_like(self.build) or watchlist.width != self.watchlist.width:
+        old, watchlist, self._advice = self.build, Watchlist(build), None
+        if build.setup.file is not old.setup.file:
+            self._carry(build, watchlist, in_place)
+        elif not build.starts_like(old) or watchlist.width != self.watchlist.width:
+            self._restart(build)
+        else:
+            self.build, self.watchlist = build, watchlist
+            for lane in self.lanes:
+                if lane.solver and lane.failure is None:
+                    lane.solver.edit(build.model)
+            self._hold(self.hand)
+
+    def _carry(self, build: Build, watchlist: Watchlist, in_place: bool) -> None:
+        """Goes on in a scene whose text has changed."""
+        old, transfer = self.build, Transfer(self.build, build)
+        alike = (old.dt, old.model.planar, methods(old)) == (build.dt, build.model.planar, methods(build))
+        if not self.steps or not alike or (transfer.moves_any and not in_place):
             self._restart(build)
             return
-        self.build, self.watchlist = build, watchlist
-        for lane in self.lanes:
-            if lane.solver and lane.failure is None:
-                lane.solver.edit(build.model)
+        self.lanes = [lane.carried(transfer, self.watchlist, watchlist) for lane in self.lanes]
+        self.watchlist, self.hand = watchlist, None
+        self._choose_solvers(build)
+
+    def _choose_solvers(self, build: Build) -> None:
+        names, lanes = self._names(build), {lane.name: lane for lane in self.lanes}
+        leaving = [lane for lane in self.lanes if lane.name not in names and lane.is_current]
+        for name in (name for name in names if name not in lanes):
+            former = next((lane for lane in leaving if split(build, lane.name)[0] == split(build, name)[0]), None)
+            state = view_state(build.model, (former or self.leader).latest.states[0].copy())
+            state.ledger[TIME] = self.time
+            lanes[name] = Lane.start(build, name, self.watchlist, state, former.history.copy() if former else None)
+        self.build, self.lanes, self._advice = build, [lanes[name] for name in names], None
         self._hold(self.hand)
+
+    def _actuate(self, values: dict[str, Point], solver: str | None) -> None:
+        orders = {self.build.world.drive(name): np.array([*value, 1.0, 0.0]) for name, value in values.items()}
+        for lane in self.lanes:
+            if lane.solver and solver in (None, lane.name):
+                for row, order in orders.items():
+                    lane.solver.order(row, order)
+                lane.refresh(self.time)
 
     def _hold(self, hand: Grab | None) -> None:
         build, self.hand = self.build, hand

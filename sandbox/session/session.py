@@ -6,11 +6,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sandbox.session.build import Build
-from sandbox.session.commands import Check, Command, Pause, Physical, SetSpeed, SingleStep, Stamped
+from sandbox.session.commands import (
+    Check,
+    ChooseSolvers,
+    Command,
+    Pause,
+    Physical,
+    Rewrite,
+    SetSpeed,
+    SingleStep,
+    Stamped,
+)
+from sandbox.session.control import Control
 from sandbox.session.file import Recording
 from sandbox.session.history import sparseness
 from sandbox.session.lane import Lane
-from sandbox.session.loop import Loop, Moment
+from sandbox.session.loop import Loop, Moment, alone
 from sandbox.session.timeline import Timeline
 
 VIEW_INTERVAL, CHECK_INTERVAL = 1 / 30, 1.0  # seconds on the clock at the scene's own speed
@@ -41,6 +52,7 @@ class Session:
         self.replaying = self.has_future
         self.paused, self.speed = False, 1.0
         self.former: Follower | None = None
+        self.controls: dict[str | None, Control] = {}  # by the solver that each drives
         self.on_append: Callable[[Stamped], None] = lambda _: None
         self.on_rewind: Callable[[int, float], None] = lambda kept, played: None
         self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
@@ -70,7 +82,12 @@ class Session:
                 self.run(1)
         if isinstance(command, Physical):
             self.prepare()
+            if isinstance(command, Rewrite | ChooseSolvers):  # new solvers must start from where a replay has them
+                self.catch_up()
             self._drop_future(command)
+            if isinstance(command, Rewrite):  # going back to this time shows what was built
+                self._checkpoints.add(self.loop.moment(Lane.snapshot))
+                self._views.add(self.loop.moment())
         elif not self.has_future and self._goal is None:
             self._append(command)
 
@@ -129,13 +146,13 @@ class Session:
             if lane.solver is None and lane.failure is None:
                 follower = self._catching_up.get(lane.name)
                 if follower is None or follower.loop.take != loop.take:
-                    follower = self._catching_up[lane.name] = Follower(
-                        Loop(Build(loop.take.setup), loop.take, lane.name), []
-                    )
+                    only = alone(lane.name, self.log[loop.take.applied :])
+                    follower = Follower(Loop(Build(loop.take.setup), loop.take, only), [])
+                    self._catching_up[lane.name] = follower
                 follower.log = self.log[: loop.applied]
                 if not _follow_for(follower.loop, follower.log, loop.played, deadline, None, then=True):
                     return False
-                loop.lanes[index] = self._catching_up.pop(lane.name).loop.lanes[0]
+                loop.lanes[index] = self._catching_up.pop(lane.name).loop.lane(lane.name)
         return True
 
     def progress_of(self, lane: Lane) -> float:
@@ -155,8 +172,14 @@ class Session:
         loop = self.loop
         usual = round(VIEW_INTERVAL * loop.build.world.settings.speed / loop.build.dt)
         batch = max(1, usual, 3 * sparseness(loop.build), steps // MOST_STOPS)
-        for done in range(0, steps, batch):
-            loop.run(min(batch, steps - done))
+        while steps > 0:
+            taken = min(batch, steps)
+            for control in self.controls.values() if not self.has_future else ():
+                if not control.steps_to_sample(loop):
+                    self._append(control.sample(loop))
+                taken = min(taken, control.steps_to_sample(loop, after=1))
+            loop.run(taken)
+            steps -= taken
             self.end = max(self.end, loop.played)
             self._store()
 

@@ -92,9 +92,8 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
     """(stiffness, damping), both per unit mass, of the stiffest motion and of the most damped."""
     model, start = build.model, build.start
     count = len(model.bodies)
-    weights = np.sqrt(np.concatenate([model.bodies.mass, model.bodies.inertia.mean(axis=1)]))[:, None] * (
-        model.bodies.mobility > 0
-    )
+    masses = np.concatenate([model.bodies.mass, model.bodies.inertia.mean(axis=1), np.zeros(model.drives.controllers)])
+    weights = np.sqrt(masses)[:, None] * (model.bodies.mobility > 0)
     unweights = np.divide(1, weights, out=np.zeros_like(weights), where=weights > 0)
     program, state = build.program(["ground.ax"]), copy_state(model, start)
     frames = bare_frames(state.values[None])
@@ -128,7 +127,7 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
 
     stiffness, damping = operator(False), operator(True)
     seed = allowed(np.random.default_rng(0).standard_normal(weights.shape))
-    motions = []
+    motions = [(0.0, controller.fastest) for controller in build.world.controllers.values() if controller.fastest]
     for extreme in (stiffness,) if model.conservative else (stiffness, damping):
         shape = _leading_vector(extreme, seed)
         rates = np.array([np.vdot(shape, stiffness(shape)), np.vdot(shape, damping(shape)) * (not model.conservative)])

@@ -19,6 +19,10 @@ class Timeline:
         return self._times[-1] if self._times else -np.inf
 
     def add(self, moment: Moment) -> None:
+        """It takes the place of one of the same time."""
+        if moment.played <= self.end:
+            self._times.pop()
+            self._bytes -= _size(self._moments.pop())
         self._moments.append(moment)
         self._times.append(moment.played)
         self._bytes += _size(moment)

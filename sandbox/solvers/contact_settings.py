@@ -6,7 +6,7 @@ import numpy as np
 
 from sandbox.errors import RunError
 from sandbox.physics.contacts.detect import detect_now
-from sandbox.physics.contacts.store import FULL, POINTS, SHAPES, Contacts, NoContacts, new_contacts, no_contacts
+from sandbox.physics.contacts.store import FULL, POINTS, SHAPES, Contacts, NoContacts, Points, new_contacts, no_contacts
 from sandbox.physics.model import GHOSTLY, Model
 from sandbox.physics.state import State
 from sandbox.solvers.methods import Controlled, Method
@@ -48,9 +48,10 @@ def _fastest_rate(model: Model) -> float:
     return float((np.sqrt(stiffness) + damping).max())
 
 
-def starting_overlaps(model: Model, state: State) -> list[tuple[int, int]]:
+def near_points(model: Model, state: State) -> Points:
+    """Where shapes touch or overlap as they stand."""
     if (model.shapes.kind == GHOSTLY).all():
-        return []
+        return Points.zeros(0)
     room = usual_room(model)
     while True:
         contacts = new_contacts(model, room, math.inf, math.inf, 1, 1)
@@ -59,7 +60,12 @@ def starting_overlaps(model: Model, state: State) -> list[tuple[int, int]]:
             break
         room = more_room(room)
     points = contacts.points[: contacts.tally[POINTS]]
-    points = points[(points.source == SHAPES) & (points.gap < -OVERLAP * points.slop)]
+    return points[points.source == SHAPES]
+
+
+def starting_overlaps(model: Model, state: State) -> list[tuple[int, int]]:
+    points = near_points(model, state)
+    points = points[points.gap < -OVERLAP * points.slop]
     return list(dict.fromkeys(zip(points.first.tolist(), points.second.tolist(), strict=True)))
 
 

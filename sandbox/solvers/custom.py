@@ -21,6 +21,7 @@ TAPED_TOUCHES = 4096  # at least, in one call of the driver
 @dataclass(frozen=True)
 class Snapshot:
     values: Floats
+    origin: float
     taken: int
     contacts: dict[str, Floats]
     watchdog: Watchdog
@@ -64,12 +65,17 @@ class CustomSolver(Solver):
 
     def snapshot(self) -> Snapshot:
         return Snapshot(
-            self.state.values.copy(), int(self._taken[0]), store.save(self._contacts[0]), self.watchdog, self.failure
+            self.state.values.copy(),
+            self.origin,
+            int(self._taken[0]),
+            store.save(self._contacts[0]),
+            self.watchdog,
+            self.failure,
         )
 
     def restore(self, snapshot: Snapshot) -> None:
         self.state.values[:], self._taken[0] = snapshot.values, snapshot.taken
-        self.watchdog, self.failure = snapshot.watchdog, snapshot.failure
+        self.origin, self.watchdog, self.failure = snapshot.origin, snapshot.watchdog, snapshot.failure
         while self._room < snapshot.contacts["tally"][[store.POINTS, store.TOUCHES]].max():
             self._make_room(more_room(self._room))
         store.load(self._contacts[0], snapshot.contacts)
@@ -94,6 +100,7 @@ class CustomSolver(Solver):
                 self._contacts,
                 self.work,
                 self.watchdog,
+                self.origin,
                 self.dt,
                 self._taken,
                 times,
@@ -104,7 +111,7 @@ class CustomSolver(Solver):
             self.restore(before)
             rows = 0
         elif outcome != OK:
-            self.fail(min(float(times[rows]), float(self._taken[0] + 1) * self.dt), outcome)
+            self.fail(min(float(times[rows]), self.origin + float(self._taken[0] + 1) * self.dt), outcome)
         starts = np.append(0, tape.touch_end[:rows])
         states = tape.states if rows == count else tape.states[:rows].copy()
         return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts)

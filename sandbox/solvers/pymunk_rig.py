@@ -40,7 +40,9 @@ class Rig:
         joints = model.joints
         spans = [range(*joints.start[joint : joint + 2]) for joint in range(len(joints))]
         carriers = {joint: self._add_carrier(ends) for joint, ends in enumerate(spans) if len(ends) > 2}
-        for body in np.flatnonzero((self._mass > 0) & (self.host < 0)).tolist():
+        self._carried = [(carrier, spans[joint]) for joint, carrier in carriers.items()]
+        self._own = np.flatnonzero((self._mass > 0) & (self.host < 0)).tolist()
+        for body in self._own:
             self._add_own_body(body)
         self.origins = [body.position for body in self.bodies]
 
@@ -70,6 +72,25 @@ class Rig:
             body.angle, body.angular_velocity = old.angle, old.angular_velocity
             body.position = old.local_to_world(origin - old_origin)
             body.velocity = old.velocity_at_local_point(origin - old_origin)
+
+    def place(self, state: State) -> None:
+        """Moves a new rig to another state of the scene."""
+        for body in self._own:
+            own, rotor = self.carrying(body), self.model.bodies.rotor[body]
+            if rotor >= 0:
+                own.angle, own.angular_velocity = state.turn[rotor, ANGLE], state.motion[len(self.host) + rotor, 2]
+            own.position, own.velocity = Vec2d(*state.position[body, :2]), Vec2d(*state.motion[body, :2])
+        for carrier, ends in self._carried:
+            (start, start_span, _, _), (first, span, velocity, spin) = (self._rod(ends, s) for s in (self.start, state))
+            carrier.angle, carrier.angular_velocity = start_span.get_angle_between(span), spin
+            arm = (carrier.position - start).rotated(carrier.angle)
+            carrier.position, carrier.velocity = first + arm, velocity + arm.perpendicular() * spin
+
+    def _rod(self, ends: range, state: State) -> tuple[Vec2d, Vec2d, Vec2d, float]:
+        """Its first end, the way to the other, the first end's velocity, and its spin."""
+        (first, velocity), (last, last_velocity) = (self._end(end, state) for end in ends[:2])
+        span = last - first
+        return first, span, velocity, span.cross(last_velocity - velocity) / span.length_squared
 
     def _add_body(self, mass: float, moment: float, position: Vec2d, velocity: Vec2d, spin: float) -> pymunk.Body:
         body = pymunk.Body(mass, moment)
@@ -105,23 +126,21 @@ class Rig:
                 masses.append((self._positions[body], self._mass[body] * (1.0 if rides else LENT_SHARE)))
                 self._mass[body] -= masses[-1][1]
                 riders += [body] * bool(rides)
-        (first, first_velocity), (last, last_velocity) = (self._start_of(table, end) for end in ends[:2])
-        span = last - first
         if len({place for place, _ in masses}) < 2:
             # It would have no moment of inertia. Mass at a fixed end changes nothing; elsewhere it must be slight.
             usual = self.model.bodies.mass[table.body[ends.start : ends.stop]].max() or 1.0
             fixed = [end for end in ends if not self.model.bodies.mobility[table.body[end]].any()]
-            masses += [(self._start_of(table, end)[0], usual * (1.0 if end in fixed else TOKEN_MASS)) for end in ends]
+            masses += [(self._end(end, self.start)[0], usual * (1.0 if end in fixed else TOKEN_MASS)) for end in ends]
         mass = sum(share for _, share in masses)
         centre = sum((place * (share / mass) for place, share in masses), Vec2d.zero())
         moment = sum(share * (place - centre).length_squared for place, share in masses)
         for body in riders:
             self.host[body], self.offset[body, :2] = len(self.bodies), self._positions[body] - centre
-        spin = span.cross(last_velocity - first_velocity) / span.length_squared
+        first, _, first_velocity, spin = self._rod(ends, self.start)
         return self._add_body(mass, moment, centre, first_velocity + (centre - first).perpendicular() * spin, spin)
 
-    def _start_of(self, ends: Ends, end: int) -> tuple[Vec2d, Vec2d]:
-        _, point, velocity = locate_end(self.model, self.start, ends, end)
+    def _end(self, end: int, state: State) -> tuple[Vec2d, Vec2d]:
+        _, point, velocity = locate_end(self.model, state, self.model.joints.ends, end)
         return Vec2d(*point[:2]), Vec2d(*velocity[:2])
 
     def carrying(self, body: int) -> pymunk.Body:

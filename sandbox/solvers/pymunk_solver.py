@@ -28,15 +28,21 @@ _UNWATCHED_STEPS = 256  # the longest run between checks for divergence
 
 
 class PymunkSolver(Solver):
-    def __init__(self, name: str, dt: float, model: Model, start: State, settings: Mapping[str, float]) -> None:
-        super().__init__(name, dt, model, start)
+    def __init__(
+        self, name: str, dt: float, model: Model, start: State, settings: Mapping[str, float], now: State
+    ) -> None:
+        """The rig is built as the scene starts, and then put where the bodies are `now`."""
+        super().__init__(name, dt, model, now)
         self.settings = settings
         self._start = start
         self._taken = 0
         self._touches = np.empty((0, TOUCH_WIDTH))
         self._arbiters = batch.Buffer()
         self._before = copy_state(model, self.state)
-        self._attach(Rig(model, start, settings))
+        rig = Rig(model, start, settings)
+        if now is not start:
+            rig.place(now)
+        self._attach(rig)
         # Steps of no length: the kernels compile now, and not in the middle of the first drag.
         prepare(model, self._before, self.work, self._guest, 0.0, 0.0)
         adopt(model, blank_state(model), self.work, self._guest, self.watchdog, 0.0, 0.0)
@@ -75,14 +81,15 @@ class PymunkSolver(Solver):
         states, measured = (np.empty((len(times), len(state.values))), np.empty((len(times), state.motion.size)))
         touches = [self._touches[:0]]
         for row, time in enumerate(times.tolist()):
-            self._step_to(math.ceil(time / self.dt - ON_STEP))
+            steps = (time - self.origin) / self.dt
+            self._step_to(math.ceil(steps - ON_STEP))
             if self.failure:
                 break
             touches.append(self._touches)
             states[row] = state.values
             # Before its first step pymunk has measured nothing, and the exact accelerations stand in.
             measured[row] = (state.motion - before.motion).ravel() / self.dt if self._taken else np.nan
-            if (early := self._taken - time / self.dt) > ON_STEP:
+            if (early := self._taken - steps) > ON_STEP:
                 between = view_state(self.model, states[row])
                 between.integrated[:] += early * (before.integrated - state.integrated)
                 between.ledger[TIME] = time
@@ -100,15 +107,16 @@ class PymunkSolver(Solver):
                 # The last step is measured alone, and so is every one whose contacts may do work.
                 steps = min(max(count - self._taken - 1, 1), 1 if self.model.one_sided else _UNWATCHED_STEPS)
             else:
-                prepare(self.model, self.state, self.work, self._guest, (self._taken + 1) * dt, dt)
+                prepare(self.model, self.state, self.work, self._guest, self.origin + (self._taken + 1) * dt, dt)
                 batch.set_space_bodies(space, _LOADS, self._loads)
             for _ in range(steps):
                 space.step(dt)
             self._taken += steps
             self._before.values[:] = self.state.values
             self._read()
-            if not adopt(self.model, self.state, self.work, self._guest, self.watchdog, self._taken * dt, dt):
-                self.fail(self._taken * dt, BLEW_UP)
+            time = self.origin + self._taken * dt
+            if not adopt(self.model, self.state, self.work, self._guest, self.watchdog, time, dt):
+                self.fail(time, BLEW_UP)
             elif self.model.one_sided:
                 self._adopt_touches()
 

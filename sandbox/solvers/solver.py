@@ -10,7 +10,7 @@ from sandbox.physics.forces.hand import set_hand
 from sandbox.physics.frames import Frames
 from sandbox.physics.model import Model
 from sandbox.physics.preparation import energies
-from sandbox.physics.state import INPUT, STARTING_ENERGY, State, copy_state
+from sandbox.physics.state import INPUT, STARTING_ENERGY, TIME, State, copy_state
 from sandbox.physics.steppers.driver import Watchdog
 from sandbox.physics.workspace import NO_FAULT, new_workspace
 
@@ -25,11 +25,13 @@ class Failure:
 
 class Solver(ABC):
     def __init__(self, name: str, dt: float, model: Model, start: State) -> None:
-        self.name, self.dt = name, dt
+        """`start` may be at any time; steps are counted from there."""
+        self.name, self.dt, self.origin = name, dt, float(start.ledger[TIME])
         self.failure: Failure | None = None
         self.model = model
         self.state = copy_state(model, start)
-        self.state.ledger[STARTING_ENERGY] = sum(energies(model, start))
+        if not self.origin:
+            self.state.ledger[STARTING_ENERGY] = sum(energies(model, start))
         self.work = new_workspace(model)
         self.watchdog = _watchdog(model, self.state)
 
@@ -43,6 +45,9 @@ class Solver(ABC):
 
     def hold(self, body: int, grip: Floats, target: Floats, frequency: float) -> None:
         set_hand(self.model, self.state, body, grip, target, frequency)
+
+    def order(self, row: int, values: Floats) -> None:
+        self.state.orders[row] = values
 
     def edit(self, model: Model) -> None:
         """Goes on under a model with the same bodies. The energy that the change makes counts as input."""

@@ -8,7 +8,7 @@ from sandbox.session.loop import Loop
 from sandbox.ui.gui import MUTED, dot, rgba, text, text_size
 from sandbox.view.picture import Runner
 from sandbox.world.looks import rgb
-from sandbox.world.quantities import unit_of
+from sandbox.world.units import unit_of
 
 SERIES_COLORS = tuple(tuple(rgb(color)) for color in ("#5cb0ff", "#ffc24b", "#7ddc8c", "#c79bff", "#ff8a6b", "#6fe3e8"))
 LEAST_HEIGHT = 118.0

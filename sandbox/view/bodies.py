@@ -7,7 +7,7 @@ from sandbox.physics.rotations import composed, rotated
 from sandbox.render.drawlist import Mesh, Prism
 from sandbox.session.build import Build
 from sandbox.view.brush import Brush, Paint, paint_of
-from sandbox.view.pose import Pose
+from sandbox.world.pose import Pose
 from sandbox.view.stage import SMALLEST_BALL, Stage
 from sandbox.world.components import BALL, BAR, BOX, POLYGON
 

@@ -7,7 +7,7 @@ from sandbox.physics.model import Ends
 from sandbox.session.build import Build
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material, paint_of
-from sandbox.view.pose import Pose
+from sandbox.world.pose import Pose
 from sandbox.world.components import BALL, CONE, CYLINDER, DAMPER, ROPE, SPRING
 
 ROPE_PIECES = 12

@@ -17,7 +17,7 @@ from sandbox.view.brush import Brush, material
 from sandbox.view.fixtures import Fixtures
 from sandbox.view.joints import JointFigures
 from sandbox.view.links import LinkFigures
-from sandbox.view.pose import Pose, pose_of
+from sandbox.world.pose import Pose, pose_of
 from sandbox.view.stage import Stage
 from sandbox.world.looks import rgb
 

@@ -15,7 +15,7 @@ from sandbox.render.drawlist import DrawList
 from sandbox.session.build import Build
 from sandbox.session.lineup import make_solver
 from sandbox.session.sampling import sample
-from sandbox.view.pose import Pose, pose_of
+from sandbox.world.pose import Pose, pose_of
 from sandbox.world.components import BALL, BAR, CONE, CYLINDER, NOTHING, WALL
 from sandbox.world.world import World
 

@@ -9,12 +9,9 @@ from sandbox.physics.measure import ACCELERATION
 from sandbox.physics.model import Laws
 from sandbox.physics.program import OPERATIONS, Program
 from sandbox.scene.expression import Name, Number
+from sandbox.scene.source import Mistake
 from sandbox.world.components import Formula
 from sandbox.world.quantities import Meaning, Measurement, Vocabulary
-
-
-class LocatedError(SceneError):
-    """Already says where in the file it is."""
 
 
 class Assembler:
@@ -32,16 +29,18 @@ class Assembler:
         source = self.vocabulary.world.file.source
         try:
             return self.register(formula.tree)
-        except LocatedError:
+        except Mistake:
             raise
         except SceneError as error:
-            raise LocatedError(source.error(formula.location, error)) from None
+            raise source.error(formula.location, error) from None
         except RecursionError:
-            raise LocatedError(source.error(formula.location, "probes refer to each other too deeply")) from None
+            raise source.error(formula.location, "probes refer to each other too deeply") from None
 
     def register(self, meaning: Meaning) -> int:
         if isinstance(meaning, Name):
             return self._named(meaning.text)
+        if isinstance(meaning, Formula):
+            return self.formula(meaning)
         key: object = meaning
         if not isinstance(meaning, Number | Measurement):
             operands = [self.register(argument) for argument in meaning.arguments]
@@ -64,8 +63,7 @@ class Assembler:
             if name in self._open:
                 raise SceneError(f"defined in a circle: {' → '.join([*self._open[self._open.index(name) :], name])}")
             self._open.append(name)
-            probe = self.vocabulary.world.probes.get(name)
-            self.known[name] = self.formula(probe.value) if probe else self.register(self.vocabulary.meaning(name))
+            self.known[name] = self.register(self.vocabulary.meaning(name))
             self._open.pop()
         return self.known[name]
 

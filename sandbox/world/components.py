@@ -65,6 +65,7 @@ class DriveTable(Bundle):
     entity: Ints
     on: Points
     is_torque: Flags
+    direction: Vectors  # along which one number acts; zero where it has several components
 
 
 class LookTable(Bundle):

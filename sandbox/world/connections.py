@@ -132,7 +132,8 @@ class Connections:
         value: tuple[Expression, ...] = spec.value
         if not is_torque and spec.direction is not None:
             block.require("value", len(value) == 1, "is one number where 'direction' is given")
-            for size, direction in zip(bind(block, "value", value[0]), block.direction("direction"), strict=True):
+            directions = block.direction("direction")
+            for size, direction in zip(bind(block, "value", value[0]), directions, strict=True):
                 self.drive_values += [Formula(Call("*", (size.tree, Number(d))), size.location) for d in direction]
         else:
             entries = 1 if is_torque and block.dimensions == 2 else block.dimensions
@@ -141,9 +142,12 @@ class Connections:
                 "value", len(value) == entries, f"must be {wanted}" + ", or a number with 'direction'" * (not is_torque)
             )
             padding = (Number(0.0),) * (3 - entries)
-            columns = [bind(block, "value", entry) for entry in (padding + value if is_torque else value + padding)]
+            value = padding + value if is_torque else value + padding
+            used = np.array([entry != Number(0.0) for entry in value]) | [False, False, entries == 1]
+            directions = np.tile(used * (used.sum() == 1), (block.count, 1))
+            columns = [bind(block, "value", entry) for entry in value]
             self.drive_values += [formula for vector in zip(*columns, strict=True) for formula in vector]
-        return DriveTable(self.entities.ids(block), on, np.full(block.count, is_torque))
+        return DriveTable(self.entities.ids(block), on, np.full(block.count, is_torque), directions)
 
 
 def _hinge_columns(block: Block[schema.Hinge]) -> dict[str, Any]:

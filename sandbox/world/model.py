@@ -9,10 +9,12 @@ from sandbox.physics.program import JUMPS
 from sandbox.physics.rotations import composed, inverted, rotated
 from sandbox.physics.state import ANGLE, State, blank_state
 from sandbox.physics.vectors import UNTURNED
+from sandbox.scene.expression import Number
 from sandbox.world.assembler import Assembler, assemble_laws
 from sandbox.world.components import BALL, ROPE, Points
+from sandbox.world.controllers import STATES
 from sandbox.world.joint_rows import joint_rows
-from sandbox.world.quantities import Vocabulary
+from sandbox.world.quantities import Meaning, Vocabulary
 from sandbox.world.shapes import build_shapes, can_touch, joined_pairs
 from sandbox.world.world import World
 
@@ -20,7 +22,7 @@ from sandbox.world.world import World
 def build_model(world: World) -> Model:
     joined = joined_pairs(world)
     solid = can_touch(world, joined)
-    twisted = _twisted(world)
+    twisted = twisted_bodies(world)
     turning = _turning(world, solid) | twisted
     turns = np.where(turning[:, None], world.bodies.turn, UNTURNED)
     bodies = _bodies(world, turning)
@@ -35,9 +37,11 @@ def build_model(world: World) -> Model:
 
     vocabulary = Vocabulary(world, bodies)
     laws, feedback = assemble_laws(vocabulary, world.laws), Assembler(vocabulary, feedback=True)
-    drives = Drives(
-        ends(world.drives.on), world.drives.is_torque, feedback.program(map(feedback.formula, world.drive_values))
-    )
+    outputs: list[Meaning] = list(world.drive_values)
+    for parts in map(vocabulary.controller, world.controllers):
+        outputs += [*(parts[f"{state}_rate"] for state in STATES), Number(0.0)]
+    program = feedback.program(map(feedback.register, outputs))
+    drives = Drives(ends(world.drives.on), world.drives.is_torque, program, len(world.controllers))
 
     joints = Joints(world.joints.kind, world.joint_start, ends(world.joint_points), world.joints.direction)
     rows, sparsity = arrange(joint_rows(world, turns), joints.ends, bodies)
@@ -47,7 +51,7 @@ def build_model(world: World) -> Model:
     stopped = np.isfinite(torsions.lowest).any() or torsions.max_torque.any()
     tumbling = world.settings.dimensions == 3 and np.ptp(bodies.inertia, axis=1).any()
     sprung = links.stiffness.any() or torsions.stiffness.any() or world.settings.gravitation
-    conservative = not any(column.any() for column in working)
+    conservative = not any(column.any() for column in working) and not world.controllers
     return Model(
         bodies=bodies,
         links=links,
@@ -65,7 +69,7 @@ def build_model(world: World) -> Model:
         conservative=conservative,
         one_sided=bool(solid.any() or len(ropes) or stopped),
         ballistic=conservative and not (sprung or tumbling or len(rows)),
-        twisted=bool(twisted.any()),
+        twisted=bool(twisted.any() or world.controllers),
         smooth=not np.isin([*laws.program.operation, *drives.program.operation], JUMPS).any(),
         size=world.size,
         duration=world.settings.duration,
@@ -78,7 +82,7 @@ def starting_state(world: World, model: Model) -> State:
     turning = model.bodies.rotor >= 0
     state.position[:] = bodies.position
     state.turn[:, :ANGLE], state.turn[:, ANGLE] = bodies.turn[turning], bodies.angle[turning]
-    state.motion[:] = np.vstack([bodies.velocity, bodies.spin[turning]])
+    state.motion[: len(bodies) + turning.sum()] = np.vstack([bodies.velocity, bodies.spin[turning]])
     return state
 
 
@@ -90,7 +94,7 @@ def _turning(world: World, solid: Flags) -> Flags:
     return turning & ~bodies.fixed
 
 
-def _twisted(world: World) -> Flags:
+def twisted_bodies(world: World) -> Flags:
     """The bodies that a link, joint or drive can turn."""
     bodies = world.bodies
     twisted = np.zeros(len(bodies), dtype=bool)
@@ -106,12 +110,15 @@ def _bodies(world: World, turning: Flags) -> Bodies:
     inverse_mass = np.divide(1, table.mass, out=np.zeros(len(table)), where=~table.fixed)
     # A 2D world has no freedom out of its plane.
     slides, turns = ([1, 1, 0], [0, 0, 1]) if world.settings.dimensions == 2 else ([1, 1, 1], [1, 1, 1])
+    controllers = np.tile([1.0, 1.0, 0.0], (len(world.controllers), 1))
     return Bodies(
         mass=table.mass,
         drag=table.drag,
         rotor=np.where(turning, np.cumsum(turning) - 1, -1),
-        mobility=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning]]),
-        weight=np.vstack([np.outer(table.mass * ~table.fixed, world.settings.gravity), np.zeros((turning.sum(), 3))]),
+        mobility=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning], controllers]),
+        weight=np.vstack(
+            [np.outer(table.mass * ~table.fixed, world.settings.gravity), np.zeros((turning.sum(), 3)), 0 * controllers]
+        ),
         inertia=table.inertia[turning],
     )
 

@@ -7,10 +7,11 @@ from functools import reduce
 from sandbox.errors import SceneError, suggest
 from sandbox.physics import measure
 from sandbox.physics.model import ROD, Bodies
-from sandbox.physics.state import ANGLE, IMPACTS, INPUT, LOST, STARTING_ENERGY, TIME, offsets
-from sandbox.scene.expression import Expression, Name, Number
+from sandbox.physics.state import ANGLE, FREQUENCY, IMPACTS, INPUT, LOST, MUTE, STARTING_ENERGY, TIME, offsets
+from sandbox.scene.expression import Call, Expression, Name, Number
 from sandbox.scene.parser import parse
-from sandbox.world.components import ROPE
+from sandbox.world.components import ROPE, Formula
+from sandbox.world.controllers import LAWS, STATES
 from sandbox.world.world import World
 
 
@@ -30,19 +31,9 @@ class Derived:
     arguments: tuple["Meaning", ...]
 
 
-Meaning = Expression | Measurement | Derived
+Meaning = Expression | Formula | Measurement | Derived
 
 AXES = "xyz"
-UNITS = {
-    **dict.fromkeys(("x", "y", "z", "length", "stretch"), "m"),
-    **dict.fromkeys(("vx", "vy", "vz", "speed"), "m/s"),
-    **dict.fromkeys(("ax", "ay", "az"), "m/s²"),
-    **dict.fromkeys(("spin", "wx", "wy", "wz"), "rad/s"),
-    **dict.fromkeys(("kinetic", "potential", "energy", "total", "input", "lost", "error"), "J"),
-    **dict.fromkeys(("fx", "fy", "fz", "tension"), "N"),
-    "angle": "rad",
-    "t": "s",
-}
 _FIELDS = {"gravity": measure.GRAVITY, "hand": measure.HAND, "drag": measure.DRAG}
 _ZERO = Number(0.0)
 
@@ -55,18 +46,12 @@ def _magnitude(parts: list[Meaning]) -> Meaning:
     return reduce(lambda a, b: Derived("hypot", (a, b)), parts)
 
 
-def unit_of(world: World, name: str) -> str:
-    if name in world.probes:
-        return world.probes[name].unit
-    return UNITS.get(name.rpartition(".")[2].lower(), "") if name.replace(".", "_").isidentifier() else ""
-
-
 def default_columns(world: World) -> list[str]:
     planar = world.settings.dimensions == 2
     state = ("x", "y", "vx", "vy", "angle", "spin") if planar else ("x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz")
     bodies = [f"{name}.{part}" for name in world.names_in(world.bodies[world.moving]) for part in state]
     energies = [f"energy.{part}" for part in ("kinetic", "potential", "total", "input", "lost", "error")]
-    return [*bodies, *energies, *world.probes]
+    return [*bodies, *energies, *world.probes, *(f"{name}.output" for name in world.controllers)]
 
 
 class Vocabulary:
@@ -78,6 +63,8 @@ class Vocabulary:
         world = self.world
         *owners, part = name.split(".")
         if not owners:
+            if name in world.probes:
+                return world.probes[name].value
             if name in world.parameters:
                 return Number(world.parameters[name])
             if name.lower() == "t":
@@ -120,6 +107,9 @@ class Vocabulary:
                 "stretch": stretch,
                 "tension": Measurement(measure.ROD_TENSION, int(ends.body[0]), joint),
             }
+        if owner in world.controllers:
+            parts = self.controller(owner)
+            return {part: parts[part] for part in ("output", "error", "target", "measure", "integral")}
         if owner.lower() == "energy":
             return {
                 "kinetic": Measurement(measure.ALL_KINETIC),
@@ -137,6 +127,36 @@ class Vocabulary:
         if owner in world.ids or owner.lower() in _FIELDS:
             return {}
         raise SceneError(f"nothing is named '{owner}'{suggest(owner, ['energy', *world.ids])}")
+
+    def controller(self, name: str) -> dict[str, Meaning]:
+        """Its keys, its states, and what follows from them."""
+        controller, count = self.world.controllers[name], len(self.world.controllers)
+        first = self.starts.turn - 3 * (count - controller.row)
+        parts: dict[str, Meaning] = {"limit": _ZERO, **controller.keys}
+        parts |= {state: Measurement(measure.STORED, first + place) for place, state in enumerate(STATES)}
+        parts["target"] = _sum([parts["target"], self._order(len(self.world.drives) + controller.row, 0)])
+
+        def expanded(law: Expression) -> Meaning:
+            if isinstance(law, Call):
+                return Derived(law.operation, tuple(map(expanded, law.arguments)))
+            return parts[law.text] if isinstance(law, Name) else law
+
+        for part, law in LAWS.items():
+            parts[part] = expanded(law)
+        if "limit" in controller.keys:
+            return parts | {"output": parts["limited"], "integral_rate": parts["limited_integral_rate"]}
+        return parts | {"output": parts["demand"]}
+
+    def _order(self, row: int, axis: int) -> Meaning:
+        size, frequency = (self._order_entry(row, entry) for entry in (axis, FREQUENCY))
+        return Derived("*", (size, Derived("cos", (Derived("*", (frequency, self._ledger(TIME))),))))
+
+    def _order_entry(self, row: int, entry: int) -> Measurement:
+        return Measurement(measure.STORED, self.starts.orders + 5 * row + entry)
+
+    def _drive(self, drive: int, axis: int) -> Meaning:
+        heard = Derived("-", (Number(1.0), self._order_entry(drive, MUTE)))
+        return _sum([Derived("*", (heard, self.world.drive_values[3 * drive + axis].tree)), self._order(drive, axis)])
 
     def _body(self, name: str, body: int) -> dict[str, Meaning]:
         rotor = int(self.bodies.rotor[body])
@@ -161,9 +181,9 @@ class Vocabulary:
         world = self.world
         if (body := world.row(world.bodies, target)) is None:
             raise SceneError(f"there is no body '{target}'{suggest(target, world.names_in(world.bodies))}")
-        return {f"f{axis}": self._force(source, target, body, index) for index, axis in enumerate(AXES)}
+        return {f"f{axis}": self.force(source, body, index) for index, axis in enumerate(AXES)}
 
-    def _force(self, source: str, target: str, body: int, axis: int) -> Meaning:
+    def force(self, source: str, body: int, axis: int) -> Meaning:
         world = self.world
         if (link := world.row(world.links, source)) is not None:
             on_first = Measurement(
@@ -178,11 +198,11 @@ class Vocabulary:
                 return Measurement(measure.JOINT_FORCE, body, joint, axis)
         elif (drive := world.row(world.drives, source)) is not None:
             if body == world.drives.on.body[drive]:
-                return _ZERO if world.drives.is_torque[drive] else world.drive_values[3 * drive + axis].tree
+                return _ZERO if world.drives.is_torque[drive] else self._drive(drive, axis)
         elif (other := world.row(world.bodies, source)) is not None:
             return Measurement(measure.CONTACT_FORCE, body, other, axis)
         elif source not in world.ids:
             if source.lower() not in _FIELDS:
                 raise SceneError(f"nothing is named '{source}'{suggest(source, [*_FIELDS, *world.ids])}")
             return Measurement(_FIELDS[source.lower()], body, axis=axis)
-        raise SceneError(f"'{source}' does not act on '{target}'")
+        raise SceneError(f"'{source}' does not act on '{world.names[world.bodies.entity[body]]}'")

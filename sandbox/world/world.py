@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats, Ints
+from sandbox.errors import SceneError, suggest
+from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import rotated
 from sandbox.scene.block import Block
 from sandbox.scene.load import SceneFile
@@ -27,6 +28,7 @@ from sandbox.world.components import (
     Series,
 )
 from sandbox.world.connections import Connections
+from sandbox.world.controllers import Controller, read_controllers
 from sandbox.world.entities import Entities
 from sandbox.world.formulas import bind
 from sandbox.world.looks import read_looks
@@ -49,6 +51,8 @@ class World:
     joint_points: Points
     drives: DriveTable
     drive_values: list[Formula]
+    controllers: dict[str, Controller]
+    blocks: list[Block[Any]]  # in the order of their entities
     looks: LookTable
     probes: dict[str, Probe]
     plots: list[Plot]
@@ -61,6 +65,41 @@ class World:
 
     def names_in(self, table: BodyTable | LinkTable | JointTable | DriveTable) -> list[str]:
         return [self.names[entity] for entity in table.entity.tolist()]
+
+    def drive(self, name: str) -> int:
+        if (row := self.row(self.drives, name)) is None:
+            raise SceneError(f"there is no force or torque '{name}'{suggest(str(name), self.names_in(self.drives))}")
+        return row
+
+    def origin(self, entity: int) -> tuple[Block[Any], int]:
+        """The table of the file that made an entity, and which of its copies this is."""
+        index = int(np.searchsorted(self._block_starts, entity, side="right")) - 1
+        return self.blocks[index], int(entity - self._block_starts[index])
+
+    def names_from(self, block: Block[Any]) -> list[str]:
+        first = self._block_starts[self.blocks.index(block)]
+        return self.names[first : first + block.count]
+
+    def assemblies(self, joints: Flags, through_fixed: bool) -> Ints:
+        """A label for each body, shared by those that the chosen joints tie together. The ground ties none."""
+        ends, counts, bodies = self.joint_points.body, self.joints.end_count, len(self.bodies)
+        tied = np.repeat(joints, counts) & (ends != 0) & (through_fixed | ~self.bodies.fixed[ends])
+        if not tied.any():
+            return np.arange(bodies)
+        from scipy.sparse import coo_array, csgraph  # slow to import
+
+        owners, nodes = bodies + np.repeat(np.arange(len(counts)), counts), bodies + len(counts)
+        graph = coo_array((np.ones(tied.sum()), (ends[tied], owners[tied])), (nodes, nodes))
+        return csgraph.connected_components(graph, directed=False)[1][:bodies]
+
+    @cached_property
+    def _block_starts(self) -> Ints:
+        return np.cumsum([1, *(block.count for block in self.blocks)])
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """What a state has an order for: the drives, then the controllers."""
+        return [*self.names_in(self.drives), *self.controllers]
 
     @cached_property
     def moving(self) -> Ints:
@@ -105,6 +144,8 @@ def build_world(file: SceneFile, overrides: Overrides) -> World:
         joint_points=connections.joint_points,
         drives=connections.drives,
         drive_values=connections.drive_values,
+        controllers=read_controllers(entities),
+        blocks=entities.blocks,
         looks=read_looks(entities),
         probes={name: probe for block in entities.of_kind("probe") for name, probe in _probes(block, entities)},
         plots=[plot for block in entities.of_kind("plot") for plot in _plots(block)],

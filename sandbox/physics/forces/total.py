@@ -12,8 +12,8 @@ from sandbox.physics.measure import read_inputs
 from sandbox.physics.model import Drives, Model
 from sandbox.physics.program import execute
 from sandbox.physics.rigid import apply_force, apply_torque, locate_end, respond_all
-from sandbox.physics.state import HELD, INPUT, LOST, State
-from sandbox.physics.vectors import Vector, accumulate, add_scaled, assign, clear, inner, largest
+from sandbox.physics.state import FREQUENCY, HELD, INPUT, LOST, MUTE, TIME, State
+from sandbox.physics.vectors import Vector, accumulate, add, add_scaled, assign, clear, get, inner, largest, put, scale
 from sandbox.physics.workspace import Workspace
 
 
@@ -47,11 +47,11 @@ def apply_outside_forces(model: Model, state: State, work: Workspace) -> None:
     for body in range(len(state.position)):
         accumulate(work.resisting, body, drag_on(model, state, body))
     drives = model.drives
-    if len(drives.is_torque):
+    if len(state.orders):
         read_inputs(model, state, drives.program)
         execute(drives.program, 0, len(drives.program.operation))
     for drive in range(len(drives.is_torque)):
-        value = drive_value(drives, drive)
+        value = _drive_value(drives, state, drive)
         if not math.isfinite(value[0] + value[1] + value[2]) and largest(state.values) < 1e100:
             work.faulty[0] = drive
         if drives.is_torque[drive]:
@@ -65,10 +65,20 @@ def apply_outside_forces(model: Model, state: State, work: Workspace) -> None:
         apply_force(model, work.driving, int(state.ledger[HELD]), arm, pull)
     add_scaled(work.force, work.driving, 1.0)
     add_scaled(work.force, work.resisting, 1.0)
+    for row in range(drives.controllers):
+        put(work.force, len(work.force) - drives.controllers + row, _output(drives, len(drives.is_torque) + row))
 
 
 @inline
-def drive_value(drives: Drives, drive: int) -> Vector:
+def _drive_value(drives: Drives, state: State, drive: int) -> Vector:
+    order, frequency = get(state.orders, drive), state.orders[drive, FREQUENCY]
+    if frequency != 0:
+        order = scale(order, math.cos(frequency * state.ledger[TIME]))
+    return order if state.orders[drive, MUTE] else add(_output(drives, drive), order)
+
+
+@inline
+def _output(drives: Drives, drive: int) -> Vector:
     registers, outputs = drives.program.registers, drives.program.outputs
     return registers[outputs[3 * drive]], registers[outputs[3 * drive + 1]], registers[outputs[3 * drive + 2]]
 

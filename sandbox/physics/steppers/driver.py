@@ -41,6 +41,7 @@ def advance(
     contacts: tuple[Any, Any],
     work: Workspace,
     watchdog: Watchdog,
+    origin: float,
     dt: float,
     taken: Ints,
     times: Floats,
@@ -48,20 +49,22 @@ def advance(
 ) -> tuple[int, int]:
     """Records the state at each of the rising `times`, while the tape lasts. Returns (rows written, outcome).
 
-    taken[0] counts the steps. A time between two steps gets a partial step on the second state and contacts.
+    taken[0] counts the steps since the time `origin`. A time between two steps gets a partial step on the second
+    state and contacts.
     """
     primed, written = False, 0
     for row in range(len(times)):
         if written + len(contacts[0].touches) > len(tape.touches):
             return row, OK
-        whole = math.floor(times[row] / dt + ON_STEP)
-        partial = times[row] / dt - whole > ON_STEP
+        elapsed = times[row] - origin
+        whole = math.floor(elapsed / dt + ON_STEP)
+        partial = elapsed / dt - whole > ON_STEP
         state, touching = states[0], contacts[0]
         # Step 0 has no length: it finds the contact forces at the start.
         for count in range(taken[0] + touching.tally[STARTED], whole + 1 + partial):
-            until, duration = count * dt, dt if count else 0.0
+            until, duration = origin + count * dt, dt if count else 0.0
             if count > whole:
-                state, touching, until, duration = states[1], contacts[1], times[row], times[row] - whole * dt
+                state, touching, until, duration = states[1], contacts[1], times[row], elapsed - whole * dt
                 assign(state.values, states[0].values)
                 touching.tally[TOUCHES], touching.tally[FRESH], touching.tally[STARTED] = (
                     contacts[0].tally[TOUCHES],

@@ -1,0 +1,1 @@
+"""The linear model at an equilibrium: its modes, poles and response."""

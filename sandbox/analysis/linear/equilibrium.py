@@ -1,0 +1,66 @@
+"""Finds a pose in which the forces balance, by Newton's method held back as if in syrup."""
+
+import numpy as np
+
+from sandbox.analysis.linear.statics import Statics, constrained
+from sandbox.physics.bundle import Floats
+from sandbox.physics.preparation import energies
+from sandbox.physics.state import State
+
+ITERATIONS, FEEDBACK_ITERATIONS = 300, 50
+FARTHEST = 1e4  # scene sizes: beyond that it is falling for ever
+
+
+def is_balanced(statics: Statics, state: State) -> bool:
+    acceleration, multipliers = statics.balance(state)
+    rate = (abs(statics.stiffness(state, multipliers)).sum(axis=1) / statics.mass(state).diagonal()).max(initial=0)
+    gravity = np.linalg.norm(statics.model.gravity) / statics.model.size
+    return bool(_reach(statics, acceleration) <= 1e-12 * rate + 1e-10 * gravity)
+
+
+def closed(statics: Statics, state: State) -> State | None:
+    """The nearest pose that obeys the joints."""
+    for _ in range(12):
+        joints, gaps = statics.joints(state)
+        if np.abs(gaps).max(initial=0) <= 1e-14 * max(statics.model.size, np.abs(state.position).max()):
+            return state
+        state = statics.shifted(state, constrained(statics.mass(state), joints)(np.zeros(len(statics.axes)), gaps)[0])
+    return None
+
+
+def settled(statics: Statics, start: State, syrup: float) -> State | None:
+    """With `syrup` 1 it creeps downhill at first. With far less it makes for the nearest balance, stable or not."""
+    state, model = start, statics.model
+    for _ in range(FEEDBACK_ITERATIONS if statics.feedback else ITERATIONS):
+        acceleration, multipliers = statics.balance(state)
+        mass, joints, stiffness = statics.mass(state), statics.joints(state)[0], statics.stiffness(state, multipliers)
+        force, unrest = statics.forces(state, multipliers), _reach(statics, acceleration)
+        driving = statics.build.work.driving.ravel()[statics.axes] * (not model.conservative)
+        rate = np.abs(stiffness.diagonal() / mass.diagonal()).max()
+        travelled = np.abs(state.position - start.position).max() / model.size
+        if not np.isfinite(unrest + rate) or travelled > FARTHEST:
+            return None
+        if unrest <= 1e-15 * rate:
+            return state
+        for _ in range(40):
+            step = constrained(stiffness + max(3 * syrup * unrest, 1e-11 * rate) * mass, joints)(force, None)[0]
+            reach = _reach(statics, step * np.where(statics.slides, 1 / max(1, 2 * travelled), statics.mechanical))
+            trial = closed(statics, statics.shifted(state, step)) if reach <= 0.5 else None
+            if trial and (statics.feedback or reach < 1e-6 or _rise(statics, state, trial) < driving @ step):
+                break
+            syrup = 4 * max(syrup, 1e-11 * rate / unrest)
+        else:
+            return None
+        state, syrup = trial, syrup / 3
+        if _reach(statics, step) < 1e-11 and unrest <= 1e-9 * rate:
+            return state
+    return None
+
+
+def _reach(statics: Statics, vector: Floats) -> float:
+    """Its largest entry, in scene sizes or radians."""
+    return float(np.abs(vector / np.where(statics.slides, statics.model.size, 1)).max(initial=0))
+
+
+def _rise(statics: Statics, before: State, after: State) -> float:
+    return energies(statics.model, after)[1] - energies(statics.model, before)[1]

@@ -1,0 +1,183 @@
+"""The linear analysis of a scene, from finding its equilibrium to the figures that are shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sandbox.analysis.linear.equilibrium import closed, is_balanced, settled
+from sandbox.analysis.linear.model import LOWEST_MODES, Input, LinearModel, Mode
+from sandbox.analysis.linear.response import Margins, Step, margins, step_response
+from sandbox.analysis.linear.roots import Roots, verdict
+from sandbox.analysis.linear.statics import Statics
+from sandbox.analysis.linear.system import System
+from sandbox.analysis.smooth import smoothed
+from sandbox.errors import SceneError, suggest
+from sandbox.physics.bundle import Floats
+from sandbox.physics.state import FREQUENCY, MUTE, State
+from sandbox.scene.expression import Call, Expression, Number
+from sandbox.scene.parser import normalise
+from sandbox.session.build import Build
+from sandbox.session.transfer import Transfer
+from sandbox.solvers.contact_settings import starting_overlaps
+from sandbox.world.components import Formula
+from sandbox.world.units import unit_of
+
+SMALL = 0.04  # of the scene's size, or 4 times as many radians: a motion that is plain to see and still linear
+
+
+class NoLinearModelError(SceneError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason if reason.startswith("This") else f"This scene has no linear model: {reason}.")
+
+
+@dataclass(frozen=True)
+class Response:
+    system: System
+    units: tuple[str, str]  # of the input and the output
+    step: Step
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Plain data, which can come back from another process."""
+
+    equilibrium: str
+    coordinates: list[str]
+    units: list[str]
+    matrices: tuple[Floats, Floats, Floats]
+    poles: Roots
+    modes: list[Mode]
+    response: Response | None
+    margins: Margins | None
+    notices: list[str]
+
+
+class Study:
+    def __init__(self, build: Build) -> None:
+        smooth = smoothed(build)
+        if smooth.obstacle:
+            raise NoLinearModelError(smooth.obstacle)
+        self.original, self.build, self.notices = build, smooth.build, smooth.notices
+        self.statics = Statics(self.build)
+        if not self.statics.mechanical.any():
+            raise NoLinearModelError("nothing in it can move")
+        self.model, self.equilibrium = self._find_equilibrium()
+        if not self.model.size:
+            raise NoLinearModelError("its joints let nothing move")
+        if self.model.truncated:
+            self.notices.append(f"The scene is large, so its {LOWEST_MODES} lowest modes stand for the whole.")
+        if build.start.motion.any():
+            self.notices.append("Starting velocities are left out: the equilibrium is one of rest.")
+        if not self.build.model.smooth:
+            self.notices.append("An expression has a jump; if that lies at the equilibrium, the slopes mean little.")
+
+    def findings(self, source: str | None = None, output: str | None = None) -> Findings:
+        """With no input and output, those that the scene suggests, if it has a drive."""
+        model, response = self.model, None
+        if source or output or self.build.world.inputs:
+            system, unit = self.system(source, output), self._input(source).unit
+            response = Response(system, (unit, unit_of(self.build.world, system.output)), step_response(system, model.poles))
+        return Findings(
+            self.equilibrium, model.names, model.units, model.matrices, model.poles, model.modes,
+            response, self._margins(source), self.notices,
+        )  # fmt: skip
+
+    def system(self, source: str | None, output: str | None) -> System:
+        chosen = self._input(source)
+        output = output or self._usual_output(chosen)
+        system = self.model.system(self.model.state, chosen, self.build.program([output]), output)
+        if not np.isfinite(system.C).all():
+            raise SceneError(f"'{output}' has no slope at the equilibrium, so it cannot be an output")
+        return system
+
+    def in_mode(self, index: int) -> State:
+        """The scene as given, displaced in one mode, with the drives that follow the clock switched off."""
+        vector = np.zeros(len(self.model.states))
+        vector[: self.model.size] = self.model.modes[index].shape
+        return self._as_given(vector * self._small(vector))
+
+    def shaken(self, source: str | None, frequency: float) -> tuple[State, float]:
+        """The scene as given, in its steady motion under a cosine at the input; and that cosine's amplitude."""
+        chosen, system = self._input(source), self.system(source, "t")
+        motion = np.linalg.solve(1j * frequency * np.eye(len(system.A)) - system.A, system.B[:, 0])
+        amplitude = float(f"{min(self._small(motion.real), self._small(motion.imag)):.1g}")
+        state = self._as_given(amplitude * motion.real)
+        state.orders[chosen.row, :MUTE], state.orders[chosen.row, FREQUENCY] = amplitude * chosen.direction, frequency
+        return state, amplitude
+
+    def _small(self, vector: Floats) -> float:
+        shift = self.model.basis[:, : self.model.size] @ vector[: self.model.size]
+        reach = np.abs(shift / np.where(self.statics.slides, self.build.model.size, 4)).max()
+        return float(SMALL / max(reach, 1e-12))
+
+    def _as_given(self, vector: Floats) -> State:
+        moved = self.model.displaced(self.model.state, vector)
+        return Transfer(self.build, self.original, regardless=True).state((closed(self.statics, moved) or moved).values)
+
+    def _find_equilibrium(self) -> tuple[LinearModel, str]:
+        statics = self.statics
+        state: State | None = (rest := statics.rest())
+        if is_balanced(statics, rest):
+            return LinearModel(statics, rest), "the starting pose, which is an equilibrium"
+        found = []
+        for syrup in (1e-3, 1.0) if statics.feedback else (1.0,) * 6:
+            if state := state and settled(statics, rest if statics.feedback else state, syrup):
+                model = LinearModel(statics, state)
+                if verdict(model.poles) != "unstable" if statics.feedback else not model.modes[0].growth:
+                    return self._clear(model), "the nearest stable equilibrium"
+                found.append(model)
+                # Symmetry can lead straight to a ridge, and a push finds the valley beside it.
+                push = model.basis[:, : model.size] @ model.modes[0].shape
+                state = closed(statics, statics.shifted(state, 0.05 * push / np.abs(push / statics.scales).max()))
+            state = state or (rest if statics.feedback else None)
+        if not found:
+            raise NoLinearModelError("it has no equilibrium, as when something falls, orbits or is driven round")
+        return self._clear(found[0]), "the nearest equilibrium, as no stable one was found"
+
+    def _clear(self, model: LinearModel) -> LinearModel:
+        if pairs := starting_overlaps(self.build.model, model.state):
+            first, second = self.build.world.names_in(self.build.world.bodies[sorted(pairs[0])])
+            raise NoLinearModelError(f"at rest {first} would press on {second}, and such contact is not smooth")
+        return model
+
+    def _input(self, given: str | None) -> Input:
+        world = self.build.world
+        if not world.inputs:
+            raise SceneError("this scene has no [[force]], [[torque]] or [[pid]] to be the input")
+        given = normalise(given or next(iter(world.controllers), world.inputs[0]))
+        name, _, axis = given.partition(".")
+        if name not in world.inputs:
+            raise SceneError(f"there is no force, torque or controller '{name}'{suggest(name, world.inputs)}")
+        row = world.inputs.index(name)
+        if name in world.controllers:
+            return Input(f"{name}.target", row, np.eye(3)[0], unit_of(world, f"{name}.target"))
+        direction = world.drives.direction[row]
+        if axis or not direction.any():
+            if axis not in ("", *"xyz"):
+                raise SceneError(f"'{given}' is not an input; choose an axis, as in '{name}.x'")
+            given, direction = f"{name}.{axis or 'x'}", np.eye(3)["xyz".index(axis)]
+        return Input(given, row, direction, "N m" if world.drives.is_torque[row] else "N")
+
+    def _usual_output(self, source: Input) -> str:
+        world = self.build.world
+        if source.row >= len(world.drives):
+            return source.name.replace(".target", ".measure")
+        body, axis = world.names[world.bodies.entity[world.drives.on.body[source.row]]], np.abs(source.direction).argmax()
+        if world.drives.is_torque[source.row]:
+            return f"{body}.angle" if self.build.model.planar else f"{body}.w{'xyz'[axis]}"
+        return f"{body}.{'xyz'[axis]}"
+
+    def _margins(self, source: str | None) -> Margins | None:
+        """The loop is cut at the input if that has feedback, or else at the first drive that has."""
+        world = self.build.world
+        looped = [row for row, reading in enumerate(self.statics.readings) if reading.motion and world.drives.direction[row].any()]
+        if not looped:
+            return None
+        chosen = self._input(source).row
+        drive = max(looped, key=lambda row: row == chosen or chosen - len(world.drives) in self.statics.readings[row].controllers)
+        cut = self._input(world.inputs[drive])
+        returned: Expression = Number(0.0)
+        for formula, share in zip(world.drive_values[3 * drive : 3 * drive + 3], cut.direction, strict=True):
+            returned = Call("-", (returned, Call("*", (formula.tree, Number(float(share))))))
+        program = self.build.program([Formula(returned, ())])
+        return margins(self.model.system(self.model.holding([drive]), cut, program, "returned"))

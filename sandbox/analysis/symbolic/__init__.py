@@ -1,0 +1,1 @@
+"""The equations of a scene, in its own parameters, with SymPy."""

@@ -1,0 +1,22 @@
+"""Which scenes are small enough for symbols. It needs no SymPy, so the answer is instant."""
+
+from sandbox.errors import SceneError
+from sandbox.session.build import Build
+
+MOST_BODIES, MOST_ATTRACTING, MOST_CONNECTIONS = 20, 7, 60
+
+
+class NoEquationsError(SceneError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason if reason.startswith("This") else f"This scene is too large for symbols: {reason}.")
+
+
+def check_size(build: Build) -> None:
+    world = build.world
+    most = MOST_ATTRACTING if world.settings.gravitation else MOST_BODIES
+    if not len(world.moving):
+        raise NoEquationsError("This scene has no equations: nothing in it can move.")
+    if len(world.moving) > most:
+        raise NoEquationsError(f"it has {len(world.moving):,} moving bodies, and the limit is {most}")
+    if len(world.links) + len(world.joints) + len(world.drives) > MOST_CONNECTIONS or len(world.bodies) > 500:
+        raise NoEquationsError(f"it has more than {MOST_CONNECTIONS} links, joints and drives, or 500 fixed bodies")

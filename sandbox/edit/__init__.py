@@ -1,0 +1,1 @@
+"""Changes to a scene's text: by key, by geometry, and with undo and saving."""

@@ -1,0 +1,155 @@
+"""The document behind a session: edits with undo, saving, and following its file on disk."""
+
+import os
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from sandbox.edit.draft import Draft
+from sandbox.errors import SceneError
+from sandbox.files import write_text
+from sandbox.scene.fields import read_flag
+from sandbox.scene.load import SceneFile, parse_scene, read_scene
+from sandbox.scene.parameters import Overrides
+from sandbox.scene.parser import normalise
+from sandbox.scene.expression import Switch
+from sandbox.scene.source import Location, Source
+from sandbox.session.commands import SetParameters
+from sandbox.session.edits import rewrite
+from sandbox.session.session import Session
+from sandbox.world.world import World
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Version:
+    text: str
+    parameters: Overrides
+
+
+class Editor:
+    """Going back in time undoes no edit: `reassert` brings the document back before the scene goes on."""
+
+    def __init__(self, session: Session, path: Path | None = None) -> None:
+        self.session, self.path = session, path
+        self.problem = ""  # why the file on disk cannot be loaded
+        self.past: list[Version] = []
+        self.undone: list[Version] = []
+        self._text: str | None = None  # until the first edit it is the session's own
+        self._saved: str | None = None
+        self._on_disk = session.setup.file
+        self._gesture: Hashable = None
+        self._stamps = [self._stamp()] * 2  # of the file as last read, and as last seen
+
+    @property
+    def version(self) -> Version:
+        setup = self.session.loop.build.setup
+        return Version(setup.file.source.text if self._text is None else self._text, dict(setup.parameters))
+
+    @property
+    def unsaved(self) -> bool:
+        """Sliders do not count: they are for playing, and the session has them."""
+        return self._text != self._saved
+
+    def change(self, edit: Callable[[Draft, World], Outcome], in_place: bool = True, gesture: Hashable = None) -> Outcome:
+        """Changes of one `gesture` are undone together. One that raises SceneError changes nothing."""
+        self.reassert()
+        draft, before = Draft(self.version.text), self.version
+        outcome = edit(draft, self.session.loop.build.world)
+        self._commit(Version(draft.text, before.parameters), in_place, gesture)
+        return outcome
+
+    def set_key(self, place: Location, key: str, value: object, gesture: Hashable = None) -> None:
+        self.reassert()
+        draft, overrides = Draft(self.version.text), self.version.parameters
+        draft.set(place, key, value)
+        if place[:1] == ("params",) and key == "value":  # what is typed takes the place of the slider's value
+            overrides = {name: value for name, value in overrides.items() if normalise(name) != place[1]}
+        self._commit(Version(draft.text, overrides), False, gesture)
+
+    def set_parameters(self, values: Overrides, gesture: Hashable = None) -> None:
+        self.reassert()
+        self._commit(Version(self.version.text, {**self.version.parameters, **values}), False, gesture)
+
+    def end_gesture(self) -> None:
+        self._gesture = None
+
+    def undo(self) -> None:
+        self._step(self.past, self.undone)
+
+    def redo(self) -> None:
+        self._step(self.undone, self.past)
+
+    def reassert(self) -> None:
+        if self.version.text != self.session.loop.build.setup.file.source.text:
+            self._show(self.version, in_place=False)
+
+    def save(self, path: Path) -> None:
+        """Writes the document, with its parameters at their present values."""
+        version, label = self.version, self._on_disk.source.label
+        draft, known = Draft(version.text), _definitions(parse_scene(Source(label, version.text), ""))
+        for name, value in ((normalise(name), value) for name, value in version.parameters.items()):
+            if name in known:
+                number = getattr(read_flag(value), "value", value)
+                draft.set(("params", name), "value", bool(number) if isinstance(known[name], Switch) and number in (0, 1) else number)
+        write_text(path, draft.text)
+        self.path, self.problem, self._on_disk = path, "", parse_scene(Source(label, draft.text), path.stem)
+        self._saved, self._stamps = self._text, [self._stamp()] * 2
+
+    def file_has_changed(self) -> bool:
+        """True once it has held still between two calls, as a file that is being written may be empty or cut off."""
+        read, seen = self._stamps
+        self._stamps[1] = now = self._stamp()
+        return now is not None and now == seen != read
+
+    def reload(self) -> bool:
+        """An edit like any other, so Undo brings back what it replaces. Returns whether anything changed."""
+        self._stamps[0], self.problem = self._stamps[1], ""
+        try:
+            file = read_scene(self.path or "")
+            if file.source.text == self._on_disk.source.text:
+                return False
+            old, new = _definitions(self._on_disk), _definitions(file)
+            kept = {n: v for n, v in self.version.parameters.items() if old.get(normalise(n)) == new.get(normalise(n))}
+            self._commit(Version(file.source.text, kept), False, None)
+        except SceneError as error:
+            self.problem = str(error)
+            return False
+        self._on_disk, self._saved = file, self._text
+        return True
+
+    def _stamp(self) -> tuple[int, int] | None:
+        try:
+            found = os.stat(self.path or "")  # noqa: PTH116, as an empty Path is the current folder
+        except OSError:
+            return None
+        return found.st_mtime_ns, found.st_size
+
+    def _commit(self, version: Version, in_place: bool, gesture: Hashable) -> None:
+        if version != (before := self.version):
+            self._show(version, in_place)
+            if gesture is None or gesture != self._gesture:
+                self.past.append(before)
+            self._gesture, self.undone = gesture, []
+
+    def _step(self, source: list[Version], target: list[Version]) -> None:
+        if source:
+            before = self.version
+            self._show(source[-1], in_place=True)
+            source.pop()
+            target.append(before)
+            self._gesture = None
+
+    def _show(self, version: Version, in_place: bool) -> None:
+        before = self.version.text
+        command = rewrite(self.session.loop.build.setup, version.text, version.parameters, in_place)
+        only_sets = not (command.text or command.end > command.start or command.forget)
+        self.session.submit(SetParameters(command.values) if only_sets else command)
+        if version.text != before:
+            self._text, self._saved = version.text, before if self._saved is None else self._saved
+
+
+def _definitions(file: SceneFile) -> dict[str, object]:
+    return {normalise(name): parameter.value for name, parameter in file.document.params.items()}

@@ -1,0 +1,67 @@
+"""Values as they are typed into the inspector: as in a file, but with no need for quotes or outer brackets."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from sandbox.errors import SceneError
+from sandbox.scene.parser import MAX_DEPTH, normalise
+
+WORDS = ("title", "description", "try", "unit", "label", "color", "material")
+LISTS = (
+    *("position", "velocity", "size", "from", "to", "vertices", "normal", "between", "direction", "joins", "at"),
+    *("axis", "limits", "gravity", "solvers", "y", "a", "b", "weights"),
+)
+ONE_OR_MORE = ("repeat", "spin", "inertia", "angle", "on")
+
+
+def shown(value: Any, outer: bool = True) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {shown(entry, False)}" for key, entry in value.items()) + "}"
+    if isinstance(value, list):
+        entries = ", ".join(shown(entry, False) for entry in value)
+        return entries if outer else f"[{entries}]"
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def understood(kind: str, key: str, text: str) -> Any:
+    """None where nothing was typed."""
+    if not text.strip():
+        return None
+    if key in WORDS:
+        return text.strip()
+    text = text.replace("，", ",").replace("、", ",")
+    if key in LISTS or key in ONE_OR_MORE or (key == "value" and kind in ("force", "torque")):
+        entries = [_value(part, 0) for part in _parts(text)]
+        return entries[0] if len(entries) == 1 and (key not in LISTS or isinstance(entries[0], list)) else entries
+    return _value(text, 0)
+
+
+def _value(text: str, depth: int) -> Any:
+    text = text.strip()
+    if depth > MAX_DEPTH:
+        raise SceneError(f"brackets may nest at most {MAX_DEPTH} deep")
+    if text[:1] + text[-1:] == "[]" or (text[:1] + text[-1:] == "()" and len(_parts(text[1:-1])) > 1):
+        return [_value(part, depth + 1) for part in _parts(text[1:-1])]
+    if text[:1] + text[-1:] == "{}":
+        pairs = (part.partition("=") for part in _parts(text[1:-1]))
+        return {key.strip(): _value(entry, depth + 1) for key, _, entry in pairs}
+    text = text.strip("\"'")
+    if normalise(text).lower() in ("true", "false"):
+        return normalise(text).lower() == "true"
+    with suppress(ValueError):
+        if "_" not in text and math.isfinite(number := float(text.replace("−", "-"))):
+            return number
+    return text
+
+
+def _parts(text: str) -> list[str]:
+    """Split at the commas that are outside every bracket."""
+    parts, depth = [""], 0
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part for part in parts if part.strip()]

@@ -1,0 +1,47 @@
+"""What a command makes of a Setup, and the command that turns one Setup into another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sandbox.scene.load import parse_scene
+from sandbox.scene.parameters import Overrides
+from sandbox.scene.parser import normalise
+from sandbox.scene.source import Source
+from sandbox.session.build import Setup
+from sandbox.session.commands import ChooseSolvers, Command, Rewrite, SetParameters
+
+
+def edited(setup: Setup, command: Command) -> Setup:
+    match command:
+        case SetParameters(values):
+            return setup.with_parameters(values)
+        case ChooseSolvers(names):
+            return replace(setup, solvers=names)
+        case Rewrite(start, end, text, values, forget):
+            file, old = setup.file, setup.file.source
+            if text or end > start:
+                file = parse_scene(Source(old.label, old.text[:start] + text + old.text[end:]), file.name)
+            known = set(map(normalise, file.document.params))
+            kept = {name: value for name, value in setup.parameters.items() if name not in forget}
+            return replace(
+                setup, file=file, parameters={n: v for n, v in (kept | values).items() if normalise(n) in known}
+            )
+    return setup
+
+
+def rewrite(setup: Setup, text: str, parameters: Overrides, in_place: bool) -> Rewrite:
+    """Holds only the stretch that differs, so that a large scene does not swell the log."""
+    old = setup.file.source.text
+    start = _shared(old, text)
+    tail = _shared(old[start:][::-1], text[start:][::-1])
+    values = {name: value for name, value in parameters.items() if setup.parameters.get(name) != value}
+    forget = tuple(name for name in setup.parameters if name not in parameters)
+    return Rewrite(start, len(old) - tail, text[start : len(text) - tail], values, forget, in_place)
+
+
+def _shared(first: str, second: str) -> int:
+    """How many characters they begin with alike."""
+    length = min(len(first), len(second))
+    a, b = (np.frombuffer(text[:length].encode("utf-32-le"), np.uint32) for text in (first, second))
+    return int(np.argmax(np.append(a != b, True)))

@@ -1,0 +1,50 @@
+"""The units of quantities, and of expressions where they follow."""
+
+from functools import lru_cache
+
+from sandbox.scene.expression import Call, Expression, Name, Number
+from sandbox.scene.parser import normalise, parse
+from sandbox.world.world import World
+
+_UNITS = {
+    **dict.fromkeys(("x", "y", "z", "length", "stretch"), "m"),
+    **dict.fromkeys(("vx", "vy", "vz", "speed"), "m/s"),
+    **dict.fromkeys(("ax", "ay", "az"), "m/s²"),
+    **dict.fromkeys(("spin", "wx", "wy", "wz"), "rad/s"),
+    **dict.fromkeys(("kinetic", "potential", "energy", "total", "input", "lost", "error"), "J"),
+    **dict.fromkeys(("fx", "fy", "fz", "tension"), "N"),
+    "angle": "rad",
+    "t": "s",
+}
+_parsed = lru_cache(256)(parse)
+
+
+def unit_of(world: World, expression: str) -> str:
+    """Empty where it is not known. A bare factor may be a conversion, so it leaves the unit unknown."""
+    return _unit(world, _parsed(expression))
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
+def _unit(world: World, tree: Expression) -> str:
+    match tree:
+        case Name(text=name):
+            owner, _, part = name.rpartition(".")
+            if name in world.probes:
+                return world.probes[name].unit or _unit(world, world.probes[name].value.tree)
+            if owner in world.controllers:
+                measure = world.controllers[owner].keys["measure"].tree
+                return _unit(world, measure) if part in ("measure", "target", "error") else ""
+            if name in world.parameters:
+                return next(spec.unit for key, spec in world.file.document.params.items() if normalise(key) == name)
+            return _UNITS.get(part.lower(), "")
+        case Call("+" | "-" | "abs" | "min" | "max" | "hypot" | "mean" | "last", arguments):
+            units = {_unit(world, argument) for argument in arguments if not isinstance(argument, Number)}
+            return units.pop() if len(units) == 1 else ""
+        case Call("asin" | "acos" | "atan" | "atan2"):
+            return "rad"
+        case Call("*" | "/" as sign, (first, second)) if (a := _unit(world, first)) and (b := _unit(world, second)):
+            return f"{a} {b}" if sign == "*" else "" if a == b else f"{a}/{b}" if b.isalpha() else f"{a}/({b})"
+    return ""
