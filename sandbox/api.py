@@ -2,13 +2,17 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sandbox.errors import SceneError
+from sandbox.analysis.sweep import Sweep, sweep
+from sandbox.analysis.symbolic.limits import check_size
+from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import watch_compilation
 from sandbox.physics.frames import Frames
@@ -20,10 +24,18 @@ from sandbox.session.build import Build, seconds
 from sandbox.session.columns import Columns
 from sandbox.session.commands import Grab, MoveHand, Release, Restart, SetParameters, as_point
 from sandbox.session.control import Control, Law
+from sandbox.session.edits import latest_build
 from sandbox.session.file import Recording, is_session, open_source, write_session
+from sandbox.session.lineup import lineup
 from sandbox.session.replay import Replay
 from sandbox.session.session import Session
 from sandbox.world.quantities import default_columns
+
+if TYPE_CHECKING:  # these are slow to import
+    from sandbox.analysis.linear.study import Findings, Study
+    from sandbox.analysis.linear.system import System
+    from sandbox.analysis.symbolic.sheet import Sheet
+    from sandbox.record.inline import InlineVideo
 
 MAX_RESULT_BYTES = 8_000_000_000
 
@@ -64,20 +76,63 @@ class Scene:
         """Runs one solver, by default the scene's first. Raises RunError if it diverges."""
         recording = self._recording.changed({}, () if solver is None else (solver,), dt).lasting(duration)
         with watch_compilation(compilation_bar), progress_bar("Running") as progress:
-            replay = Replay(self._build.with_choices(recording.setup), recording, every)
+            replay = Replay(build := self._build.with_choices(recording.setup), recording, every)
             if len(replay.times) * self._build.start.values.nbytes > MAX_RESULT_BYTES:
                 raise SceneError(
                     f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'"
                 )
             _warn(replay.advice())
-            known, batches = replay.latest_build(), []
+            known, batches = latest_build(build, recording.log), []
             probes = Columns(known, list(known.world.probes))
             for batch in replay.batches(progress):
                 if known.world.probes:
                     probes.read_soundly(*batch)
                 batches.append(batch)
         _warn(replay.conclude())
-        return Result(replay.times, known, batches)
+        return Result(
+            replay.times, known, batches, recording if solver else recording.changed({}, lineup(build)[0][:1], None)
+        )
+
+    def equations(self) -> "Sheet":
+        """The Lagrangian, the equations of motion and the force balances, in SymPy. Print it, or ask for `.latex()`."""
+        check_size(self._build)
+        from sandbox.analysis.symbolic.derivation import derive
+
+        with watch_compilation(compilation_bar):
+            return derive(self._build).sheet
+
+    def modes(self) -> "Findings":
+        """The linear model at its equilibrium: `.coordinates`, `.matrices` (M, C, K), `.poles` and `.modes`."""
+        with watch_compilation(compilation_bar):
+            return self._study().findings(guess=False)
+
+    def linearize(self, input: str | None = None, output: str | None = None) -> "System":
+        """From a force, a torque or a PID's target to any expression: `.A .B .C .D`, `.to_control()`, `.to_scipy()`."""
+        with watch_compilation(compilation_bar):
+            return self._study().system(input, output)
+
+    def _study(self) -> "Study":
+        from sandbox.analysis.linear.study import Study
+
+        return Study(self._build)
+
+    def sweep(
+        self,
+        vary: Mapping[str, Any],
+        measure: str | Sequence[str],
+        solver: str | None = None,
+        duration: float | None = None,
+        dt: float | None = None,
+        start: float = 0.0,
+        executor: Executor | None = None,
+    ) -> Sweep:
+        """One run for each value of one or two parameters, measured from the time `start`. By default on all cores."""
+        setup = (
+            Recording(self._build.setup).changed({}, () if solver is None else (solver,), dt).lasting(duration).setup
+        )
+        with watch_compilation(compilation_bar), progress_bar("Sweeping") as progress:
+            measures = [measure] if isinstance(measure, str) else measure
+            return sweep(self._build.with_choices(setup), vary, measures, start, executor, progress)
 
     def start(self, solvers: str | Sequence[str] = (), dt: float | None = None) -> "Simulation":
         """The loop that the window drives, at time 0."""
@@ -92,8 +147,8 @@ class Scene:
 class Result:
     """A finished run. Index it by any quantity or expression: `result["bob1.x"]`."""
 
-    def __init__(self, times: Floats, build: Build, batches: list[tuple[Build, Frames]]) -> None:
-        self._times, self._build, self._batches = times, build, batches
+    def __init__(self, times: Floats, build: Build, batches: list[tuple[Build, Frames]], recording: Recording) -> None:
+        self._times, self._build, self._batches, self._recording = times, build, batches, recording
 
     def __getitem__(self, quantity: str) -> Floats:
         if quantity == "t":
@@ -105,6 +160,18 @@ class Result:
     def keys(self) -> list[str]:
         """The columns that `sandbox run` writes, so that `dict(result)` is a table."""
         return ["t", *default_columns(self._build.world)]
+
+    def video(self, **options: Any) -> "InlineVideo":
+        """For a notebook to show. The options are those of `Simulation.record`."""
+        from sandbox.record.inline import inline_video
+
+        with watch_compilation(compilation_bar), progress_bar("Recording") as progress:
+            return inline_video(self._recording, self._times[-1], self._build.world.settings.speed, options, progress)
+
+    def _repr_html_(self) -> str | None:
+        with suppress(RunError):  # without OpenGL, a notebook shows the plain text
+            return self.video()._repr_html_()
+        return None
 
 
 class Simulation:
@@ -154,7 +221,7 @@ class Simulation:
     def grab(self, body: str, at: Sequence[float] | None = None) -> None:
         """Takes hold of a body at its centre, or at a point in world coordinates."""
         loop, name = self._loop, normalise(str(body))
-        row, model, state = loop.movable_body(name), loop.build.model, loop.leader.shown()
+        row, model, state = loop.build.world.movable_body(name), loop.build.model, loop.leader.shown()
         arm = np.zeros(3)
         if at is not None and model.bodies.rotor[row] >= 0:
             arm = self._point(at) - state.position[row]

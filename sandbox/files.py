@@ -1,8 +1,10 @@
 """Writes files whole or not at all, so that one which was already there survives a failure."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -12,6 +14,25 @@ from sandbox.errors import SceneError, suggest
 
 def partial_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.partial{path.suffix}")
+
+
+def file_name(scene: str) -> str:
+    """A scene's name made safe as part of a file's: a stranger's session may claim any name."""
+    return re.sub(r"[^\w-]+", "_", scene)[:40]
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SceneError(f"cannot make the folder '{folder}': {error.strerror}") from None
+
+
+def stamped_path(folder: Path, scene: str, suffix: str) -> Path:
+    """One that is not in use."""
+    make_folder(folder)
+    stem = f"{file_name(scene)}-{datetime.now():%Y%m%d-%H%M%S}"
+    return folder / f"{stem}{'-again' * len(list(folder.glob(f'{stem}*{suffix}')))}{suffix}"
 
 
 def check_suffix(path: Path, suffixes: tuple[str, ...]) -> str:

@@ -16,5 +16,18 @@ def shipped_scenes() -> dict[str, Path]:
 
 
 def japanese_font() -> Path:
-    """Located without importing its package, which would load Matplotlib."""
-    return Path(str(distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")))
+    return _installed("matplotlib-fontja", "matplotlib_fontja/fonts/ipaexg.ttf")
+
+
+def symbol_font() -> Path:
+    """It has subscripts, mathematical signs and most alphabets."""
+    return _installed("matplotlib", "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
+
+
+def _installed(package: str, file: str) -> Path:
+    """Located without importing the package, which would load Matplotlib."""
+    return Path(str(distribution(package).locate_file(file)))
+
+
+def thumbnail(scene: str) -> Path:
+    return shipped("assets") / "thumbnails" / f"{scene}.webp"

@@ -16,6 +16,8 @@ settings.load_profile("quick")
 def own_folders(tmp_path, monkeypatch):
     """Keeps the videos and sessions that tests make out of the user's folders."""
     (tmp_path / "config").mkdir()
-    (tmp_path / "config" / "user-dirs.dirs").write_text(f'XDG_VIDEOS_DIR="{tmp_path / "videos"}"\n')
+    (tmp_path / "config" / "user-dirs.dirs").write_text(
+        f'XDG_VIDEOS_DIR="{tmp_path / "videos"}"\nXDG_DOCUMENTS_DIR="{tmp_path / "documents"}"\n'
+    )
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))

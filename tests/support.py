@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from sandbox.api import Scene
-from sandbox.scene.load import parse_scene
+from sandbox.scene.load import parse_scene, read_scene
 from sandbox.scene.source import Source
 from sandbox.session.build import Build, Setup
 
@@ -36,6 +36,10 @@ def build(text="", **tables):
 
 def scene(text="", **tables):
     return Scene(build(text, **tables))
+
+
+def shipped(name, solvers=(), **parameters):
+    return Build(Setup(read_scene(name), parameters, solvers))
 
 
 def bar(name, start, end, **keys):

@@ -1,5 +1,6 @@
 // The pool of light on the floor, or plain paper in the flat view. It is smooth, so it is drawn small.
 
+uniform float daylight;  // 1 in the light theme
 uniform mat3 rays;  // (screen, 1) to a ray from the eye
 
 in vec2 at;
@@ -13,5 +14,7 @@ void main() {
     float lit = reach > 0.0 ? floor_light(eye.xz + ray.xz * reach) : 0.0;
     vec3 haze = vec3(0.075, 0.09, 0.125) + vec3(0.05, 0.06, 0.08) / (1.0 + 25.0 * ray.y * ray.y / dot(ray, ray));
     vec3 paper = vec3(0.15, 0.18, 0.235) * (1.0 - 0.1 * dot(screen, screen));
-    pixel = vec4(eye.w == 0.0 ? paper : mix(haze, vec3(0.375, 0.42, 0.50), lit), 0.0);
+    vec3 night = eye.w == 0.0 ? paper : mix(haze, vec3(0.375, 0.42, 0.50), lit);
+    vec3 day = eye.w == 0.0 ? 0.78 + paper : mix(0.72 + haze, vec3(0.97, 0.97, 0.98), lit);
+    pixel = vec4(mix(night, day, daylight), 0.0);
 }

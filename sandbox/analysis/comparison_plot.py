@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 
 from sandbox.analysis.charts import COLORS, chart, logarithmic
 from sandbox.analysis.comparison import Comparison, Entry, work_precision
-from sandbox.resources import japanese_font
 from sandbox.session.sampling import Progress
+
 
 def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> None:
     curves = work_precision(comparison, progress)

@@ -70,11 +70,15 @@ class FreeBodies:
                 if source != -measure.DRAG or model.bodies.drag[body]:
                     found.setdefault((body, source), (kind, ends.arm[end]))
         fields = {-measure.GRAVITY: "gravity", -measure.DRAG: "drag"}
-        self._sources = [(body, kind, fields.get(source) or world.names[source]) for (body, source), (kind, _) in found.items()]
+        self._sources = [
+            (body, kind, fields.get(source) or world.names[source]) for (body, source), (kind, _) in found.items()
+        ]
         self._ends = Ends(np.array([body for body, _ in found]), np.array([arm for _, arm in found.values()]))
 
         vectors: list[Meaning] = [
-            Measurement(-source, body, axis=axis) if source < 0 else build.vocabulary.force(world.names[source], body, axis)
+            Measurement(-source, body, axis=axis)
+            if source < 0
+            else build.vocabulary.force(world.names[source], body, axis)
             for body, source in found
             for axis in range(3)
         ]
@@ -128,11 +132,16 @@ class FreeBodies:
             return set()
         if len(model.rows) > MOST_ROWS:
             return {(name, body) for body, kind, name in self._sources if kind == JOINT}
-        matrix, stress = joint_matrix(model, linear.jacobian).toarray(), np.random.default_rng(0).random(len(model.rows))
+        matrix, stress = (
+            joint_matrix(model, linear.jacobian).toarray(),
+            np.random.default_rng(0).random(len(model.rows)),
+        )
         stress -= matrix @ np.linalg.lstsq(matrix, stress, rcond=1e-8)[0]
         rows, sums = entry_rows(model), dict[tuple[str, int], Floats]()
         owners = world.joints.entity[model.rows.joint[rows]].tolist()
-        for entity, slot, force in zip(owners, model.sparsity.entry_slot.tolist(), linear.jacobian * stress[rows, None], strict=True):
+        for entity, slot, force in zip(
+            owners, model.sparsity.entry_slot.tolist(), linear.jacobian * stress[rows, None], strict=True
+        ):
             sums[world.names[entity], slot] = sums.get((world.names[entity], slot), 0) + force
         return {pair for pair, force in sums.items() if np.abs(force).max() > 1e-6}
 
@@ -145,7 +154,9 @@ class FreeBodies:
                 first, last = pose.points(joints.ends[joints.start[joint] : joints.start[joint] + 2])
                 along = (last - first) * (load.force @ (last - first)) / np.sum((last - first) ** 2)
                 diagram.powers[load.name] = float(load.force @ diagram.velocity)
-                across = Load(load.body, ACROSS, f"{load.name}, across", load.arm, load.force - along, load.indeterminate)
+                across = Load(
+                    load.body, ACROSS, f"{load.name}, across", load.arm, load.force - along, load.indeterminate
+                )
                 load.name, load.force = f"{load.name}, along", along
                 diagram.loads.append(across)
 

@@ -36,6 +36,7 @@ class Display:
             self.window = pygame.Window("Sandbox", size, opengl=True, resizable=True)
         except pygame.error as error:
             raise RunError(NO_OPENGL.format(cause=error)) from None
+        self._title = ""
         self.window.minimum_size = 480, 320
         self.context = open_context(headless=False)
         pygame.key.start_text_input()
@@ -49,7 +50,11 @@ class Display:
     @property
     def scale(self) -> float:
         """Pixels to one of ImGui's units. Panels grow once a window is well past 1080p."""
-        return max(1.0, round(4 * self.size[1] / 1000) / 4)
+        return max(1.0, round(4 * min(self.size[0] / 1500, self.size[1] / 950)) / 4)
+
+    def entitle(self, title: str) -> None:
+        if title != self._title:
+            self.window.title = self._title = title
 
     def close(self) -> None:
         self.context.release()

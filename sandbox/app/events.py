@@ -41,3 +41,15 @@ def forward(event: pygame.Event, io: imgui.IO, scale: float) -> None:
             io.add_key_event(modifier, bool(event.mod & mask))
         if event.key in _KEYS:
             io.add_key_event(_KEYS[event.key], event.type == pygame.KEYDOWN)
+
+
+def key_name(event: pygame.Event) -> str:
+    """Such as "space" or "ctrl+shift+z". The Command key counts as Ctrl."""
+    control = bool(event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI))
+    return "ctrl+" * control + "shift+" * (control and bool(event.mod & pygame.KMOD_SHIFT)) + pygame.key.name(event.key)
+
+
+def share_clipboard() -> None:
+    platform = imgui.get_platform_io()
+    platform.platform_get_clipboard_text_fn = lambda _: pygame.scrap.get_text()
+    platform.platform_set_clipboard_text_fn = lambda _, text: pygame.scrap.put_text(text)

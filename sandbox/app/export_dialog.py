@@ -17,8 +17,9 @@ from sandbox.record.video import FORMATS
 from sandbox.session.commands import Pause
 from sandbox.session.file import write_session
 from sandbox.session.session import Session
-from sandbox.ui.gui import MUTED, WARNING, card, text, text_size
 from sandbox.ui.screen import OVERLAYS, Screen
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import choose, dialog, text
 
 SIZES = ("640x360", "1280x720", "1920x1080", "3840x2160", "1080x1920", "1080x1080")
 RATES = ("24", "25", "30", "50", "60")
@@ -78,12 +79,14 @@ class ExportDialog:
         self.path, self.size, self.rate = "", SIZES[2], RATES[-1]
         self.span, self.speed, self.orbit, self.panes = (0.0, 0.0), 1.0, 0.0, False
         self.show: set[str] = set()
+        self.body: str | None = None
 
     def toggle(self, screen: Screen) -> None:
         self.is_open = not self.is_open
         if self.is_open:
             screen.session.submit(Pause(True))
             self.span, self.show = (0.0, screen.session.end), set(screen.show)
+            self.body = screen.selected if screen.selected_body else None
             try:
                 self.path = str(default_path(screen.session.setup.file.name))
             except SceneError as error:
@@ -102,10 +105,7 @@ class ExportDialog:
             self.job, self.is_open = None, False
         if not self.is_open:
             return
-        imgui.set_next_window_bg_alpha(0.97)
-        with card("export", (screen.area[0] / 2, screen.area[1] / 2 - 30), pivot=(0.5, 0.5), clickable=True):
-            with text_size(21):
-                text("Export a video")
+        with dialog("Export a video", screen.area):
             imgui.push_item_width(WIDTH)
             if self.job:
                 self._draw_progress(self.job)
@@ -114,7 +114,7 @@ class ExportDialog:
             imgui.pop_item_width()
 
     def _draw_progress(self, job: ExportJob) -> None:
-        text(str(job.path), MUTED, wrap=WIDTH)
+        text(str(job.path), theme.muted, wrap=WIDTH)
         imgui.progress_bar(job.progress, (WIDTH, 0))
         if imgui.button("Cancel"):
             job.cancel()
@@ -137,7 +137,7 @@ class ExportDialog:
         _, self.orbit = imgui.slider_float("Orbit", self.orbit, -45, 45, "%.0f° a second")
         for number, overlay in enumerate(OVERLAYS):
             if number % 4:
-                imgui.same_line(12 + 98 * (number % 4))
+                imgui.same_line(12 + 116 * (number % 4))
             if imgui.checkbox(overlay.title(), overlay in self.show)[0]:
                 self.show ^= {overlay}
         _, self.panes = imgui.checkbox("Solvers side by side", self.panes)
@@ -150,7 +150,7 @@ class ExportDialog:
         self.is_open = not imgui.button("Close")
         if os.path.exists(path):  # noqa: PTH110, which unlike pathlib takes any name without raising
             imgui.same_line()
-            text("This replaces the file of that name.", WARNING)
+            text("This replaces the file of that name.", theme.warning)
 
     def _options(self) -> list[str]:
         values = {
@@ -161,9 +161,9 @@ class ExportDialog:
             "speed": round(self.speed, 2),
         }
         values |= {"orbit": round(self.orbit), "show": ",".join(self.show), "hide": ",".join(set(OVERLAYS) - self.show)}
+        values |= {"theme": "light" if theme.light else "dark"} | ({"body": self.body} if self.body else {})
         return [f"--{name}={value}" for name, value in values.items()] + ["--panes"] * self.panes
 
 
-def _choose(label: str, current: str, choices: tuple[str, ...]) -> str:
-    changed, index = imgui.combo(label, choices.index(current) if current in choices else -1, list(choices))
-    return choices[index] if changed else current
+def _choose(name: str, current: str, choices: tuple[str, ...]) -> str:
+    return current if (picked := choose(name, current, choices)) is None else choices[picked]

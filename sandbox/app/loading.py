@@ -10,7 +10,8 @@ from typing import Any
 from imgui_bundle import imgui
 
 from sandbox.physics.compiler import watch_compilation
-from sandbox.ui.gui import MUTED, card, text, text_size
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import card, text, text_size
 
 
 class Loading:
@@ -38,4 +39,4 @@ class Loading:
             with text_size(21):
                 text("Compiling the solver" if self.compiling else "Opening the scene")
             imgui.progress_bar(-elapsed, (360, 8), "")
-            text(f"This happens only on first use.  {elapsed:.0f} s" if self.compiling else "", MUTED)
+            text(f"This happens only on first use.  {elapsed:.0f} s" if self.compiling else "", theme.muted)

@@ -5,7 +5,8 @@ import time
 from imgui_bundle import imgui
 
 from sandbox.progress import console
-from sandbox.ui.gui import ALARM, PANEL, TEXT, packed
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import packed
 
 SHOWN_SECONDS = 6.0
 
@@ -22,17 +23,22 @@ class Messages:
     def draw(self, area: tuple[float, float], recorded: float | None) -> bool:
         """Returns whether anything was drawn."""
         canvas, right, top = imgui.get_foreground_draw_list(), area[0] - 14, 14.0
-        lines = [] if recorded is None else [(f"REC  {int(recorded // 60)}:{int(recorded % 60):02}", ALARM)]
+        lines = [] if recorded is None else [(f"REC  {int(recorded // 60)}:{int(recorded % 60):02}", theme.alarm)]
         if time.monotonic() < self._until:
-            lines.append((self._words, PANEL))
+            lines.append((self._words, theme.panel))
         for words, color in lines:
             wrap = max(area[0] - 380, 200)
             size = imgui.calc_text_size(words, wrap_width=wrap)
             canvas.add_rect_filled((right - size.x - 24, top), (right, top + size.y + 16), packed(color), 8)
             canvas.add_text(
-                imgui.get_font(), imgui.get_font_size(), (right - size.x - 12, top + 8), packed(TEXT), words, wrap
+                imgui.get_font(),
+                imgui.get_font_size(),
+                (right - size.x - 12, top + 8),
+                packed((1, 1, 1) if color == theme.alarm else theme.text),
+                words,
+                wrap,
             )
             top += size.y + 24
         if recorded is not None:
-            canvas.add_rect((1.5, 1.5), (area[0] - 2.5, area[1] - 1.5), packed(ALARM), thickness=3)
+            canvas.add_rect((1.5, 1.5), (area[0] - 2.5, area[1] - 1.5), packed(theme.alarm), thickness=3)
         return bool(lines)

@@ -1,58 +1,115 @@
-"""The mouse over the scene: hovering, dragging a body, and moving the camera.
+"""The mouse over the scene: selecting, pulling a body, dragging a knob, building, and moving the camera.
 
 It reads ImGui's view of the mouse, which spreads a quick click over frames and knows when a panel is in the way.
 """
 
+import time
 from collections.abc import Callable
 
 import numpy as np
 from imgui_bundle import imgui
 
+from sandbox.app.builder import Builder, Stroke
+from sandbox.edit.making import Spot
+from sandbox.physics.bundle import Floats
 from sandbox.session.commands import Command, Release
-from sandbox.ui.screen import Screen
-from sandbox.view.picking import Drag, pick
+from sandbox.ui.lab import Handle, Lab
+from sandbox.view.picking import Drag, Hit, hits
 
 ZOOM_STEP = 1.15
 LEFT, RIGHT, MIDDLE = range(3)
+CLICK_REACH, KNOB_REACH = 3.0, 11.0  # in ImGui's units
+CLICK_SECONDS = 0.25  # a shorter press only selects, and leaves the motion alone
 
 
 class Pointer:
-    def __init__(self) -> None:
-        self._drag: Drag | None = None
-        self._steering: int | None = None  # the button that moves the camera
-        self._last = np.zeros(2)
+    def __init__(self, lab: Lab, submit: Callable[[Command], None]) -> None:
+        self.lab, self._submit = lab, submit
+        self._stroke: Stroke | None = None
+        self._button, self._pressed, self._moved, self._pulling = LEFT, np.zeros(2), False, False
 
-    def update(self, screen: Screen, submit: Callable[[Command], None]) -> None:
-        io, camera = imgui.get_io(), screen.camera
+    def update(self, builder: Builder | None) -> None:
+        screen, io = self.lab.screen, imgui.get_io()
         if not imgui.is_mouse_pos_valid():
             return
-        place = screen.place((io.mouse_pos.x, io.mouse_pos.y))
-        shift, self._last = place - self._last, place
-        if screen.loop.hand is None:
-            self._drag = None  # a restart lets go
-        elif not self._drag and not screen.session.paused and not screen.session.has_future:
-            submit(Release())  # going on from the middle of an old drag
-        if self._drag:
-            if shift.any():
-                submit(self._drag.move(camera, place))
-            if not imgui.is_mouse_down(LEFT):
-                submit(Release())
-        elif self._steering is not None:
-            if shift.any():
-                (camera.orbit if self._steering == LEFT and not camera.flat else camera.pan)(shift)
-                screen.follows_scene = False
-            if not imgui.is_mouse_down(self._steering):
-                self._steering = None
+        mouse = np.array([io.mouse_pos.x, io.mouse_pos.y])
+        place, session = screen.place(mouse), screen.session
+        if screen.loop.hand and not self._pulling and not session.paused and not session.has_future:
+            self._submit(Release())  # going on from the middle of an old drag
         screen.hover = None
-        if self._drag or self._steering is not None or io.want_capture_mouse:
-            return
-        if io.mouse_wheel:
-            camera.zoom(ZOOM_STEP**io.mouse_wheel, place)
+        if builder:
+            builder.hover(None if self._stroke or io.want_capture_mouse else place)
+        if self._stroke:
+            self._moved |= bool(np.linalg.norm(mouse - self._pressed) > CLICK_REACH)
+            done = not imgui.is_mouse_down(self._button)
+            self._stroke(place if self._moved else screen.place(self._pressed), done)
+            self._stroke = None if done else self._stroke
+        elif not io.want_capture_mouse:
+            self._idle(builder, mouse, place)
+
+    def _idle(self, builder: Builder | None, mouse: Floats, place: Floats) -> None:
+        screen = self.lab.screen
+        if wheel := imgui.get_io().mouse_wheel:
+            screen.camera.zoom(ZOOM_STEP**wheel, place)
             screen.follows_scene = False
-        hit = pick(screen.picture, camera, place)
+        hit = next(iter(hits(screen.picture, screen.camera, place, with_fixed=builder is not None)), None)
         screen.hover = hit.body if hit else None
-        if hit and imgui.is_mouse_clicked(LEFT):
-            self._drag = Drag(screen.picture, camera, place, hit)
-            submit(self._drag.grab)
-        else:
-            self._steering = next((button for button in (LEFT, RIGHT, MIDDLE) if imgui.is_mouse_clicked(button)), None)
+        button = next((button for button in (LEFT, RIGHT, MIDDLE) if imgui.is_mouse_clicked(button)), None)
+        if button is None:
+            return
+        self._button, self._pressed, self._moved = button, mouse, False
+        knob = next((h for h in self.lab.handles if np.linalg.norm(screen.project(h.point) - mouse) < KNOB_REACH), None)
+        if button == LEFT:
+            self._stroke = (
+                self._drag(knob)
+                if knob
+                else builder.press(place)
+                if builder
+                else self._pull(hit, place)
+                if hit
+                else None
+            )
+        self._stroke = self._stroke or self._steer(place, deselects=button == LEFT and not builder)
+
+    def _drag(self, handle: Handle) -> Stroke:
+        plane, screen = self.lab.plane, self.lab.screen
+
+        def stroke(place: Floats, done: bool) -> None:
+            if self._moved and handle.snaps:
+                handle.move(plane.spots(screen.picture, screen.camera, place)[0], done)
+            elif self._moved:
+                handle.move(Spot(plane.point(screen.picture, screen.camera, place, handle.point)), done)
+
+        return stroke
+
+    def _pull(self, hit: Hit, first: Floats) -> Stroke:
+        screen, began, last = self.lab.screen, time.monotonic(), [first]
+        drag = Drag(screen.picture, screen.camera, first, hit)
+
+        def stroke(place: Floats, done: bool) -> None:
+            if not self._pulling and (self._moved or (not done and time.monotonic() - began > CLICK_SECONDS)):
+                self._pulling = True
+                self._submit(drag.grab)
+            if screen.loop.hand and self._pulling and (place != last[0]).any():  # a restart lets go
+                last[0] = place
+                self._submit(drag.move(screen.camera, place))
+            if done and not self._moved:
+                screen.selected = drag.grab.body
+            if done and self._pulling:
+                self._pulling = False
+                self._submit(Release())
+
+        return stroke
+
+    def _steer(self, first: Floats, deselects: bool) -> Stroke:
+        screen, last = self.lab.screen, [first]
+
+        def stroke(place: Floats, done: bool) -> None:
+            camera, shift, last[0] = screen.camera, place - last[0], place
+            if shift.any():
+                (camera.orbit if self._button == LEFT and not camera.flat else camera.pan)(shift)
+                screen.follows_scene = False
+            if done and deselects and not self._moved:
+                screen.selected = None
+
+        return stroke

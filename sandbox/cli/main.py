@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import re
 import sys
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import Annotated
 import typer
 
 from sandbox.cli import options
-from sandbox.cli.options import Assignments, Duration, Scene, Solvers, Source, Step
+from sandbox.cli.options import Assignments, Chart, Duration, Scene, Solvers, Source, Step, Table
 from sandbox.errors import RunError, SceneError
 
 FIRST_SCENE = "ten-ball-ring"
@@ -22,6 +23,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 
 def main() -> None:
     atexit.register(gc.freeze)  # the last collection of Numba's objects would add a third of a second
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would refuse θ and Japanese
     try:
         app(prog_name="sandbox")
     except (SceneError, RunError, OSError) as error:
@@ -42,14 +45,16 @@ def _compiling() -> Iterator[None]:
 def root(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """A mechanics sandbox. With no command it opens the window."""
+    """A mechanics sandbox. With no command it opens the gallery."""
     if version:
         from importlib.metadata import version as installed
 
         print(installed("physics-sandbox"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        play()
+        from sandbox.app import window
+
+        window.play(None)
 
 
 @app.command()
@@ -100,9 +105,7 @@ def run(
     columns: Annotated[
         list[str] | None, typer.Option("--column", metavar="EXPR", help="A quantity or expression. Repeatable.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")
-    ] = None,
+    output: Table = None,
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -110,7 +113,7 @@ def run(
 ) -> None:
     """Write one solver's run as CSV."""
     recording = options.source(source, assignments, solvers, dt, duration)
-    from sandbox.cli.table import write_run
+    from sandbox.cli.run import write_run
 
     with _compiling():
         write_run(recording, options.number("--every", every), columns, output)
@@ -128,8 +131,15 @@ def record_video(
     view: Annotated[str | None, typer.Option(metavar="2d|3d", help="[default: as played, or the scene's]")] = None,
     orbit: Annotated[float, typer.Option(metavar="DEGREES", help="How far the camera circles each second.")] = 0.0,
     panes: Annotated[bool, typer.Option("--panes", help="Solvers side by side, in place of ghosts.")] = False,
-    show: Annotated[str, typer.Option(metavar="LIST", help="Overlays to add: plots, forces.")] = "",
+    show: Annotated[
+        str,
+        typer.Option(
+            metavar="LIST", help="Overlays to add: plots, forces, inertia, velocity, acceleration, tension, paths."
+        ),
+    ] = "",
     hide: Annotated[str, typer.Option(metavar="LIST", help="To leave out: title, clock, legend, trails, hand.")] = "",
+    body: Annotated[str | None, typer.Option(metavar="NAME", help="Draw this body's free-body diagram.")] = None,
+    theme: Annotated[str, typer.Option(metavar="dark|light")] = "dark",
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -145,7 +155,9 @@ def record_video(
     from sandbox.record.export import export
     from sandbox.record.shot import Shot
 
-    shot = Shot(output, (int(sides[1]), int(sides[2])), fps, start, end, speed, view, orbit, panes, show, hide)
+    shot = Shot(
+        output, (int(sides[1]), int(sides[2])), fps, start, end, speed, view, orbit, panes, show, hide, body, theme
+    )
     with _compiling(), progress_bar("Recording") as progress:
         # The window's export dialog reads the progress from standard output.
         video, notices = export(recording, shot, (lambda done: print(done, flush=True)) if supervised else progress)
@@ -157,9 +169,7 @@ def record_video(
 @app.command()
 def compare(
     scene: Scene,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the comparison as .png, .svg or .pdf.")
-    ] = None,
+    plot: Chart = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
     assignments: Assignments = None,
     solvers: Solvers = None,
@@ -167,23 +177,81 @@ def compare(
     duration: Duration = None,
 ) -> None:
     """Measure each solver's error and cost against the reference."""
-    setup = options.source(scene, assignments, solvers, dt, duration).setup
-    if scene.lower().endswith(".session"):
-        raise SceneError("compare takes a scene; to compare solvers on a session, play it with --solver")
-    from sandbox.cli.report import report_comparison
+    setup = options.scene(scene, assignments, solvers, dt, duration)
+    from sandbox.cli.compare import report_comparison
 
     with _compiling():
         report_comparison(setup, plot, as_json)
 
 
+@app.command()
+def analyze(
+    scene: Scene,
+    source: Annotated[
+        str | None, typer.Option("--input", metavar="FORCE", help="A force, a torque, or a PID for its target.")
+    ] = None,
+    output: Annotated[str | None, typer.Option("--output", metavar="EXPR", help="Any quantity or expression.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the linear model as JSON.")] = False,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the equations as LaTeX.")] = False,
+    page: Annotated[Path | None, typer.Option("-o", metavar="FILE", help="Write a report, as one .html page.")] = None,
+    assignments: Assignments = None,
+    solvers: Solvers = None,
+    dt: Step = None,
+    duration: Duration = None,
+) -> None:
+    """Derive a scene's equations, modes and response."""
+    if as_json and latex:
+        raise SceneError("choose one of --json and --latex")
+    setup = options.scene(scene, assignments, solvers, dt, duration)
+    from sandbox.cli import analyze
+
+    with _compiling():
+        analyze.analyze(setup, source, output, "json" if as_json else "latex" if latex else "text", page)
+
+
+@app.command()
+def sweep(
+    scene: Scene,
+    vary: Annotated[
+        list[str], typer.Option(metavar="NAME=FIRST:LAST:COUNT", help="A parameter's values. Once or twice.")
+    ],
+    measures: Annotated[
+        list[str], typer.Option("--measure", metavar="EXPR", help="With max, min, mean or last over time. Repeatable.")
+    ],
+    start: Annotated[str, typer.Option("--from", metavar="SECONDS", help="Measure only from then on.")] = "0",
+    output: Table = None,
+    plot: Chart = None,
+    assignments: Assignments = None,
+    solvers: Solvers = None,
+    dt: Step = None,
+    duration: Duration = None,
+) -> None:
+    """Run a scene over a range of one or two parameters, on all cores."""
+    setup = options.scene(scene, assignments, solvers, dt, duration)
+    from sandbox.cli.sweep import write_sweep
+
+    with _compiling():
+        write_sweep(setup, vary, measures, options.number("--from", start) or 0.0, output, plot)
+
+
+@app.command()
+def schema() -> None:
+    """Print a JSON Schema of scene files, for an editor."""
+    import json
+
+    from sandbox.scene.json_schema import json_schema
+
+    print(json.dumps(json_schema(), indent=1, ensure_ascii=False))
+
+
 @app.command("list")
 def list_scenes() -> None:
     """List the shipped scenes."""
-    from sandbox.scene.load import shipped_titles
+    from sandbox.scene.load import shipped_summaries
 
-    titles = shipped_titles()
-    for name, title in titles.items():
-        print(f"{name:{max(map(len, titles))}}  {title}")
+    scenes = shipped_summaries()
+    for name, summary in scenes.items():
+        print(f"{name:{max(map(len, scenes))}}  {summary.title}")
 
 
 @app.command()
@@ -207,13 +275,22 @@ def new(
 
 @app.command()
 def check(scene: Scene, assignments: Assignments = None) -> None:
-    """Report a scene's mistakes, without running it."""
-    setup = options.source(scene, assignments, None, None, None).setup
+    """List all of a scene's mistakes, without running it."""
     from sandbox.cli.output import tell
+    from sandbox.scene.load import read_source
     from sandbox.session.build import Build
     from sandbox.session.lineup import lineup
+    from sandbox.session.mistakes import all_mistakes
 
     with _compiling():
-        build = Build(setup)
-        tell([*build.notices, *lineup(build)[1]])
+        try:
+            build = Build(options.source(scene, assignments, None, None, None).setup)
+            tell([*build.notices, *lineup(build)[1]])
+        except SceneError as error:
+            mistakes = (
+                []
+                if scene.lower().endswith(".session")
+                else all_mistakes(read_source(scene)[0], options.parameters(assignments))
+            )
+            raise SceneError("\n".join(mistakes) or error) from None
     print(f"{scene}: no mistakes found", file=sys.stderr)

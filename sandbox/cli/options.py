@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from sandbox.errors import SceneError
 
 if TYPE_CHECKING:
+    from sandbox.session.build import Setup
     from sandbox.session.file import Recording
 
 Scene = Annotated[str, typer.Argument(help="A scene file, or the name of a shipped scene.", show_default=False)]
@@ -19,6 +21,8 @@ Solvers = Annotated[
     typer.Option("--solver", metavar="NAME", help="A solver, such as rk4 or verlet@0.001. Repeatable."),
 ]
 Step = Annotated[str | None, typer.Option("--dt", metavar="SECONDS", help="The step, such as 0.01 or 1/60.")]
+Table = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
+Chart = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw it as .png, .svg or .pdf.")]
 Duration = Annotated[str | None, typer.Option("--duration", metavar="SECONDS", help="How long to run.")]
 
 
@@ -32,16 +36,28 @@ def number(option: str, text: str | None) -> float | None:
         raise SceneError(f"{option}: {error}") from None
 
 
+def parameters(assignments: list[str] | None) -> dict[str, str]:
+    values = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.replace("＝", "=").partition("=")
+        if not equals:
+            raise SceneError(f"--set takes NAME=VALUE, not '{assignment}'")
+        values[name] = value
+    return values
+
+
+def scene(
+    given: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None
+) -> "Setup":
+    if given.lower().endswith(".session"):
+        raise SceneError("this command takes a scene; a session can be given to play, run or record")
+    return source(given, assignments, solvers, dt, duration).setup
+
+
 def source(
     given: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None
 ) -> "Recording":
     from sandbox.session.file import open_source
 
-    parameters = {}
-    for assignment in assignments or ():
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise SceneError(f"--set takes NAME=VALUE, not '{assignment}'")
-        parameters[name] = value
-    recording = open_source(given).changed(parameters, solvers or (), number("--dt", dt))
+    recording = open_source(given).changed(parameters(assignments), solvers or (), number("--dt", dt))
     return recording.lasting(number("--duration", duration))

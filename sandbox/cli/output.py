@@ -6,13 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from sandbox.files import replacing
+from sandbox.files import check_suffix, check_writable, replacing
 from sandbox.progress import console
 
 
 def tell(notices: Iterable[str]) -> None:
     for notice in notices:
         console().print(notice, style="yellow")
+
+
+def check_plot(path: Path | None) -> None:
+    if path:
+        check_suffix(path, (".png", ".svg", ".pdf"))
+        check_writable(path)
 
 
 @contextmanager

@@ -67,7 +67,9 @@ class Draft:
 
     def set(self, place: Location, key: str, value: Any) -> None:
         """None takes the key away."""
-        if self.read(place).get(key) == value and isinstance(value, bool) == isinstance(self.read(place).get(key), bool):
+        if self.read(place).get(key) == value and isinstance(value, bool) == isinstance(
+            self.read(place).get(key), bool
+        ):
             return
         table = self._table(place, make=True)
         if place[:1] == ("params",) and not isinstance(table, Table):
@@ -105,7 +107,11 @@ class Draft:
         if section.name:
             at = self._sections.index(section)
             before = self._sections[at - 1]
-            before.gap = before.gap + section.gap.lstrip("\n") if section.gap else before.gap.rstrip("\n") + "\n" * bool(before.gap.strip())
+            before.gap = (
+                before.gap + section.gap.lstrip("\n")
+                if section.gap
+                else before.gap.rstrip("\n") + "\n" * bool(before.gap.strip())
+            )
             del self._sections[at]
         elif index is None or len(section.keys[name]) == 1:
             del section.keys[name]

@@ -9,11 +9,11 @@ from typing import TypeVar
 from sandbox.edit.draft import Draft
 from sandbox.errors import SceneError
 from sandbox.files import write_text
+from sandbox.scene.expression import Switch
 from sandbox.scene.fields import read_flag
 from sandbox.scene.load import SceneFile, parse_scene, read_scene
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
-from sandbox.scene.expression import Switch
 from sandbox.scene.source import Location, Source
 from sandbox.session.commands import SetParameters
 from sandbox.session.edits import rewrite
@@ -53,7 +53,14 @@ class Editor:
         """Sliders do not count: they are for playing, and the session has them."""
         return self._text != self._saved
 
-    def change(self, edit: Callable[[Draft, World], Outcome], in_place: bool = True, gesture: Hashable = None) -> Outcome:
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the session shows a time before the last edit."""
+        return self._text is not None and self._text != self.session.loop.build.setup.file.source.text
+
+    def change(
+        self, edit: Callable[[Draft, World], Outcome], in_place: bool = True, gesture: Hashable = None
+    ) -> Outcome:
         """Changes of one `gesture` are undone together. One that raises SceneError changes nothing."""
         self.reassert()
         draft, before = Draft(self.version.text), self.version
@@ -83,7 +90,7 @@ class Editor:
         self._step(self.undone, self.past)
 
     def reassert(self) -> None:
-        if self.version.text != self.session.loop.build.setup.file.source.text:
+        if self.is_ahead:
             self._show(self.version, in_place=False)
 
     def save(self, path: Path) -> None:
@@ -93,7 +100,11 @@ class Editor:
         for name, value in ((normalise(name), value) for name, value in version.parameters.items()):
             if name in known:
                 number = getattr(read_flag(value), "value", value)
-                draft.set(("params", name), "value", bool(number) if isinstance(known[name], Switch) and number in (0, 1) else number)
+                draft.set(
+                    ("params", name),
+                    "value",
+                    bool(number) if isinstance(known[name], Switch) and number in (0, 1) else number,
+                )
         write_text(path, draft.text)
         self.path, self.problem, self._on_disk = path, "", parse_scene(Source(label, draft.text), path.stem)
         self._saved, self._stamps = self._text, [self._stamp()] * 2

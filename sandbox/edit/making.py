@@ -11,11 +11,12 @@ from sandbox.edit.references import block_of, fresh_name
 from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated, rotations_of
+from sandbox.scene.load import SceneFile, parse_scene
+from sandbox.scene.source import Source
 from sandbox.world.components import BALL, WALL
 from sandbox.world.connections import OUT_OF_LINE
 from sandbox.world.world import World
 
-NEW_SCENE = 'title = "Untitled"\n\n[view]\nmode = "2d"\n'
 BODIES = ("ball", "box", "bar", "polygon", "pole", "wall")
 LINKS = ("spring", "damper", "rod", "rope")
 JOINTS = ("hinge", "rail", "weld")
@@ -40,6 +41,11 @@ class Gesture:
     @property
     def span(self) -> Floats:
         return self.end.point - self.start.point
+
+
+def empty_scene(label: str, dimensions: int) -> SceneFile:
+    settings = '[view]\nmode = "2d"' if dimensions == 2 else "[world]\ndimensions = 3"
+    return parse_scene(Source(label, f'title = "Untitled"\n\n{settings}\n'), "untitled")
 
 
 def _handy(number: float) -> float:
@@ -94,6 +100,17 @@ class Connector:
         self.draft.add(kind, {"name": name, **make(kind, spots, gesture, mass)})
         return name
 
+    def move_end(self, name: str, index: int, spot: Spot) -> None:
+        """Of a link or a rod; or a hinge's pin."""
+        block = block_of(self.world, name)
+        if block.kind == "hinge":
+            self.draft.set(block.location, "at", coordinates(self.world, self.at_start(spot)))
+        else:
+            ends = self.draft.read(block.location)["between"]
+            self.draft.set(
+                block.location, "between", [self.end(spot) if at == index else end for at, end in enumerate(ends)]
+            )
+
     def end(self, spot: Spot) -> Any:
         spot = self._attachable(spot)
         row, at = self._row(spot), coordinates(self.world, self.at_start(spot))
@@ -134,7 +151,9 @@ class Connector:
         if kind == "rod":
             return {"between": [ends[0], *self._threaded(spots), ends[1]]}
         spring = {"stiffness": _handy(40 * mass), "length": length}
-        return {"between": ends} | {"spring": spring, "damper": {"damping": _handy(mass)}, "rope": {"length": length}}[kind]
+        return {"between": ends} | {"spring": spring, "damper": {"damping": _handy(mass)}, "rope": {"length": length}}[
+            kind
+        ]
 
     def _threaded(self, spots: list[Spot]) -> list[str]:
         """The balls whose centres a rod passes through."""
@@ -143,7 +162,7 @@ class Connector:
         share = offsets @ span / (span @ span or 1)
         aside = np.linalg.norm(offsets - np.outer(share, span), axis=1)
         on_it = (bodies.shape == BALL) & (abs(share - 0.5) < 0.499) & (aside < OUT_OF_LINE * np.linalg.norm(span) / 2)
-        return self.world.names_in(bodies[sorted(np.flatnonzero(on_it), key=lambda row: share[row])] if on_it.any() else bodies[:0])
+        return self.world.names_in(bodies[np.flatnonzero(on_it)[np.argsort(share[on_it])]])
 
     def _joint(self, kind: str, spots: list[Spot], gesture: Gesture, _: float) -> dict[str, Any]:
         held = [spot for spot in spots if spot.body]

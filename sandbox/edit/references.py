@@ -88,7 +88,8 @@ def keep_numbers(draft: Draft, world: World, block: Block[Any]) -> None:
         draft.set(block.location, "name", f"{block.kind}{{{index} + {first}}}" if block.shape else names[0])
 
 
-def rename(draft: Draft, world: World, name: str, new: str | None) -> None:
+def rename(draft: Draft, world: World, name: str, new: str) -> str:
+    """Returns the name of its first copy, as far as that can be told."""
     block = block_of(world, name)
     old, new = normalise(draft.read(block.location).get("name", name)), new or fresh_name(world, block.kind)
     # With `repeat`, the name's letters change wherever the same pieces stand round any braces.
@@ -97,7 +98,9 @@ def rename(draft: Draft, world: World, name: str, new: str | None) -> None:
 
     def renamed(value: Any) -> Any:
         if isinstance(value, str):
-            return pattern.sub(lambda found: "".join(map("".join, zip(new_pieces, [*found.groups(), ""], strict=False))), value)
+            return pattern.sub(
+                lambda found: "".join(map("".join, zip(new_pieces, [*found.groups(), ""], strict=False))), value
+            )
         if isinstance(value, dict):
             return {key: renamed(entry) if key == "body" else entry for key, entry in value.items()}
         return [renamed(entry) for entry in value] if isinstance(value, list) else value
@@ -110,3 +113,4 @@ def rename(draft: Draft, world: World, name: str, new: str | None) -> None:
         if block.spec.name is None and other.kind == block.kind:
             keep_numbers(draft, world, other)
     draft.set(block.location, "name", new)
+    return normalise(new)

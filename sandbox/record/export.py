@@ -11,7 +11,9 @@ from sandbox.record.shot import Shot
 from sandbox.record.video import Size, Video
 from sandbox.render.context import open_context
 from sandbox.render.renderer import Renderer
+from sandbox.scene.parser import normalise
 from sandbox.session.build import Build
+from sandbox.session.edits import latest_build
 from sandbox.session.file import Recording
 from sandbox.session.sampling import Progress
 from sandbox.session.session import Session
@@ -25,6 +27,8 @@ USUAL_SIDE = 720  # the shorter side of a frame, in ImGui's units
 def export(recording: Recording, shot: Shot, progress: Progress) -> tuple[Video, list[str]]:
     """Returns the finished video and the session's notices. Ctrl+C finishes the file early."""
     build = Build(recording.setup)
+    if shot.body:
+        latest_build(build, recording.log).world.movable_body(normalise(shot.body))
     first, interval, count = shot.frame_times(
         build.duration if recording.end is None else recording.end, build.world.settings.speed
     )
@@ -45,7 +49,11 @@ def export(recording: Recording, shot: Shot, progress: Progress) -> tuple[Video,
 
 def _frames(session: Session, shot: Shot, size: Size, times: Iterator[float]) -> Iterator[bytes]:
     context, loop = open_context(headless=True), session.loop
-    gui, renderer, screen = Gui(context), Renderer(context), Screen(session, shot.overlays, shot.panes)
+    gui, renderer, screen = (
+        Gui(context, shot.theme.lower()),
+        Renderer(context),
+        Screen(session, shot.overlays, shot.panes),
+    )
     # A frame is read only after the next has been sent, so that preparing and drawing overlap.
     target, drawn = (context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size)) for _ in "ab")
     opening = screen.camera.azimuth
@@ -54,6 +62,7 @@ def _frames(session: Session, shot: Shot, size: Size, times: Iterator[float]) ->
             # The loop alone is run, storing no moments, so that memory does not grow with the length.
             loop.follow(session.log, time + (0.5 - ON_STEP) * loop.build.dt, then=True)  # to the step at or after it
             lag = min(max((loop.played - time) / loop.build.dt, 0.0), 1.0)
+            screen.selected = shot.body and normalise(shot.body)
             screen.sync()
             if shot.view is not None and screen.camera.flat != (shot.view.lower() == "2d"):
                 screen.camera.flat = not screen.camera.flat
@@ -64,6 +73,7 @@ def _frames(session: Session, shot: Shot, size: Size, times: Iterator[float]) ->
                 screen.lay_out(gui.begin(size, min(size) / USUAL_SIDE, 1 / shot.rate), lag)
                 if "plots" in screen.show:
                     with screen.side_panel():
+                        screen.draw_diagram()
                         draw_plots(loop, screen.runners, imgui.get_content_region_avail().y)
                 lists = gui.end()
             screen.draw(renderer, target, size, lag)

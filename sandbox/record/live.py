@@ -1,25 +1,17 @@
 """Records a window as it plays."""
 
 import time
-from datetime import datetime
 from pathlib import Path
 
 import moderngl
 from platformdirs import user_videos_path
 
-from sandbox.errors import SceneError
+from sandbox.files import stamped_path
 from sandbox.record.video import Size, Video, check_format
-from sandbox.session.journal import file_name
 
 
 def default_path(scene: str) -> Path:
-    folder = user_videos_path()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SceneError(f"cannot make the folder '{folder}': {error.strerror}") from None
-    stem = f"{file_name(scene)}-{datetime.now():%Y%m%d-%H%M%S}"
-    return folder / f"{stem}{'-again' * len(list(folder.glob(f'{stem}*')))}.mp4"
+    return stamped_path(user_videos_path(), scene, ".mp4")
 
 
 class LiveRecording:

@@ -9,6 +9,7 @@ from sandbox.errors import SceneError, suggest
 from sandbox.files import check_writable
 from sandbox.record.video import FASTEST_GIF, LARGEST_SIDE, Size, check_format
 from sandbox.ui.screen import OVERLAYS, USUAL_OVERLAYS
+from sandbox.ui.theme import THEMES
 
 FASTEST = 1000
 MOST_FRAMES = 10_000_000
@@ -27,6 +28,8 @@ class Shot:
     panes: bool = False
     show: str | Collection[str] = ()  # overlays beyond the usual ones
     hide: str | Collection[str] = ()
+    body: str | None = None  # whose free-body diagram is drawn
+    theme: str = "dark"
 
     def __post_init__(self) -> None:
         limit = FASTEST_GIF if check_format(self.path) == ".gif" else FASTEST
@@ -38,6 +41,8 @@ class Shot:
             raise SceneError("the speed must be a number above 0, and the orbit a finite number")
         if self.view is not None and self.view.lower() not in ("2d", "3d"):
             raise SceneError(f"the view is 2d or 3d, not '{self.view}'")
+        if self.theme.lower() not in THEMES:
+            raise SceneError(f"there is no theme '{self.theme}'{suggest(self.theme, THEMES)}")
         for overlay in (_names(self.show) | _names(self.hide)) - set(OVERLAYS):
             raise SceneError(f"there is no overlay '{overlay}'{suggest(overlay, OVERLAYS)}")
         check_writable(self.path)

@@ -53,6 +53,7 @@ class DrawList:
     grid_origin: NDArray[np.float64]
     grid_spacing: float
     ghost_sink: float
+    light: bool = False  # the theme
     solid: Layer = field(default_factory=Layer)  # casts shadows
     glass: Layer = field(default_factory=Layer)
     ghost: Layer = field(default_factory=Layer)

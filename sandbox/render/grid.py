@@ -24,5 +24,10 @@ def grid_lines(drawlist: DrawList, camera: Camera) -> Instances:
         starts.append(centre + offsets * across - half)
         ends.append(centre + offsets * across + half)
     return instances(
-        LINE, sum(map(len, starts)), start=np.vstack(starts), end=np.vstack(ends), color=(1, 1, 1, 0.075), width=1.0
+        LINE,
+        sum(map(len, starts)),
+        start=np.vstack(starts),
+        end=np.vstack(ends),
+        color=(0, 0, 0.1, 0.11) if drawlist.light else (1, 1, 1, 0.075),
+        width=1.0,
     )

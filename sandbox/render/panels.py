@@ -42,17 +42,24 @@ class PanelRenderer:
                     self._array.render(vertices=command.elem_count, first=command.idx_offset)
         target.scissor = 0, 0, *size
 
+    def add_image(self, pixels: Any) -> int:
+        texture = self.context.texture((pixels.shape[1], pixels.shape[0]), 4, pixels.tobytes())
+        self._textures[texture.glo] = texture
+        return texture.glo
+
+    def remove_image(self, image: int) -> None:
+        self._textures.pop(image).release()
+
     def _serve_textures(self) -> None:
         status = imgui.ImTextureStatus
         for image in imgui.get_platform_io().textures:
             if image.status == status.want_create:
-                texture = self.context.texture((image.width, image.height), 4)
-                self._textures[texture.glo] = texture
-                image.set_tex_id(texture.glo)
-            if image.status in (status.want_create, status.want_updates):
+                image.set_tex_id(self.add_image(image.get_pixels_array().reshape(image.height, image.width, 4)))
+                image.status = status.ok
+            elif image.status == status.want_updates:
                 self._textures[image.tex_id].write(image.get_pixels_array())
                 image.status = status.ok
             elif image.status == status.want_destroy and image.unused_frames > 0:
-                self._textures.pop(image.tex_id).release()
+                self.remove_image(image.tex_id)
                 image.set_tex_id(0)
                 image.status = status.destroyed

@@ -33,7 +33,7 @@ def _ribbon(segments: int) -> list[tuple[float, ...]]:
 
 
 class Renderer:
-    def __init__(self, context: moderngl.Context) -> None:
+    def __init__(self, context: moderngl.Context, live: bool = False) -> None:
         self.context = context
         self._programs: dict[Shader, moderngl.Program] = {}
         self._arrays: dict[Shader, tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
@@ -50,6 +50,7 @@ class Renderer:
             "rays": (camera.axes * np.append(camera.spread, -1)[:, None]).ravel(),
             "floor_height": drawlist.floor_height,
             "sink": 0.0,
+            "daylight": float(drawlist.light),
             "viewport": viewport[2:],
             "backdrop": _BACKDROP,
         }

@@ -62,13 +62,13 @@ def _end(value: Any) -> Attachment:
         return Attachment(None, _vector(value))
     if not isinstance(value, dict):
         return Attachment(_name(value), None)
-    keys = _fold_keys(value)
+    keys = fold_keys(value)
     if "body" not in keys or keys.keys() - {"body", "at"}:
         raise SceneError('an end is "name", [x, y] or { body = "name", at = [x, y] }')
     return Attachment(_name(keys["body"]), _vector(keys["at"]) if "at" in keys else None)
 
 
-def _fold_keys(table: dict[str, Any]) -> dict[str, Any]:
+def fold_keys(table: dict[str, Any]) -> dict[str, Any]:
     folded: dict[str, Any] = {}
     for key, value in table.items():
         if fold(key) in folded:
@@ -116,7 +116,7 @@ class Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _ignore_case(cls, table: Any) -> Any:
-        return _fold_keys(table) if isinstance(table, dict) else table
+        return fold_keys(table) if isinstance(table, dict) else table
 
     @classmethod
     @cache

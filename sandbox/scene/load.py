@@ -3,8 +3,9 @@
 import os
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -13,7 +14,7 @@ from sandbox.errors import SceneError, suggest
 from sandbox.resources import shipped_scenes
 from sandbox.scene.fields import fold
 from sandbox.scene.schema import FORMAT, Document, table_class
-from sandbox.scene.source import Source
+from sandbox.scene.source import Mistake, Source
 
 MAX_FILE_BYTES = 50_000_000
 FOUNDING = ("ten-ball-ring", "rod-pendulum", "coupled-oscillators")
@@ -24,23 +25,38 @@ class SceneFile:
     name: str
     source: Source
     document: Document
+    path: Path | None = None  # if it is a user's own file
 
     @property
     def title(self) -> str:
         return self.document.title or self.name
 
 
-def shipped_titles() -> dict[str, str]:
-    """Each shipped scene's title by its name, the founding three first."""
+class Summary(NamedTuple):
+    title: str
+    description: str
+    suggestion: str
+
+
+def shipped_summaries() -> dict[str, Summary]:
+    """By name, the founding three first."""
     scenes = shipped_scenes()
+    tables = {
+        name: tomllib.loads(scenes[name].read_text(encoding="utf-8")) for name in dict.fromkeys([*FOUNDING, *scenes])
+    }
     return {
-        name: tomllib.loads(scenes[name].read_text(encoding="utf-8"))["title"]
-        for name in dict.fromkeys([*FOUNDING, *scenes])
+        name: Summary(*(" ".join(keys[key].split()) for key in ("title", "description", "try")))
+        for name, keys in tables.items()
     }
 
 
 def read_scene(scene: str | os.PathLike[str]) -> SceneFile:
     """`scene` is a path, or the name of a shipped scene."""
+    source, path = read_source(scene)
+    return replace(parse_scene(source, path.stem), path=path.absolute() if path == Path(scene) else None)
+
+
+def read_source(scene: str | os.PathLike[str]) -> tuple[Source, Path]:
     path, shipped = Path(scene), shipped_scenes()
     try:
         if not path.is_file():
@@ -54,10 +70,10 @@ def read_scene(scene: str | os.PathLike[str]) -> SceneFile:
         raise SceneError(f"{scene}: this is not UTF-8 text; save it again with the encoding UTF-8") from None
     except OSError as error:
         raise SceneError(f"{scene}: {error.strerror}") from None
-    return parse_scene(Source(str(scene), text), path.stem)
+    return Source(str(scene), text), path
 
 
-def parse_scene(source: Source, name: str) -> SceneFile:
+def read_tables(source: Source) -> dict[str, Any]:
     try:
         tables = tomllib.loads(source.text)
     except (ValueError, RecursionError) as error:
@@ -65,11 +81,19 @@ def parse_scene(source: Source, name: str) -> SceneFile:
     version = next((str(value) for key, value in tables.items() if fold(key) == "format"), str(FORMAT))
     if version.strip() not in (str(FORMAT), f"{FORMAT}.0"):
         raise source.error(("format",), f"this version reads format {FORMAT}, not {version}; upgrade the sandbox")
+    return tables
+
+
+def parse_scene(source: Source, name: str) -> SceneFile:
     try:
-        return SceneFile(name, source, Document.model_validate(tables))
+        return SceneFile(name, source, Document.model_validate(read_tables(source)))
     except ValidationError as invalid:
-        mistakes = sorted(invalid.errors(), key=lambda mistake: source.line(mistake["loc"]))
-        raise SceneError("\n".join(str(source.error(m["loc"], _explain(m))) for m in mistakes)) from None
+        raise SceneError("\n".join(map(str, schema_mistakes(source, invalid)))) from None
+
+
+def schema_mistakes(source: Source, invalid: ValidationError) -> list[Mistake]:
+    mistakes = sorted(invalid.errors(), key=lambda mistake: source.line(mistake["loc"]))
+    return [source.error(mistake["loc"], _explain(mistake)) for mistake in mistakes]
 
 
 def _toml_hint(source: Source, error: Exception) -> str:

@@ -8,6 +8,7 @@ from functools import reduce
 from sandbox.errors import SceneError, suggest
 from sandbox.scene.expression import CONSTANTS, FUNCTIONS, Call, Expression, Name, Number, evaluate
 
+REDUCTIONS = ("max", "min", "mean", "last")
 MAX_LENGTH = 2000
 MAX_DEPTH = 64
 MAX_TOKENS = 500  # a long sum is a deep tree too
@@ -27,10 +28,11 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).strip()
 
 
-def parse(text: str) -> Expression:
+def parse(text: str, over_time: bool = False) -> Expression:
+    """With `over_time`, the REDUCTIONS take one argument."""
     if len(text) > MAX_LENGTH:
         raise SceneError(f"an expression may have at most {MAX_LENGTH} characters")
-    parser = _Parser(normalise(_SUPERSCRIPTS.sub(r"^(\g<0>)", text)))
+    parser = _Parser(normalise(_SUPERSCRIPTS.sub(r"^(\g<0>)", text)), over_time)
     tree = parser.conditional()
     parser.expect("")
     return tree
@@ -59,8 +61,8 @@ def _call(operation: str, *arguments: Expression) -> Call:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, over_time: bool) -> None:
+        self.text, self.reductions = text, REDUCTIONS * over_time
         self.tokens = ["", *reversed(_TOKEN.findall(text))]
         self.previous = ""
         self.depth = 0
@@ -148,7 +150,7 @@ class _Parser:
         return _template(word) if constant is None else Number(constant)
 
     def function(self, name: str) -> Expression:
-        if name not in _ARITY:
+        if name not in _ARITY and name not in self.reductions:
             raise SceneError(f"'{name}' is not a function{suggest(name, _ARITY)}")
         self.take()
         arguments = [] if self.next == ")" else [self.conditional()]
@@ -156,10 +158,12 @@ class _Parser:
             self.take()
             arguments.append(self.conditional())
         self.expect(")")
+        if name in self.reductions and len(arguments) == 1:
+            return _call(name, *arguments)
         if name in _FOLDING and len(arguments) >= 2:
             return reduce(lambda a, b: _call(name, a, b), arguments)
-        if len(arguments) != _ARITY[name]:
-            raise SceneError(f"{name}() takes {_ARITY[name]} argument(s), not {len(arguments)}")
+        if len(arguments) != _ARITY.get(name):
+            raise SceneError(f"{name}() takes {_ARITY.get(name, 1)} argument(s), not {len(arguments)}")
         if name == "clip":
             return _call("min", _call("max", *arguments[:2]), arguments[2])
         return _call("<=", Number(0.0), *arguments) if name == "step" else _call(name, *arguments)

@@ -106,12 +106,16 @@ class Build:
         return values
 
     def read(self, frames: Frames, *quantities: str) -> Floats:
-        """The quantities in the first frame. Their program is kept, for instruments that ask again and again."""
+        """The quantities in the first frame."""
+        return self.observe(self.kept_program(*quantities), frames)[0]
+
+    def kept_program(self, *quantities: str) -> Program:
+        """For instruments that ask again and again."""
         if quantities not in self._programs:
             if len(self._programs) > KEPT_PROGRAMS:
                 self._programs.clear()
             self._programs[quantities] = self.program(quantities)
-        return self.observe(self._programs[quantities], frames)[0]
+        return self._programs[quantities]
 
     def starts_like(self, other: "Build") -> bool:
         """Whether a run of `other` can go on under this build without starting again."""

@@ -1,5 +1,6 @@
 """What a command makes of a Setup, and the command that turns one Setup into another."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,8 @@ from sandbox.scene.load import parse_scene
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Source
-from sandbox.session.build import Setup
-from sandbox.session.commands import ChooseSolvers, Command, Rewrite, SetParameters
+from sandbox.session.build import Build, Setup
+from sandbox.session.commands import ChooseSolvers, Command, Rewrite, SetParameters, Stamped
 
 
 def edited(setup: Setup, command: Command) -> Setup:
@@ -28,6 +29,14 @@ def edited(setup: Setup, command: Command) -> Setup:
                 setup, file=file, parameters={n: v for n, v in (kept | values).items() if normalise(n) in known}
             )
     return setup
+
+
+def latest_build(build: Build, log: Iterable[Stamped]) -> Build:
+    """The scene as a session's last edit of its text leaves it."""
+    setup = build.setup
+    for entry in log:
+        setup = edited(setup, entry.command)
+    return build if setup.file is build.setup.file else Build(setup)
 
 
 def rewrite(setup: Setup, text: str, parameters: Overrides, in_place: bool) -> Rewrite:

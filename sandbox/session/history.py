@@ -17,7 +17,8 @@ from sandbox.session.columns import Columns
 from sandbox.world.components import Formula, Plot, Series
 
 SAMPLES = 2400  # across the scene's duration
-MAX_TRAILS = 200
+MAX_TRAILS = MOST_PROBES = 200
+FEW_BODIES = 24  # up to which every body has a trail ready
 HISTORY_BYTES = 4_000_000
 RECENT_BYTES = 4_000_000
 
@@ -28,12 +29,13 @@ def sparseness(build: Build) -> int:
 
 
 class Watchlist:
-    """The columns that a History holds: the time, each plot's x and y, then each trail's x, y and z."""
+    """The columns that a History holds: the time, each plot's x and y, the probes, then each trail's x, y and z."""
 
     def __init__(self, build: Build) -> None:
         world = build.world
         self.plots = world.plots or [_energy_plot()]
-        self.trails = np.flatnonzero(world.bodies.trail & ~world.bodies.fixed)[:MAX_TRAILS]
+        few = len(world.moving) <= FEW_BODIES
+        self.trails = np.flatnonzero((world.bodies.trail | few) & ~world.bodies.fixed)[:MAX_TRAILS]
         self.span = build.duration or world.settings.duration
         self.stride = max(1, math.ceil(self.span / build.dt / SAMPLES), sparseness(build))  # in steps
         columns: list[str | Formula] = ["t"]
@@ -41,10 +43,12 @@ class Watchlist:
         for plot in self.plots:
             self.plot_start.append(len(columns))
             columns += [series.value for series in (plot.x, *plot.y)]
+        self.probes = list(world.probes)[:MOST_PROBES]  # watched, so that one which turns NaN is noticed
+        columns += self.probes
         self.trail_start = len(columns)
         columns += [f"{name}.{axis}" for name in world.names_in(world.bodies[self.trails]) for axis in "xyz"]
         labels = [series.label for plot in self.plots for series in (plot.x, *plot.y)]
-        self.labels = ["t", *labels, *map(str, columns[self.trail_start :])]
+        self.labels = ["t", *labels, *map(str, columns[len(labels) + 1 :])]
         self.width = len(columns)
         self.program = build.program(columns)
 
@@ -64,11 +68,16 @@ class History:
         self._end = 0
         self._recent: deque[tuple[Build, Frames, int]] = deque()  # with their size: a new plot's past comes from these
         self._recent_bytes = 0
+        self.fault: tuple[str, float] | None = None  # the first quantity that turned NaN, and when
 
     def record(self, build: Build, watchlist: Watchlist, frames: Frames, sampled: Flags | slice) -> None:
         if not len(frames):
             return
-        self.append(build.observe(watchlist.program, frames)[sampled])
+        values = build.observe(watchlist.program, frames)
+        self.append(values[sampled])
+        if self.fault is None and np.isnan(values[:, : watchlist.trail_start].sum()):
+            for row, column in np.argwhere(np.isnan(values[:, : watchlist.trail_start]) & (values[:, :1] > 0))[:1]:
+                self.fault = watchlist.labels[column], values[row, 0]
         recent, size = self._recent, 1500 + frames.nbytes
         if recent and frames.states[0, TIME] <= recent[-1][1].states[-1, TIME]:
             return
@@ -81,7 +90,7 @@ class History:
     def under(self, old: Watchlist, new: Watchlist, build: Build) -> "History":
         """The same past with the columns of another watchlist, which is that of `build`."""
         other, times = self.copy(), self._buffer[0, : self._end]
-        other._buffer = np.full((new.width, self._end), np.nan)
+        other.fault, other._buffer = None, np.full((new.width, self._end), np.nan)
         for row, label in enumerate(new.labels):
             if label in old.labels:
                 other._buffer[row] = self._buffer[old.labels.index(label), : self._end]
@@ -113,6 +122,7 @@ class History:
 
     def forget_after(self, time: float) -> None:
         self._end = max(int(np.searchsorted(self._buffer[0, : self._end], time * (1 + 1e-12), side="right")), 1)
+        self.fault = self.fault if self.fault and self.fault[1] <= time else None
         while self._recent and self._recent[-1][1].states[-1, TIME] > time * (1 + 1e-12):
             self._recent_bytes -= self._recent.pop()[2]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from sandbox.errors import SceneError
+from sandbox.files import file_name
 from sandbox.session.file import SUFFIX, command_line, end_line, rewind_line, write_session
 from sandbox.session.session import Session
 
@@ -25,11 +26,6 @@ def saved_sessions() -> list[Path]:
 def describe(path: Path) -> str:
     day, clock, _, scene = path.stem.split("-", 3)
     return f"{scene}, {day[:4]}-{day[4:6]}-{day[6:]} {clock[:2]}:{clock[2:4]}:{clock[4:]}"
-
-
-def file_name(scene: str) -> str:
-    """A scene's name made safe as part of a file's: a stranger's session may claim any name."""
-    return re.sub(r"[^\w-]+", "_", scene)[:40]
 
 
 class Journal:

@@ -11,6 +11,7 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
 from sandbox.physics.state import TIME, view_state
 from sandbox.session.build import Build, Setup
+from sandbox.session.columns import not_a_number
 from sandbox.session.commands import (
     Actuate,
     Check,
@@ -114,7 +115,7 @@ class Loop:
         """Between two steps. A command that raises SceneError changes nothing."""
         match command:
             case Grab():
-                self.movable_body(command.body)
+                self.build.world.movable_body(command.body)
                 self._hold(command)
             case MoveHand(target):
                 if self.hand is None:
@@ -196,6 +197,10 @@ class Loop:
             names, refusals = lineup(self.build)
             self._advice = refusals + stability_notices(self.build, names)
         failures = [explain_failure(self.build, lane.name, lane.failure) for lane in self.lanes if lane.failure]
+        if fault := self.leader.history.fault:
+            failures.append(not_a_number(*fault))
+        if self.take.state is not None:
+            failures.append("Started from the linear model, with the scene's timed drives off. Restart undoes this.")
         return [*self.build.notices, *self._advice, *failures]
 
     def mismatches(self) -> list[str]:
@@ -204,16 +209,6 @@ class Loop:
             "Replay is exact only with the same libraries on the same kind of processor."
             for name, (agreed, seen) in self._mismatches.items()
         ]
-
-    def movable_body(self, name: str) -> int:
-        world = self.build.world
-        body = world.row(world.bodies, name)
-        if body is None:
-            known = world.names_in(world.bodies[world.moving])
-            raise SceneError(f"there is no body '{name}'{suggest(str(name), known)}")
-        if world.bodies.fixed[body]:
-            raise SceneError(f"'{name}' is fixed, so it cannot be dragged")
-        return body
 
     def _names(self, build: Build) -> list[str]:
         names = lineup(build)[0]
@@ -279,7 +274,7 @@ class Loop:
         build, self.hand = self.build, hand
         longest_step = max(build.dt, *(split(build, name)[1] for name in lineup(build)[0]))
         frequency = min(HAND_FREQUENCY / build.world.settings.speed, HAND_STABILITY / longest_step)
-        body = self.movable_body(hand.body) if hand else GROUND
+        body = self.build.world.movable_body(hand.body) if hand else GROUND
         points: Floats = np.array([hand.grip, hand.target]) if hand else np.zeros((2, 3))
         points[:, build.world.settings.dimensions :] = 0
         for lane in self.lanes:

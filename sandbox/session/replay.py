@@ -8,7 +8,6 @@ import numpy as np
 from sandbox.errors import RunError
 from sandbox.physics.frames import Frames
 from sandbox.session.build import Build
-from sandbox.session.edits import edited
 from sandbox.session.file import Recording
 from sandbox.session.lineup import explain_failure, lineup
 from sandbox.session.loop import Loop, alone
@@ -21,13 +20,6 @@ class Replay:
         (name, *_), self._refusals = lineup(build)
         self.times = row_times(build, every, recording.end)
         self._log, self._loop = recording.log, Loop(build, only=alone(name, recording.log))
-
-    def latest_build(self) -> Build:
-        """The scene as the session's last edit leaves it."""
-        setup = self._loop.build.setup
-        for entry in self._log:
-            setup = edited(setup, entry.command)
-        return self._loop.build if setup.file is self._loop.build.setup.file else Build(setup)
 
     def advice(self) -> list[str]:
         build = self._loop.build

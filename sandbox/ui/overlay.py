@@ -6,7 +6,8 @@ from imgui_bundle import imgui
 
 from sandbox.session.loop import Loop
 from sandbox.session.session import Session
-from sandbox.ui.gui import ALARM, MUTED, TEXT, WARNING, Color, card, dot, text, text_size
+from sandbox.ui.theme import Color, theme
+from sandbox.ui.widgets import card, dot, text, text_size, window_box
 from sandbox.view.picture import Runner
 
 MARGIN = 14.0
@@ -27,37 +28,41 @@ def clock_time(time: float, loop: Loop) -> str:
     return f"{time * 1e6:.2f} µs"
 
 
-def _verdict(runner: Runner, session: Session) -> tuple[str, Color]:
+def standing(runner: Runner, session: Session) -> tuple[str, Color]:
     if failure := runner.lane.failure:
-        return f"diverged at {clock_time(failure.time, session.loop)}", ALARM
+        return f"diverged at {clock_time(failure.time, session.loop)}", theme.alarm
     if runner.lane.behind:
-        return f"catching up, {session.progress_of(runner.lane):.0%}", WARNING
+        return f"catching up, {session.progress_of(runner.lane):.0%}", theme.warning
     if runner.leads:
-        return "drawn solid", MUTED
+        return "drawn solid", theme.muted
     if runner.twin:
-        return f"coincides with {runner.twin}", MUTED
-    return f"{metres(runner.distance)} from {session.loop.leader.name}", TEXT
+        return f"coincides with {runner.twin}", theme.muted
+    return f"{metres(runner.distance)} from {session.loop.leader.name}", theme.text
 
 
-def draw_heading(session: Session, runners: list[Runner], show: Collection[str], lag: float) -> None:
+def draw_heading(
+    session: Session, runners: list[Runner], show: Collection[str], lag: float
+) -> list[tuple[float, float, float, float]]:
+    """Returns the room that it takes."""
     loop = session.loop
     if not {"title", "clock", "legend"} & set(show):
-        return
+        return []
     with card("heading", (MARGIN, MARGIN)):
         if "title" in show:
             with text_size(23):
                 text(loop.build.setup.file.title)
         if "clock" in show:
-            text(f"t = {clock_time(max(loop.time - lag * loop.build.dt, 0), loop)}", MUTED)
+            text(f"t = {clock_time(max(loop.time - lag * loop.build.dt, 0), loop)}", theme.muted)
         column = max((imgui.calc_text_size(runner.label).x for runner in runners), default=0) + 44
         for runner in runners if "legend" in show else ():
             dot(runner.tint, filled=runner.leads)
             text(runner.label)
             imgui.same_line(column)
-            text(*_verdict(runner, session))
+            text(*standing(runner, session))
         if "legend" in show and len(runners) > 1:  # keeps the card from twitching as the figures change
             imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - imgui.get_style().item_spacing.y)
             imgui.dummy((column + imgui.calc_text_size(f"0.000 mm from {loop.leader.name}").x, 0))
+        return [window_box()]
 
 
 def draw_pane_label(session: Session, runner: Runner, foot: tuple[float, float]) -> None:
@@ -66,11 +71,11 @@ def draw_pane_label(session: Session, runner: Runner, foot: tuple[float, float])
         text(runner.label)
         if not runner.leads:
             imgui.same_line()
-            text(*_verdict(runner, session))
+            text(*standing(runner, session))
 
 
 def draw_notices(notices: list[str], area: tuple[float, float], above: float) -> None:
     if notices:
         with card("notices", (area[0] / 2, area[1] - above), pivot=(0.5, 1)):
             for notice in notices[-4:]:
-                text(notice, WARNING, wrap=min(640, area[0] - 60))
+                text(notice, theme.warning, wrap=min(640, area[0] - 60))

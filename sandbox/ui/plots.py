@@ -1,90 +1,134 @@
 """The scene's plots, live, with a line for each solver."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from imgui_bundle import imgui, implot
 
+from sandbox.analysis.traces import Trace, Traces
 from sandbox.physics.bundle import Floats
 from sandbox.session.loop import Loop
-from sandbox.ui.gui import MUTED, dot, rgba, text, text_size
+from sandbox.ui.theme import Color, theme
+from sandbox.ui.widgets import dot, label, packed, rgba, text, text_size
 from sandbox.view.picture import Runner
+from sandbox.world.components import Plot
 from sandbox.world.looks import rgb
-from sandbox.world.units import unit_of
+from sandbox.world.units import unit_of, with_unit
 
-SERIES_COLORS = tuple(tuple(rgb(color)) for color in ("#5cb0ff", "#ffc24b", "#7ddc8c", "#c79bff", "#ff8a6b", "#6fe3e8"))
+_COLORS = tuple(tuple(rgb(color)) for color in ("#5cb0ff", "#ffc24b", "#7ddc8c", "#c79bff", "#ff8a6b", "#6fe3e8"))
 LEAST_HEIGHT = 118.0
 MOST_POINTS = 400
 
 
+def series_color(number: int) -> Color:
+    return theme.ink(_COLORS[number % len(_COLORS)])
+
+
+def traces_of(loop: Loop, runners: list[Runner], index: int) -> Traces:
+    watchlist, world = loop.watchlist, loop.build.world
+    plot, first, traces = watchlist.plots[index], watchlist.plot_start[index], []
+    alike = [
+        runner for runner in runners if runner.loop.watchlist.labels == watchlist.labels and not runner.lane.behind
+    ]
+    for runner in sorted(alike or runners[:1], key=lambda runner: runner.leads):
+        columns, about = (
+            runner.loop.recent(runner.lane),
+            (runner.label, runner.tint, runner.leads or not alike, not runner.lane.failure),
+        )
+        traces += [
+            Trace(*about, number, series.label, columns[0], columns[first], columns[first + 1 + number])
+            for number, series in enumerate(plot.y)
+        ]
+    units = {unit_of(world, series.label) for series in plot.y}
+    return Traces(plot.name, plot.x.label, unit_of(world, plot.x.label), units.pop() if len(units) == 1 else "", traces)
+
+
 def draw_plots(loop: Loop, runners: list[Runner], height: float) -> None:
     """Shares `height` among the plots."""
-    watchlist = loop.watchlist
-    each = min(max(height / len(watchlist.plots), LEAST_HEIGHT), 360)
-    for index in range(len(watchlist.plots)):
-        top = imgui.get_cursor_pos_y()
-        _draw_caption(loop, index)
+    plots = loop.watchlist.plots
+    each = min(max(height / len(plots), LEAST_HEIGHT), 360) - imgui.get_style().item_spacing.y
+    for index, plot in enumerate(plots):
+        if not imgui.is_rect_visible((1, each)):
+            imgui.dummy((1, each))
+            continue
+        top, traces = imgui.get_cursor_pos_y(), traces_of(loop, runners, index)
+        text(with_unit(plot.name, traces.y_unit) + f" against {plot.x.label}" * (plot.x.label != "t"), wrap=0)
         with text_size(13.5):
-            _draw_plot(
-                loop,
-                runners,
-                index,
-                max(each - (imgui.get_cursor_pos_y() - top) - imgui.get_style().item_spacing.y, 60),
-            )
-
-
-def _draw_caption(loop: Loop, index: int) -> None:
-    plot, world = loop.watchlist.plots[index], loop.build.world
-    units = {unit_of(world, series.label) for series in plot.y}
-    unit = f" ({units.pop()})" if len(units) == 1 and all(units) else ""
-    against = f" against {plot.x.label}" * (plot.x.label != "t")
-    text((plot.title or plot.y[0].label) + unit + against, wrap=0)
-    with text_size(13.5):
-        for number, series in enumerate(plot.y):
-            if number or len(plot.y) == 1:
+            if len(plot.y) == 1:
                 imgui.same_line(spacing=10)
-                if imgui.get_content_region_avail().x < imgui.calc_text_size(series.label).x + 16:
-                    imgui.new_line()
-            dot(SERIES_COLORS[number % len(SERIES_COLORS)])
-            text(series.label, MUTED)
+            draw_key(plot)
+            imgui.new_line()
+            with plotting(f"##plot{index}", traces, max(each - (imgui.get_cursor_pos_y() - top), 60), loop):
+                pass
 
 
-def _draw_plot(loop: Loop, runners: list[Runner], index: int, height: float) -> None:
-    watchlist = loop.watchlist
-    plot, first = watchlist.plots[index], watchlist.plot_start[index]
-    # The leader goes last, on top. A solver that has diverged does not set the range, which would flatten the rest.
-    alike = [runner for runner in runners if runner.loop.watchlist.width == watchlist.width and not runner.lane.behind]
-    shown = [
-        (runner, runner.loop.recent(runner.lane))
-        for runner in sorted(alike or runners[:1], key=lambda runner: runner.leads)
-    ]
-    sound = [columns for runner, columns in shown if runner.lane.failure is None] or [shown[-1][1]]
-    values = np.hstack([columns[first : first + 1 + len(plot.y)] for columns in sound])
-    if not implot.begin_plot(f"##plot{index}", (-1, height), implot.Flags_.canvas_only | implot.Flags_.no_inputs):
-        return
-    low, high = _range(values[1:], len(sound))
-    timed = plot.x.label == "t"
-    times = max(loop.time - watchlist.span, 0), max(loop.time, watchlist.span / 4)
-    implot.setup_axes_limits(*(times if timed else _range(values[:1], len(sound))), low, high, implot.Cond_.always)
-    for axis in (implot.ImAxis_.x1, implot.ImAxis_.y1):
-        implot.setup_axis_format(axis, "%.6g")
-    for order, (runner, columns) in enumerate(shown):
-        for number in range(len(plot.y)):
-            leads = runner.leads
-            color = rgba(SERIES_COLORS[number % len(SERIES_COLORS)]) if leads else rgba(runner.tint, 0.9)
-            x, y = columns[first], columns[first + 1 + number]
-            kept = _thinned(y, round(columns[0, 0] / (watchlist.stride * loop.build.dt))) if timed else slice(None)
-            spec = implot.Spec(line_color=color, line_weight=max(2.8 - 1.2 * number, 1.6) if leads else 1.6)
-            implot.plot_line(
-                f"##{order}.{number}",
-                x[kept],
-                np.clip(y[kept], low - 1e3 * (high - low), high + 1e3 * (high - low)),
-                spec,
+def draw_key(plot: Plot) -> None:
+    for number, series in enumerate(plot.y):
+        if imgui.get_content_region_avail().x < imgui.calc_text_size(series.label).x + 16:
+            imgui.new_line()
+        dot(series_color(number))
+        text(series.label, theme.muted)
+        imgui.same_line(spacing=10)
+
+
+@contextmanager
+def plotting(
+    name: str, shown: Traces, height: float, loop: Loop, labelled: bool = False
+) -> Iterator[tuple[float, float]]:
+    """Draws the lines, and yields the limits of x while more can be added."""
+    watchlist, timed = loop.watchlist, shown.x_label == "t"
+    # A solver that has diverged does not set the range, which would flatten the rest.
+    sound = [trace for trace in shown.traces if trace.sound] or shown.traces[-1:]
+    low, high = _range([trace.y for trace in sound])
+    limits = (
+        (max(loop.time - watchlist.span, 0), max(loop.time, watchlist.span / 4))
+        if timed
+        else _range([t.x for t in sound])
+    )
+    if shown.x_unit == "Hz":
+        low, limits = 0.0, (0.0, float(sound[-1].x[-1]) or 1.0)
+    with canvas(name, height, *(shown.axis_labels if labelled else ("", "")), clickable=labelled) as visible:
+        if visible:
+            implot.setup_axes_limits(*limits, low, high, implot.Cond_.always)
+            if not labelled:
+                name_axis(shown.axis_labels[0])
+        for order, trace in enumerate(shown.traces if visible else ()):
+            color = rgba(series_color(trace.series)) if trace.leads else rgba(theme.ink(trace.tint), 0.9)
+            kept = _thinned(trace.y, round(trace.x[0] / (watchlist.stride * loop.build.dt))) if timed else slice(None)
+            spec = implot.Spec(line_color=color, line_weight=max(2.8 - 1.2 * trace.series, 1.6) if trace.leads else 1.6)
+            y = (
+                trace.y[kept]
+                if trace.sound
+                else np.clip(trace.y[kept], low - 1e3 * (high - low), high + 1e3 * (high - low))
             )
-    implot.end_plot()
+            implot.plot_line(f"##{order}", np.ascontiguousarray(trace.x[kept]), np.ascontiguousarray(y), spec)
+        yield limits if visible else (np.nan, np.nan)
 
 
-def _range(values: Floats, solvers: int) -> tuple[float, float]:
+def name_axis(words: str) -> None:
+    """Inside the plot's corner, which takes no room."""
+    corner, size = implot.get_plot_pos() + implot.get_plot_size(), imgui.calc_text_size(words)
+    imgui.get_window_draw_list().add_text((corner.x - size.x - 1, corner.y - size.y), packed(theme.muted), words)
+
+
+@contextmanager
+def canvas(name: str, height: float, x_label: str, y_label: str, clickable: bool = False) -> Iterator[bool]:
+    """Yields whether the plot is in view."""
+    flags = implot.Flags_.canvas_only | (0 if clickable else implot.Flags_.no_inputs)
+    if visible := implot.begin_plot(name, (-1, height), flags):
+        for axis, words in ((implot.ImAxis_.x1, x_label), (implot.ImAxis_.y1, y_label)):
+            implot.setup_axis(axis, label(words), implot.AxisFlags_.no_highlight | implot.AxisFlags_.no_side_switch)
+            implot.setup_axis_format(axis, "%.6g")
+    yield visible
+    if visible:
+        implot.end_plot()
+
+
+def _range(columns: list[Floats]) -> tuple[float, float]:
+    values = np.concatenate(columns)
     finite = values[np.isfinite(values)]
-    low, high = (float(finite.min()), float(finite.max())) if finite.size > len(values) * solvers else (0.0, 0.0)
+    low, high = (float(finite.min()), float(finite.max())) if finite.size > len(columns) else (0.0, 0.0)
     margin = max(0.1 * (high - low), 1e-4 * max(abs(low), abs(high))) or 1.0
     return low - margin, high + margin
 

@@ -7,9 +7,9 @@ from sandbox.physics.rotations import composed, rotated
 from sandbox.render.drawlist import Mesh, Prism
 from sandbox.session.build import Build
 from sandbox.view.brush import Brush, Paint, paint_of
-from sandbox.world.pose import Pose
 from sandbox.view.stage import SMALLEST_BALL, Stage
 from sandbox.world.components import BALL, BAR, BOX, POLYGON
+from sandbox.world.pose import Pose
 
 HALO = 0.011  # of the stage
 _Z_TO_X = np.array([[1, 0, 1, 0]]) / np.sqrt(2)

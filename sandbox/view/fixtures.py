@@ -4,12 +4,13 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND, RAIL
-from sandbox.physics.rotations import rotated
+from sandbox.physics.rotations import inverted, rotated
 from sandbox.render.camera import Camera
 from sandbox.session.build import Build
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, Paint, material, paint_of
 from sandbox.world.components import CONE, CYLINDER, WALL
+from sandbox.world.pose import Pose
 
 MOST_STANDS = 4
 WALL_THICKNESS = 0.05  # of the stage
@@ -19,11 +20,14 @@ class Fixtures:
     def __init__(self, build: Build, figures: BodyFigures) -> None:
         world, stage = build.world, figures.stage
         self.stage, self.planar = stage, build.model.planar
-        self.poles = world.bodies[np.isin(world.bodies.shape, (CYLINDER, CONE))]
+        self._pole_rows = np.flatnonzero(np.isin(world.bodies.shape, (CYLINDER, CONE)))
+        self._wall_rows, self.poles = np.flatnonzero(world.bodies.shape == WALL), world.bodies[self._pole_rows]
+        self._pole_lift = np.outer(stage.floor + self.poles.extent[:, 2], stage.up) * stage.table_top
         self.pole_paint = paint_of(world, self.poles.entity)
         self.wall_paint = paint_of(world, world.bodies.entity[world.bodies.shape == WALL])
         self.wall_places, self.wall_extents = self._slabs()
 
+        self._wall_arms = rotated(inverted(stage.walls.turn), self.wall_places - stage.walls.position)
         held = world.joint_points[np.repeat(world.joints.kind != RAIL, world.joints.end_count)]
         points = np.vstack([ends.at[ends.body == GROUND] for ends in (world.links.first, world.links.second, held)])
         off_walls = (((points[:, None] - stage.walls.position) * stage.normals).sum(axis=2) > 1e-3 * stage.radius).all(
@@ -36,20 +40,28 @@ class Fixtures:
             self.stands = self.stands[:0]
         self._steel, self._dark = material("steel"), material("rubber")
 
-    def draw(self, brush: Brush, camera: Camera) -> None:
+    def as_drawn(self, positions: Floats, extents: Floats) -> tuple[Floats, Floats]:
+        """Every body's centre and half sizes, with those of poles and walls as they appear."""
+        positions, extents = positions.copy(), extents.copy()
+        positions[self._pole_rows] += self._pole_lift
+        positions[self._wall_rows], extents[self._wall_rows] = self.wall_places, self.wall_extents
+        return positions, extents
+
+    def draw(self, brush: Brush, camera: Camera, pose: Pose) -> None:
         stage, poles = self.stage, self.poles
-        places = poles.position + np.outer(stage.floor + poles.extent[:, 2], stage.up) * stage.table_top
+        places = pose.position[self._pole_rows] + self._pole_lift
         for mesh, shape in (("cylinder", CYLINDER), ("cone", CONE)):
             rows = poles.shape == shape
             brush.solids(mesh, places[rows], poles.turn[rows], poles.extent[rows], self.pole_paint[rows])
         brush.spheres(self.anchors, self.anchor_radius, self._steel)
         if len(stage.walls):
-            self._draw_walls(brush, camera)
+            self._draw_walls(brush, camera, pose)
         if len(self.stands) and not camera.flat:
             self._draw_stands(brush)
 
-    def _draw_walls(self, brush: Brush, camera: Camera) -> None:
-        stage = self.stage
+    def _draw_walls(self, brush: Brush, camera: Camera, pose: Pose) -> None:
+        stage, turns = self.stage, pose.turn[self._wall_rows]
+        places = pose.position[self._wall_rows] + rotated(turns, self._wall_arms)  # one may be being dragged
         shown = (self.wall_extents > 0).all(axis=1) & (camera.flat | ~stage.is_floor)
         # In 3D a wall between the viewer and the scene turns to glass.
         behind = ((stage.world_point(camera.eye) - stage.walls.position) * stage.normals).sum(
@@ -58,7 +70,7 @@ class Fixtures:
         behind &= (not self.planar) & ~stage.is_floor
         glass = Paint(self.wall_paint.color * [1, 1, 1, 0.08], self.wall_paint.finish)
         for rows, paint in ((shown & ~behind, self.wall_paint), (shown & behind, glass)):
-            brush.solids("box", self.wall_places[rows], stage.walls.turn[rows], self.wall_extents[rows], paint[rows])
+            brush.solids("box", places[rows], turns[rows], self.wall_extents[rows], paint[rows])
 
     def _draw_stands(self, brush: Brush) -> None:
         stage, radius = self.stage, 0.013 * self.stage.radius

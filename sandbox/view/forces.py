@@ -1,79 +1,66 @@
-"""Every force on every moving body, as arrows in stage space."""
+"""Free-body diagrams as arrows in the world, on scales that change slowly."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.contacts.store import FIRST, FIRST_ARM, LOAD, SECOND, SECOND_ARM, SHAPES, SOURCE
-from sandbox.physics.model import Ends
-from sandbox.session.lane import Lane
-from sandbox.view.picture import Picture
+from sandbox.analysis.free_body import ACROSS, CONTACT, HAND, INERTIA, Diagram
+from sandbox.physics.bundle import Floats
+from sandbox.world.pose import Pose
 
-FIELD, LINK, JOINT, DRIVE, CONTACT, HAND = range(6)
-MOST_SOURCES = 1500
+VELOCITY, ACCELERATION = INERTIA + 1, INERTIA + 2  # further kinds of arrow
 LONGEST = 0.42  # of the stage
-FORGETTING = 0.992  # each frame: the scale follows the largest force up at once, and down slowly
+FORGETTING = 0.996  # each frame: a scale follows its largest arrow up at once, and down slowly
+_SCALES = {ACROSS: "across", VELOCITY: "m/s", ACCELERATION: "m/s²"}
 
 
-@dataclass(frozen=True)
-class Arrows:
-    tails: Floats
-    spans: Floats
-    newtons: Floats
-    kinds: Ints
-    names: list[str]
+@dataclass
+class Arrow:
+    body: int
+    kind: int
+    name: str
+    tail: Floats
+    span: Floats  # the vector itself, and then as it is drawn
+    size: float
+    unit: str
+    indeterminate: bool = False
+    scale: float = 1.0  # the stage's radius
 
 
-class Forces:
-    def __init__(self, picture: Picture) -> None:
-        self.picture, self._largest = picture, 0.0
-        world, model = picture.build.world, picture.build.model
-        centres = Ends(world.moving, np.zeros((len(world.moving), 3)))
-        owners = np.repeat(world.joints.entity, world.joints.end_count)
-        groups = [
-            (FIELD, ["gravity"] * len(centres), centres),
-            (FIELD, ["drag"] * len(centres), centres),
-            (LINK, world.names_in(world.links), model.links.first),
-            (LINK, world.names_in(world.links), model.links.second),
-            (JOINT, [world.names[entity] for entity in owners.tolist()], model.joints.ends),
-            (DRIVE, world.names_in(world.drives), model.drives.on),
-        ]
-        ends = Ends.concatenate([ends for _, _, ends in groups])
-        rows = np.flatnonzero(~world.bodies.fixed[ends.body])
-        rows = rows[np.argsort(ends.body[rows], kind="stable")][:MOST_SOURCES]
-        names = [name for _, own, _ in groups for name in own]
-        self._ends, self._names = ends[rows], [names[row] for row in rows]
-        self._kinds = np.concatenate([np.full(len(own), kind) for kind, own, _ in groups])[rows]
-        bodies = world.names_in(world.bodies[self._ends.body])
-        self._program = picture.build.program(
-            f"{source}.{body}.f{axis}" for source, body in zip(self._names, bodies, strict=True) for axis in "xyz"
-        )
+class ArrowScales:
+    def __init__(self) -> None:
+        self._largest: dict[str, float] = {}
 
-    def arrows(self, lane: Lane, lag: float) -> Arrows:
-        picture, build = self.picture, self.picture.build
-        world, pose = build.world, picture.pose(lane, lag)
-        tails, forces = [pose.points(self._ends)], [build.observe(self._program, lane.latest).reshape(-1, 3)]
-        kinds, names = [self._kinds], list(self._names)
-
-        touches = lane.latest.touches[lane.latest.touches[:, SOURCE] == SHAPES][:MOST_SOURCES]
-        for own, other, arm, sign in ((SECOND, FIRST, SECOND_ARM, 1), (FIRST, SECOND, FIRST_ARM, -1)):
-            rows = touches[~world.bodies.fixed[touches[:, own].astype(int)]]
-            tails.append(pose.position[rows[:, own].astype(int)] + rows[:, arm : arm + 3])
-            forces.append(sign * rows[:, LOAD : LOAD + 3])
-            kinds.append(np.full(len(rows), CONTACT))
-            names += [world.names[entity] for entity in world.bodies.entity[rows[:, other].astype(int)]]
-        if hand := picture.loop.hand:
-            tails.append(pose.points(Ends(np.array([picture.loop.movable_body(hand.body)]), np.array([hand.grip]))))
-            forces.append(build.observe(build.program(f"hand.{hand.body}.f{axis}" for axis in "xyz"), lane.latest))
-            kinds.append(np.array([HAND]))
-            names.append("hand")
-
-        force, kind = np.nan_to_num(np.vstack(forces)), np.concatenate(kinds)
-        newtons = np.linalg.norm(force, axis=1)
+    def arrows(
+        self, diagrams: list[Diagram], pose: Pose, show: Collection[str], selected: int | None, radius: float
+    ) -> list[Arrow]:
+        """The selected body has its forces whatever is shown."""
+        found = []
+        for diagram in diagrams:
+            body, centre = diagram.body, pose.position[diagram.body]
+            if "forces" in show or body == selected:
+                for load in [*diagram.loads, *[diagram.inertial] * ("inertia" in show)]:
+                    found.append(
+                        Arrow(body, load.kind, load.name, centre + load.arm, load.force, 0.0, "N", load.indeterminate)
+                    )
+            for kind, name, vector in (
+                (VELOCITY, "velocity", diagram.velocity),
+                (ACCELERATION, "acceleration", diagram.acceleration),
+            ):
+                if name in show:
+                    found.append(Arrow(body, kind, name[0], centre, vector, 0.0, _SCALES[kind]))
+        sizes = np.linalg.norm(np.reshape([arrow.span for arrow in found], (-1, 3)), axis=1)
+        groups = np.array([_SCALES.get(arrow.kind, "N") for arrow in found])
         # A jolt of contact or of the hand would shrink every other arrow for seconds, so those are clipped instead.
-        steady = newtons[kind < CONTACT].max(initial=0) or np.median(newtons[newtons > 0] if newtons.any() else 0)
-        self._largest = max(FORGETTING * self._largest, float(steady), 1e-300)
-        lengths = LONGEST * np.minimum(newtons / self._largest, 1.5)
-        directions = picture.stage.direction(force / np.maximum(newtons, 1e-300)[:, None])
-        return Arrows(picture.stage.place(np.vstack(tails)), directions * lengths[:, None], newtons, kind, names)
+        steady = np.array([arrow.kind not in (CONTACT, HAND, INERTIA) for arrow in found])
+        for group in set(groups.tolist()):
+            own = sizes[groups == group]
+            largest = sizes[(groups == group) & steady].max(initial=0) or np.median(own[own > 0] if own.any() else 0)
+            self._largest[group] = max(FORGETTING * self._largest.get(group, 0.0), float(largest), 1e-300)
+        for arrow, size, group in zip(found, sizes.tolist(), groups.tolist(), strict=True):
+            whole = self._largest.get("N", 0.0) if group == "across" else self._largest[group]
+            arrow.size, arrow.scale = size * (size > 1e-9 * whole), radius
+            reach = LONGEST * (0.7 if group == "across" else 1.0) * min(size / self._largest[group], 1.5)
+            arrow.span = arrow.span * (reach * radius / size) if arrow.size else np.zeros(3)
+        return [arrow for arrow in found if arrow.size]

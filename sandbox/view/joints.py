@@ -8,8 +8,8 @@ from sandbox.physics.rotations import composed, rotated, turns_by
 from sandbox.session.build import Build
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material, paint_of
-from sandbox.world.pose import Pose
 from sandbox.world.components import BAR, BOX
+from sandbox.world.pose import Pose
 
 WHEEL = 0.3  # of a cart's half height
 

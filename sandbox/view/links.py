@@ -6,11 +6,12 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.model import Ends
 from sandbox.session.build import Build
 from sandbox.view.bodies import BodyFigures
-from sandbox.view.brush import Brush, material, paint_of
-from sandbox.world.pose import Pose
+from sandbox.view.brush import Brush, Paint, material, paint_of
 from sandbox.world.components import BALL, CONE, CYLINDER, DAMPER, ROPE, SPRING
+from sandbox.world.pose import Pose
 
 ROPE_PIECES = 12
+SLACK, PULLING, PUSHING = np.array([[0.8, 0.8, 0.8, 1], [1, 0.15, 0.1, 1], [0.1, 0.45, 1, 1]])
 MOST_COILS = 400  # more springs than this are drawn as lines
 
 
@@ -43,12 +44,19 @@ class LinkFigures:
     def _inset(ends: Ends, reach: Floats) -> Floats:
         return (reach[ends.body] * ~ends.arm.any(axis=1))[:, None]
 
-    def draw(self, brush: Brush, pose: Pose) -> None:
+    def draw(self, brush: Brush, pose: Pose, strains: Floats | None = None) -> None:
+        """`strains` tint the springs: from −1, pushing hardest, to 1, pulling hardest."""
         if not len(self.links):
             return
         first, second = pose.points(self.links.first), pose.points(self.links.second)
+        paint = self.paint
+        if strains is not None:
+            paint = Paint(
+                SLACK + np.abs(strains)[:, None] * (np.where(strains[:, None] > 0, PULLING, PUSHING) - SLACK),
+                paint.finish,
+            )
         if len(self.links) > MOST_COILS:
-            brush.lines(first, second, self.paint.color, 1.2)
+            brush.lines(first, second, paint.color, 1.2)
             return
         length = np.maximum(np.linalg.norm(second - first, axis=1, keepdims=True), 1e-9 * self.stage.radius)
         along = (second - first) / length
@@ -56,7 +64,7 @@ class LinkFigures:
             self._draw_ropes(brush, first[self.ropes], second[self.ropes], along[self.ropes])
         share = np.minimum(1, 0.9 * length / (sum(self._insets) + 1e-300))
         first, second = first + along * share * self._insets[0], second - along * share * self._insets[1]
-        brush.coils(first[self.springs], second[self.springs], self.forms[self.springs], self.paint[self.springs])
+        brush.coils(first[self.springs], second[self.springs], self.forms[self.springs], paint[self.springs])
         if len(self.dampers):
             self._draw_dampers(brush, first[self.dampers], second[self.dampers], along[self.dampers])
 

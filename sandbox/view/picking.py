@@ -10,7 +10,7 @@ from sandbox.render.camera import SPREAD, Camera
 from sandbox.session.commands import Grab, MoveHand, as_point
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
-from sandbox.world.components import BALL
+from sandbox.world.components import BALL, WALL
 
 SLACK = 0.02  # of half the viewport's height: a near miss still counts
 FARTHEST = 4.0  # stages away, for a ray that grazes the plane of motion
@@ -27,32 +27,53 @@ def _world_ray(stage: Stage, camera: Camera, screen: Floats) -> tuple[Floats, Fl
     return stage.world_point(origin), stage.world_direction(direction)
 
 
-def pick(picture: Picture, camera: Camera, screen: Floats) -> Hit | None:
-    """The nearest moving body under the pointer, as the leading solver has it."""
-    stage, rows = picture.stage, picture.build.world.moving
+def hits(picture: Picture, camera: Camera, screen: Floats, with_fixed: bool = False) -> list[Hit]:
+    """The bodies under the pointer as the leading solver has them: the nearest first, and then the near misses."""
+    stage, world = picture.stage, picture.build.world
+    rows = np.arange(1, len(world.bodies)) if with_fixed else world.moving
     origin, direction = _world_ray(stage, camera, screen)
     pose = picture.pose(picture.loop.leader)
-    offset = origin - pose.position[rows]
+    places, extents = picture.fixtures.as_drawn(pose.position, picture.bodies.extent)
+    offset = origin - places[rows]
     slack = SLACK * SPREAD * camera.distance * stage.radius
     along = -offset @ direction
     aside = np.linalg.norm(offset + along[:, None] * direction, axis=1)
-    near = aside < np.linalg.norm(picture.bodies.extent[rows], axis=1) + 2 * slack
+    near = aside < np.linalg.norm(extents[rows], axis=1) + 2 * slack
+    if not near.any():
+        return []
     rows, offset, along, aside = rows[near], offset[near], along[near], aside[near]
     unturn = inverted(pose.turn[rows])
     start, heading = rotated(unturn, offset), rotated(unturn, direction[None])
+    found: dict[int, Hit] = {}
     for margin in (0.0, slack):
-        extent = picture.bodies.extent[rows] + margin
+        extent = extents[rows] + margin
         with np.errstate(all="ignore"):
             faces = (np.array([-1, 1])[:, None, None] * extent - start) / heading
             enter, leave = faces.min(axis=0).max(axis=1), faces.max(axis=0).min(axis=1)
             on_ball = along - np.sqrt(extent[:, 0] ** 2 - aside**2)
-        depth = np.where(
-            picture.build.world.bodies.shape[rows] == BALL, on_ball, np.where(enter <= leave, enter, np.nan)
-        )
-        if (depth > 0).any():
-            nearest = int(np.argmin(np.where(depth > 0, depth, np.inf)))
-            return Hit(int(rows[nearest]), origin + direction * depth[nearest])
-    return None
+        depth = np.where(world.bodies.shape[rows] == BALL, on_ball, np.where(enter <= leave, enter, np.nan))
+        for index in np.argsort(np.where(depth > 0, depth, np.inf))[: np.count_nonzero(depth > 0)]:
+            found.setdefault(int(rows[index]), Hit(int(rows[index]), origin + direction * depth[index]))
+    return sorted(found.values(), key=lambda hit: world.bodies.shape[hit.body] == WALL)
+
+
+def pick_connection(picture: Picture, camera: Camera, screen: Floats) -> str | None:
+    """The name of the link, rod or hinge under the pointer."""
+    entities, *ends = picture.connections(picture.pose(picture.loop.leader))
+    first, second = ((camera.project(picture.stage.place(points)) - screen) * [camera.aspect, 1] for points in ends)
+    span = second - first
+    share = np.clip(-(first * span).sum(axis=1) / ((span**2).sum(axis=1) + 1e-30), 0, 1)
+    misses = np.linalg.norm(first + share[:, None] * span, axis=1)
+    return picture.build.world.names[entities[np.nanargmin(misses)]] if (misses < 2 * SLACK).any() else None
+
+
+def on_plane(stage: Stage, camera: Camera, screen: Floats, through: Floats, normal: Floats) -> Floats:
+    origin, direction = _world_ray(stage, camera, screen)
+    height, closing = (origin - through) @ normal, -direction @ normal
+    farthest = np.linalg.norm(origin - through) + FARTHEST * stage.radius
+    reach = height / closing if height * closing > 0 and abs(height) < abs(closing) * farthest else farthest
+    point = origin + direction * reach
+    return point - normal * ((point - through) @ normal)
 
 
 class Drag:
@@ -64,17 +85,11 @@ class Drag:
         arm = (hit.point - pose.position[hit.body]) * [1, 1, not planar] * (world.bodies.shape[hit.body] != BALL)
         self._held, self._touched = pose.position[hit.body] + arm, hit.point
         self._normal = np.array([0.0, 0.0, 1.0]) if planar else self.stage.world_direction(camera.axes[2])
-        self._first = self._on_plane(camera, screen)
+        self._first = on_plane(self.stage, camera, screen, self._touched, self._normal)
         grip = rotated(inverted(pose.turn[hit.body]), arm)
         self.grab = Grab(world.names[world.bodies.entity[hit.body]], as_point(grip), as_point(self._held))
 
     def move(self, camera: Camera, screen: Floats) -> MoveHand:
-        return MoveHand(as_point(self._held + self._on_plane(camera, screen) - self._first))
-
-    def _on_plane(self, camera: Camera, screen: Floats) -> Floats:
-        origin, direction = _world_ray(self.stage, camera, screen)
-        height, closing = (origin - self._touched) @ self._normal, -direction @ self._normal
-        farthest = np.linalg.norm(origin - self._touched) + FARTHEST * self.stage.radius
-        reach = height / closing if height * closing > 0 and abs(height) < abs(closing) * farthest else farthest
-        point = origin + direction * reach
-        return point - self._normal * ((point - self._touched) @ self._normal)
+        return MoveHand(
+            as_point(self._held + on_plane(self.stage, camera, screen, self._touched, self._normal) - self._first)
+        )

@@ -2,10 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats
+from sandbox.edit.moving import Motion
+from sandbox.physics.bundle import Floats, Ints
+from sandbox.physics.measure import TENSION
+from sandbox.physics.model import Ends
+from sandbox.physics.program import Program
+from sandbox.physics.rotations import composed
 from sandbox.render.camera import Camera
 from sandbox.render.drawlist import DrawList
 from sandbox.session.history import SAMPLES
@@ -17,9 +23,10 @@ from sandbox.view.brush import Brush, material
 from sandbox.view.fixtures import Fixtures
 from sandbox.view.joints import JointFigures
 from sandbox.view.links import LinkFigures
-from sandbox.world.pose import Pose, pose_of
 from sandbox.view.stage import Stage
 from sandbox.world.looks import rgb
+from sandbox.world.pose import Pose, pose_of
+from sandbox.world.quantities import Measurement
 
 TINTS = tuple(
     tuple(rgb(color))
@@ -54,8 +61,10 @@ class Picture:
     def __init__(self, session: Session, stage: Stage) -> None:
         self.session, self.loop, self.build, self.stage = session, session.loop, session.loop.build, stage
         self.bodies = BodyFigures(self.build, stage)
-        self._fixtures = Fixtures(self.build, self.bodies)
-        self._moving = self.bodies, LinkFigures(self.build, self.bodies), JointFigures(self.build, self.bodies)
+        self.fixtures = Fixtures(self.build, self.bodies)
+        self._links, self._joints = LinkFigures(self.build, self.bodies), JointFigures(self.build, self.bodies)
+        self.preview: tuple[Ints, Motion] | None = None  # bodies that are being dragged to a new start
+        self._greatest_tension = 0.0
 
     def pose(self, lane: Lane, lag: float = 0.0) -> Pose:
         return pose_of(self.build.world, self.build.model, lane.shown(lag))
@@ -80,32 +89,75 @@ class Picture:
         return found
 
     def draw(
-        self, camera: Camera, runners: list[Runner], lag: float, hover: int | None, show: Collection[str]
+        self,
+        camera: Camera,
+        runners: list[Runner],
+        lag: float,
+        hover: int | None,
+        selected: str | None,
+        show: Collection[str],
+        light: bool,
     ) -> DrawList:
         """The leader among `runners` is solid, or else the first."""
         stage, leader = self.stage, max(runners, key=lambda runner: runner.leads)
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)
-        solid, leading = Brush(stage, drawlist), self.pose(leader.lane, lag)
-        self._fixtures.draw(solid, camera)
+        drawlist.light = light
+        solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.lane, lag))
+        self.fixtures.draw(solid, camera, leading)
         for runner in runners:
             pose = leading if runner is leader else self.pose(runner.lane, lag)
             apart = max(runner.distance / stage.radius, np.abs(pose.turn - leading.turn).max() / 10)
-            if runner is leader or (runner.lane.is_current and apart > VISIBLY_APART):
+            if runner is leader or (runner.lane.is_current and apart > VISIBLY_APART and not self.preview):
                 brush = solid if runner is leader else Brush(stage, drawlist, runner.tint)
                 # A ghost this near shows only as a rim on the bodies, and its links not at all.
-                for figures in self._moving[: 3 if runner is leader or apart > LINKS_APART else 1]:
-                    figures.draw(brush, pose)
-                if "trails" in show:
-                    self._draw_trails(brush, runner, pose)
-        if hover is not None:
-            self.bodies.highlight(solid, leading, hover)
+                self.bodies.draw(brush, pose)
+                if runner is leader or apart > LINKS_APART:
+                    self._links.draw(brush, pose, self._strains(runner.lane) if "tension" in show else None)
+                    self._joints.draw(brush, pose)
+                if "trails" in show or "paths" in show:
+                    self._draw_trails(brush, runner, pose, "paths" in show)
+        world = self.build.world
+        for body in {hover, world.row(world.bodies, selected or "")} - {None}:
+            self.bodies.highlight(solid, leading, body or 0)
+        if selected and world.row(world.bodies, selected) is None:
+            entities, first, second = self.connections(leading)
+            chosen = entities == world.ids[selected]
+            solid.tubes(first[chosen], second[chosen], 0.025 * stage.radius, material("gold", opacity=0.3))
         if "hand" in show:
             self._draw_hand(solid, leading)
         return drawlist
 
-    def _draw_trails(self, brush: Brush, runner: Runner, pose: Pose) -> None:
+    def connections(self, pose: Pose) -> tuple[Ints, Floats, Floats]:
+        """The entity and the two ends of each link, rod and hinge."""
+        world, links, joints = self.build.world, self.build.model.links, self._joints
+        rows = np.append(joints.rods, joints.hinges)
+        ends = (Ends.concatenate([a, b[rows]]) for a, b in ((links.first, joints.first), (links.second, joints.second)))
+        return (
+            np.append(world.links.entity, world.joints.entity[rows]),
+            pose.points(next(ends)),
+            pose.points(next(ends)),
+        )
+
+    def _previewed(self, pose: Pose) -> Pose:
+        if self.preview is None:
+            return pose
+        (rows, motion), start, turn = self.preview, self.build.world.bodies, pose.turn.copy()
+        pose.position[rows], turn[rows] = motion.of(start.position[rows]), composed(motion.turn, start.turn[rows])
+        return Pose(pose.position, turn, pose.turning)
+
+    @cached_property
+    def _tensions(self) -> Program:
+        return self.build.program(Measurement(TENSION, link) for link in range(len(self.build.world.links)))
+
+    def _strains(self, lane: Lane) -> Floats:
+        tensions = np.nan_to_num(self.build.observe(self._tensions, lane.latest)[0])
+        self._greatest_tension = max(0.999 * self._greatest_tension, np.abs(tensions).max(initial=1e-9))
+        return np.clip(1.5 * tensions / self._greatest_tension, -1, 1)
+
+    def _draw_trails(self, brush: Brush, runner: Runner, pose: Pose, of_all: bool) -> None:
         watchlist = runner.loop.watchlist
-        bodies = watchlist.trails
+        chosen = np.flatnonzero(self.build.world.bodies.trail[watchlist.trails] | of_all)
+        bodies = watchlist.trails[chosen]
         if not len(bodies):
             return
         length = min(
@@ -114,19 +166,22 @@ class Picture:
             SAMPLES,
         )
         # The newest sample may lie ahead of the body as drawn, so the body itself takes its place.
-        past = runner.loop.recent(runner.lane)[watchlist.trail_start :, -length - 1 : -1].T.reshape(-1, len(bodies), 3)
+        past = runner.loop.recent(runner.lane)[watchlist.trail_start :, -length - 1 : -1].T.reshape(
+            -1, len(watchlist.trails), 3
+        )[:, chosen]
+        past = past[np.isfinite(past).all(axis=(1, 2))]  # a body that was added has no earlier past
         points: Floats = np.concatenate([past, pose.position[None, bodies]])
         fade = (np.arange(len(past)) + length + 1 - len(past)) / (length + 1)
         colors = np.ones((len(past), len(bodies), 4))
         colors[..., :3], colors[..., 3] = (
-            0.25 + 0.75 * self.bodies.paint.color[bodies, :3],
+            0.25 * (not brush.drawlist.light) + 0.75 * self.bodies.paint.color[bodies, :3],
             0.9 * fade[:, None] ** 1.5,
         )
         brush.lines(points[:-1].reshape(-1, 3), points[1:].reshape(-1, 3), colors.reshape(-1, 4), 2.2)
 
     def _draw_hand(self, brush: Brush, pose: Pose) -> None:
         if hand := self.loop.hand:
-            body = self.loop.movable_body(hand.body)
+            body = self.build.world.movable_body(hand.body)
             self.bodies.highlight(brush, pose, body)
             grip = pose.position[[body]] + pose.arms(np.array([body]), np.array([hand.grip]))
             target = np.array([hand.target])

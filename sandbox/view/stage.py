@@ -15,17 +15,19 @@ from sandbox.render.drawlist import DrawList
 from sandbox.session.build import Build
 from sandbox.session.lineup import make_solver
 from sandbox.session.sampling import sample
-from sandbox.world.pose import Pose, pose_of
 from sandbox.world.components import BALL, BAR, CONE, CYLINDER, NOTHING, WALL
+from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
+EMPTY_RADIUS = 2.0  # m
 PREVIEW_SECONDS = 0.5
 PREVIEW_POINTS = 40_000
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
 
 
 class Stage:
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, like: "Stage | None" = None) -> None:
+        """With `like`, it has that stage's bounds and takes no time."""
         world = build.world
         self.settings = settings = world.settings
         self.table_top = settings.up == "z" and settings.dimensions == 2
@@ -35,9 +37,11 @@ class Stage:
         self.walls = walls = world.bodies[world.bodies.shape == WALL]
         self.normals = rotated(walls.turn, np.array([[1.0, 0.0, 0.0]]))
 
-        self.poses = _preview(build)
+        self.poses = [pose_of(world, build.model, build.start)] if like else _preview(build)
         centres, radii = _spheres(world, self.poses, with_poles=not self.table_top)
         self.low, self.high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)
+        if like:
+            self.low, self.high = like.low, like.high
         self.centre = (self.low + self.high) / 2
         self.radius = float((self.high - self.low).max()) / 2 or 0.5
 
@@ -118,8 +122,10 @@ def _preview(build: Build) -> list[Pose]:
     world, model = build.world, build.model
     count = max(4, min(300, PREVIEW_POINTS // len(world.bodies)))
     times = np.unique(np.linspace(0, world.settings.duration / build.dt, count).round()) * build.dt
-    solver = make_solver(build, "auto")
     poses = [pose_of(world, model, build.start)]
+    if not len(world.moving):
+        return poses
+    solver = make_solver(build, "auto")
     reach = max(3 * world.size, 120 * world.bodies.extent[world.moving].max(initial=0))
     solver.advance(times[:1])  # any compiling is not charged to the preview
     deadline = time.perf_counter() + PREVIEW_SECONDS
@@ -153,5 +159,5 @@ def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats,
         centres.append((position[:, chosen, None] + arms).reshape(-1, 3))
         radii.append(np.broadcast_to(rounded * bodies.extent[chosen, 1:2], arms.shape[:3]).ravel())
     if not sum(map(len, centres)):
-        return np.zeros((1, 3)), np.ones(1)
+        return np.zeros((1, 3)), np.full(1, EMPTY_RADIUS)
     return np.vstack(centres), np.concatenate(radii)

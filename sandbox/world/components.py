@@ -101,3 +101,7 @@ class Plot:
     title: str
     x: Series
     y: tuple[Series, ...]
+
+    @property
+    def name(self) -> str:
+        return self.title or ", ".join(series.label for series in self.y)

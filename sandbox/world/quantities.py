@@ -34,6 +34,7 @@ class Derived:
 Meaning = Expression | Formula | Measurement | Derived
 
 AXES = "xyz"
+ACCOUNT = ("kinetic", "potential", "total", "input", "lost", "error")
 _FIELDS = {"gravity": measure.GRAVITY, "hand": measure.HAND, "drag": measure.DRAG}
 _ZERO = Number(0.0)
 
@@ -50,8 +51,24 @@ def default_columns(world: World) -> list[str]:
     planar = world.settings.dimensions == 2
     state = ("x", "y", "vx", "vy", "angle", "spin") if planar else ("x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz")
     bodies = [f"{name}.{part}" for name in world.names_in(world.bodies[world.moving]) for part in state]
-    energies = [f"energy.{part}" for part in ("kinetic", "potential", "total", "input", "lost", "error")]
+    energies = [f"energy.{part}" for part in ACCOUNT]
     return [*bodies, *energies, *world.probes, *(f"{name}.output" for name in world.controllers)]
+
+
+def suggestions(world: World, selected: str | None) -> list[str]:
+    """Quantities to pick from, the selected entity's first."""
+    planar, found = world.settings.dimensions == 2, []
+    axes = AXES[: world.settings.dimensions]
+    for name in dict.fromkeys([selected or "", *world.names[1:40]]):
+        if (body := world.row(world.bodies, name)) is not None and not world.bodies.fixed[body]:
+            parts = [prefix + axis for prefix in ("", "v", "a") for axis in axes]
+            parts += [*(("angle", "spin") if planar else ("wx", "wy", "wz")), "speed", "kinetic", "potential", "energy"]
+            found += [f"{name}.{part}" for part in parts]
+        elif world.row(world.links, name) is not None:
+            found += [f"{name}.{part}" for part in ("length", "stretch", "tension")]
+    signals = [f"{name}.{part}" for name in world.controllers for part in ("output", "error")]
+    whole = ["t", *list(world.probes)[:40], *signals, *(f"energy.{part}" for part in ACCOUNT)]
+    return found + whole if selected else whole + found
 
 
 class Vocabulary:

@@ -21,30 +21,32 @@ _parsed = lru_cache(256)(parse)
 
 def unit_of(world: World, expression: str) -> str:
     """Empty where it is not known. A bare factor may be a conversion, so it leaves the unit unknown."""
-    return _unit(world, _parsed(expression))
+    return unit_of_tree(world, _parsed(expression))
 
 
 def with_unit(name: str, unit: str) -> str:
     return f"{name} ({unit})" if unit else name
 
 
-def _unit(world: World, tree: Expression) -> str:
+def unit_of_tree(world: World, tree: Expression) -> str:
     match tree:
         case Name(text=name):
             owner, _, part = name.rpartition(".")
             if name in world.probes:
-                return world.probes[name].unit or _unit(world, world.probes[name].value.tree)
+                return world.probes[name].unit or unit_of_tree(world, world.probes[name].value.tree)
             if owner in world.controllers:
                 measure = world.controllers[owner].keys["measure"].tree
-                return _unit(world, measure) if part in ("measure", "target", "error") else ""
+                return unit_of_tree(world, measure) if part in ("measure", "target", "error") else ""
             if name in world.parameters:
                 return next(spec.unit for key, spec in world.file.document.params.items() if normalise(key) == name)
             return _UNITS.get(part.lower(), "")
         case Call("+" | "-" | "abs" | "min" | "max" | "hypot" | "mean" | "last", arguments):
-            units = {_unit(world, argument) for argument in arguments if not isinstance(argument, Number)}
+            units = {unit_of_tree(world, argument) for argument in arguments if not isinstance(argument, Number)}
             return units.pop() if len(units) == 1 else ""
         case Call("asin" | "acos" | "atan" | "atan2"):
             return "rad"
-        case Call("*" | "/" as sign, (first, second)) if (a := _unit(world, first)) and (b := _unit(world, second)):
+        case Call("*" | "/" as sign, (first, second)) if (a := unit_of_tree(world, first)) and (
+            b := unit_of_tree(world, second)
+        ):
             return f"{a} {b}" if sign == "*" else "" if a == b else f"{a}/{b}" if b.isalpha() else f"{a}/({b})"
     return ""

@@ -66,6 +66,13 @@ class World:
     def names_in(self, table: BodyTable | LinkTable | JointTable | DriveTable) -> list[str]:
         return [self.names[entity] for entity in table.entity.tolist()]
 
+    def movable_body(self, name: str) -> int:
+        if (body := self.row(self.bodies, name)) is None:
+            raise SceneError(f"there is no body '{name}'{suggest(str(name), self.names_in(self.bodies[self.moving]))}")
+        if self.bodies.fixed[body]:
+            raise SceneError(f"'{name}' is fixed; choose a body that can move")
+        return body
+
     def drive(self, name: str) -> int:
         if (row := self.row(self.drives, name)) is None:
             raise SceneError(f"there is no force or torque '{name}'{suggest(str(name), self.names_in(self.drives))}")

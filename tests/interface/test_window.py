@@ -9,7 +9,7 @@ import time
 import numpy as np
 import pytest
 from PIL import ImageGrab
-from support import decode, toml
+from support import command, decode, toml
 
 pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
 
@@ -37,6 +37,13 @@ class Desktop:
 
     def do(self, script):
         subprocess.run(["xdotool", *script.split()], env=self.environment, check=True)
+
+    def click(self, x, y):
+        self.do(f"mousemove {x} {y} sleep 0.25 mousedown 1 sleep 0.05 mouseup 1 sleep 0.4")
+
+    def drag(self, start, end):
+        self.do("mousemove {} {} sleep 0.25 mousedown 1 sleep 0.25".format(*start))
+        self.do("mousemove {} {} sleep 0.3 mouseup 1 sleep 0.4".format(*end))
 
     def look(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.name))
@@ -114,3 +121,40 @@ def test_each_founding_scene_plays_and_records(name, desktop, tmp_path):
     assert desktop.program.wait(timeout=180) == 0, desktop.program.stderr.read()
     frames = decode(tmp_path / "out.mp4")
     assert np.abs(frames[2][150:600, :900].astype(int) - frames[-1][150:600, :900]).max() > 100
+
+
+def count(color, screen):
+    return (np.abs(screen[110:640, :920].astype(int) - color).max(axis=2) < 45).sum()
+
+
+def test_a_mass_on_a_spring_is_built_with_the_mouse_alone(desktop, tmp_path):
+    blue, yellow = (60, 135, 205), (215, 175, 45)
+    new_scene, ball, spring, undo, redo, save = (860, 31), (1103, 112), (1170, 142), (972, 79), (1037, 79), (1236, 79)
+    desktop.launch()
+    desktop.wait_for(lambda screen: count(yellow, screen) > 300, seconds=60)  # the ring's thumbnail
+    desktop.click(*new_scene)
+    desktop.wait_for(lambda screen: screen[51, 1212, 2] > 120, seconds=180)  # the Build tab, lit
+    desktop.click(*ball)
+    desktop.click(465, 420)
+    desktop.wait_for(lambda screen: screen[420, 465, 2] > 150)
+    desktop.click(*spring)
+    desktop.drag((465, 200), (465, 420))
+    desktop.wait_for(lambda screen: count(yellow, screen) > 100)
+    desktop.click(*undo)
+    desktop.click(*undo)
+    desktop.wait_for(lambda screen: count(yellow, screen) + count(blue, screen) == 0)
+    desktop.click(*redo)
+    desktop.click(*redo)
+    desktop.wait_for(lambda screen: count(yellow, screen) > 100)
+    desktop.do("key ctrl+q sleep 1")
+    assert desktop.program.poll() is None  # it asks
+    desktop.click(485, 356)  # Cancel
+    desktop.click(*save)
+    desktop.click(290, 356)
+    desktop.wait_for(lambda _: (tmp_path / "documents" / "untitled.toml").exists())
+    desktop.quit()
+
+    run = command("run", tmp_path / "documents" / "untitled.toml", "--column", "ball1.vy")
+    times, speeds = np.loadtxt(run.stdout.splitlines()[1:], delimiter=",").T
+    rate = np.sqrt(40 / 1)  # the palette's spring and ball
+    assert np.abs(speeds + 9.81 / rate * np.sin(rate * times)).max() < 1e-8

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import null_space
 
-from sandbox.analysis.linear.statics import Statics
+from sandbox.analysis.linear.statics import TURNS, Statics
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import RAIL, ROD
 from sandbox.physics.state import State
@@ -32,7 +32,7 @@ def minimal_coordinates(statics: Statics, state: State) -> tuple[list[Coordinate
         free = null_space(joints.toarray() * scales, 1e-9) if joints.shape[0] else np.eye(len(axes))
         allowed = np.zeros((state.motion.size, free.shape[1]))
         allowed[axes] = scales[:, None] * free
-    chosen, spanned = [], np.zeros((allowed.shape[1],) * 2)
+    chosen, spanned = list[tuple[Coordinate, Floats]](), np.zeros((allowed.shape[1],) * 2)
     for coordinate in _candidates(statics, state):
         row = sum((vector @ allowed[3 * slot : 3 * slot + 3] for slot, vector in coordinate.terms), start=np.zeros(1))
         fresh = row - (spanned @ row) @ spanned
@@ -49,7 +49,7 @@ def minimal_coordinates(statics: Statics, state: State) -> tuple[list[Coordinate
 def _candidates(statics: Statics, state: State) -> Iterator[Coordinate]:
     world, model = statics.build.world, statics.model
     pose, rotor, bodies = pose_of(world, model, state), model.bodies.rotor, world.names_in(world.bodies)
-    turning = [("angle", np.eye(3)[2])] if model.planar else list(zip(("angle_x", "angle_y", "angle_z"), np.eye(3), strict=True))
+    turning = [("angle", np.eye(3)[2])] if model.planar else list(zip(TURNS, np.eye(3), strict=True))
     spans = [model.joints.ends[start : start + 2] for start in model.joints.start[:-1]]
 
     for name, kind, ends in zip(world.names_in(world.joints), world.joints.kind, spans, strict=True):
@@ -61,7 +61,9 @@ def _candidates(statics: Statics, state: State) -> Iterator[Coordinate]:
                 for body, arm, sign in zip(ends.body.tolist(), arms, (-1, 1), strict=True):
                     terms.append((body, sign * across))
                     terms += [(len(bodies) + rotor[body], sign * np.cross(arm, across))] * int(rotor[body] >= 0)
-                yield Coordinate(f"{name}.{part}", "rad", int((ends.body * ~world.bodies.fixed[ends.body]).max()), tuple(terms))
+                yield Coordinate(
+                    f"{name}.{part}", "rad", int((ends.body * ~world.bodies.fixed[ends.body]).max()), tuple(terms)
+                )
     for body in np.flatnonzero(rotor >= 0).tolist():
         for part, about in turning:
             yield Coordinate(f"{bodies[body]}.{part}", "rad", body, ((len(bodies) + rotor[body], about),))

@@ -1,7 +1,7 @@
 """M·q̈ + C·q̇ + K·q = 0 about one equilibrium, with its modes, and the systems from an input to an output."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -114,13 +114,17 @@ class LinearModel:
         column = np.concatenate([np.zeros(size), np.linalg.solve(self._mass, pushes)])
         steps = 1 / np.abs(self.basis / statics.scales[:, None]).max(axis=0)
         steps = np.concatenate([steps[:size], steps])
-        changes = np.array(
-            [slope(lambda by, v=vector: statics.observe(output, self.displaced(state, by * v))) for vector in np.diag(steps)]  # type: ignore[misc]
-        )[:, 0]
+
+        def observed(vector: Floats, by: float) -> Floats:
+            return statics.observe(output, self.displaced(state, by * vector))
+
+        changes = np.array([slope(partial(observed, vector))[0] for vector in np.diag(steps)])
         changes = np.append(changes, slope(lambda by: statics.observe(output, driven(by * STEP))))
         changes[np.abs(changes) < NOISE * max(np.abs(changes).max(), abs(statics.observe(output, state)[0]))] = 0
         row = rounded(changes / np.append(steps, 1))[None]
-        return System(self._dynamics(state), rounded(column)[:, None], row[:, :-1], row[:, -1:], self.states, source.name, name)
+        return System(
+            self._dynamics(state), rounded(column)[:, None], row[:, :-1], row[:, -1:], self.states, source.name, name
+        )
 
     def _dynamics(self, state: State) -> Floats:
         size, (stiffness, damping) = self.size, self._projected(state)
@@ -131,7 +135,10 @@ class LinearModel:
         if (key := state.orders.tobytes()) not in self._slopes:
             stiffness = self.statics.stiffness(state, self._multipliers)
             still = self.statics.model.conservative
-            self._slopes[key] = [stiffness, 0 * stiffness if still else self.statics.stiffness(state, np.zeros(0), True)]
+            self._slopes[key] = [
+                stiffness,
+                0 * stiffness if still else self.statics.stiffness(state, np.zeros(0), True),
+            ]
         return self._slopes[key]
 
     def _projected(self, state: State) -> list[Floats]:

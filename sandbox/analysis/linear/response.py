@@ -111,7 +111,11 @@ def margins(loop: System) -> Margins:
 
     reversed_at_rest = frequencies[0] == 0 and np.cos(np.radians(bode(loop, frequencies[:1])[1][0])) < -0.999
     reversing, unity = np.append(crossings(1), [0.0] * int(reversed_at_rest)), crossings(0)
-    gains = [(-20 * np.log10(gain), at) for gain, at in zip(bode(loop, reversing)[0], reversing, strict=True) if 1e-8 < gain < 1e8]
+    gains = [
+        (-20 * np.log10(gain), at)
+        for gain, at in zip(bode(loop, reversing)[0], reversing, strict=True)
+        if 1e-8 < gain < 1e8
+    ]
     phases = [(phase % 360 - 180, at) for phase, at in zip(bode(loop, unity)[1], unity, strict=True)]
     gain, phase = (min(found, key=lambda pair: abs(pair[0]), default=None) for found in (gains, phases))
     return Margins(loop.input, gain, phase)

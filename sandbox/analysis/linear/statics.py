@@ -24,6 +24,7 @@ from sandbox.session.build import Build
 from sandbox.world.model import twisted_bodies
 
 STEP = 1e-4  # of each axis's scale: with a fourth-order rule, errors are near 1e-12
+TURNS = ["angle_x", "angle_y", "angle_z"]
 MOST_COUPLED_AXES = 2000  # where any body may act on any other
 
 
@@ -66,6 +67,16 @@ class Statics:
         state.motion[:] = 0
         state.orders[: len(self.readings), MUTE] = [reading.time and not reading.motion for reading in self.readings]
         return state
+
+    def axis_names(self) -> tuple[list[str], list[str]]:
+        """And their units."""
+        bodies, turns = (
+            self.build.world.names_in(self.build.world.bodies),
+            ["angle"] * 3 if self.model.planar else TURNS,
+        )
+        axes = zip(self.owners[self.mechanical].tolist(), (self.axes % 3).tolist(), self.slides.tolist(), strict=False)
+        names = [f"{bodies[body]}.{('xyz' if slides else turns)[axis]}" for body, axis, slides in axes]
+        return names, np.where(self.slides[self.mechanical], "m", "rad").tolist()
 
     def observe(self, program: Any, state: State) -> Floats:
         return self.build.observe(program, bare_frames(state.values[None]))[0]
@@ -134,9 +145,13 @@ class Statics:
                 raise SceneError(f"with feedback or gravitation, a linear model can have {MOST_COUPLED_AXES} freedoms")
             return [(np.array([axis]), np.arange(size), np.full(size, axis)) for axis in range(size)]
         links, bodies = np.arange(len(world.links)), len(world.bodies)
-        ties = np.concatenate([links, links, len(links) + np.repeat(np.arange(len(world.joints)), world.joints.end_count)])
+        ties = np.concatenate(
+            [links, links, len(links) + np.repeat(np.arange(len(world.joints)), world.joints.end_count)]
+        )
         ends = np.concatenate([world.links.first.body, world.links.second.body, world.joint_points.body])
-        tied = sparse.csr_array((1.0 * ~world.bodies.fixed[ends], (ends, ties)), (bodies, len(links) + len(world.joints)))
+        tied = sparse.csr_array(
+            (1.0 * ~world.bodies.fixed[ends], (ends, ties)), (bodies, len(links) + len(world.joints))
+        )
         near = tied @ tied.T + sparse.eye_array(bodies)
         clashes, colors = (near @ near).tolil().rows, [-1] * bodies
         for body in world.moving.tolist():

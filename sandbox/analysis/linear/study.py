@@ -1,13 +1,13 @@
 """The linear analysis of a scene, from finding its equilibrium to the figures that are shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sandbox.analysis.linear.equilibrium import closed, is_balanced, settled
 from sandbox.analysis.linear.model import LOWEST_MODES, Input, LinearModel, Mode
 from sandbox.analysis.linear.response import Margins, Step, margins, step_response
-from sandbox.analysis.linear.roots import Roots, verdict
+from sandbox.analysis.linear.roots import Roots, explain_stability, verdict
 from sandbox.analysis.linear.statics import Statics
 from sandbox.analysis.linear.system import System
 from sandbox.analysis.smooth import smoothed
@@ -36,6 +36,15 @@ class Response:
     units: tuple[str, str]  # of the input and the output
     step: Step
 
+    @property
+    def gain_unit(self) -> str:
+        source, output = self.units
+        return (
+            ""
+            if source == output or not (source and output)
+            else f"{output}/{source if source.isalpha() else f'({source})'}"
+        )
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -44,12 +53,20 @@ class Findings:
     equilibrium: str
     coordinates: list[str]
     units: list[str]
-    matrices: tuple[Floats, Floats, Floats]
+    matrices: tuple[Floats, Floats, Floats] | None  # not for a large scene
     poles: Roots
     modes: list[Mode]
     response: Response | None
     margins: Margins | None
     notices: list[str]
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.poles)
+
+    @property
+    def stability(self) -> str:
+        return explain_stability(self.poles)
 
 
 class Study:
@@ -71,16 +88,24 @@ class Study:
         if not self.build.model.smooth:
             self.notices.append("An expression has a jump; if that lies at the equilibrium, the slopes mean little.")
 
-    def findings(self, source: str | None = None, output: str | None = None) -> Findings:
-        """With no input and output, those that the scene suggests, if it has a drive."""
+    def findings(self, source: str | None = None, output: str | None = None, guess: bool = True) -> Findings:
+        """With `guess`, a scene that has a drive gets a response even if no input or output is named."""
         model, response = self.model, None
-        if source or output or self.build.world.inputs:
+        if source or output or (guess and self.build.world.inputs):
             system, unit = self.system(source, output), self._input(source).unit
-            response = Response(system, (unit, unit_of(self.build.world, system.output)), step_response(system, model.poles))
-        return Findings(
-            self.equilibrium, model.names, model.units, model.matrices, model.poles, model.modes,
-            response, self._margins(source), self.notices,
-        )  # fmt: skip
+            response = Response(
+                system, (unit, unit_of(self.build.world, system.output)), step_response(system, model.poles)
+            )
+        names, units, modes = model.names, model.units, model.modes
+        if model.truncated:
+            names, units = self.statics.axis_names()
+            shapes = (model.basis[: len(names), : model.size] @ mode.shape for mode in modes)
+            modes = [
+                replace(mode, shape=(shape / np.abs(shape).max()).round(6))
+                for mode, shape in zip(modes, shapes, strict=True)
+            ]
+        matrices, margins = None if model.truncated else model.matrices, self._margins(source)
+        return Findings(self.equilibrium, names, units, matrices, model.poles, modes, response, margins, self.notices)
 
     def system(self, source: str | None, output: str | None) -> System:
         chosen = self._input(source)
@@ -162,7 +187,10 @@ class Study:
         world = self.build.world
         if source.row >= len(world.drives):
             return source.name.replace(".target", ".measure")
-        body, axis = world.names[world.bodies.entity[world.drives.on.body[source.row]]], np.abs(source.direction).argmax()
+        body, axis = (
+            world.names[world.bodies.entity[world.drives.on.body[source.row]]],
+            np.abs(source.direction).argmax(),
+        )
         if world.drives.is_torque[source.row]:
             return f"{body}.angle" if self.build.model.planar else f"{body}.w{'xyz'[axis]}"
         return f"{body}.{'xyz'[axis]}"
@@ -170,11 +198,18 @@ class Study:
     def _margins(self, source: str | None) -> Margins | None:
         """The loop is cut at the input if that has feedback, or else at the first drive that has."""
         world = self.build.world
-        looped = [row for row, reading in enumerate(self.statics.readings) if reading.motion and world.drives.direction[row].any()]
+        looped = [
+            row
+            for row, reading in enumerate(self.statics.readings)
+            if reading.motion and world.drives.direction[row].any()
+        ]
         if not looped:
             return None
         chosen = self._input(source).row
-        drive = max(looped, key=lambda row: row == chosen or chosen - len(world.drives) in self.statics.readings[row].controllers)
+        drive = max(
+            looped,
+            key=lambda row: row == chosen or chosen - len(world.drives) in self.statics.readings[row].controllers,
+        )
         cut = self._input(world.inputs[drive])
         returned: Expression = Number(0.0)
         for formula, share in zip(world.drive_values[3 * drive : 3 * drive + 3], cut.direction, strict=True):

@@ -34,7 +34,9 @@ class System:
             import control
         except ImportError:
             raise RunError("python-control is not installed; `pip install control` adds it") from None
-        states, inputs, outputs = ([name.replace(".", "_") for name in names] for names in (self.states, [self.input], [self.output]))
+        states, inputs, outputs = (
+            [name.replace(".", "_") for name in names] for names in (self.states, [self.input], [self.output])
+        )
         return control.ss(self.A, self.B, self.C, self.D, states=states, inputs=inputs, outputs=outputs)
 
     @cached_property

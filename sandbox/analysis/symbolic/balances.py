@@ -21,11 +21,17 @@ def force_balances(forces: Forces, legend: dict[Expr, str]) -> Iterator[Equation
         acceleration = kinematics.rate(kinematics.rate(kinematics.positions[shape.row]))
         for words, axis in _axes(kinematics, shape.row):
             terms = [action.size * _short(action.direction.dot(axis)) for action in own if action.end]
-            yield Equation(grouped(shape.mass * simplest(acceleration.dot(axis)), variables), terms, f"{shape.name}, {words}")
+            yield Equation(
+                grouped(shape.mass * simplest(acceleration.dot(axis)), variables), terms, f"{shape.name}, {words}"
+            )
         if kinematics.planar and any(spin := kinematics.attitudes[shape.row].spin):
-            levers = [kinematics.arm(action.end).cross(action.direction) if action.end else action.direction for action in own]
+            levers = [
+                kinematics.arm(action.end).cross(action.direction) if action.end else action.direction for action in own
+            ]
             terms = [action.size * _short(lever[2]) for action, lever in zip(own, levers, strict=True)]
-            yield Equation([shape.inertia[2] * kinematics.rate(spin[2])], terms, f"{shape.name}, moments about its centre")
+            yield Equation(
+                [shape.inertia[2] * kinematics.rate(spin[2])], terms, f"{shape.name}, moments about its centre"
+            )
     for joint in kinematics.joints:
         if joint.kind == ROD and len(joint.ends) > 2:
             yield from _massless(kinematics, joint, list(_reactions(kinematics, joint, legend)))
@@ -36,7 +42,9 @@ def _short(expression: Expr) -> Expr:
 
 
 def _axes(kinematics: Kinematics, body: int) -> list[tuple[str, Matrix]]:
-    rods = [joint.name for joint in kinematics.joints if joint.kind == ROD and any(end.body == body for end in joint.ends)]
+    rods = [
+        joint.name for joint in kinematics.joints if joint.kind == ROD and any(end.body == body for end in joint.ends)
+    ]
     railed = any(joint.kind == RAIL and joint.ends[1].body == body for joint in kinematics.joints)
     if kinematics.planar and len(rods) == 1 and not railed:
         along = kinematics.rods[rods[0]]
@@ -54,22 +62,33 @@ def _reactions(kinematics: Kinematics, joint: Joint, legend: dict[Expr, str]) ->
         along = kinematics.rods[joint.name]
         parts = [("T", -along, "pull along it"), ("f", Z.cross(along), "push across it, anticlockwise")]
         if not kinematics.planar:
-            parts = [(f"R_{letter}", axis, f"force along {letter}") for letter, axis in zip("xyz", kinematics.axes, strict=True)]
+            parts = [
+                (f"R_{letter}", axis, f"force along {letter}")
+                for letter, axis in zip("xyz", kinematics.axes, strict=True)
+            ]
         for end, name in zip(joint.ends, names, strict=True):
             for letter, direction, words in parts:
-                yield Action(STORED, end.body, unknown(f"{letter}_{name}", f"{joint.name}'s {words}, on {name}"), direction, end)
+                yield Action(
+                    STORED, end.body, unknown(f"{letter}_{name}", f"{joint.name}'s {words}, on {name}"), direction, end
+                )
         return
     parts_on_second: list[tuple[Expr, Matrix, bool]] = []
     if joint.kind == ROD:
         span = kinematics.point(joint.ends[0]) - kinematics.point(joint.ends[1])
-        along = kinematics.rods[joint.name] * (1 if kinematics.reader.value(span.dot(kinematics.rods[joint.name])) > 0 else -1)
+        along = kinematics.rods[joint.name] * (
+            1 if kinematics.reader.value(span.dot(kinematics.rods[joint.name])) > 0 else -1
+        )
         parts_on_second.append((unknown(f"T_{joint.name}", f"the tension of {joint.name}"), along, True))
     elif joint.kind == RAIL:
         for letter, normal in zip(("N", "S"), kinematics.normals(joint), strict=False):
-            parts_on_second.append((unknown(f"{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, square to it"), normal, True))
+            parts_on_second.append(
+                (unknown(f"{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, square to it"), normal, True)
+            )
     else:
         for letter, axis in zip("xyz", kinematics.axes, strict=False):
-            parts_on_second.append((unknown(f"R_{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, along {letter}"), axis, True))
+            parts_on_second.append(
+                (unknown(f"R_{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, along {letter}"), axis, True)
+            )
     if joint.kind not in (ROD, HINGE) and kinematics.planar:
         parts_on_second.append((unknown(f"M_{joint.name}", f"{joint.name}'s torque on {names[1]}"), Z, False))
     for size, direction, is_force in parts_on_second:

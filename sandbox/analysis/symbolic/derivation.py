@@ -32,7 +32,9 @@ def derive(build: Build) -> Derivation:
     smooth = smoothed(build)
     kinematics = Kinematics(reader := Reader(smooth.build.world))
     coordinates, angles = kinematics.coordinates, {c.symbols[0] for c in kinematics.coordinates if len(c.letter) > 1}
-    placings = (kinematics.positions[row].free_symbols | each.turn.free_symbols for row, each in kinematics.attitudes.items())
+    placings = (
+        kinematics.positions[row].free_symbols | each.turn.free_symbols for row, each in kinematics.attitudes.items()
+    )
     if max(len(symbols & angles) for symbols in placings) > DEEPEST[kinematics.planar]:
         raise NoEquationsError(f"a body's place takes more than {DEEPEST[kinematics.planar]} angles")
     forces, legend = Forces(kinematics), dict[Expr, str]()
@@ -40,8 +42,10 @@ def derive(build: Build) -> Derivation:
 
     kinetic = grouped(_kinetic_energy(kinematics), [*rates, *places])
     potential = [term for term in (*grouped(forces.height_energy, places), *forces.energies) if term.has(*places)]
-    whole, constraints = sympy.Add(*kinetic) - sympy.Add(*potential), []
-    lagrangian = Equation([sympy.Symbol("Lcal")], [*kinetic, *(-term for term in (*potential, *forces.slanting_energies))])
+    whole, constraints = sympy.Add(*kinetic) - sympy.Add(*potential), list[tuple[Expr, Equation]]()
+    lagrangian = Equation(
+        [sympy.Symbol("Lcal")], [*kinetic, *(-term for term in (*potential, *forces.slanting_energies))]
+    )
     for name, gap in kinematics.constraints:
         if (gap := simplest(gap)).has(*places):
             multiplier = sympy.Symbol(f"lambda_{len(constraints) + 1}", real=True)
@@ -51,7 +55,9 @@ def derive(build: Build) -> Derivation:
     motion = []
     for index, (place, rate, _) in enumerate(each.symbols for each in coordinates):
         order = [symbols[index] for symbols in (accelerations, rates, places)] + accelerations + rates + places
-        inner = kinematics.rate(whole.diff(rate)) - whole.diff(place) - sum(_generalised(forces, RESISTING, place, rate))
+        inner = (
+            kinematics.rate(whole.diff(rate)) - whole.diff(place) - sum(_generalised(forces, RESISTING, place, rate))
+        )
         pushes = [multiplier * gap.residual.diff(place) for multiplier, gap in constraints]
         left = grouped(inner, list(dict.fromkeys(order))) + [-t for t in _generalised(forces, SLANTING, place, rate)]
         motion.append(Equation(left, [*_generalised(forces, DRIVING, place, rate), *pushes]))
@@ -67,11 +73,14 @@ def derive(build: Build) -> Derivation:
     used = set().union(*(term.free_symbols for group in groups for e in group for term in (*e.left, *e.right)))
     names = _names(coordinates, {symbol.name for symbol in used} | {TIME.name})
     groups = [[equation.mapped(lambda term: term.xreplace(names)) for equation in group] for group in groups]
-    legend = {names[each.symbols[0]]: each.meaning for each in coordinates} | {s: w for s, w in legend.items() if s in used}
+    legend = {names[each.symbols[0]]: each.meaning for each in coordinates} | {
+        s: w for s, w in legend.items() if s in used
+    }
     values = {symbol: value for symbol, value in reader.values.items() if symbol in used and symbol not in names}
     symbols = [(names[a], names[b], names[c]) for a, b, c in (each.symbols for each in coordinates)]
-    (named_lagrangian,), *rest = groups
-    return Derivation(Sheet(symbols, legend, values, named_lagrangian, *rest, notices=smooth.notices), kinematics, names)  # type: ignore[misc]
+    (lagrangian,), motion, gaps, controllers, balances, lengths = groups
+    sheet = Sheet(symbols, legend, values, lagrangian, motion, gaps, controllers, balances, lengths, smooth.notices)
+    return Derivation(sheet, kinematics, names)
 
 
 def _kinetic_energy(kinematics: Kinematics) -> Expr:
@@ -80,7 +89,11 @@ def _kinetic_energy(kinematics: Kinematics) -> Expr:
     for shape in (shape for shape in kinematics.shapes if not shape.fixed):
         position, attitude = kinematics.positions[shape.row], kinematics.attitudes[shape.row]
         own_spin = attitude.spin if kinematics.planar else (attitude.turn.T * attitude.spin).applyfunc(simplest)
-        moved = [(position.diff(q), own_spin.diff(rate), rate) for q, rate, _ in symbols if position.has(q) or own_spin.has(rate)]
+        moved = [
+            (position.diff(q), own_spin.diff(rate), rate)
+            for q, rate, _ in symbols
+            if position.has(q) or own_spin.has(rate)
+        ]
         for index, (slide, turn, rate) in enumerate(moved):
             for other_slide, other_turn, other_rate in moved[index:]:
                 entry = shape.mass * simplest(slide.dot(other_slide))
@@ -93,7 +106,11 @@ def _generalised(forces: Forces, role: int, place: Expr, rate: Expr) -> list[Exp
     kinematics, shares = forces.kinematics, dict[Expr, Expr]()
     for action in forces.actions:
         if action.role == role and action.size != 0:
-            moved = kinematics.point(action.end).diff(place) if action.end else kinematics.attitudes[action.body].spin.diff(rate)
+            moved = (
+                kinematics.point(action.end).diff(place)
+                if action.end
+                else kinematics.attitudes[action.body].spin.diff(rate)
+            )
             sign = -1 if -action.size in shares else 1  # a link's two ends make one term
             shares[sign * action.size] = shares.get(sign * action.size, 0) + sign * action.direction.dot(moved)
     return [size * factored(simplest(share)) for size, share in shares.items()]
@@ -102,8 +119,13 @@ def _generalised(forces: Forces, role: int, place: Expr, rate: Expr) -> list[Exp
 def _long_roots(terms: list[Expr]) -> dict[Expr, Expr]:
     """A short name for each distance, by its square."""
     powers = (power for term in terms for power in sorted(term.atoms(sympy.Pow), key=sympy.default_sort_key))
-    squares = list(dict.fromkeys(p.base for p in powers if getattr(p.exp, "q", 1) == 2 and p.base.is_Add and p.has(sympy.Dummy)))
-    return {square: Moving(f"ell{str(number) * (len(squares) > 1)}", positive=True) for number, square in enumerate(squares, 1)}
+    squares = list(
+        dict.fromkeys(p.base for p in powers if getattr(p.exp, "q", 1) == 2 and p.base.is_Add and p.has(sympy.Dummy))
+    )
+    return {
+        square: Moving(f"ell{str(number) * (len(squares) > 1)}", positive=True)
+        for number, square in enumerate(squares, 1)
+    }
 
 
 def _abbreviated(term: Expr, roots: dict[Expr, Expr]) -> Expr:
@@ -125,7 +147,9 @@ def _names(coordinates: list[Coordinate], taken: set[str]) -> dict[Expr, Expr]:
         if not all(numbers) or len(set(numbers)) < len(own) or len(own) == 1:
             numbers = [str(number + 1) * (len(own) > 1) for number in range(len(own))]
         choices = (letter, _SPARE[letter], f"q{letter}")
-        stem = next((c for c in choices if c == letter or c not in counts if not {c + n for n in numbers} & taken), choices[-1])
+        stem = next(
+            (c for c in choices if c == letter or c not in counts if not {c + n for n in numbers} & taken), choices[-1]
+        )
         for each, number in zip(own, numbers, strict=True):
             for symbol, accent in zip(each.symbols, ("", "dot", "ddot"), strict=True):
                 names[symbol] = Moving(stem + accent + number, real=True)

@@ -63,7 +63,9 @@ class Forces:
             self.actions.append(Action(STORED, shape.row, shape.mass, gravity, centre))
             self.actions.append(Action(RESISTING, shape.row, -shape.drag, kinematics.rate(position), centre))
         if self.world.settings.gravitation:
-            constant = self.reader.scalar(None, self.world.file.document.world.gravitation, self.world.settings.gravitation)
+            constant = self.reader.scalar(
+                None, self.world.file.document.world.gravitation, self.world.settings.gravitation
+            )
             for pair in combinations(massive, 2):
                 span = kinematics.positions[pair[1].row] - kinematics.positions[pair[0].row]
                 distance, strength = length(span, self.reader.value), constant * pair[0].mass * pair[1].mass
@@ -71,13 +73,18 @@ class Forces:
                 self._pull(SLANTING, [End(shape.row, shape.centre) for shape in pair], strength / distance**3, span)
 
     def _pull(self, role: int, ends: list[End], size: Expr, direction: Matrix) -> None:
-        self.actions += [Action(role, end.body, sign * size, direction, end) for end, sign in zip(ends, (1, -1), strict=True)]
+        self.actions += [
+            Action(role, end.body, sign * size, direction, end) for end, sign in zip(ends, (1, -1), strict=True)
+        ]
 
     def _link(self, row: int) -> None:
         kinematics, reader, links = self.kinematics, self.reader, self.world.links
         entity = int(links.entity[row])
         spec = reader.spec(entity)
-        ends = [kinematics.end(entity, given.at, points, row) for given, points in zip(spec.between, (links.first, links.second), strict=True)]
+        ends = [
+            kinematics.end(entity, given.at, points, row)
+            for given, points in zip(spec.between, (links.first, links.second), strict=True)
+        ]
         span, start = kinematics.point(ends[1]) - kinematics.point(ends[0]), ends[1].at - ends[0].at
         if spec.direction is None:
             now, natural = length(span, reader.value), length(start, reader.value)
@@ -93,7 +100,9 @@ class Forces:
         viscous = linear_force(reader.scalar(entity, spec.damping, links.damping[row]), rate)
         if links.law[row] >= 0:
             known = {"stretch": stretch, "rate": rate}
-            elastic = reader.formula(entity, spec.tension, self.world.laws[links.law[row]].tree, lambda name: known[name.lower()])
+            elastic = reader.formula(
+                entity, spec.tension, self.world.laws[links.law[row]].tree, lambda name: known[name.lower()]
+            )
             self._pull(SLANTING, ends, elastic * share, direction)
         else:
             stiffness = reader.scalar(entity, getattr(spec, "stiffness", None), links.stiffness[row])
@@ -106,7 +115,10 @@ class Forces:
     def _torsion(self, row: int) -> None:
         kinematics, reader, table = self.kinematics, self.reader, self.world.joints
         entity, joint = int(table.entity[row]), kinematics.joints[row]
-        stiffness, damping = (reader.scalar(entity, getattr(reader.spec(entity), key), getattr(table, key)[row]) for key in ("stiffness", "damping"))
+        stiffness, damping = (
+            reader.scalar(entity, getattr(reader.spec(entity), key), getattr(table, key)[row])
+            for key in ("stiffness", "damping")
+        )
         first, second = (kinematics.attitudes[end.body] for end in joint.ends)
         torques = [(RESISTING, damping, (second.spin - first.spin).applyfunc(simplest))]
         if stiffness != 0:
@@ -121,11 +133,17 @@ class Forces:
             self.energies.append(linear_energy(stiffness, twist))
             torques.append((STORED, linear_force(stiffness, twist), axis))
         for role, size, direction in torques:
-            self.actions += [Action(role, end.body, sign * size, direction, None) for end, sign in zip(joint.ends, (1, -1), strict=True)]
+            self.actions += [
+                Action(role, end.body, sign * size, direction, None)
+                for end, sign in zip(joint.ends, (1, -1), strict=True)
+            ]
 
     def _drive(self, row: int) -> None:
         drives = self.world.drives
-        entity, bound = int(drives.entity[row]), [formula.tree for formula in self.world.drive_values[3 * row : 3 * row + 3]]
+        entity, bound = (
+            int(drives.entity[row]),
+            [formula.tree for formula in self.world.drive_values[3 * row : 3 * row + 3]],
+        )
         spec = self.reader.spec(entity)
         end = None if drives.is_torque[row] else self.kinematics.end(entity, spec.on.at, drives.on, row)
         if getattr(spec, "direction", None) is not None:
@@ -151,11 +169,15 @@ class Forces:
         self.controllers += [(known["error"], laws["error"]), (known["output"], laws["demand"])]
         self.controllers.append((self._signal(name, "integral", "dot"), laws["integral_rate"]))
         if known["kd"] != 0:
-            self.controllers.append((self._signal(name, "lagged", "dot"), (known["error"] - known["lagged"]) / known["filter"]))
+            self.controllers.append(
+                (self._signal(name, "lagged", "dot"), (known["error"] - known["lagged"]) / known["filter"])
+            )
 
     def _key(self, name: str, key: str) -> Expr:
         entity = self.world.ids[name]
-        return self.reader.formula(entity, getattr(self.reader.spec(entity), key), self.world.controllers[name].keys[key].tree, self.quantity)
+        return self.reader.formula(
+            entity, getattr(self.reader.spec(entity), key), self.world.controllers[name].keys[key].tree, self.quantity
+        )
 
     def _signal(self, controller: str, part: str, accent: str = "") -> Expr:
         return Moving(f"{_LETTERS[part]}{accent}_{controller}", real=True)
@@ -167,7 +189,9 @@ class Forces:
         part = part.lower()
         if name in world.probes:
             entity = world.ids[name]
-            return self.reader.formula(entity, self.reader.spec(entity).value, world.probes[name].value.tree, self.quantity)
+            return self.reader.formula(
+                entity, self.reader.spec(entity).value, world.probes[name].value.tree, self.quantity
+            )
         if owner in world.controllers:
             return self._signal(owner, part) if part in _LETTERS else self._key(owner, part)
         known: dict[str, Any] = self._links.get(owner, {}) if owner else {"t": TIME}

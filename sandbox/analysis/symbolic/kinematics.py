@@ -86,7 +86,9 @@ class Kinematics:
 
     def end(self, entity: int, given: Any, points: Points, index: int) -> End:
         body = int(points.body[index])
-        return End(body, self.shapes[body].centre if given is None else self.reader.vector(entity, given, points.at[index]))
+        return End(
+            body, self.shapes[body].centre if given is None else self.reader.vector(entity, given, points.at[index])
+        )
 
     def arm(self, end: End) -> Matrix:
         shape = self.shapes[end.body]
@@ -114,7 +116,9 @@ class Kinematics:
             ends = []
             for index, (body, at) in enumerate(zip(points.body.tolist(), points.at, strict=True)):
                 written = (self.end(entity, trees, points, index) for trees in (None, *given))
-                matching = (end for end in written if np.allclose([reader.value(e) for e in end.at], at, 0, 1e-9 * world.size))
+                matching = (
+                    end for end in written if np.allclose([reader.value(e) for e in end.at], at, 0, 1e-9 * world.size)
+                )
                 ends.append(next(matching, End(body, measured(at))))
         else:
             at = self.end(entity, spec.at if kind == HINGE else None, points, 1).at
@@ -143,7 +147,9 @@ class Kinematics:
         for index, axis in enumerate("xyz"[: len(self.axes)]):
             origin = _constant(shape.centre[index]) * int(guided)
             meaning = f"{shape.name}.{axis}" + _offset(origin)
-            position[index] = origin + self._new(axis, shape.name, row, meaning, self.reader.value(shape.centre[index] - origin))[0]
+            position[index] = (
+                origin + self._new(axis, shape.name, row, meaning, self.reader.value(shape.centre[index] - origin))[0]
+            )
         self.positions[row], self.attitudes[row] = position, self._loose(row)
 
     def _loose(self, row: int) -> Attitude:
@@ -156,17 +162,21 @@ class Kinematics:
             return Attitude(turn_about(Z, angle), Z * rate, angle)
         turn, spin = self._pointing(shape.name, row, shape.axes[:, 0], f"{shape.name}'s own x axis", up=True)
         rolled = self._numbers(turn).reshape(3, 3).T @ shape.axes
-        roll, rate = self._new("psi", shape.name, row, f"how far {shape.name} has turned about that axis", math.atan2(rolled[2, 1], rolled[1, 1]))
+        roll, rate = self._new(
+            "psi", shape.name, row, f"{shape.name}'s roll about it", math.atan2(rolled[2, 1], rolled[1, 1])
+        )
         return Attitude(turn * turn_about(X, roll), spin + turn[:, 0] * rate, sympy.S.Zero)
 
     def _pointing(self, owner: str, body: int, start: Floats, what: str, up: bool) -> tuple[Matrix, Matrix]:
-        """A turn whose x axis lies along `start`, by its angle from the vertical and in 3D its heading; and its spin."""
+        """A turn whose x axis lies along `start`, by its tilt and in 3D its heading; and its spin."""
         x, y, z = self._numbers(self._upright.T * measured(start)) * (-1 if up else 1)
         meaning = f"the angle of {what} from straight {'up' if up else 'down'}" + ", anticlockwise" * self.planar
         tilt, rate = self._new("theta", owner, body, meaning, math.atan2(x if self.planar else math.hypot(x, z), -y))
         turn, spin = turn_about(Z, tilt + sympy.pi / 2 * (1 if up else -1)), Z * rate
         if not self.planar:
-            heading, rate = self._new("phi", owner, body, f"the heading of {what} about the vertical", math.atan2(-z, x))
+            heading, rate = self._new(
+                "phi", owner, body, f"the heading of {what} about the vertical", math.atan2(-z, x)
+            )
             turn, spin = turn_about(Y, heading) * turn, turn_about(Y, heading) * spin + Y * rate
         return self._upright * turn, self._upright * spin
 
@@ -190,7 +200,9 @@ class Kinematics:
             self.constraints.append((joint.name, (span.dot(span) - reaches[0] ** 2) / (2 * reaches[0])))
             return
         body = max(end.body for end in others)
-        along = self.rods[joint.name] = self._pointing(joint.name, body, longest, joint.name, self._stands_up(longest))[0][:, 0]
+        along = self.rods[joint.name] = self._pointing(joint.name, body, longest, joint.name, self._stands_up(longest))[
+            0
+        ][:, 0]
         for end, reach in zip(others, reaches, strict=True):
             place = self.point(support) + along * reach
             if end.body in self.positions:
@@ -207,13 +219,17 @@ class Kinematics:
         row, above = child.body, self.attitudes[parent.body]
         relative = measured(self.shapes[parent.body].axes.T @ self.shapes[row].axes)
         lead = exact(round(self.world.bodies.angle[row] - self.world.bodies.angle[parent.body], 13))
-        attitude = Attitude(above.turn * relative, above.spin, above.angle + lead) if any(above.spin) else self._unturned(row)
+        attitude = (
+            Attitude(above.turn * relative, above.spin, above.angle + lead) if any(above.spin) else self._unturned(row)
+        )
         if joint.kind == HINGE and self.planar:
             attitude = self._swinging(child)
         elif joint.kind == HINGE and joint.direction.any():
             angle, rate = self._new("theta", joint.name, row, f"how far {joint.name} has turned", 0.0)
             axis = measured(self.shapes[parent.body].axes.T @ joint.direction)
-            attitude = Attitude(above.turn * turn_about(axis, angle) * relative, above.spin + above.turn * axis * rate, angle)
+            attitude = Attitude(
+                above.turn * turn_about(axis, angle) * relative, above.spin + above.turn * axis * rate, angle
+            )
         elif joint.kind == HINGE:
             attitude = self._loose(row)
         self.attitudes[row] = attitude
@@ -229,18 +245,24 @@ class Kinematics:
         turn, spin = self._pointing(shape.name, hinge.body, start, shape.name, self._stands_up(start))
         own = measured(self._numbers(turn).reshape(3, 3).T @ shape.axes)
         tilt = self.coordinates[-1].symbols[0]
-        return Attitude(turn * own, spin, tilt + exact(round(self.world.bodies.angle[hinge.body] - self.reader.value(tilt), 13)))
+        return Attitude(
+            turn * own, spin, tilt + exact(round(self.world.bodies.angle[hinge.body] - self.reader.value(tilt), 13))
+        )
 
     def _slide(self, joint: Joint, parent: End, child: End) -> Matrix:
         shape, direction = self.shapes[child.body], joint.direction
         square = np.count_nonzero(direction) == 1
         along = self.carried(parent.body, np.abs(direction) if square else direction)
         if any(self.attitudes[parent.body].spin):
-            return along * self._new("s", shape.name, child.body, f"how far {shape.name} has slid along {joint.name}", 0.0)[0]
+            return along * self._new("s", shape.name, child.body, f"{shape.name}'s slide along {joint.name}", 0.0)[0]
         # Measured from the ground, and from where it starts unless a parameter moves that.
         start = sympy.expand(shape.centre.dot(along))
         letter = "xyz"[np.abs(direction).argmax()] if square else "s"
-        meaning = f"{shape.name}.{letter}{_offset(_constant(start))}" if square else f"{shape.name}'s travel along {joint.name}"
+        meaning = (
+            f"{shape.name}.{letter}{_offset(_constant(start))}"
+            if square
+            else f"{shape.name}'s travel along {joint.name}"
+        )
         travel = self._new(letter, shape.name, child.body, meaning, self.reader.value(start - _constant(start)))[0]
         return along * (travel + _constant(start) - start - (self.point(parent) - parent.at).dot(along))
 
@@ -260,7 +282,9 @@ class Kinematics:
 
 
 def _constant(expression: Expr) -> Expr:
-    return expression.as_independent(*expression.free_symbols, as_Add=True)[0] if expression.free_symbols else expression
+    return (
+        expression.as_independent(*expression.free_symbols, as_Add=True)[0] if expression.free_symbols else expression
+    )
 
 
 def _offset(origin: Expr) -> str:

@@ -49,7 +49,11 @@ class Reader:
         self.parameters = {name: self.symbol(name, value) for name, value in world.parameters.items()}
         # A parameter defined by a sine is written out in geometry, so that lengths can simplify.
         defined = {normalise(name): spec.value for name, spec in world.file.document.params.items()}
-        formulas = {self.parameters[n]: self.scalar(None, defined[n], v) for n, v in world.parameters.items() if n not in world.overrides}
+        formulas = {
+            self.parameters[n]: self.scalar(None, defined[n], v)
+            for n, v in world.parameters.items()
+            if n not in world.overrides
+        }
         self._angular = {symbol: formula for symbol, formula in formulas.items() if formula.has(sympy.sin, sympy.cos)}
 
     def symbol(self, name: str, value: float) -> Expr:
@@ -81,7 +85,9 @@ class Reader:
         if tree is None:
             return exact(number)
         value = self.formula(entity, tree, Number(float(number)), sympy.Symbol)
-        return value if value.free_symbols or value.is_Rational or (value / sympy.pi).is_Rational else measured([value])[0]
+        return (
+            value if value.free_symbols or value.is_Rational or (value / sympy.pi).is_Rational else measured([value])[0]
+        )
 
     def vector(self, entity: int | None, trees: Any, numbers: Floats) -> Matrix:
         if trees is None:

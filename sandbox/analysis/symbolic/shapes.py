@@ -46,7 +46,9 @@ class Shape:
         if hasattr(spec, "mass"):
             self.mass = reader.scalar(entity, spec.mass, numbers.mass[0])
             self.drag = reader.scalar(entity, spec.drag, numbers.drag[0])
-            self.inertia = self.mass * (measured(numbers.inertia[0] / numbers.mass[0]) if gyration is None else gyration)
+            self.inertia = self.mass * (
+                measured(numbers.inertia[0] / numbers.mass[0]) if gyration is None else gyration
+            )
             if spec.inertia is not None:
                 self.inertia = reader.vector(entity, (spec.inertia * 3)[:3], numbers.inertia[0])
 
@@ -58,7 +60,11 @@ class Shape:
         own = (self.turn.T * vector).applyfunc(self._plain)
         if self.reader.world.settings.dimensions == 3:  # there, only a bar's own x axis is known in symbols
             first = int(self.numbers.shape[0] == BAR)
-            own[first:, 0] = own[first:, 0] if np.allclose(self.axes, np.eye(3)) else measured([self.reader.value(e) for e in own[first:]])
+            own[first:, 0] = (
+                own[first:, 0]
+                if np.allclose(self.axes, np.eye(3))
+                else measured([self.reader.value(e) for e in own[first:]])
+            )
         return own
 
     def _plain(self, entry: Expr) -> Expr:

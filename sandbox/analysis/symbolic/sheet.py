@@ -89,7 +89,11 @@ class Sheet:
         lines = []
         for title, equations in self.sections():
             width = max(len(equation.label) for equation in equations)
-            lines += [title, *(f"  {e.label + ':':{width + 3}}{e.text()}" if width else f"  {e.text()}" for e in equations), ""]
+            lines += [
+                title,
+                *(f"  {e.label + ':':{width + 3}}{e.text()}" if width else f"  {e.text()}" for e in equations),
+                "",
+            ]
         return "\n".join([*lines, "where", *(f"  {line}" for line in self.key())])
 
     def latex(self) -> str:
@@ -139,14 +143,22 @@ class _Text(StrPrinter):
         super().__init__({"order": "none"})
 
     def doprint(self, expression: Expr) -> str:
-        return re.sub(r"\*\*2\b(?!\.)", "²", super().doprint(expression)).replace("**", "^").replace("*", "·").replace("Min(", "min(").replace("Max(", "max(")
+        return (
+            re.sub(r"\*\*2\b(?!\.)", "²", super().doprint(expression))
+            .replace("**", "^")
+            .replace("*", "·")
+            .replace("Min(", "min(")
+            .replace("Max(", "max(")
+        )
 
     def bracketed(self, words: str) -> str:
         return f"({words})"
 
     def _print_Symbol(self, symbol: Expr) -> str:
         head, bar, tail = symbol.name.replace("Lcal", "ℒ").partition("_")
-        return pretty_symbol(symbol.name if tail.isdigit() else re.sub(r"^ell(?=\d*$)", "ℓ", head)) + (bar + tail) * (not tail.isdigit())
+        return pretty_symbol(symbol.name if tail.isdigit() else re.sub(r"^ell(?=\d*$)", "ℓ", head)) + (bar + tail) * (
+            not tail.isdigit()
+        )
 
     def _print_Unequality(self, test: Expr) -> str:
         return f"{self._print(test.lhs)} ≠ {self._print(test.rhs)}"

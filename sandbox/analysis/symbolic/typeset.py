@@ -1,27 +1,18 @@
 """Typesets equations with Matplotlib's mathtext, which needs no TeX."""
 
-from dataclasses import dataclass
+import re
 
 import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 from numpy.typing import NDArray
 
+from sandbox.analysis.background import Typeset
 from sandbox.analysis.charts import styled
 from sandbox.analysis.symbolic.sheet import Equation, Sheet
 
 Ink = NDArray[np.uint8]  # how much each pixel is covered
 SIZE = 17  # of the type, in the units that `width` is in
-
-
-@dataclass(frozen=True)
-class Typeset:
-    """Plain data, which can come back from another process."""
-
-    sections: list[tuple[str, list[tuple[str, str, Ink]]]]  # a title; and for each equation its label, text and picture
-    key: list[str]
-    latex: str
-    notices: list[str]
 
 
 def typeset(sheet: Sheet, width: float, density: float) -> Typeset:
@@ -36,9 +27,10 @@ def typeset(sheet: Sheet, width: float, density: float) -> Typeset:
 
 def _picture(equation: Equation, width: float, density: float) -> Ink:
     parser, font, gap = MathTextParser("agg"), FontProperties(size=SIZE * density), round(0.3 * SIZE * density)
-    placed, x, line = [], 0, 0
+    placed, x, line = list[tuple[int, int, int, Ink]](), 0, 0
     for piece in equation.latex():
         formula = piece.replace(r"\frac", r"\dfrac").replace(r"\text{", r"\mathdefault{")
+        formula = re.sub(r" (?=\\(sin|cos|tan|min|max|log|op))", r"\\,", formula)
         try:
             drawn = parser.parse("${}" + formula + "$", 72, font)
         except ValueError:  # mathtext knows only part of LaTeX

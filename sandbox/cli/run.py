@@ -9,6 +9,7 @@ from sandbox.errors import SceneError
 from sandbox.progress import progress_bar
 from sandbox.session.build import Build
 from sandbox.session.columns import Columns
+from sandbox.session.edits import latest_build
 from sandbox.session.file import Recording
 from sandbox.session.replay import Replay
 from sandbox.tables import write_cells, write_rows
@@ -16,8 +17,9 @@ from sandbox.world.quantities import default_columns
 
 
 def write_run(recording: Recording, every: float | None, asked: list[str] | None, path: Path | None) -> None:
-    replay, done, fault = Replay(Build(recording.setup), recording, every), 0, None
-    known = replay.latest_build()
+    build = Build(recording.setup)
+    replay, done, fault = Replay(build, recording, every), 0, None
+    known = latest_build(build, recording.log)
     names = [column.strip() for column in asked if column.strip() != "t"] if asked else default_columns(known.world)
     try:
         columns = Columns(known, names)

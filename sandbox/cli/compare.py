@@ -8,19 +8,13 @@ from rich.console import Console
 from rich.table import Table
 
 from sandbox.analysis.comparison import Comparison, Entry, compare
-from sandbox.cli.output import tell
-from sandbox.errors import SceneError
+from sandbox.cli.output import check_plot, tell
 from sandbox.progress import progress_bar
 from sandbox.session.build import Build, Setup
 
-PLOT_FORMATS = (".png", ".svg", ".pdf")
-
 
 def report_comparison(setup: Setup, plot: Path | None, as_json: bool) -> None:
-    if plot and plot.suffix.lower() not in PLOT_FORMATS:
-        raise SceneError(f"--plot writes {', '.join(PLOT_FORMATS)} files, not '{plot}'")
-    if plot and (plot.is_dir() or not plot.resolve().parent.is_dir()):
-        raise SceneError(f"cannot write '{plot}': it is a folder, or its folder does not exist")
+    check_plot(plot)
     with progress_bar("Comparing") as progress:
         comparison = compare(Build(setup), progress)
     tell(comparison.notices)

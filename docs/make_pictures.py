@@ -1,0 +1,47 @@
+"""`make pictures`: redraws the manual's pictures and the gallery's thumbnails with the product itself."""
+
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+import sandbox
+from sandbox.resources import shipped_scenes, thumbnail
+
+DOCS = Path(__file__).parent
+PICTURES = {
+    "ring.gif": "record ten-ball-ring --from 4 --to 7 --size 720x404 --fps 20 --show plots -o",
+    "forces.png": "record rod-pendulum --duration 4.6 --show plots --body bob1 -o",
+    "carts.png": "record coupled-oscillators --set c1=6 --set c2=6 --duration 2.45 "
+    "--show plots,inertia --body cart1 -o",
+    "comparison.png": "compare integrator-race --plot",
+    "resonance.png": "sweep coupled-oscillators --vary w=1:20:200 --measure max(abs(x1)) "
+    "--duration 60 --from 50 --set F=1 --plot",
+}
+MOMENTS = {
+    "ten-ball-ring": 9.33,
+    "rod-pendulum": 4.6,
+    "cart-pole": 0.06,
+    "wrecking-ball": 1.1,
+    "rolling-race": 1.2,
+    "newtons-cradle": 0.05,
+}
+
+
+def draw_thumbnail(name: str, folder: Path) -> None:
+    scene = sandbox.load(name)
+    simulation = scene.start(["auto"])
+    simulation.advance(MOMENTS.get(name, 3.4))
+    simulation.record(folder / "frame.png", size=(1024, 576), hide="title,clock,legend")
+    Image.open(folder / "frame.png").resize((512, 288), Image.Resampling.LANCZOS).save(thumbnail(name), quality=85)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        for scene_name in shipped_scenes():
+            draw_thumbnail(scene_name, Path(scratch))
+    for picture, command in PICTURES.items():
+        arguments = [sys.executable, "-m", "sandbox", *command.split(), str(DOCS / picture)]
+        subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)

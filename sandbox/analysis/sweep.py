@@ -1,0 +1,168 @@
+"""Runs a scene over a grid of one or two parameters, and reduces each run to a few numbers."""
+
+import math
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from sandbox.errors import RunError, SceneError
+from sandbox.physics.bundle import Floats
+from sandbox.scene.expression import Call, Expression, Name, evaluate, names_in
+from sandbox.scene.parameters import resolve
+from sandbox.scene.parser import REDUCTIONS, normalise, parse
+from sandbox.session.build import Build, Setup, seconds
+from sandbox.session.columns import Columns
+from sandbox.session.file import Recording
+from sandbox.session.lineup import lineup
+from sandbox.session.replay import Replay
+from sandbox.session.sampling import Progress
+
+MOST_RUNS = 1_000_000
+MOST_TASKS = 200
+WORTH_PROCESSES = 12.0  # seconds of work. Threads start at once, and run side by side while in the solver.
+
+Outcome = tuple[list[float], str]  # each measure, and why the run failed
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Index it by a parameter, a measure or "error", for an array with an axis for each parameter."""
+
+    axes: dict[str, Floats]
+    measures: dict[str, Floats]  # NaN where the run failed
+    errors: Any  # "" where it did not
+
+    def __getitem__(self, name: str) -> Any:
+        grids = dict(zip(self.axes, np.meshgrid(*self.axes.values(), indexing="ij"), strict=True))
+        return ({"error": self.errors} | grids | self.measures)[name]
+
+    def keys(self) -> list[str]:
+        return [*self.axes, *self.measures, "error"]
+
+
+def sweep(
+    build: Build,
+    vary: Mapping[str, Any],
+    measures: Sequence[str],
+    start: float,
+    executor: Executor | None,
+    progress: Progress,
+) -> Sweep:
+    axes = {normalise(name): _values(name, values) for name, values in vary.items()}
+    if not 1 <= len(axes) <= 2 or not measures:
+        raise SceneError("a sweep varies one or two parameters, and needs something to measure")
+    check_count(math.prod(map(len, axes.values())))
+    if seconds("the start of measuring", start, allow_zero=True) > build.duration:
+        raise SceneError(f"the runs last {build.duration:g} s, so measuring cannot start at {start:g} s")
+    for name in axes.keys() - build.world.parameters.keys():
+        resolve(build.setup.file, {name: 0})
+    lineup(build)
+    for measure in measures:
+        build.program(names_in(tree := parse(measure, over_time=True)))
+        if _varies(tree, build):
+            raise SceneError(
+                f"'{measure}' changes with time; reduce it with max, min, mean or last, as in max(abs(x1))"
+            )
+
+    points = [dict(zip(axes, point, strict=True)) for point in product(*(values.tolist() for values in axes.values()))]
+    outcomes = run_all(build.setup, points[:1], measures, start)  # here, so that any compiling is done once
+    began = time.perf_counter()
+    outcomes += run_all(build.setup, points[1:2], measures, start)
+    size = math.ceil(len(points) / MOST_TASKS)
+    with _pool(executor, (time.perf_counter() - began) * len(points)) as pool:
+        tasks = [
+            pool.submit(run_all, build.setup, points[at : at + size], measures, start)
+            for at in range(2, len(points), size)
+        ]
+        try:
+            for done, _ in enumerate(as_completed(tasks), 1):
+                progress(done / len(tasks))
+        finally:
+            for task in tasks:
+                task.cancel()
+    for at, task in zip(range(2, len(points), size), tasks, strict=True):
+        lost = [([math.nan] * len(measures), f"its worker failed: {task.exception()!r}")] * len(points[at : at + size])
+        outcomes += lost if task.exception() else task.result()
+    shape = [len(values) for values in axes.values()]
+    numbers, errors = (
+        np.array([values for values, _ in outcomes]),
+        np.array([error for _, error in outcomes], dtype=object),
+    )
+    return Sweep(axes, {name: numbers[:, at].reshape(shape) for at, name in enumerate(measures)}, errors.reshape(shape))
+
+
+def check_count(runs: float) -> None:
+    if runs > MOST_RUNS:
+        raise SceneError(f"a sweep may have at most {MOST_RUNS:,} runs")
+
+
+def run_all(setup: Setup, points: list[dict[str, float]], measures: Sequence[str], start: float) -> list[Outcome]:
+    trees, outcomes = [parse(measure, over_time=True) for measure in measures], list[Outcome]()
+    for point in points:
+        try:
+            outcomes.append((_run(setup.with_parameters(point), trees, start), ""))
+        except (SceneError, RunError) as error:
+            outcomes.append(([math.nan] * len(trees), str(error)))
+    return outcomes
+
+
+def _run(setup: Setup, trees: list[Expression], start: float) -> list[float]:
+    build, names = Build(setup), list(dict.fromkeys(["t", *(name for tree in trees for name in names_in(tree))]))
+    replay, columns = Replay(build, Recording(setup), None), Columns(build, names)
+    values = np.vstack([columns.read_soundly(*batch) for batch in replay.batches(lambda _: None)])
+    replay.conclude()
+    if not len(values := values[values[:, 0] >= start * (1 - 1e-12)]):
+        raise RunError(f"the run ended before {start:g} s")
+    scope = dict(zip(names, values.T, strict=True)) | build.world.parameters
+    results = [float(_reduced(tree, scope)) for tree in trees]
+    if np.isnan(results).any():
+        raise RunError("a measure is not a number")
+    return results
+
+
+def _reduced(tree: Expression, scope: dict[str, Any]) -> Any:
+    if not isinstance(tree, Call):
+        return evaluate(tree, scope, lambda: math.nan)
+    arguments = {str(place): _reduced(argument, scope) for place, argument in enumerate(tree.arguments)}
+    if tree.operation not in REDUCTIONS or len(arguments) > 1:
+        return evaluate(Call(tree.operation, tuple(Name((name,)) for name in arguments)), arguments, lambda: math.nan)
+    times, values = scope["t"], np.broadcast_to(arguments["0"], scope["t"].shape)
+    if tree.operation == "mean" and len(times) > 1:
+        return np.trapezoid(values, times) / np.ptp(times)
+    return {"max": values.max(), "min": values.min()}.get(tree.operation, values[-1])
+
+
+def _varies(tree: Expression, build: Build) -> bool:
+    if isinstance(tree, Call):
+        reduces = tree.operation in REDUCTIONS and len(tree.arguments) == 1
+        return not reduces and any(_varies(argument, build) for argument in tree.arguments)
+    return isinstance(tree, Name) and tree.text not in build.world.parameters
+
+
+def _values(name: str, given: Any) -> Floats:
+    try:
+        values = np.atleast_1d(np.asarray(given, dtype=float))
+    except (TypeError, ValueError):
+        values = np.zeros(0)
+    if values.ndim > 1 or not len(values) or not np.isfinite(values).all():
+        raise SceneError(f"the values of '{name}' must be a list of finite numbers")
+    return values
+
+
+@contextmanager
+def _pool(executor: Executor | None, work: float) -> Iterator[Executor]:
+    from loky import ProcessPoolExecutor, cpu_count  # its count heeds a container's limits
+
+    if executor:
+        yield executor
+    else:
+        with (ProcessPoolExecutor if work > WORTH_PROCESSES / cpu_count() * 2 else ThreadPoolExecutor)(
+            cpu_count()
+        ) as pool:
+            yield pool

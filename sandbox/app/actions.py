@@ -1,0 +1,87 @@
+"""What each key and button does."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sandbox.edit.moving import duplicate
+from sandbox.edit.references import delete
+from sandbox.session.commands import Pause, Restart, SetSpeed, SingleStep
+from sandbox.ui.controls import SPEEDS, Action
+
+if TYPE_CHECKING:
+    from sandbox.app.desk import Desk
+    from sandbox.app.window import Window
+
+ALWAYS = ("quit", "theme", "present", "gallery")  # these need no scene
+
+
+def window_actions(window: "Window") -> dict[str, Action]:
+    def on_desk(action: Callable[["Desk"], object]) -> Callable[[], object]:
+        return lambda: window.desk and action(window.desk)
+
+    table: dict[str, tuple[str, str, Callable[[], object]]] = {
+        "pause": ("space", "Pause or play", on_desk(lambda desk: desk.submit(Pause(not desk.session.paused)))),
+        "step": ("right|.", "One step", on_desk(_step)),
+        "back": ("left|,", "Back a second", on_desk(_go_back)),
+        "restart": ("home|backspace", "Restart", on_desk(_restart)),
+        "slower": ("-|[-]", "Slower", on_desk(lambda desk: _shift_speed(desk, -1))),
+        "faster": ("+|=|[+]", "Faster", on_desk(lambda desk: _shift_speed(desk, 1))),
+        "view": ("v", "Flat or 3D view", on_desk(_toggle_view)),
+        "frame": ("f", "Frame the motion", on_desk(lambda desk: desk.screen.reframe())),
+        "forces": ("a", "Force arrows on every body", on_desk(lambda desk: desk.screen.toggle("forces"))),
+        "record": ("r", "Start or stop recording", window.toggle_recording),
+        "export": ("e", "Export what was played", on_desk(lambda desk: window.exporter.toggle(desk.screen))),
+        "build": ("b", "Build", on_desk(lambda desk: desk.show_tab("Scene" if desk.tab == "Build" else "Build"))),
+        "undo": ("ctrl+z", "Undo", on_desk(lambda desk: desk.lab.later(desk.lab.editor.undo))),
+        "redo": ("ctrl+y|ctrl+shift+z", "Redo", on_desk(lambda desk: desk.lab.later(desk.lab.editor.redo))),
+        "duplicate": ("ctrl+d", "Duplicate", on_desk(_duplicate)),
+        "delete": ("delete", "Delete", on_desk(_delete)),
+        "save": ("ctrl+s", "Save", on_desk(lambda desk: desk.saver.save())),
+        "save as": ("ctrl+shift+s", "Save under another name", on_desk(lambda desk: desk.saver.ask())),
+        "gallery": ("g", "Gallery", window.toggle_gallery),
+        "next": ("page down", "Next scene", lambda: window.shift_scene(1)),
+        "previous": ("page up", "Previous scene", lambda: window.shift_scene(-1)),
+        "panel": ("p", "Show or hide the panel", on_desk(lambda desk: desk.screen.toggle("plots"))),
+        "theme": ("t", "Light or dark theme", window.toggle_theme),
+        "present": ("f5", "Presentation mode", window.toggle_presentation),
+        "help": ("h|f1", "Help", lambda: setattr(window, "helping", not window.helping)),
+        "quit": ("ctrl+q", "Quit", window.quit),
+    }
+    return {name: Action(tuple(keys.split("|")), words, perform) for name, (keys, words, perform) in table.items()}
+
+
+def _step(desk: "Desk") -> None:
+    desk.attempt(desk.lab.editor.reassert)
+    desk.submit(SingleStep())
+
+
+def _restart(desk: "Desk") -> None:
+    desk.attempt(desk.lab.editor.reassert)
+    desk.submit(Restart())
+
+
+def _go_back(desk: "Desk") -> None:
+    desk.submit(Pause(True))
+    desk.session.scrub(max(desk.session.position - desk.lab.world.settings.speed, 0))
+
+
+def _shift_speed(desk: "Desk", by: int) -> None:
+    desk.submit(SetSpeed(SPEEDS[min(max(SPEEDS.index(desk.session.speed) + by, 0), len(SPEEDS) - 1)]))
+
+
+def _toggle_view(desk: "Desk") -> None:
+    desk.screen.camera.flat = not desk.screen.camera.flat
+    desk.screen.reframe()
+
+
+def _duplicate(desk: "Desk") -> None:
+    lab, stage = desk.lab, desk.screen.picture.stage
+    if name := desk.screen.selected:
+        width = 2 * lab.world.bodies.extent[lab.world.row(lab.world.bodies, name) or 0].max()
+        shift = lab.plane.snapped(desk.screen.picture, lab.plane.axes[0] * (width + stage.grid_spacing / 2))
+        lab.edit(lambda draft, world: duplicate(draft, world, name, shift))
+
+
+def _delete(desk: "Desk") -> None:
+    if name := desk.screen.selected:
+        desk.lab.edit(lambda draft, world: delete(draft, world, name))

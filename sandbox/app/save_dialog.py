@@ -1,0 +1,71 @@
+"""Saving the scene, and asking before unsaved edits are left behind."""
+
+import os
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from imgui_bundle import imgui
+from platformdirs import user_documents_path
+
+from sandbox.files import file_name, make_folder
+from sandbox.ui.lab import Lab
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import dialog, text
+
+WIDTH = 440.0
+
+
+class SaveDialog:
+    def __init__(self, lab: Lab) -> None:
+        self.lab, self.is_open, self._typed = lab, False, ""
+        self._then: Callable[[], None] | None = None
+
+    def save(self) -> None:
+        """At once, where the scene has a file that holds nothing newer."""
+        editor = self.lab.editor
+        if (path := editor.path) and not editor.problem:
+            self.lab.later(lambda: self._write(path))
+        else:
+            self.ask()
+
+    def ask(self, then: Callable[[], None] | None = None) -> None:
+        stem = file_name(self.lab.loop.build.setup.file.name)
+        free = (user_documents_path() / f"{stem}{f'-{number}' * (number > 1)}.toml" for number in count(1))
+        self._typed = str(self.lab.editor.path or next(path for path in free if not path.exists()))
+        self.is_open, self._then = True, then
+
+    def leave(self, then: Callable[[], None]) -> None:
+        if self.lab.editor.unsaved:
+            self.ask(then)
+        else:
+            then()
+
+    def draw(self) -> None:
+        if not self.is_open:
+            return
+        with dialog("Save your changes first?" if self._then else "Save the scene", self.lab.screen.area):
+            imgui.set_next_item_width(WIDTH)
+            _, self._typed = imgui.input_text("##file", self._typed)
+            entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
+            typed = os.path.expanduser(self._typed.strip())  # noqa: PTH111, which unlike pathlib never raises
+            path = Path(typed + ".toml" * (not typed.lower().endswith(".toml")))
+            if imgui.button("Save", (90, 0)) or entered:
+                self.lab.later(lambda: self._write(path))
+            imgui.same_line()
+            if self._then and imgui.button("Discard", (90, 0)):
+                self.is_open = False
+                self._then()
+            imgui.same_line()
+            self.is_open &= not imgui.button("Cancel", (90, 0))
+            if os.path.exists(path) and (path != self.lab.editor.path or self.lab.editor.problem):  # noqa: PTH110
+                text("This replaces the file of that name.", theme.warning)
+
+    def _write(self, path: Path) -> None:
+        if path.parent == user_documents_path():
+            make_folder(path.parent)
+        self.lab.editor.save(path)
+        self.lab.say(f"Saved {path}")
+        then, self._then, self.is_open = self._then if self.is_open else None, None, False
+        if then:
+            then()

@@ -1,0 +1,53 @@
+"""`sandbox sweep`: a row of CSV for each run, and a plot."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from sandbox.analysis.sweep import check_count, sweep
+from sandbox.cli.options import number
+from sandbox.cli.output import check_plot, tell, text_output
+from sandbox.errors import RunError, SceneError
+from sandbox.files import check_writable
+from sandbox.physics.bundle import Floats
+from sandbox.progress import progress_bar
+from sandbox.scene.parser import normalise
+from sandbox.session.build import Build, Setup
+from sandbox.tables import write_cells
+
+
+def write_sweep(
+    setup: Setup, vary: list[str], measures: list[str], start: float, path: Path | None, plot: Path | None
+) -> None:
+    check_plot(plot)
+    if path and not path.exists() and str(path) != "-":
+        check_writable(path)
+    axes = dict(map(_axis, vary))
+    if len(axes) < len(vary):
+        raise SceneError("--vary names one parameter twice")
+    with progress_bar("Sweeping") as progress:
+        table = sweep(build := Build(setup), axes, [measure.strip() for measure in measures], start, None, progress)
+    with text_output(path) as stream:
+        write_cells(stream, names := table.keys())
+        for row in zip(*(table[name].ravel().tolist() for name in names), strict=True):
+            write_cells(stream, row)
+    if plot:
+        from sandbox.analysis.sweep_plot import draw_sweep
+
+        draw_sweep(table, build.world, plot)
+    if failures := [error for error in table.errors.ravel() if error]:
+        if len(failures) == table.errors.size:
+            raise RunError(f"every run failed; the first: {failures[0]}")
+        tell([f"{len(failures)} of {table.errors.size} runs failed, and are marked. The first: {failures[0]}"])
+
+
+def _axis(given: str) -> tuple[str, Floats]:
+    name, _, span = normalise(given).partition("=")
+    if span.count(":") != 2:
+        raise SceneError(f"--vary takes NAME=FIRST:LAST:COUNT, such as w=1:20:200, not '{given}'")
+    first, last, count = (number("--vary", part) or 0.0 for part in span.split(":"))
+    check_count(count)
+    if not (count >= 1 and count.is_integer() and math.isfinite(last - first)):
+        raise SceneError(f"--vary needs finite ends and a whole count from 1 up, unlike '{given}'")
+    return name.strip(), np.array([float(f"{value:.15g}") for value in np.linspace(first, last, int(count))])

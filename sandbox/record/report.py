@@ -1,0 +1,115 @@
+"""One self-contained page about a scene: its picture, free-body diagrams, equations, modes and plots."""
+
+import base64
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import jinja2
+import numpy as np
+from PIL import Image
+
+from sandbox.analysis.free_body import FreeBodies
+from sandbox.analysis.linear.plot import draw_findings
+from sandbox.analysis.linear.study import Findings
+from sandbox.analysis.linear.words import sections
+from sandbox.analysis.symbolic.sheet import Sheet
+from sandbox.analysis.symbolic.typeset import typeset
+from sandbox.errors import RunError
+from sandbox.files import write_text
+from sandbox.record.export import export
+from sandbox.record.shot import Shot
+from sandbox.render.context import open_context
+from sandbox.resources import shipped
+from sandbox.session.build import Build
+from sandbox.session.file import Recording
+from sandbox.session.session import Session
+from sandbox.ui.free_body import SIZE, draw_diagram
+from sandbox.ui.gui import Gui
+from sandbox.ui.plots import traces_of
+from sandbox.ui.widgets import card, text, window_box
+from sandbox.view.forces import ArrowScales
+from sandbox.view.picture import Picture
+from sandbox.view.stage import Stage
+
+MOMENT = 0.037  # of the duration: at the very start, most forces are still zero
+MOST_DIAGRAMS, MOST_PLOTS = 6, 8
+DENSITY, EQUATION_WIDTH = 2, 680
+
+
+def write_report(path: Path, build: Build, sheet: Sheet | None, found: Findings | None, notices: list[str]) -> None:
+    session = Session(build)
+    picture, loop = Picture(session, Stage(build)), session.loop
+    loop.run(loop.steps_to(MOMENT * build.duration))
+    page: dict[str, Any] = {"title": build.setup.file.title, "document": build.setup.file.document, "moment": loop.time}
+    try:
+        page |= {"picture": _scene_picture(build, loop.time), "diagrams": _diagrams(picture)}
+    except RunError as error:
+        notices = [*notices, f"There are no pictures: {error}"]
+    loop.run(loop.steps_to(build.duration))
+    plots = [traces_of(loop, picture.runners(), index) for index in range(len(loop.watchlist.plots[:MOST_PLOTS]))]
+    page["plots"] = [(traces.title, _embedded(traces.write_chart)) for traces in plots]
+    if sheet:
+        page["sheet"] = set_sheet = typeset(sheet, EQUATION_WIDTH, DENSITY)
+        page["equations"] = [
+            (title, [(label, words, _embedded_ink(ink), ink.shape[1] / DENSITY) for label, words, ink in equations])
+            for title, equations in set_sheet.sections
+        ]
+    if found:
+        page |= {"linear": sections(found), "response": _embedded(lambda stream: draw_findings(found, stream))}
+    template = jinja2.Template((shipped("assets") / "report.html").read_text(encoding="utf-8"), autoescape=True)
+    write_text(
+        path,
+        template.render(
+            page, notices=dict.fromkeys([*notices, *session.notices()]), source=build.setup.file.source.text
+        ),
+    )
+
+
+def _embedded(write: Callable[[BytesIO], object]) -> str:
+    write(stream := BytesIO())
+    return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()
+
+
+def _embedded_ink(ink: Any) -> str:
+    return _embedded(lambda stream: Image.fromarray(255 - ink).save(stream, "PNG"))
+
+
+def _scene_picture(build: Build, time: float) -> str:
+    with TemporaryDirectory() as folder:
+        shot = Shot(Path(folder) / "scene.png", (1440, 720), end=time, hide="title,clock,legend", theme="light")
+        export(Recording(build.setup), shot, lambda _: None)
+        return _embedded(lambda stream: stream.write(shot.path.read_bytes()))
+
+
+def _diagrams(picture: Picture) -> list[tuple[str, str]]:
+    build, leader, size = picture.build, picture.loop.leader, (DENSITY * int(SIZE[0] + 30), DENSITY * 400)
+    context = open_context(headless=True)
+    gui, target, drawn = Gui(context, "light"), context.framebuffer(context.renderbuffer(size)), []
+    try:
+        for diagram in FreeBodies(build, build.world.moving[:MOST_DIAGRAMS]).diagrams(leader.latest):
+            name = build.world.names[build.world.bodies.entity[diagram.body]]
+            arrows = ArrowScales().arrows([diagram], picture.pose(leader), {"forces", "inertia"}, None, 1.0)
+            for _ in range(3):  # ImGui sizes its windows from the frames before
+                gui.begin(size, DENSITY, 1.0)
+                with card(name, (0, 0)):
+                    text(name)
+                    draw_diagram(
+                        build.world,
+                        diagram,
+                        arrows,
+                        np.eye(3)[[0, 2 if build.world.settings.up == "z" and not build.model.planar else 1]],
+                    )
+                    height = DENSITY * window_box()[3]
+                lists = gui.end()
+            target.clear(1, 1, 1, 1)
+            gui.draw(lists, target)
+            image = Image.frombytes("RGB", size, target.read()).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+            drawn.append((name, _embedded(partial(image.crop((0, 0, size[0], height)).save, format="PNG"))))
+    finally:
+        gui.close()
+        context.release()
+    return drawn

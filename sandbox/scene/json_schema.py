@@ -1,0 +1,56 @@
+"""A JSON Schema of scene files, with which editors complete and check them."""
+
+from typing import Any, get_args
+
+from sandbox.scene import fields
+from sandbox.scene.reference import CHOICES, MEANINGS
+from sandbox.scene.schema import Document, Table, table_class
+
+_SCALAR = {"type": ["number", "string"]}
+_VECTOR = {"type": "array", "items": _SCALAR}
+_POINT_OF_BODY = {"type": "object", "properties": {"body": {"type": "string"}, "at": _VECTOR}, "required": ["body"]}
+_BY_READER = {
+    fields.Scalar: _SCALAR,
+    fields.Labelled: _SCALAR,
+    fields.Flag: {"type": ["boolean", "number", "string"]},
+    fields.Vector: _VECTOR,
+    fields.Scalars: {"anyOf": [_SCALAR, _VECTOR]},
+    fields.Identifier: {"type": "string"},
+    fields.End: {"anyOf": [{"type": "string"}, _VECTOR, _POINT_OF_BODY]},
+}
+
+
+def json_schema() -> dict[str, Any]:
+    """Of a tidy file: the sandbox itself also forgives letter case and a lone `[ball]`."""
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Physics sandbox scene", **_table(Document)}
+
+
+def _table(table: type[Table]) -> dict[str, Any]:
+    properties = {}
+    for key, name in table.attributes().items():
+        field = table.model_fields[name]
+        if key in MEANINGS:
+            kind = {"enum": list(CHOICES[key])} if key in CHOICES else _value(field.rebuild_annotation())
+            properties[key] = {"description": MEANINGS[key], **kind}
+        elif key == "params":
+            properties[key] = {
+                "type": "object",
+                "additionalProperties": {"anyOf": [_value(fields.Flag), _table(table_class(key))]},
+            }
+        else:
+            inner = _table(table_class(key))
+            properties[key] = {"type": "array", "items": inner} if field.default == () else inner
+    required = [key for key, name in table.attributes().items() if table.model_fields[name].is_required()]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def _value(annotation: Any) -> dict[str, Any]:
+    for reader, schema in _BY_READER.items():
+        if annotation == reader:
+            return schema  # type: ignore[return-value]
+    if annotation in (str, int):
+        return {"type": "string" if annotation is str else "integer"}
+    inner = _value(get_args(annotation)[0])
+    if fields.OneOrMore in get_args(annotation):
+        return {"anyOf": [inner, inner["items"]]}
+    return {"type": "array", "items": inner} if getattr(annotation, "__origin__", None) is list else inner

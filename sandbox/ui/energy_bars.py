@@ -1,0 +1,60 @@
+"""Bars for each body's energy, beside the whole scene's account."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from sandbox.ui.lab import Lab
+from sandbox.ui.plots import series_color
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import dot, figure, packed, text, text_size
+from sandbox.world.quantities import ACCOUNT
+
+MOST_BODIES = 10
+NAME_WIDTH, FIGURE_WIDTH, ROW = 74.0, 70.0, 16.0
+KINETIC, POTENTIAL, OTHER = range(3)
+
+
+class EnergyBars:
+    def __init__(self) -> None:
+        self._range = np.zeros(2)  # J: it widens at once, and narrows slowly
+
+    def draw(self, lab: Lab) -> None:
+        world, selected = lab.world, lab.screen.selected_body
+        rows = [
+            *world.moving[: MOST_BODIES - 1].tolist(),
+            *([selected] if selected else world.moving[MOST_BODIES - 1 : MOST_BODIES]),
+        ]
+        names = [world.names[world.bodies.entity[row]] for row in dict.fromkeys(rows)]
+        own = [f"{name}.{part}" for name in names for part in ("kinetic", "potential")]
+        values = np.nan_to_num(
+            lab.loop.build.read(lab.loop.leader.latest, *own, *(f"energy.{part}" for part in ACCOUNT))
+        )
+        self._range = np.array([min(0.999 * self._range[0], values.min()), max(0.999 * self._range[1], values.max())])
+        with text_size(13.5):
+            for kind, words in ((KINETIC, "kinetic"), (POTENTIAL, "potential (a body's is that of its height)")):
+                dot(series_color(kind))
+                text(words, theme.muted)
+                imgui.same_line()
+            imgui.new_line()
+            for name, parts in zip(names, values[: len(own)].reshape(-1, 2).tolist(), strict=True):
+                self._row(name, dict(enumerate(parts)))
+            if len(world.moving) > len(names):
+                text(f"and {len(world.moving) - len(names):,} more: click one to see it here", theme.muted)
+            imgui.separator()
+            for kind, (part, value) in enumerate(zip(ACCOUNT, values[len(own) :].tolist(), strict=True)):
+                self._row(part, {min(kind, OTHER): value})
+
+    def _row(self, name: str, parts: dict[int, float]) -> None:
+        corner, canvas = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
+        width = imgui.get_content_region_avail().x - NAME_WIDTH - FIGURE_WIDTH
+        scale = width / (np.ptp(self._range) or 1)
+        zero, height = corner.x + NAME_WIDTH - self._range[0] * scale, (ROW - 3) / len(parts)
+        canvas.add_text(corner, packed(theme.text), name if len(name) < 12 else name[:10] + "…")
+        for place, (kind, value) in enumerate(parts.items()):
+            top, (left, right) = corner.y + 1 + place * height, sorted((zero, zero + value * scale))
+            canvas.add_rect_filled((left, top), (right, top + height), packed(series_color(kind)))
+        canvas.add_line((zero, corner.y - 1), (zero, corner.y + ROW), packed(theme.muted))
+        canvas.add_text(
+            (corner.x + NAME_WIDTH + width + 6, corner.y), packed(theme.muted), f"{figure(sum(parts.values()))} J"
+        )
+        imgui.dummy((1, ROW - imgui.get_style().item_spacing.y + 1))

@@ -1,0 +1,150 @@
+"""The Measure tab: a plot of anything, with cursors, a spectrum, a period timer and export."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui, implot
+from platformdirs import user_documents_path
+
+from sandbox.analysis.signals import period
+from sandbox.analysis.traces import Trace, Traces
+from sandbox.edit.draft import Draft
+from sandbox.edit.typed import understood
+from sandbox.files import stamped_path
+from sandbox.ui.energy_bars import EnergyBars
+from sandbox.ui.lab import Lab
+from sandbox.ui.plots import draw_key, plotting, traces_of
+from sandbox.ui.rulers import Rulers
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import SMALL, choose, dot, figure, note, rgba, share_of_row, text, text_size, tip, toggle
+from sandbox.world.quantities import suggestions
+from sandbox.world.world import World
+
+HEIGHT = 190.0
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.rulers, self._bars = Rulers(), EnergyBars()
+        self._typed = {"y": "", "x": "t"}
+        self._chosen, self._spectral = 0, False
+        self._cursors: list[float] = []  # as shares of the width, so that they stay in view
+
+    def draw(self, lab: Lab) -> None:
+        self._draw_new_plot(lab)
+        plots = lab.loop.watchlist.plots
+        self._chosen = min(self._chosen, len(plots) - 1)
+        imgui.set_next_item_width(-34)
+        if (picked := choose("##plot", plots[self._chosen].name, [plot.name for plot in plots])) is not None:
+            self._chosen = picked
+        imgui.same_line(spacing=4)
+        imgui.begin_disabled(not lab.world.plots)
+        if imgui.button(icons.ICON_FA_TRASH, (30, 0)):
+            lab.edit(lambda draft, _, place=plots[self._chosen].x.value.location[:2]: draft.remove(place))  # type: ignore[misc]
+        imgui.end_disabled()
+        tip("Remove this plot")
+
+        timed = traces_of(lab.loop, lab.screen.runners, self._chosen)
+        shown = timed.spectra() if self._spectral else timed
+        with text_size(13.5):
+            draw_key(plots[self._chosen])
+            imgui.new_line()
+            with plotting("##scope", shown, HEIGHT, lab.loop, labelled=True) as limits:
+                self._drag_cursors(limits)
+        self._draw_buttons(lab, shown)
+        with text_size(SMALL):
+            self._draw_readings(shown, limits)
+            imgui.separator_text("Period timer")
+            self._draw_periods(timed)
+            self.rulers.draw_switches(lab)
+            imgui.separator_text("Energy")
+        self._bars.draw(lab)
+
+    def _draw_new_plot(self, lab: Lab) -> None:
+        entered = False
+        for axis, words, hint, room in (("y", "Plot", "a quantity or expression", 0), ("x", "against", "t", 56)):
+            imgui.align_text_to_frame_padding()
+            text(words)
+            imgui.same_line(72)
+            imgui.set_next_item_width(-24 - room)
+            _, self._typed[axis] = imgui.input_text_with_hint(f"##{axis}", hint, self._typed[axis])
+            entered |= imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
+            imgui.same_line(spacing=2)
+            known = suggestions(lab.world, lab.screen.selected)
+            if (
+                picked := choose(
+                    f"##known {axis}", "", known, imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left
+                )
+            ) is not None:
+                self._typed[axis] = known[picked]
+        imgui.same_line(spacing=6)
+        if (imgui.button("Add", (-1, 0)) or entered) and self._typed["y"].strip():
+            lab.later(lambda: self._add_plot(lab))
+
+    def _add_plot(self, lab: Lab) -> None:
+        def add(draft: Draft, _: World) -> None:
+            x = self._typed["x"].strip() or "t"
+            draft.add("plot", ({} if x == "t" else {"x": x}) | {"y": understood("plot", "y", self._typed["y"])})
+
+        lab.editor.change(add)
+        self._chosen, self._typed["y"] = len(lab.world.plots) - 1, ""
+
+    def _draw_buttons(self, lab: Lab, shown: Traces) -> None:
+        width = share_of_row(4)
+        if toggle("Cursors", bool(self._cursors), width):
+            self._cursors = [] if self._cursors else [0.3, 0.7]
+        imgui.same_line(spacing=4)
+        self._spectral ^= toggle("Spectrum", self._spectral, width)
+        for suffix, write in ((".csv", shown.write_table), (".png", shown.write_chart)):
+            imgui.same_line(spacing=4)
+            if imgui.button(suffix[1:].upper(), (width, 0)):
+                lab.later(lambda suffix=suffix, write=write: _export(lab, suffix, write))  # type: ignore[misc]
+            tip("Save this plot in your documents folder")
+
+    def _drag_cursors(self, limits: tuple[float, float]) -> None:
+        for index, share in enumerate(self._cursors if np.isfinite(limits[0]) else ()):
+            place = implot.drag_line_x(index, limits[0] + share * (limits[1] - limits[0]), rgba(theme.text), 1.2)[1]
+            self._cursors[index] = min(max((place - limits[0]) / (limits[1] - limits[0]), 0.0), 1.0)
+
+    def _draw_readings(self, shown: Traces, limits: tuple[float, float]) -> None:
+        leading = [trace for trace in shown.traces if trace.leads]
+        if self._spectral:
+            peak = leading[0].x[leading[0].y.argmax()]
+            note(f"{leading[0].label} peaks at {figure(peak)} Hz, or {figure(2 * np.pi * peak)} rad/s.")
+        if self._cursors:
+            places = [limits[0] + share * (limits[1] - limits[0]) for share in self._cursors]
+            rows = [(shown.x_label, places)] + [(t.label, [_nearest(t, place) for place in places]) for t in leading]
+            for name, (first, second) in rows:
+                for column, words in ((0, name[:16]), (122, figure(first, 5)), (190, figure(second, 5))):
+                    if column:
+                        imgui.same_line(column)
+                    text(words)
+                imgui.same_line(256)
+                text(f"Δ {figure(second - first, 4)}", theme.muted)
+
+    def _draw_periods(self, timed: Traces) -> None:
+        for trace in reversed([trace for trace in timed.traces if trace.series == 0]):
+            found = period(trace.times, trace.y)
+            dot(trace.tint)
+            text(trace.solver)
+            imgui.same_line(130)
+            if found is None:
+                text("waiting for a whole swing", theme.muted)
+            else:
+                text(f"{found[0]:#.5g} s")
+                imgui.same_line()
+                text(f"of {trace.label}" if found[1] else "on average; it varies", theme.muted)
+
+
+def _nearest(trace: Trace, place: float) -> float:
+    """Between samples where x only rises; otherwise at the last sample that is as near as any."""
+    if (np.diff(trace.x) > 0).all():
+        return float(np.interp(place, trace.x, trace.y))
+    return float(trace.y[::-1][np.nan_to_num(np.abs(trace.x[::-1] - place), nan=np.inf).argmin()])
+
+
+def _export(lab: Lab, suffix: str, write: Callable[[Path], None]) -> None:
+    write(path := stamped_path(user_documents_path(), lab.loop.build.setup.file.name, suffix))
+    lab.say(f"Wrote {path}")

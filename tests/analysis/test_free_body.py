@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from support import SMOOTH, G, bar, build, shipped
+
+from sandbox.analysis.free_body import FreeBodies
+from sandbox.analysis.signals import period, spectrum
+from sandbox.physics.state import view_state
+from sandbox.resources import shipped_scenes
+from sandbox.session.commands import Grab
+from sandbox.session.loop import Loop
+
+
+def diagrams(loop, solver=None):
+    found = FreeBodies(loop.build, loop.build.world.moving).diagrams(loop.lane(solver).latest)
+    return {loop.build.world.names[loop.build.world.bodies.entity[diagram.body]]: diagram for diagram in found}
+
+
+def forces(diagram):
+    return {load.name: load.force for load in diagram.loads}
+
+
+@pytest.mark.parametrize("name", shipped_scenes())
+def test_the_arrows_on_each_body_sum_to_mass_times_acceleration(name):
+    loop = Loop(shipped(name, ["auto"]))
+    world = loop.build.world
+    loop.run(60)
+    held = world.moving[-1]
+    loop.apply(Grab(world.names[world.bodies.entity[held]], (0, 0, 0), tuple(loop.leader.shown().position[held])))
+    loop.run(5)
+    found, frames = diagrams(loop).values(), loop.leader.latest
+    largest = max(np.abs(load.force).max() for diagram in found for load in diagram.loads)
+    for diagram in found:
+        assert sum(load.force for load in diagram.loads) == pytest.approx(diagram.mass_acceleration, abs=1e-6 * largest)
+
+    if not len(frames.touches) and name != "gas":  # and that acceleration is the one with which it moves on
+        later = loop.leader.solver.advance(np.array([loop.time + 1e-5 * loop.build.dt]))
+        change = np.subtract(*(view_state(loop.build.model, each.states[0]).motion for each in (later, frames)))
+        for diagram in found:
+            force = world.bodies.mass[diagram.body] * change[diagram.body] / (1e-5 * loop.build.dt)
+            assert force == pytest.approx(diagram.mass_acceleration, abs=1e-4 * largest)
+
+
+def test_the_first_cart_has_six_horizontal_arrows():
+    loop = Loop(shipped("coupled-oscillators"))
+    loop.run(300)
+    x1, x2, v1, v2, t = map(loop.value, ("x1", "x2", "cart1.vx", "cart2.vx", "t"))
+    cart = diagrams(loop)["cart1"]
+    laws = {"f1": 4 * np.sin(5 * t), "spring1": -100 * x1, "spring2": 100 * (x2 - x1)}
+    laws |= {"damper1": -0.5 * v1, "damper2": 0.5 * (v2 - v1)}
+    assert {name: force[0] for name, force in forces(cart).items() if abs(force[0]) > 1e-9} == pytest.approx(laws)
+    assert cart.inertial.force[0] == pytest.approx(-sum(laws.values()))
+
+
+def test_the_rod_splits_along_and_across_and_carries_power():
+    loop = Loop(shipped("rod-pendulum"))
+    assert [forces(bob)["rod, across"][1] for bob in diagrams(loop).values()] == pytest.approx([3.924, -1.962])
+    loop.run(60)
+    first, second = diagrams(loop).values()
+    flow = loop.value("f2*omega*h2")
+    assert [first.powers["rod"], second.powers["rod"]] == pytest.approx([-flow, flow])
+    assert flow > 1
+
+
+def test_pymunk_shows_the_sum_of_joints_that_it_cannot_tell_apart():
+    loop = Loop(shipped("double-pendulum"))
+    loop.run(100)
+    upper, lower = diagrams(loop, "pymunk").values()
+    assert (list(forces(upper)), list(forces(lower))) == (["gravity", "sum of joints"], ["gravity", "lower"])
+    exact = forces(diagrams(loop)["bob1"])
+    assert forces(upper)["sum of joints"] == pytest.approx(exact["upper"] + exact["lower"], abs=1)
+
+
+def test_only_redundant_joints_are_called_indeterminate():
+    pins = [{"name": "left", "joins": "beam", "at": [0, 0]}, {"name": "right", "joins": "beam", "at": [2, 0]}]
+    rod = {"name": "hanger", "between": ["beam", "load"]}
+    loop = Loop(
+        build(
+            world=SMOOTH,
+            bar=bar("beam", [0, 0], [2, 0]),
+            ball={"name": "load", "position": [1, -1]},
+            hinge=pins,
+            rod=rod,
+        )
+    )
+    beam = diagrams(loop)["beam"]
+    assert {load.name for load in beam.loads if load.indeterminate} == {"left", "right"}
+    assert forces(beam)["left"] == pytest.approx([0, G, 0], abs=1e-5)
+
+
+def test_the_period_timer_and_the_spectrum_read_the_pendulum():
+    loop = Loop(shipped("rod-pendulum", ["auto"]))
+    loop.run(1200)
+    times, omega = loop.recent(loop.leader)[[0, loop.watchlist.labels.index("omega")]]
+    assert period(times, omega) == (pytest.approx(2.161534, abs=2e-6), True)
+    rates, sizes = spectrum(times := np.linspace(0, 20, 2000), 5 + 3 * np.sin(2 * np.pi * 1.7 * times))
+    assert (rates[sizes.argmax()], sizes.max()) == pytest.approx((1.7, 3), rel=0.01)

@@ -1,0 +1,226 @@
+import tomllib
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import G, shipped, toml
+
+import sandbox
+from sandbox.edit.draft import Draft
+from sandbox.edit.editor import Editor
+from sandbox.edit.making import BODIES, DRIVES, JOINTS, LINKS, Connector, Gesture, Spot, add_body, empty_scene
+from sandbox.edit.moving import Motion, duplicate, move
+from sandbox.edit.references import delete, rename
+from sandbox.edit.typed import shown, understood
+from sandbox.errors import SceneError
+from sandbox.resources import shipped_scenes
+from sandbox.scene.load import read_scene
+from sandbox.session.build import Build, Setup
+from sandbox.session.commands import ChooseSolvers
+from sandbox.session.file import write_session
+from sandbox.session.session import Session
+
+UNTIDY = """# A comment at the top
+Title = "Untidy"
+description = '''
+[[ball]]
+not a table'''
+ball = [{ position = [0, 0] }, { position = [1, 0] }]  # unnamed
+
+[Params.k]
+value = 30  # N/m
+
+[Spring]
+Between = ["ball2", [1, 1]]
+Stiffness = "k"
+"""
+
+
+def opened(tmp_path, text):
+    (path := tmp_path / "scene.toml").write_text(text, encoding="utf-8")
+    return Editor(Session(Build(Setup(read_scene(path)))), path)
+
+
+def random_edit(editor, random):
+    loop = editor.session.loop
+    world, pose = loop.build.world, loop.leader.shown()
+
+    def spot():
+        row = int(random.integers(len(world.bodies)))
+        point = pose.position[row].copy() if row else np.append(random.integers(-30, 30, 2) / 10, 0)
+        return Spot(point, world.names[world.bodies.entity[row]] if row else None)
+
+    name, kind = str(random.choice(world.names)), str(random.choice([*LINKS, *JOINTS, *DRIVES]))
+    body, gesture = str(random.choice(world.names_in(world.bodies))), Gesture(spot(), spot(), np.eye(3), 0.5)
+    loose = Gesture(Spot(np.append(random.integers(-90, 90, 2) / 10, 0)), Spot(gesture.end.point), np.eye(3), 0.5)
+    motion = Motion(np.append(random.integers(-5, 5, 2) / 10, 0), np.array([0, 0, random.integers(2) * 0.3]))
+    edits = [
+        lambda draft, world: add_body(draft, world, str(random.choice(BODIES)), loose),
+        lambda draft, world: Connector(draft, world, pose.position, world.bodies.turn).add(kind, gesture),
+        lambda draft, world: move(draft, world, body, motion),
+        lambda draft, world: duplicate(draft, world, name, np.array([3.0, 0, 0])),
+        lambda draft, world: delete(draft, world, name),
+        lambda draft, world: rename(draft, world, name, f"おもり{random.integers(99)}"),
+        lambda draft, _: draft.set(("world",), "gravity", [0, -float(random.integers(10))]),
+    ]
+    editor.change(edits[random.integers(len(edits))])
+
+
+@pytest.mark.parametrize("start", ["empty", "untidy", "rod-pendulum", "coupled-oscillators", "ten-ball-ring"])
+@settings(max_examples=3)
+@given(seed=st.integers(0, 10**6))
+def test_random_edits_undo_redo_save_and_replay(start, tmp_path_factory, seed):
+    folder, random = tmp_path_factory.mktemp("edits"), np.random.default_rng(seed)
+    texts = {"empty": empty_scene("", 2).source.text, "untidy": UNTIDY}
+    editor = opened(folder, texts.get(start) or shipped_scenes()[start].read_text("utf-8"))
+    session, versions = editor.session, [editor.version]
+    for _ in range(14):
+        try:
+            random_edit(editor, random)
+        except SceneError:
+            assert editor.version == versions[-1]
+        versions += [editor.version] * (editor.version != versions[-1])
+        session.run(int(random.integers(3)))
+    assert len(versions) > 4
+
+    for version in reversed(versions[:-1]):
+        editor.undo()
+        assert session.loop.build.setup.file.source.text == version.text
+    assert not editor.unsaved
+    for version in versions[1:]:
+        editor.redo()
+        assert editor.version == version
+
+    editor.save(folder / "saved.toml")
+    assert read_scene(folder / "saved.toml").document == session.loop.build.setup.file.document
+    assert Draft(editor.version.text).text == editor.version.text
+    session.run(2)
+    write_session(folder / "played.session", session.setup, session.log, session.end)
+    replayed = sandbox.load(folder / "played.session").start()
+    replayed.advance(session.end)
+    assert [lane.digest() for lane in replayed._loop.lanes] == [lane.digest() for lane in session.loop.lanes]
+
+
+def test_saving_keeps_comments_parameters_and_expressions(tmp_path):
+    original = shipped_scenes()["rod-pendulum"].read_text("utf-8")
+    editor = opened(tmp_path, original)
+    editor.set_parameters({"m2": 3.0})
+    editor.set_key(("pymunk",), "error_bias", 0.5)
+    for shift in (0.5, -0.25):
+        editor.change(lambda draft, world, x=shift: move(draft, world, "bob1", Motion(np.array([x, 0, 0]))))
+    editor.save(editor.path)
+    assert sorted(set(editor.path.read_text("utf-8").splitlines()) - set(original.splitlines())) == [
+        "error_bias = 0.5  # pymunk's default softens the pivot, which drains energy",
+        'm2 = { value = 3, min = 0.1, max = 5, unit = "kg", label = "Outer mass" }',
+        'position = ["h1*sin(theta0*deg) + 0.25", "-h1*cos(theta0*deg)"]',
+        'position = ["h2*sin(theta0*deg) + 0.25", "-h2*cos(theta0*deg)"]',
+        "position = [0.25, 0]",
+    ]
+
+
+def test_deleting_takes_dependants_and_keeps_other_names(tmp_path):
+    editor = opened(tmp_path, UNTIDY)
+    editor.change(lambda draft, world: delete(draft, world, "ball1"))
+    assert editor.session.loop.value("ball2.x") == 1
+    assert "# A comment at the top" in editor.version.text
+
+    editor = Editor(Session(shipped("rod-pendulum")))
+    editor.change(lambda draft, world: delete(draft, world, "bob1"))
+    tables = tomllib.loads(editor.version.text)
+    assert tables["rod"][0]["between"] == ["pivot", "bob2"]
+    assert [plot["y"] for plot in tables["plot"]] == [["omega"], ["bob2.energy", "energy.total"], ["f2"]]
+
+
+def test_renaming_follows_every_reference():
+    editor = Editor(Session(shipped("ten-ball-ring")))
+    editor.change(lambda draft, world: rename(draft, world, "spring3", "ばね{i+1}"))
+    editor.change(lambda draft, world: rename(draft, world, "ball3", "玉{i+1}"))
+    assert editor.session.loop.value("r1 + ばね2.玉2.fx") == pytest.approx(20 + 100 * np.cos(np.pi / 5))
+
+
+@pytest.mark.parametrize("solver", ["auto", "verlet", "pymunk"])
+def test_an_edit_while_running_leaves_the_rest_in_motion_and_the_account_closed(solver):
+    edited, plain = (Session(shipped("rod-pendulum", [solver])) for _ in range(2))
+    edited.run(100)
+    place = Spot(np.array([5.0, 2.0, 0]))
+    Editor(edited).change(lambda draft, world: add_body(draft, world, "ball", Gesture(place, place, np.eye(3), 0.5)))
+    assert edited.loop.value("energy.input") == pytest.approx(2 * G)
+    edited.run(140)
+    plain.run(240)
+    tolerance = {"auto": 1e-10, "verlet": 1e-10, "pymunk": 2e-2}[solver]
+    assert edited.loop.value("theta") == pytest.approx(plain.loop.value("theta"), abs=tolerance)
+    assert edited.loop.value("ball1.vy") == pytest.approx(-G * 140 / 240)
+    assert abs(edited.loop.value("energy.error")) < {"auto": 1e-9, "verlet": 1e-2, "pymunk": 0.3}[solver]
+
+
+def test_going_back_in_time_undoes_no_edit():
+    editor = Editor(session := Session(shipped("rod-pendulum")))
+    session.run(240)
+    editor.set_key(("ball", 0), "drag", 0.5)
+    session.run(240)
+    session.seek(0.5)
+    editor.reassert()
+    assert session.loop.build.world.bodies.drag.max() == 0.5
+    assert session.loop.time == 0.5
+
+
+def test_a_new_plot_has_its_past():
+    editor = Editor(session := Session(shipped("rod-pendulum")))
+    session.run(240)
+    editor.change(lambda draft, _: draft.add("plot", {"y": ["rod.tension"]}))
+    past = session.loop.recent(session.loop.leader)[session.loop.watchlist.labels.index("rod.tension")]
+    assert past == pytest.approx(sandbox.load("rod-pendulum").run(duration=1)["rod.tension"], abs=1e-9)
+
+
+def test_a_changed_file_reloads_and_a_broken_one_does_not(tmp_path):
+    text = toml(params={"m": 1, "c": 0}, ball={"position": [0, 0], "mass": "m", "drag": "c"})
+    editor = opened(tmp_path, text)
+    editor.set_parameters({"m": 2.0, "c": 3.0})
+    for written, loads in ((text.replace("m = 1", "m = 50"), True), (text + "oops = 1", False)):
+        editor.path.write_text(written)
+        assert [editor.file_has_changed(), editor.file_has_changed(), editor.reload()] == [False, True, loads]
+        assert editor.session.loop.build.world.parameters == {"m": 50, "c": 3}
+    assert "line 3: 'oops': unknown key" in editor.problem
+    assert not editor.unsaved
+
+
+def test_solvers_come_and_go_mid_run_and_that_replays(tmp_path):
+    session = Session(shipped("double-pendulum"))
+    for names in (("auto", "pymunk", "rk4"), ("rk4@0.001", "pymunk@1/500"), ("rk4@0.001", "pymunk@1/500")):
+        session.run(120)
+        before = session.loop.value("bob2.x")
+        session.submit(ChooseSolvers(names))
+        assert session.loop.value("bob2.x") == pytest.approx(before, abs=1e-5)
+    ending = [lane.digest() for lane in session.loop.lanes]
+    write_session(tmp_path / "a.session", session.setup, session.log, session.end)
+    assert sandbox.load(tmp_path / "a.session").run(every=0.5)["bob2.x"][-1] == before
+    session.seek(0.7)
+    session.seek(1.2)
+    session.replaying = True
+    session.run(72)
+    assert [lane.digest() for lane in session.loop.lanes] == ending
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "value"),
+    [
+        ("mass", " ２ ", 2),
+        ("mass", "max(m, 1)", "max(m, 1)"),
+        ("position", "−1， h/2", [-1, "h/2"]),
+        ("position", "(1, 2)", [1, 2]),
+        ("between", "[0, 1], {body = a, at = [1, 2]}", [[0, 1], {"body": "a", "at": [1, 2]}]),
+        ("joins", '"cart"', ["cart"]),
+        ("fixed", "True", True),
+        ("title", "1, 2 ## 3", "1, 2 ## 3"),
+    ],
+)
+def test_the_inspector_reads_what_people_type(key, typed, value):
+    assert understood("ball", key, typed) == value
+    assert understood("ball", key, shown(value)) == value
+
+
+@pytest.mark.parametrize(("typed", "cure"), [("1,5", "with a point"), ("2 kg", "leave units out"), ("m3", "'m2'")])
+def test_the_inspector_names_the_cure(typed, cure):
+    with pytest.raises(SceneError, match=cure):
+        Editor(Session(shipped("rod-pendulum"))).set_key(("ball", 0), "mass", understood("ball", "mass", typed))
