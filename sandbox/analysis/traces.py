@@ -73,4 +73,4 @@ class Traces:
                 name = trace.label + f", {trace.solver}" * (len(solvers) > 1)
                 axes.plot(trace.x, trace.y, style, color=COLORS[trace.series % len(COLORS)], label=f" {name}")
             axes.set(title=self.title, xlabel=self.axis_labels[0], ylabel=self.axis_labels[1])
-            figure.legend(loc="outside lower center", ncols=4)
+            figure.legend(loc="outside lower center", ncols=3)

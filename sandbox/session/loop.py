@@ -38,6 +38,7 @@ from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
 from sandbox.solvers.solver import Solver
 
+FINEST = 1e-4  # of the scene's step, for a solver added mid-run: a finer one would freeze the window
 HAND_FREQUENCY = 40.0  # rad/s on the clock at the scene's own speed: brisk, but not twitchy
 HAND_STABILITY = 0.3  # at most this many radians a step, which every explicit method can follow
 
@@ -125,7 +126,9 @@ class Loop:
                 self._hold(None)
             case SetParameters() | Rewrite():
                 self._edit(Build(edited(self.build.setup, command)), isinstance(command, Rewrite) and command.in_place)
-            case ChooseSolvers():
+            case ChooseSolvers(names):
+                if min((split(self.build, canonical(name))[1] for name in names), default=0) < FINEST * self.build.dt:
+                    raise SceneError(f"choose at least one solver, and no step under {FINEST * self.build.dt:.2g} s")
                 self._choose_solvers(self.build.with_choices(edited(self.build.setup, command)))
             case Actuate(values, solver):
                 self._actuate(values, solver)

@@ -79,7 +79,7 @@ def _remarks(world: World, diagram: Diagram, arrows: list[Arrow]) -> list[tuple[
     remarks = [(f"ΣF = ({vector(total)}) N      ma = ({vector(diagram.mass_acceleration)}) N", theme.text)]
     for rod, power in diagram.powers.items():
         remarks.append((power_flow(world, diagram.body, rod, power), color_of(ACROSS)))
-    if any(arrow.kind == ACROSS for arrow in arrows):
+    if diagram.powers:
         remarks.append(("Forces across the rod have a scale of their own.", theme.muted))
     if loose := sorted({load.name.split(",")[0] for load in diagram.loads if load.indeterminate}):
         words = f"≈ Indeterminate: the joints are redundant, so {' and '.join(loose)} could bear other forces too."

@@ -117,12 +117,12 @@ class Scope:
             places = [limits[0] + share * (limits[1] - limits[0]) for share in self._cursors]
             rows = [(shown.x_label, places)] + [(t.label, [_nearest(t, place) for place in places]) for t in leading]
             for name, (first, second) in rows:
-                for column, words in ((0, name[:16]), (122, figure(first, 5)), (190, figure(second, 5))):
+                for column, words in ((0, name[:13]), (92, f"{first:.5g}"), (166, f"{second:.5g}")):
                     if column:
                         imgui.same_line(column)
                     text(words)
-                imgui.same_line(256)
-                text(f"Δ {figure(second - first, 4)}", theme.muted)
+                imgui.same_line(240)
+                text(f"Δ {second - first:.4g}", theme.muted)
 
     def _draw_periods(self, timed: Traces) -> None:
         for trace in reversed([trace for trace in timed.traces if trace.series == 0]):

@@ -80,7 +80,7 @@ def use_theme(name: str) -> None:
             style.set_color_(slot, list(value))
 
     plot, part = implot.get_style(), implot.Col_
-    plot.plot_padding, plot.label_padding, plot.plot_border_size = imgui.ImVec2(2, 4), imgui.ImVec2(4, 2), 0
+    plot.plot_padding, plot.label_padding, plot.plot_border_size = imgui.ImVec2(6, 4), imgui.ImVec2(4, 2), 0
     plot.plot_min_size, plot.minor_alpha = imgui.ImVec2(20, 20), 0
     for piece in (part.frame_bg, part.plot_bg, part.axis_tick, part.axis_bg_hovered, part.axis_bg_active):
         plot.set_color_(piece, _CLEAR)

@@ -37,7 +37,7 @@ def dialog(title: str, area: tuple[float, float]) -> Iterator[None]:
     imgui.set_next_window_bg_alpha(1.0)
     if not imgui.is_popup_open("", imgui.PopupFlags_.any_popup) and not imgui.is_any_item_active():
         imgui.set_next_window_focus()
-    with card(title, (area[0] / 2, area[1] / 2 - 30), pivot=(0.5, 0.5), clickable=True):
+    with card(title, (area[0] / 2, area[1] / 2), pivot=(0.5, 0.5), clickable=True):
         with text_size(21):
             text(title)
         yield

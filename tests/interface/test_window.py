@@ -148,9 +148,9 @@ def test_a_mass_on_a_spring_is_built_with_the_mouse_alone(desktop, tmp_path):
     desktop.wait_for(lambda screen: count(yellow, screen) > 100)
     desktop.do("key ctrl+q sleep 1")
     assert desktop.program.poll() is None  # it asks
-    desktop.click(485, 356)  # Cancel
+    desktop.click(485, 386)  # Cancel
     desktop.click(*save)
-    desktop.click(290, 356)
+    desktop.click(290, 386)
     desktop.wait_for(lambda _: (tmp_path / "documents" / "untitled.toml").exists())
     desktop.quit()
 

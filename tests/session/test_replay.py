@@ -204,3 +204,5 @@ def test_files_of_format_one_still_open():
     )
     result = sandbox.load(FIXTURES / "format-1.session").run()
     assert [result["t"][-1], result["bob2.x"][-1]] == pytest.approx([3.0041666667, -0.7877600960], abs=1e-7)
+    result = sandbox.load(FIXTURES / "format-1-edited.session").run()
+    assert [result["x1"][-1], result["x2"][-1]] == pytest.approx([-0.0076124234, -0.0529357111], abs=1e-8)

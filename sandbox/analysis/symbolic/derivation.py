@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import sympy
+from sympy.core.parameters import distribute
 
 from sandbox.analysis.smooth import smoothed
 from sandbox.analysis.symbolic.algebra import Expr, factored, grouped, simplest
@@ -72,7 +73,8 @@ def derive(build: Build) -> Derivation:
     groups.append([Equation([symbol], [sympy.sqrt(square)]) for square, symbol in roots.items()])
     used = set().union(*(term.free_symbols for group in groups for e in group for term in (*e.left, *e.right)))
     names = _names(coordinates, {symbol.name for symbol in used} | {TIME.name})
-    groups = [[equation.mapped(lambda term: term.xreplace(names)) for equation in group] for group in groups]
+    with distribute(False):
+        groups = [[e.mapped(lambda term: term.xreplace(names | reader.stand_ins)) for e in group] for group in groups]
     legend = {names[each.symbols[0]]: each.meaning for each in coordinates} | {
         s: w for s, w in legend.items() if s in used
     }

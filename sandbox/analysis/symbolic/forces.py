@@ -97,7 +97,7 @@ class Forces:
             natural = reader.scalar(entity, spec.length, links.rest_length[row])
         stretch, share = now - natural, 1 / now if slanting else 1
         rate = factored(simplest(kinematics.rate(span).dot(direction))) * share
-        viscous = linear_force(reader.scalar(entity, spec.damping, links.damping[row]), rate)
+        viscous = linear_force(reader.factor(entity, spec.damping, links.damping[row]), rate)
         if links.law[row] >= 0:
             known = {"stretch": stretch, "rate": rate}
             elastic = reader.formula(
@@ -105,7 +105,7 @@ class Forces:
             )
             self._pull(SLANTING, ends, elastic * share, direction)
         else:
-            stiffness = reader.scalar(entity, getattr(spec, "stiffness", None), links.stiffness[row])
+            stiffness = reader.factor(entity, getattr(spec, "stiffness", None), links.stiffness[row])
             elastic = linear_force(stiffness, stretch)
             (self.slanting_energies if slanting else self.energies).append(linear_energy(stiffness, stretch))
             self._pull(SLANTING if slanting else STORED, ends, elastic * share, direction)
@@ -116,7 +116,7 @@ class Forces:
         kinematics, reader, table = self.kinematics, self.reader, self.world.joints
         entity, joint = int(table.entity[row]), kinematics.joints[row]
         stiffness, damping = (
-            reader.scalar(entity, getattr(reader.spec(entity), key), getattr(table, key)[row])
+            reader.factor(entity, getattr(reader.spec(entity), key), getattr(table, key)[row])
             for key in ("stiffness", "damping")
         )
         first, second = (kinematics.attitudes[end.body] for end in joint.ends)

@@ -46,6 +46,7 @@ class Reader:
 
     def __init__(self, world: World) -> None:
         self.world, self.values = world, dict[Expr, float]()
+        self.stand_ins: dict[Expr, Expr] = {}
         self.parameters = {name: self.symbol(name, value) for name, value in world.parameters.items()}
         # A parameter defined by a sine is written out in geometry, so that lengths can simplify.
         defined = {normalise(name): spec.value for name, spec in world.file.document.params.items()}
@@ -88,6 +89,12 @@ class Reader:
         return (
             value if value.free_symbols or value.is_Rational or (value / sympy.pi).is_Rational else measured([value])[0]
         )
+
+    def factor(self, entity: int, tree: Expression | None, number: float) -> Expr:
+        """A stand-in for a plain number, which SymPy would multiply into a bracket."""
+        if (value := self.scalar(entity, tree, number)).is_Number and value != 0:
+            self.stand_ins[value := sympy.Symbol(f"#{len(self.stand_ins)}", positive=True)] = exact(number)
+        return value
 
     def vector(self, entity: int | None, trees: Any, numbers: Floats) -> Matrix:
         if trees is None:

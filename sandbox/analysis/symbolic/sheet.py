@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import sympy
+from sympy.core.parameters import distribute
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.pretty.pretty_symbology import pretty_symbol
 from sympy.printing.str import StrPrinter
@@ -41,7 +42,8 @@ class Equation:
         pieces = []
         for opening, side in (("", self.left), ("= ", self.right)):
             for number, term in enumerate(side or [sympy.S.Zero]):
-                words = printer.doprint(_arranged(_decimals(term)))
+                with distribute(False):
+                    words = printer.doprint(_arranged(_decimals(term)))
                 negative = words.startswith("-") and not term.is_Add
                 words = words.removeprefix("-").strip() if negative else words
                 words = printer.bracketed(words) if term.is_Add and len(side) > 1 else words

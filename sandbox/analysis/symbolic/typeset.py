@@ -12,12 +12,12 @@ from sandbox.analysis.charts import styled
 from sandbox.analysis.symbolic.sheet import Equation, Sheet
 
 Ink = NDArray[np.uint8]  # how much each pixel is covered
-SIZE = 17  # of the type, in the units that `width` is in
+SIZE = 18  # of the type, in the units that `width` is in
 
 
 def typeset(sheet: Sheet, width: float, density: float) -> Typeset:
     """`density` is pixels to a unit."""
-    with styled(**{"mathtext.fontset": "cm", "font.family": "IPAexGothic"}):
+    with styled(**{"mathtext.fontset": "stix", "text.hinting": "no_hinting", "font.family": "IPAexGothic"}):
         sections = [
             (title, [(each.label, each.text(), _picture(each, width * density, density)) for each in equations])
             for title, equations in sheet.sections()
