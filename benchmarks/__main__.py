@@ -1,12 +1,15 @@
-"""`python -m benchmarks [NAME]...` prints a table of ratios. Run nothing else meanwhile."""
+"""`python -m benchmarks [NAME]...` prints tables of ratios. Run nothing else meanwhile."""
 
+import importlib
 import sys
 
-from benchmarks import contact, export, stepping, window
+SUITES = ("springs", "joints", "contact", "window", "export", "start", "scaling")
+USUAL = "| Work | Ours | Peer | Ratio | Accuracy |\n|---|---|---|---|---|"
 
-SUITES = {"stepping": stepping, "contact": contact, "window": window, "export": export}
-
-print("| Work | Ours | Peer | Ratio | Accuracy |\n|---|---|---|---|---|")
+heading = ""
 for name in sys.argv[1:] or SUITES:
-    for row in SUITES[name].rows():
+    suite = importlib.import_module(f"benchmarks.{name}")
+    if heading != (heading := getattr(suite, "HEADING", USUAL)):
+        print(f"\n{heading}")
+    for row in suite.rows():
         print(f"| {' | '.join(row)} |", flush=True)

@@ -4,27 +4,45 @@ import os
 from collections.abc import Iterator
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import Row, best_of
+import numpy as np
+import pygame
+
+import sandbox
+from benchmarks.scenes import GAS
+from benchmarks.timing import Row, best_of, scene_from
 from sandbox.app.window import Window
-from sandbox.scene.load import FOUNDING, read_scene
-from sandbox.session.build import Build, Setup
-from sandbox.session.session import Session
+from sandbox.scene.load import FOUNDING
+from sandbox.session.commands import Pause
 
 FRAMES = 150
 
 
 def rows() -> Iterator[Row]:
+    scenes = {f"`{name}`": sandbox.load(name) for name in FOUNDING}
+    scenes |= {"10,000 colliding balls": scene_from(GAS), "50 × 50 cloth": sandbox.load("cloth", n=50)}
     with TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:  # keeps these plays out of the saved sessions
         window = Window(most_fps=0)
-        for name in FOUNDING:
-            window.open(lambda name=name: Session(Build(Setup(read_scene(name)))))
-            window.screen.session.run(window.screen.loop.steps_to(20))
+        for name, scene in scenes.items():
+            simulation, founding = scene.start(), name.strip("`") in FOUNDING
+            simulation.advance(20 if founding else 0.2)
+            window.open(lambda simulation=simulation: simulation._session)
             rate = FRAMES / best_of(lambda: [window.frame() for _ in range(FRAMES)], 2)
-            yield (
-                f"`{name}` in the window",
-                f"{rate:.0f} frames a second",
-                "",
-                "",
-                f"{window.clock.pace:.0%} of real time",
-            )
+            pace = f"{window.desk.clock.pace:.0%} of real time"
+            latency = f"; a drag shows in frame {_frames_to_show_a_drag(window)}" if founding else ""
+            yield f"{name} in the window", f"{rate:.0f} frames a second", "", "", pace + latency
         window.close()
+
+
+def _frames_to_show_a_drag(window: Window) -> int:
+    screen = window.desk.screen
+    window.desk.submit(Pause(True))
+    window.frame()
+    place = screen.project(screen.pose.position[screen.loop.build.world.moving[-1]]).round().astype(int)
+    pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=tuple(place), button=1))
+    for _ in range(3):
+        window.frame()
+    pygame.event.post(pygame.Event(pygame.MOUSEMOTION, pos=tuple(place + np.array([-30, 0]))))
+    frames = next(count for count in range(1, 60) if window.frame() or screen.loop.hand)
+    pygame.event.post(pygame.Event(pygame.MOUSEBUTTONUP, pos=tuple(place), button=1))
+    window.frame()
+    return frames

@@ -1,4 +1,4 @@
-// Spreads the small backdrop over the viewport.
+// Spreads an image, such as the small backdrop, over the viewport.
 
 uniform sampler2D backdrop;
 

@@ -28,7 +28,12 @@ vec4 shade(vec3 point, vec3 normal, vec3 view, vec4 paint, vec2 finish, float co
     float edge = grazing * grazing * grazing * grazing * (1.0 - roughness);
     vec3 mirror = mix(mix(vec3(0.06 * (1.0 - roughness)), base, metallic), vec3(1.0), 0.4 * edge);
     float scattered = 1.0 - metallic * (0.98 - 0.8 * roughness);
-    vec3 light = diffuse * scattered + mirror * studio(reflect(-view, normal), roughness) * (1.0 - 0.5 * metallic * scattered);
+#ifdef PLAIN  // a thin wire shows too little of the studio to be worth it without a GPU
+    vec3 mirrored = vec3(0.3 + 0.6 * key);
+#else
+    vec3 mirrored = studio(reflect(-view, normal), roughness);
+#endif
+    vec3 light = diffuse * scattered + mirror * mirrored * (1.0 - 0.5 * metallic * scattered);
 
     vec3 squared = light * light;
     light *= inversesqrt(sqrt(1.0 + squared * squared));  // rolls highlights off

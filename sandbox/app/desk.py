@@ -95,7 +95,13 @@ class Desk:
         if self.lab.editor.reload():
             self.lab.say("Reloaded the file." + " Undo brings back your unsaved edits." * lost)
 
-    def draw(self, actions: Mapping[str, Action], scenes: Mapping[str, str], recording: bool) -> str | None:
+    def is_using_panel(self) -> bool:
+        pointing = imgui.is_mouse_pos_valid() and imgui.get_mouse_pos().x >= self.screen.area[0] - 2
+        return pointing or imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+
+    def draw(
+        self, actions: Mapping[str, Action], scenes: Mapping[str, str], recording: bool, panel: bool
+    ) -> str | None:
         """Returns what to open next."""
         lab, screen, session = self.lab, self.screen, self.session
         lab.handles.clear()
@@ -115,7 +121,7 @@ class Desk:
         controls.draw_transport(session, self.submit, actions, screen, recording)
         self.model.sheet.draw(lab)
         chosen = None
-        if "plots" in screen.show:
+        if "plots" in screen.show and panel:
             with screen.side_panel():
                 chosen = self._draw_panel(actions, scenes)
         self.saver.draw()

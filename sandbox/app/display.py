@@ -3,7 +3,7 @@
 import pygame
 
 from sandbox.errors import RunError
-from sandbox.render.context import NO_OPENGL, open_context
+from sandbox.render.context import NO_OPENGL, is_software, open_context
 
 NO_DISPLAY = (
     "there is no display to open a window on. `sandbox record SCENE -o video.mp4` makes a video without one; "
@@ -39,6 +39,8 @@ class Display:
         self._title = ""
         self.window.minimum_size = 480, 320
         self.context = open_context(headless=False)
+        self._speck = self.context.simple_framebuffer((1, 1))
+        self.software, self._unshown = is_software(self.context), False
         pygame.key.start_text_input()
 
     @property
@@ -51,6 +53,20 @@ class Display:
     def scale(self) -> float:
         """Pixels to one of ImGui's units. Panels grow once a window is well past 1080p."""
         return max(1.0, round(4 * min(self.size[0] / 1500, self.size[1] / 950)) / 4)
+
+    def finish_frame(self) -> None:
+        """Without a GPU it is shown only when the next is ready to draw, so that rasterising overlaps that work."""
+        if self.software:
+            self._unshown = True
+            self._speck.use()  # moderngl has no flush, but turning to another target starts the work
+            self._speck.clear()
+        else:
+            self.window.flip()
+
+    def show_last(self) -> None:
+        if self._unshown:
+            self._unshown = False
+            self.window.flip()
 
     def entitle(self, title: str) -> None:
         if title != self._title:

@@ -22,6 +22,7 @@ from sandbox.edit.making import empty_scene
 from sandbox.errors import RunError, SceneError
 from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
+from sandbox.render.still import Still
 from sandbox.scene.load import shipped_summaries
 from sandbox.session.build import Build, Setup
 from sandbox.session.file import Recording, open_source
@@ -34,6 +35,7 @@ from sandbox.ui.theme import theme, use_theme
 
 MOST_FPS, GALLERY_FPS = 120, 30
 LARGE_TYPE = 1.5
+PANEL_REUSE = 2  # frames: without a GPU, a panel that is not in use is shown again as it was
 
 
 def play(
@@ -62,7 +64,11 @@ def play(
 class Window:
     def __init__(self, most_fps: int = MOST_FPS) -> None:
         self.display = Display()
-        self.gui, self.renderer = Gui(self.display.context, saved_theme()), Renderer(self.display.context, live=True)
+        self.gui, self.renderer = (
+            Gui(self.display.context, saved_theme()),
+            Renderer(self.display.context, self.display.software),
+        )
+        self._panel, self._panel_age = Still(self.display.context), PANEL_REUSE
         share_clipboard()
         self.running, self.helping, self.presenting, self.in_gallery = True, False, False, True
         self.messages, self.ticker, self.most_fps = Messages(), pygame.time.Clock(), most_fps
@@ -121,7 +127,9 @@ class Window:
         screen, size, target = desk.screen, self.display.size, self.display.context.screen
         desk.advance(elapsed)
         screen.lay_out(display, desk.clock.lag)
-        self.choose_scene(desk.draw(self.actions, self.scenes, bool(self.recording)))
+        kept = self.display.software and not self.recording and "plots" in screen.show and not desk.is_using_panel()
+        self._panel_age = (self._panel_age + 1) % (PANEL_REUSE + 1) if kept else PANEL_REUSE
+        self.choose_scene(desk.draw(self.actions, self.scenes, bool(self.recording), not (kept and self._panel_age)))
         self.exporter.draw(screen)
         if self.helping:
             controls.draw_help(self.actions, screen.area)
@@ -129,7 +137,9 @@ class Window:
         lists = self.gui.end()
 
         screen.sync(restage=False)
-        screen.draw(self.renderer, target, size, desk.clock.lag)
+        screen.draw(self.renderer, target, size, desk.clock.lag, self.display.show_last)
+        if kept:
+            lists = self._show_kept_panel(lists, screen.area[0])
         recorded = len(lists) - in_front
         self.gui.draw(lists[:recorded], target)
         if self.recording:
@@ -140,9 +150,20 @@ class Window:
                 self.messages.say(error)
         self.gui.draw(lists[recorded:], target)
         self.display.entitle(f"{'• ' * desk.lab.editor.unsaved}{screen.loop.build.setup.file.title} - Sandbox")
-        self.display.window.flip()
+        self.display.finish_frame()
+
+    def _show_kept_panel(self, lists: list[Any], left: float) -> list[Any]:
+        """Returns the draw lists that are not the panel's."""
+        size, edge = self.display.size, round(left * self.scale)
+        own = [each for each in lists if each.cmd_buffer.size() and each.cmd_buffer[0].clip_rect.x >= left - 2]
+        if not self._panel_age:
+            (still := self._panel.target(size)).clear(color=theme.panel)
+            self.gui.draw(own, still)
+        self._panel.show(self.display.context.screen, (edge, 0, size[0] - edge, size[1]))
+        return [each for each in lists if not any(each is other for other in own)]
 
     def _show_panels_alone(self) -> None:
+        self.display.show_last()
         target = self.display.context.screen
         target.use()
         target.clear(color=theme.panel, viewport=(0, 0, *self.display.size))
@@ -175,6 +196,8 @@ class Window:
     def _handle_events(self, ready: bool) -> None:
         for event in pygame.event.get():
             forward(event, self.gui.io, self.scale)
+            if event.type in (pygame.KEYDOWN, pygame.WINDOWSIZECHANGED):
+                self._panel_age = PANEL_REUSE
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 self.quit()
             elif event.type == pygame.DROPFILE:

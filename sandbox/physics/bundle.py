@@ -4,8 +4,12 @@ A named tuple of arrays is copied field by field at every call, which costs more
 small scene. A Bundle keeps its arrays' addresses in a table instead, and `bundle.field` reads that table.
 """
 
+import ctypes
+import struct
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform, get_args, get_type_hints
 
 import numba
@@ -14,7 +18,6 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import NativeValue, infer_getattr, intrinsic, lower_getattr_generic, models, register_model, unbox
-from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
 
@@ -30,6 +33,7 @@ Flags = Annotated[NDArray[Any], Layout("bool")]
 Vectors = Annotated[NDArray[np.float64], Layout("float64", (3,))]
 Quaternions = Annotated[NDArray[np.float64], Layout("float64", (4,))]
 Matrix = Annotated[NDArray[np.float64], Layout("float64", (-1,))]
+WholeMatrix = Annotated[NDArray[np.int64], Layout("int64", (-1,))]
 Triples = Annotated[NDArray[np.integer], Layout("uint32", (3,))]
 
 _SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
@@ -47,6 +51,7 @@ class Bundle:
     """Subclasses declare fields: arrays by the annotations above, numbers, or other Bundles."""
 
     _numba_type_: ClassVar[_BundleType]
+    _arrays: ClassVar[list[tuple[str, str, tuple[int, ...] | None]]]  # the name, type and row of each
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False)(cls)
@@ -56,21 +61,33 @@ class Bundle:
             if name[0] != "_"
         }
         cls._numba_type_ = _BundleType(f"{cls.__module__}.{cls.__name__}", members)
+        cls._arrays = [
+            (n, m.dtype, None if -1 in m.row else m.row) for n, m in members.items() if isinstance(m, Layout)
+        ]
 
     def __post_init__(self) -> None:
-        table = np.zeros((len(self._numba_type_.members), 3), dtype=np.int64)
-        for words, (name, member) in zip(table, self._numba_type_.members.items(), strict=True):
-            value = getattr(self, name)
+        fields = self.__dict__
+        for name, dtype, row in self._arrays:
+            value = np.ascontiguousarray(fields[name], dtype)
+            fields[name] = value if row is None or value.shape[1:] == row else value.reshape(-1, *row)
+
+    @cached_property
+    def _address(self) -> int:
+        words: list[int] = []
+        for name, member in self._numba_type_.members.items():
+            value = self.__dict__[name]
             if isinstance(member, Layout):
-                value = np.ascontiguousarray(value, dtype=member.dtype)
-                value = value if -1 in member.row else value.reshape(-1, *member.row)
-                object.__setattr__(self, name, value)
-                words[:] = value.ctypes.data, len(value), value.shape[-1]
+                words += _address_of(value), len(value), value.shape[-1]
             elif isinstance(member, _BundleType):
-                words[0] = value._address
+                words += value._address, 0, 0
             else:
-                words[0] = np.float64(value).view(np.int64) if member == types.float64 else value
-        self.__dict__.update(_table=table, _address=table.ctypes.data)
+                words += (
+                    *(struct.unpack("q", struct.pack("d", value)) if member == types.float64 else [int(value)]),
+                    0,
+                    0,
+                )
+        # If two threads come here at once, both get the same table.
+        return self.__dict__.setdefault("_table", array("q", words)).buffer_info()[0]
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         # A copy must build its own table of addresses.
@@ -100,6 +117,16 @@ class Bundle:
 
     def __len__(self) -> int:
         return len(getattr(self, next(iter(self._numba_type_.members))))
+
+
+def _address_of(values: NDArray[Any]) -> int:
+    if values.size and values.flags.writeable:  # three times as quick
+        return ctypes.addressof(ctypes.c_char.from_buffer(values.data))
+    return values.ctypes.data
+
+
+def numba_type(annotation: Any) -> Any:
+    return _numba_type(_member(annotation))
 
 
 def _member(annotation: Any) -> Any:
@@ -134,19 +161,25 @@ class _FieldTypes(AttributeTemplate):
 
 
 def _view(context: Any, builder: Any, array_type: Any, data: Any, shape: list[Any]) -> Any:
-    array = context.make_array(array_type)(context, builder)
+    """Built field by field, as Numba's helpers take several times as long to compile."""
+    layout, count = context.get_value_type(array_type), shape[0]
     strides = [_WORD(context.get_abi_sizeof(context.get_data_type(array_type.dtype)))]
-    for extent in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], extent))
-    populate_array(array, builder.bitcast(data, array.data.type), shape, strides, strides[-1], meminfo=None)
-    return array._getvalue()
+    if shape[1:]:
+        strides, count = [builder.mul(strides[0], shape[1]), strides[0]], builder.mul(count, shape[1])
+    view = builder.insert_value(layout(None), count, 2)  # the first two fields say that nothing owns it
+    view = builder.insert_value(
+        builder.insert_value(view, strides[-1], 3), builder.bitcast(data, layout.elements[4]), 4
+    )
+    for axis, (extent, stride) in enumerate(zip(shape, strides, strict=True)):
+        view = builder.insert_value(builder.insert_value(view, extent, [5, axis]), stride, [6, axis])
+    return view
 
 
 @lower_getattr_generic(_BundleType)
 def _read_field(context: Any, builder: Any, bundle: _BundleType, table: Any, name: str) -> Any:
     def read(word: int, kind: Any) -> Any:
         offset = 24 * list(bundle.members).index(name) + 8 * word
-        value = builder.load(cgutils.pointer_add(builder, table, offset, kind.as_pointer()))
+        value = builder.load(builder.bitcast(builder.gep(table, [_WORD(offset)]), kind.as_pointer()))
         value.set_metadata("invariant.load", builder.module.add_metadata([]))
         return value
 
@@ -165,7 +198,7 @@ def flat(_: Any, rows: Any) -> Any:
     flat_type = rows.copy(ndim=1)
 
     def generate(context: Any, builder: Any, _: Any, arguments: list[Any]) -> Any:
-        array = context.make_array(rows)(context, builder, arguments[0])
-        return _view(context, builder, flat_type, array.data, [array.nitems])
+        count, data = (builder.extract_value(arguments[0], field) for field in (2, 4))
+        return _view(context, builder, flat_type, data, [count])
 
     return flat_type(rows), generate

@@ -1,16 +1,13 @@
 """How kernels are compiled and cached."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from platformdirs import user_cache_path
 
-from sandbox.physics.fragments import make_callable
+from sandbox.physics.fragments import CACHE_FOLDER, make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,14 +15,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _cache_folder() -> str:
-    """Named after every kernel source, as Numba's own check misses edits to a function in another file."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    root = Path(numba.config.CACHE_DIR or user_cache_path("physics-sandbox"))
-    return str(root / f"kernels-{hashlib.sha256(sources).hexdigest()[:16]}")
-
-
-_CACHE_FOLDER = _cache_folder()
 _VERSIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
 
 
@@ -43,7 +32,7 @@ def inline(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls: compiled at first use, and cached on disk."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:

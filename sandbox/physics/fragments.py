@@ -1,20 +1,43 @@
 """Lets kernels call plain Python functions, which are optimised only as part of the entry that uses them.
 
-Numba's own way optimises and assembles every function together with all that it calls, again at each
-level of the call tree. For our solver that takes several times as long as doing it once.
+Numba's own way optimises and assembles every function together with all that it calls, again at each level of
+the call tree. For our solver that takes several times as long as doing it once. Each function is also kept on
+disk, unoptimised, so that other entries and other processes start from there.
 """
 
+import hashlib
+import os
+import pickle
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+import numba
+from llvmlite import binding
 from numba.core import codegen, compiler, types
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
+from platformdirs import user_cache_path
 
 
-class _Fragment(codegen.JITCodeLibrary):
+def _cache_folder() -> Path:
+    """Named after every kernel source, as Numba's own check misses edits to a function in another file."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    versions = f"{numba.__version__} {sys.version} {binding.get_process_triple()}".encode()
+    root = Path(numba.config.CACHE_DIR or user_cache_path("physics-sandbox"))
+    return root / f"kernels-{hashlib.sha256(sources + versions).hexdigest()[:16]}"
+
+
+CACHE_FOLDER = _cache_folder()
+
+
+class _Library(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         pass
 
@@ -22,14 +45,38 @@ class _Fragment(codegen.JITCodeLibrary):
         self._finalized = True
 
 
+@dataclass(frozen=True)
+class _Fragment:
+    signature: Any
+    description: Any
+    library: _Library
+
+
 @cache
-def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], force_inline: bool) -> Any:
+def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], force_inline: bool) -> _Fragment:
+    name = f"{function.__module__}.{function.__qualname__}"
+    path = CACHE_FOLDER / f"{name}-{hashlib.sha256(repr(arguments).encode()).hexdigest()[:12]}"
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = _Library(target.codegen(), name)
+    with suppress(OSError, EOFError, pickle.UnpicklingError):
+        signature, description, bitcode = pickle.loads(path.read_bytes())
+        library._final_module, library._finalized = binding.parse_bitcode(bitcode), True
+        return _Fragment(signature, description, library)
+
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt, flags.error_model, flags.forceinline = False, "numpy", force_inline
-    typing, target = cpu_target.typing_context, cpu_target.target_context
-    library = _Fragment(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library=library)
+    result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library=library)
+    description = copy(result.fndesc)
+    description.typemap = description.calltypes = description.global_dict = None
+    with suppress(OSError):
+        CACHE_FOLDER.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f"{path.name}.{os.getpid()}")
+        partial.write_bytes(
+            pickle.dumps((result.signature, description, library._get_module_for_linking().as_bitcode()))
+        )
+        partial.replace(path)
+    return _Fragment(result.signature, description, library)
 
 
 def _widened(kind: Any) -> Any:
@@ -40,8 +87,8 @@ def _widened(kind: Any) -> Any:
 def make_callable(function: Callable[..., Any], choose: Callable[[Any], Any], force_inline: bool) -> None:
     """A call of `function` in a kernel becomes a call of `choose(type of the first argument)`."""
 
-    def compiled(arguments: tuple[Any, ...]) -> Any:
-        return _compile(choose(arguments[0]), tuple(map(_widened, arguments)), force_inline)
+    def compiled(arguments: tuple[Any, ...]) -> _Fragment:
+        return compile_fragment(choose(arguments[0]), tuple(map(_widened, arguments)), force_inline)
 
     class Typing(AbstractTemplate):
         key = staticmethod(function)
@@ -53,7 +100,7 @@ def make_callable(function: Callable[..., Any], choose: Callable[[Any], Any], fo
 
     @lower_builtin(function, types.VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        result = compiled(signature.args)
-        context.add_linking_libs([result.library])
+        fragment = compiled(signature.args)
+        context.add_linking_libs([fragment.library])
         # Kernels raise nothing, so there is no status to pass on.
-        return context.call_internal_no_propagate(builder, result.fndesc, signature, values)[1]
+        return context.call_internal_no_propagate(builder, fragment.description, signature, values)[1]

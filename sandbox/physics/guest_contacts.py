@@ -2,7 +2,7 @@
 
 import math
 
-from sandbox.physics.bundle import Ints, Matrix
+from sandbox.physics.bundle import Matrix, WholeMatrix
 from sandbox.physics.compiler import entry, inline, kernel
 from sandbox.physics.contacts.store import FIRST, LIMIT, LOAD, MOTOR, SECOND, SHAPES, SOURCE
 from sandbox.physics.contacts.touches import apply_touches, write
@@ -28,7 +28,7 @@ def adopt_touches(
     before: State,
     state: State,
     work: Workspace,
-    whole: Ints,
+    whole: WholeMatrix,
     floats: Matrix,
     stops: Matrix,
     dt: float,

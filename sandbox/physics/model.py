@@ -120,6 +120,7 @@ class Rows(Bundle):
     along: Vectors
     across: Vectors
     length: Floats
+    plain: Flags  # a distance between bodies that cannot turn
 
 
 class Sparsity(Bundle):

@@ -20,7 +20,7 @@ _QUIET_SHIFT = 1e-9  # shares a load evenly among redundant joints, where roundi
 
 
 @entry
-def observe(model: Model, state: State, work: Workspace, program: Program, frames: Frames, out: Floats) -> None:
+def observe(model: Model, state: State, work: Workspace, program: Program, frames: Frames, out: Matrix) -> None:
     """A row of outputs for each frame, using `state` as scratch."""
     needs_forces = False
     for kind in program.input_kind:

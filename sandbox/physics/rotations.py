@@ -11,7 +11,11 @@ from sandbox.physics.vectors import compose, invert, rotate
 
 def _on_columns(function: Callable[..., Any], *arrays: Floats) -> Floats:
     """Runs a kernel's own Python source with arrays in place of numbers."""
-    return np.stack(function(*(np.moveaxis(array, -1, 0) for array in arrays)), axis=-1)
+    parts = function(*([array[..., axis] for axis in range(array.shape[-1])] for array in arrays))
+    result = np.empty((*np.shape(parts[-1]), len(parts)))
+    for axis, part in enumerate(parts):
+        result[..., axis] = part
+    return result
 
 
 def rotated(turns: Floats, vectors: Floats) -> Floats:

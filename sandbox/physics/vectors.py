@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from sandbox.physics.bundle import Floats, Ints, Vectors, flat
 from sandbox.physics.compiler import inline
 
@@ -10,6 +12,7 @@ Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 
 ZERO = (0.0, 0.0, 0.0)
+_INFINITY = 0x7FF << 52
 UNTURNED = (1.0, 0.0, 0.0, 0.0)
 
 
@@ -123,10 +126,12 @@ def inner(first: Floats, second: Floats) -> float:
 @inline
 def largest(source: Floats) -> float:
     """The greatest magnitude; inf if any entry is not a number."""
-    values, peak, sound = flat(source), 0.0, True
+    # Without their signs, floats sort as their bits do, and whole numbers can use vector instructions.
+    values, peak = flat(source), np.int64(0)
     for index in range(len(values)):
-        peak, sound = max(peak, abs(values[index])), sound & (values[index] == values[index])
-    return peak if sound else math.inf
+        bits = np.float64(abs(values[index])).view(np.int64)
+        peak = bits if bits > peak else peak
+    return np.int64(peak if peak < _INFINITY else _INFINITY).view(np.float64)
 
 
 @inline

@@ -34,6 +34,12 @@ def open_context(headless: bool) -> moderngl.Context:
     return context
 
 
+def is_software(context: moderngl.Context) -> bool:
+    return any(
+        word in context.info["GL_RENDERER"].lower() for word in ("llvmpipe", "softpipe", "software", "basic render")
+    )
+
+
 @cache
 def _source(name: str) -> str:
     return (shipped("assets") / "shaders" / name).read_text(encoding="utf-8")

@@ -37,6 +37,11 @@ def instances(kind: np.dtype[np.void], count: int, **columns: Any) -> Instances:
     return rows
 
 
+def joined(parts: list[Instances]) -> Instances:
+    """As plain floats, since NumPy is slow to join records."""
+    return parts[0] if len(parts) == 1 else np.concatenate([part.view("f4") for part in parts]).view(parts[0].dtype)
+
+
 @dataclass
 class Layer:
     parts: dict[Mesh, list[Instances]] = field(default_factory=lambda: defaultdict(list))
@@ -45,6 +50,10 @@ class Layer:
     def add(self, mesh: Mesh, rows: Instances) -> None:
         if len(rows):
             self.parts[mesh].append(rows)
+
+    def rows(self, mesh: Mesh) -> Instances:
+        self.parts[mesh] = [rows := joined(self.parts[mesh])]
+        return rows
 
 
 @dataclass
@@ -57,3 +66,8 @@ class DrawList:
     solid: Layer = field(default_factory=Layer)  # casts shadows
     glass: Layer = field(default_factory=Layer)
     ghost: Layer = field(default_factory=Layer)
+
+    def include(self, other: "DrawList") -> None:
+        for own, theirs in ((self.solid, other.solid), (self.glass, other.glass)):
+            for mesh in theirs.parts:
+                own.add(mesh, theirs.rows(mesh))

@@ -8,15 +8,16 @@ import numpy as np
 
 from sandbox.render.camera import SPREAD, Camera
 from sandbox.render.context import OVER, program
-from sandbox.render.drawlist import DrawList, Instances, Layer, Mesh, Prism
+from sandbox.render.drawlist import DrawList, Instances, Layer, Mesh, Prism, joined
 from sandbox.render.grid import grid_lines
 
 Viewport = tuple[int, int, int, int]  # x and y of the lower left corner, width, height
 Shader = tuple[str, ...]  # vertex, fragment, defines
 
 BACKDROP_HEIGHT = 216
-COIL_SEGMENTS = {"SHADOW": 72, "GHOST": 100, "LIT": 204, "FINE": 420}
+COIL_SEGMENTS = {"SHADOW": 72, "GHOST": 100, "PLAIN": 168, "LIT": 204, "FINE": 420}
 FINE_HEIGHT = 900  # pixels, from which a coil's corners would show
+CROWD, SPECK = 400, 9.0  # balls; and the radius in pixels below which each of a crowd is a point
 _BACKDROP = 1  # texture unit
 _DEFINES = {"box": "BOX", "cone": "TAPER 1.0", "cylinder": "TAPER 0.0", "sphere": "SPHERE"}
 # A soft edge hides whatever is drawn behind it later, so the large and usually rearmost shapes go first.
@@ -33,38 +34,50 @@ def _ribbon(segments: int) -> list[tuple[float, ...]]:
 
 
 class Renderer:
-    def __init__(self, context: moderngl.Context, live: bool = False) -> None:
-        self.context = context
+    def __init__(self, context: moderngl.Context, thrifty: bool = False) -> None:
+        """A `thrifty` one draws a crowd of small balls as points, and lights wire simply."""
+        self.context, self.thrifty = context, thrifty
         self._programs: dict[Shader, moderngl.Program] = {}
         self._arrays: dict[Shader, tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
         self._uniforms: dict[str, Any] = {}
-        self._sharp = self._soft = self._image((1, 1))
+        self._known: dict[Shader, dict[str, Any]] = {}  # the values that each program already has
+        self._backdrop_view: list[object] = []  # what the backdrop and the grid were made for
+        self._bare = self._sharp = self._soft = self._image((1, 1))
 
     def draw(self, drawlist: DrawList, camera: Camera, target: moderngl.Framebuffer, viewport: Viewport) -> None:
         """`target` needs a cleared depth buffer."""
         context = self.context
-        self._view = camera.axes[2]
+        self._view, self._speck = camera.axes[2], SPECK * 2 * SPREAD * camera.distance / viewport[3]
         self._uniforms = {
-            "projection": camera.matrix().T.ravel(),
+            "projection": camera.matrix().T.ravel().tolist(),
             "eye": (*self._view, 0) if camera.flat else (*camera.eye, 1),
-            "rays": (camera.axes * np.append(camera.spread, -1)[:, None]).ravel(),
+            "rays": (camera.axes * np.append(camera.spread, -1)[:, None]).ravel().tolist(),
             "floor_height": drawlist.floor_height,
             "sink": 0.0,
             "daylight": float(drawlist.light),
             "viewport": viewport[2:],
             "backdrop": _BACKDROP,
         }
-        self._draw_backdrop(drawlist, camera)
+        view = [
+            self._uniforms["projection"],
+            drawlist.floor_height,
+            drawlist.light,
+            *drawlist.grid_origin,
+            drawlist.grid_spacing,
+        ]
+        if view != self._backdrop_view:
+            self._backdrop_view, self._grid = view, grid_lines(drawlist, camera)
+            self._draw_backdrop(camera)
+        self._add_shadows(drawlist, camera)
 
         target.use()
         target.viewport = target.scissor = viewport
         self._uniforms["pixel_size"] = 2 * SPREAD / viewport[3]
-        context.enable_only(moderngl.NOTHING)
         self._cover(("screen", "enlarge"))
         context.enable(moderngl.BLEND)
         context.blend_func = OVER
-        self._draw_instances(("line", "line", "ON_PAPER" if camera.flat else "ON_FLOOR"), grid_lines(drawlist, camera))
-
+        self._draw_instances(("line", "line", "ON_PAPER" if camera.flat else "ON_FLOOR"), self._grid)
+        self._draw_crowd(drawlist.ghost, "GHOST")  # first, as points leave no depth for a ghost to hide behind
         context.enable(moderngl.DEPTH_TEST)
         self._draw_layer(drawlist.solid, "FINE" if viewport[3] >= FINE_HEIGHT else "LIT")
         target.depth_mask = False
@@ -76,25 +89,32 @@ class Renderer:
         self._draw_lines(drawlist.solid)
         target.depth_mask = True
 
-    def _draw_backdrop(self, drawlist: DrawList, camera: Camera) -> None:
-        context, size = (self.context, (max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8))), BACKDROP_HEIGHT))
-        if size != self._sharp.size:
-            self._sharp, self._soft = self._image(size), self._image(size)
-            context.gc()
-        self._sharp.use()
-        context.enable_only(moderngl.NOTHING)
+    def _draw_backdrop(self, camera: Camera) -> None:
+        size = max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8))), BACKDROP_HEIGHT
+        if size != self._bare.size:
+            self._bare, self._sharp, self._soft = (self._image(size) for _ in range(3))
+            self.context.gc()
+        self._bare.use()
+        self.context.enable_only(moderngl.NOTHING)
         self._cover(("screen", "backdrop"))
+
+    def _add_shadows(self, drawlist: DrawList, camera: Camera) -> None:
+        """Leaves the finished backdrop ready to be read."""
+        context, finished = self.context, self._bare
         if not camera.flat and camera.eye[1] > drawlist.floor_height:
+            self._sharp.use()
+            context.copy_framebuffer(self._sharp, self._bare)
             self._uniforms["pixel_size"] = 2 * SPREAD / BACKDROP_HEIGHT
-            context.enable(moderngl.BLEND)
+            context.enable_only(moderngl.BLEND)
             context.blend_equation = moderngl.MAX, moderngl.MAX
-            self._draw_layer(drawlist.solid, "SHADOW")
+            self._draw_layer(Layer(dict(drawlist.solid.parts)), "SHADOW")
             context.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
-            context.disable(moderngl.BLEND | moderngl.CULL_FACE)
-        self._sharp.extra.use(_BACKDROP)
-        self._soft.use()
-        self._cover(("screen", "blur"))
-        self._soft.extra.use(_BACKDROP)
+            context.enable_only(moderngl.NOTHING)
+            self._sharp.extra.use(_BACKDROP)
+            (finished := self._soft).use()
+            self._cover(("screen", "blur"))
+        context.enable_only(moderngl.NOTHING)
+        finished.extra.use(_BACKDROP)
 
     def _image(self, size: tuple[int, int]) -> moderngl.Framebuffer:
         texture = self.context.texture(size, 4)
@@ -105,35 +125,56 @@ class Renderer:
 
     def _draw_layer(self, layer: Layer, style: str) -> None:
         for mesh in sorted(layer.parts, key=lambda mesh: _ORDER.get(mesh, 1)):  # type: ignore[arg-type]
-            rows = np.concatenate(layer.parts[mesh])
+            if mesh == "sphere":
+                self._draw_crowd(layer, style)
+            rows = layer.rows(mesh)
             if style != "SHADOW":
                 places = rows["start"] + rows["end"] if mesh == "coil" else rows["place"]
-                rows = rows[np.argsort(places @ self._view)]
+                rows = rows.take(np.argsort(places @ self._view))
             self._draw_instances(
-                ("coil", "coil", style) if mesh == "coil" else ("solid", "solid", style, _define(mesh)), rows
+                ("coil", "coil", style, *["PLAIN"] * self.thrifty)
+                if mesh == "coil"
+                else ("solid", "solid", style, _define(mesh)),
+                rows,
             )
+
+    def _draw_crowd(self, layer: Layer, style: str) -> None:
+        """Takes the small balls of a crowd out of the layer, and draws them as points."""
+        if not self.thrifty or sum(map(len, layer.parts.get("sphere", ()))) <= CROWD:
+            return
+        rows = layer.rows("sphere")
+        small = rows["extent"][:, 0] < self._speck
+        layer.parts["sphere"], chosen = [rows[~small]], np.flatnonzero(small)
+        rows = rows.take(chosen[np.argsort(rows["place"][chosen] @ self._view)] if style == "LIT" else chosen)
+        shading = self._program(("speck", "speck", style))
+        if shading.extra is None:
+            buffer = self.context.buffer(reserve=1024, dynamic=True)
+            shading.extra = (
+                self.context.vertex_array(shading, [(buffer, *_layout(shading, rows, ""))], mode=moderngl.POINTS),
+                buffer,
+            )
+        self.context.enable(moderngl.PROGRAM_POINT_SIZE)
+        target = self.context.fbo
+        writing, target.depth_mask = target.depth_mask, False  # they are sorted, and their corners are clear
+        _render(shading.extra[0], shading.extra[1], rows, vertices=len(rows))
+        target.depth_mask = writing
 
     def _draw_lines(self, layer: Layer) -> None:
         if layer.lines:
-            self._draw_instances(("line", "line"), np.concatenate(layer.lines))
+            self._draw_instances(("line", "line"), joined(layer.lines))
 
     def _draw_instances(self, shader: Shader, rows: Instances) -> None:
         shading, strip = self._program(shader), _strip(shader)
         if shader not in self._arrays:
             buffer = self.context.buffer(reserve=1024, dynamic=True)
-            widths = {name: rows.dtype[name].shape[0] for name in rows.dtype.names or ()}
-            # Inputs that this program has optimised away become padding.
-            used = [name for name in widths if name in set(shading)]
-            layout = " ".join(f"{width}f" if name in used else f"{width}x4" for name, width in widths.items())
-            vertices = self.context.buffer(np.array(strip, dtype="f4"))
-            content = [(vertices, "3f", "vertex"), (buffer, f"{layout}/i", *used)]
+            content = [
+                (self.context.buffer(np.array(strip, dtype="f4")), "3f", "vertex"),
+                (buffer, *_layout(shading, rows, "/i")),
+            ]
             self._arrays[shader] = (self.context.vertex_array(shading, content, mode=moderngl.TRIANGLE_STRIP), buffer)
         array, buffer = self._arrays[shader]
         (self.context.enable if strip is _CUBE else self.context.disable)(moderngl.CULL_FACE)
-        if len(rows):
-            buffer.orphan(rows.nbytes)
-            buffer.write(rows.view("f4"))
-            array.render(vertices=len(strip), instances=len(rows))
+        _render(array, buffer, rows, vertices=len(strip), instances=len(rows))
 
     def _cover(self, shader: Shader) -> None:
         shading = self._program(shader)
@@ -145,10 +186,25 @@ class Renderer:
         """The program, with this frame's uniforms set."""
         if shader not in self._programs:
             self._programs[shader] = program(self.context, *shader)
-        shading = self._programs[shader]
-        for name in self._uniforms.keys() & set(shading):
-            shading[name] = self._uniforms[name]
+        shading, known = self._programs[shader], self._known.setdefault(shader, {})
+        for name, value in self._uniforms.items():
+            if known.get(name) != value and shading.get(name, None) is not None:
+                known[name] = shading[name] = value
         return shading
+
+
+def _layout(shading: moderngl.Program, rows: Instances, step: str) -> list[str]:
+    """Inputs that this program has optimised away become padding."""
+    widths = {name: rows.dtype[name].shape[0] for name in rows.dtype.names or ()}
+    used = [name for name in widths if name in set(shading)]
+    return [" ".join(f"{width}f" if name in used else f"{width}x4" for name, width in widths.items()) + step, *used]
+
+
+def _render(array: moderngl.VertexArray, buffer: moderngl.Buffer, rows: Instances, **counts: int) -> None:
+    if len(rows):
+        buffer.orphan(rows.nbytes)
+        buffer.write(rows.view("f4"))
+        array.render(**counts)
 
 
 def _define(mesh: Mesh) -> str:
@@ -164,4 +220,6 @@ def _define(mesh: Mesh) -> str:
 def _strip(shader: Shader) -> list[Any]:
     if shader[0] == "solid":
         return _SQUARE if "SPHERE" in shader else _CUBE
-    return _ribbon(1 if shader[0] == "line" else COIL_SEGMENTS[shader[2]])
+    return _ribbon(
+        1 if shader[0] == "line" else COIL_SEGMENTS["PLAIN" if shader[2:] == ("LIT", "PLAIN") else shader[2]]
+    )

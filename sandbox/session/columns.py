@@ -15,7 +15,7 @@ class Columns:
     """A quantity that the scene lacks at some time, because of an edit, reads NaN then."""
 
     def __init__(self, build: Build, quantities: Sequence[str]) -> None:
-        self._quantities, self._build, self._program = quantities, build, build.program(quantities)
+        self._quantities, self._build, self._program = quantities, build, build.kept_program(*quantities)
         self._known = np.ones(len(quantities), dtype=bool)
 
     def read(self, build: Build, frames: Frames) -> Floats:

@@ -31,11 +31,11 @@ def sparseness(build: Build) -> int:
 class Watchlist:
     """The columns that a History holds: the time, each plot's x and y, the probes, then each trail's x, y and z."""
 
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, blank: bool = False) -> None:
         world = build.world
-        self.plots = world.plots or [_energy_plot()]
+        self.plots = [] if blank else world.plots or [_energy_plot()]
         few = len(world.moving) <= FEW_BODIES
-        self.trails = np.flatnonzero((world.bodies.trail | few) & ~world.bodies.fixed)[:MAX_TRAILS]
+        self.trails = np.flatnonzero((world.bodies.trail | few) & ~world.bodies.fixed)[: MAX_TRAILS * (not blank)]
         self.span = build.duration or world.settings.duration
         self.stride = max(1, math.ceil(self.span / build.dt / SAMPLES), sparseness(build))  # in steps
         columns: list[str | Formula] = ["t"]
@@ -43,14 +43,18 @@ class Watchlist:
         for plot in self.plots:
             self.plot_start.append(len(columns))
             columns += [series.value for series in (plot.x, *plot.y)]
-        self.probes = list(world.probes)[:MOST_PROBES]  # watched, so that one which turns NaN is noticed
+        self.probes = list(world.probes)[: MOST_PROBES * (not blank)]  # watched, so that one which turns NaN is noticed
         columns += self.probes
         self.trail_start = len(columns)
-        columns += [f"{name}.{axis}" for name in world.names_in(world.bodies[self.trails]) for axis in "xyz"]
+        columns += [
+            f"{name}.{axis}"
+            for name in (world.names[entity] for entity in world.bodies.entity[self.trails])
+            for axis in "xyz"
+        ]
         labels = [series.label for plot in self.plots for series in (plot.x, *plot.y)]
         self.labels = ["t", *labels, *map(str, columns[len(labels) + 1 :])]
         self.width = len(columns)
-        self.program = build.program(columns)
+        self.program = None if blank else build.program(columns)
 
 
 def _energy_plot() -> Plot:
@@ -71,7 +75,7 @@ class History:
         self.fault: tuple[str, float] | None = None  # the first quantity that turned NaN, and when
 
     def record(self, build: Build, watchlist: Watchlist, frames: Frames, sampled: Flags | slice) -> None:
-        if not len(frames):
+        if not len(frames) or watchlist.program is None:
             return
         values = build.observe(watchlist.program, frames)
         self.append(values[sampled])

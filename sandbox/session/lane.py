@@ -55,8 +55,11 @@ class Lane:
         cls, build: Build, name: str, watchlist: Watchlist, state: State | None = None, history: History | None = None
     ) -> "Lane":
         solver, history = make_solver(build, name, state), history or History(watchlist.width)
-        first = solver.advance(np.array([solver.origin]))
-        first = first if len(first) else bare_frames(solver.state.values[None].copy())
+        wanted = (
+            watchlist.program is not None or build.model.one_sided
+        )  # finding the first contact forces is part of the run
+        first = solver.advance(np.array([solver.origin])) if wanted else None
+        first = first if first else bare_frames(solver.state.values[None].copy())
         history.record(build, watchlist, first, slice(None))
         return cls(build, LaneMoment(name, solver.description, first, solver.failure, history, False, solver))
 

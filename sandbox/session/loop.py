@@ -71,8 +71,9 @@ def alone(name: str, log: Iterable[Stamped]) -> str | None:
 
 
 class Loop:
-    def __init__(self, build: Build, take: Take | None = None, only: str | None = None) -> None:
-        """With `only`, that one solver runs, just as it would beside the rest."""
+    def __init__(self, build: Build, take: Take | None = None, only: str | None = None, blank: bool = False) -> None:
+        """With `only`, that one solver runs, just as it would beside the rest. A `blank` one keeps no history."""
+        self._blank = blank
         self.build, self.take, self._only = build, take or Take(build.setup), only
         self.applied = self.take.applied  # commands
         self.steps = 0  # since the scene last started
@@ -169,7 +170,7 @@ class Loop:
     def restore(self, moment: Moment) -> None:
         if moment.setup != self.build.setup:
             self.build, self._advice = Build(moment.setup), None
-            self.watchlist = Watchlist(self.build)
+            self.watchlist = Watchlist(self.build, self._blank)
         self.take, self.steps, self.applied = moment.take, moment.steps, moment.applied
         self.hand, self.look = moment.hand, moment.look
         self.lanes = [Lane(self.build, lane) for lane in moment.lanes if self._only in (None, lane.name)]
@@ -218,7 +219,7 @@ class Loop:
         return names if self._only is None else [self._only if self._only in names else names[0]]
 
     def _start(self) -> None:
-        self.watchlist, state = Watchlist(self.build), None
+        self.watchlist, state = Watchlist(self.build, self._blank), None
         if self.take.state is not None:
             state = view_state(self.build.model, np.array(self.take.state))
             state.ledger[:] = 0
@@ -231,14 +232,20 @@ class Loop:
 
     def _edit(self, build: Build, in_place: bool) -> None:
         lineup(build)  # its errors must come before anything changes
-        old, watchlist, self._advice = self.build, Watchlist(build), None
+        old, watchlist, self._advice = self.build, Watchlist(build, self._blank), None
         if build.setup.file is not old.setup.file:
             self._carry(build, watchlist, in_place)
-        elif not build.starts_like(old) or watchlist.width != self.watchlist.width:
+        elif not build.starts_like(old):
             self._restart(build)
         else:
-            self.build, self.watchlist = build, watchlist
+            relabelled, former, self.build, self.watchlist = (
+                watchlist.labels != self.watchlist.labels,
+                self.watchlist,
+                build,
+                watchlist,
+            )
             for lane in self.lanes:
+                lane.history = lane.history.under(former, watchlist, build) if relabelled else lane.history
                 if lane.solver and lane.failure is None:
                     lane.solver.edit(build.model)
             self._hold(self.hand)

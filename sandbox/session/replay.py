@@ -19,7 +19,7 @@ class Replay:
     def __init__(self, build: Build, recording: Recording, every: float | None) -> None:
         (name, *_), self._refusals = lineup(build)
         self.times = row_times(build, every, recording.end)
-        self._log, self._loop = recording.log, Loop(build, only=alone(name, recording.log))
+        self._log, self._loop = recording.log, Loop(build, only=alone(name, recording.log), blank=True)
 
     def advice(self) -> list[str]:
         build = self._loop.build

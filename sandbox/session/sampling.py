@@ -17,6 +17,7 @@ from sandbox.solvers.solver import Solver
 MAX_ROWS = 100_000_000
 BATCH_BYTES = 8_000_000
 BATCH_SECONDS = 0.1
+FIRST_BATCH_BYTES = 1_000_000  # steps times the size of a state, before their cost is known
 
 Progress = Callable[[float], None]  # takes the fraction done
 
@@ -41,9 +42,14 @@ def batch_rows(state: State) -> int:
 
 def sample(solver: Solver, times: Floats, on_reach: Callable[[float], None] | None = None) -> Iterator[Frames]:
     """The states at `times`, batch by batch, until the solver fails."""
-    done, reached, steps = 0, math.floor(solver.state.ledger[TIME] / solver.dt), 4
+    done, reached, steps = (
+        0,
+        math.floor(solver.state.ledger[TIME] / solver.dt),
+        max(4, FIRST_BATCH_BYTES // solver.state.values.nbytes),
+    )
     while done < len(times) and solver.failure is None:
         began = time.perf_counter()
+        steps = min(steps, math.ceil(times[-1] / solver.dt) + 1)
         horizon = (reached + steps) * solver.dt
         end = min(int(np.searchsorted(times, horizon, side="right")), done + batch_rows(solver.state))
         if end > done:
@@ -53,6 +59,5 @@ def sample(solver: Solver, times: Floats, on_reach: Callable[[float], None] | No
             yield solver.advance(np.array([horizon]))[:0]  # no rows, but a chance for the caller to stop
             reached += steps
         steps = max(1, round(steps * min(16.0, BATCH_SECONDS / max(time.perf_counter() - began, 1e-9))))
-        steps = min(steps, math.ceil(times[-1] / solver.dt) + 1)
         if on_reach:
             on_reach(reached * solver.dt)

@@ -82,7 +82,8 @@ class CustomSolver(Solver):
 
     def _make_room(self, room: int) -> None:
         self._room = room
-        self._contacts = make_contacts(self.model, self.method, room), make_contacts(self.model, self.method, room)
+        contacts = make_contacts(self.model, self.method, room)
+        self._contacts = contacts, make_contacts(self.model, self.method, room) if self.model.one_sided else contacts
 
     def _record(self, times: Floats) -> Frames:
         """As many of the times as one tape holds."""
@@ -96,8 +97,8 @@ class CustomSolver(Solver):
             rows, outcome = advance(
                 self._stepper,
                 self.model,
-                self._states,
-                self._contacts,
+                *self._states,
+                *self._contacts,
                 self.work,
                 self.watchdog,
                 self.origin,

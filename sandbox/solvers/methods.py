@@ -88,6 +88,7 @@ METHODS: dict[str, Method] = {
         "Classical Runge-Kutta: accurate, with a slow loss of energy.", 4,
         ((), (1 / 2,), (0, 1 / 2), (0, 0, 1), (1 / 6, 1 / 3, 1 / 3, 1 / 6)),
     ),
+    "dop853": Tableau("Dormand and Prince's eighth order, at a fixed step.", 8, dop853.TABLEAU[: dop853.STAGES + 1]),
     "suzuki4": Kicks(
         "Five Verlet steps (Suzuki 1990).", 4,
         verlet_steps(*_palindrome(_SUZUKI, _SUZUKI, middle=(1 - 4 * _SUZUKI,))),

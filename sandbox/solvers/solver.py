@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.physics.bundle import Floats
 from sandbox.physics.forces.hand import set_hand
 from sandbox.physics.frames import Frames
+from sandbox.physics.helper import start_helper
 from sandbox.physics.model import Model
 from sandbox.physics.preparation import energies
 from sandbox.physics.state import INPUT, STARTING_ENERGY, TIME, State, copy_state
@@ -27,6 +28,7 @@ class Solver(ABC):
     def __init__(self, name: str, dt: float, model: Model, start: State) -> None:
         """`start` may be at any time; steps are counted from there."""
         self.name, self.dt, self.origin = name, dt, float(start.ledger[TIME])
+        start_helper(model.one_sided)
         self.failure: Failure | None = None
         self.model = model
         self.state = copy_state(model, start)

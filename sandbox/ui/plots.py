@@ -93,7 +93,10 @@ def plotting(
             implot.setup_axes_limits(*limits, low, high, implot.Cond_.always)
             if not labelled:
                 name_axis(shown.axis_labels[0])
+        leading = {trace.series: trace for trace in shown.traces if trace.leads}
         for order, trace in enumerate(shown.traces if visible else ()):
+            if timed and _is_hidden(trace, leading[trace.series], (high - low) / height):
+                continue
             color = rgba(series_color(trace.series)) if trace.leads else rgba(theme.ink(trace.tint), 0.9)
             kept = _thinned(trace.y, round(trace.x[0] / (watchlist.stride * loop.build.dt))) if timed else slice(None)
             spec = implot.Spec(line_color=color, line_weight=max(2.8 - 1.2 * trace.series, 1.6) if trace.leads else 1.6)
@@ -104,6 +107,12 @@ def plotting(
             )
             implot.plot_line(f"##{order}", np.ascontiguousarray(trace.x[kept]), np.ascontiguousarray(y), spec)
         yield limits if visible else (np.nan, np.nan)
+
+
+def _is_hidden(trace: Trace, leader: Trace, pixel: float) -> bool:
+    return (
+        trace is not leader and len(trace.y) == len(leader.y) and bool(np.abs(trace.y - leader.y).max() < 0.3 * pixel)
+    )
 
 
 def name_axis(words: str) -> None:

@@ -1,7 +1,7 @@
 """One picture path: the window and the video both draw a session through a Screen."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -231,18 +231,21 @@ class Screen:
         yield
         imgui.end()
 
-    def draw(self, renderer: Renderer, target: moderngl.Framebuffer, size: tuple[int, int], lag: float) -> None:
+    def draw(
+        self,
+        renderer: Renderer,
+        target: moderngl.Framebuffer,
+        size: tuple[int, int],
+        lag: float,
+        ready: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`ready` is called once the draw lists are made, before the target is touched."""
+        self.runners, scale = self.picture.runners(), size[0] / self.display[0]  # a control may have changed them
+        looks = lag, self.hover, self.selected, self.show, theme.light
+        drawn = [(pane, self.picture.draw(self.camera, pane.runners, *looks)) for pane in self._panes()]
+        ready()
         target.use()
         target.clear(color=theme.panel, viewport=(0, 0, *size))
-        self.runners, scale = self.picture.runners(), size[0] / self.display[0]  # a control may have changed them
-        for pane in self._panes():
-            (left, top), (width, height) = (
-                (pane.corner * scale).round().astype(int),
-                np.maximum((pane.size * scale).round().astype(int), 1),
-            )
-            drawlist = self.picture.draw(
-                self.camera, pane.runners, lag, self.hover, self.selected, self.show, theme.light
-            )
-            renderer.draw(
-                drawlist, self.camera, target, (int(left), int(size[1] - top - height), int(width), int(height))
-            )
+        for pane, drawlist in drawn:
+            left, top, width, height = (round(part * scale) for part in (*pane.corner, *pane.size))
+            renderer.draw(drawlist, self.camera, target, (left, size[1] - top - height, max(width, 1), max(height, 1)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sandbox.physics.bundle import Ints
+from sandbox.physics.bundle import Flags, Ints
 from sandbox.physics.rotations import composed, rotated
 from sandbox.render.drawlist import Mesh, Prism
 from sandbox.session.build import Build
@@ -43,9 +43,9 @@ class BodyFigures:
             alike.setdefault(Prism(tuple(map(tuple, corners.tolist()))), []).append(body)
         self._groups |= {mesh: np.array(rows) for mesh, rows in alike.items()}
 
-    def draw(self, brush: Brush, pose: Pose) -> None:
+    def draw(self, brush: Brush, pose: Pose, chosen: Flags | None = None) -> None:
         for mesh, rows in self._groups.items():
-            rows = rows[~self.bodies.fixed[rows]] if brush.tint else rows
+            rows = rows if chosen is None else rows[chosen[rows]]
             self._draw(brush, pose, mesh, rows, self.paint[rows], 0.0)
 
     def highlight(self, brush: Brush, pose: Pose, body: int) -> None:

@@ -87,7 +87,7 @@ class JointFigures:
             return
         extent, turn = self.extent[carts], pose.turn[carts]
         radius = WHEEL * np.minimum(extent[:, 1], 1.3 * extent[:, 0])
-        forward, up, side = (rotated(turn, axis[None]) for axis in np.eye(3))
+        forward, up, side = rotated(turn[None], np.eye(3)[:, None])
         rolled = turns_by(-side * (travel[cart] * (direction[cart] * forward).sum(axis=1) / radius)[:, None])
         axle = -up * (extent[:, 1] + 0.1 * radius)[:, None]
         sides = [side * sign * (extent[:, 2] + 0.1 * radius)[:, None] for sign in (-1, 1)]

@@ -82,7 +82,7 @@ class LinkFigures:
         brush.tubes((points[:-1] - overlap).reshape(-1, 3), (points[1:] + overlap).reshape(-1, 3), radius, paint)
 
     def _draw_dampers(self, brush: Brush, first: Floats, second: Floats, along: Floats) -> None:
-        usual, radius, paint = (self.length[self.dampers], 0.8 * self.radius[self.dampers], self.paint[self.dampers])
+        usual, radius = self.length[self.dampers], 0.8 * self.radius[self.dampers]
         length = np.linalg.norm(second - first, axis=1)
         back, front = np.minimum(0.16 * usual, 0.16 * length), np.minimum(0.6 * usual, 0.8 * length)
         wall = np.minimum(0.3 * radius, 0.1 * (front - back))
@@ -91,10 +91,9 @@ class LinkFigures:
         def at(distance: Floats) -> Floats:
             return first + along * distance[:, None]
 
-        brush.tubes(first, at(back), 0.26 * radius, paint)
-        brush.tubes(at(piston), second, 0.26 * radius, paint)
-        brush.tubes(at(back), at(back + wall), 1.08 * radius, paint)
-        brush.tubes(at(front - wall), at(front), 1.08 * radius, paint)
+        starts, ends = [first, at(piston), at(back), at(front - wall)], [at(back), second, at(back + wall), at(front)]
+        radii = np.outer([0.26, 0.26, 1.08, 1.08], radius).ravel()  # two rods, and the cylinder's two caps
+        brush.tubes(np.concatenate(starts), np.concatenate(ends), radii, self.paint[np.tile(self.dampers, 4)])
         brush.tubes(at(piston), at(piston + 1.5 * wall), 0.92 * radius, self._piston)
         if not brush.tint:
             brush.tubes(at(back), at(front), radius, self._glass)

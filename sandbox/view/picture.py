@@ -65,6 +65,7 @@ class Picture:
         self._links, self._joints = LinkFigures(self.build, self.bodies), JointFigures(self.build, self.bodies)
         self.preview: tuple[Ints, Motion] | None = None  # bodies that are being dragged to a new start
         self._greatest_tension = 0.0
+        self._fixed: tuple[list[object], DrawList] = [], stage.drawlist(0.0)  # the fixtures, as seen from there
 
     def pose(self, lane: Lane, lag: float = 0.0) -> Pose:
         return pose_of(self.build.world, self.build.model, lane.shown(lag))
@@ -78,7 +79,8 @@ class Picture:
         places = {lane: lane.shown().position for _, _, lane, _ in shown}
 
         def apart(a: Lane, b: Lane) -> float:
-            return float(np.linalg.norm(places[a] - places[b], axis=1).max())
+            shifts = places[a] - places[b]
+            return 0.0 if a is b else float(np.einsum("ij,ij->i", shifts, shifts).max() ** 0.5)
 
         found: list[Runner] = []
         for label, owner, lane, color in shown:
@@ -103,14 +105,18 @@ class Picture:
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)
         drawlist.light = light
         solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.lane, lag))
-        self.fixtures.draw(solid, camera, leading)
+        if self._fixed[0] != (view := [*camera.eye, camera.flat, self.preview is None]) or self.preview:
+            self._fixed = view, stage.drawlist(0.0)
+            self.fixtures.draw(Brush(stage, self._fixed[1]), camera, leading)
+        drawlist.include(self._fixed[1])
         for runner in runners:
             pose = leading if runner is leader else self.pose(runner.lane, lag)
-            apart = max(runner.distance / stage.radius, np.abs(pose.turn - leading.turn).max() / 10)
+            gaps = np.zeros(1) if runner is leader else self._gaps(pose, leading)
+            apart = gaps.max()
             if runner is leader or (runner.lane.is_current and apart > VISIBLY_APART and not self.preview):
                 brush = solid if runner is leader else Brush(stage, drawlist, runner.tint)
                 # A ghost this near shows only as a rim on the bodies, and its links not at all.
-                self.bodies.draw(brush, pose)
+                self.bodies.draw(brush, pose, None if runner is leader else gaps > VISIBLY_APART)
                 if runner is leader or apart > LINKS_APART:
                     self._links.draw(brush, pose, self._strains(runner.lane) if "tension" in show else None)
                     self._joints.draw(brush, pose)
@@ -126,6 +132,12 @@ class Picture:
         if "hand" in show:
             self._draw_hand(solid, leading)
         return drawlist
+
+    def _gaps(self, pose: Pose, other: Pose) -> Floats:
+        """How far each body is from its twin, in stages."""
+        shifts = pose.position - other.position
+        gaps = np.sqrt(np.einsum("ij,ij->i", shifts, shifts)) / self.stage.radius
+        return np.maximum(gaps, np.abs(pose.turn - other.turn) @ np.full(4, 0.1))
 
     def connections(self, pose: Pose) -> tuple[Ints, Floats, Floats]:
         """The entity and the two ends of each link, rod and hinge."""

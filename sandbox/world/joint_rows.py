@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats, Ints
+from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.model import DISTANCE, GROUND, HINGE, OFFSET, RAIL, ROD, SQUARE, WELD, Rows
 from sandbox.physics.rotations import inverted, perpendiculars, rotated
 from sandbox.world.world import World
@@ -19,9 +19,10 @@ from sandbox.world.world import World
 X, Y, Z = np.eye(3)
 
 
-def joint_rows(world: World, turns: Floats) -> Rows:
+def joint_rows(world: World, turns: Floats, turning: Flags) -> Rows:
     """`turns` is the starting orientation of each body's own axes."""
-    return Rows.concatenate(list(_RowWriter(world, turns).rows()))
+    rows = Rows.concatenate(list(_RowWriter(world, turns).rows()))
+    return replace(rows, plain=(rows.kind == DISTANCE) & ~turning[world.joint_points.body[rows.ends]].any(axis=1))
 
 
 class _RowWriter:
@@ -96,4 +97,5 @@ class _RowWriter:
             along=rotated(inverted(self.turns[frames]), along),
             across=np.full((count, 3), across),
             length=np.full(count, length),
+            plain=np.zeros(count),
         )

@@ -44,7 +44,7 @@ def build_model(world: World) -> Model:
     drives = Drives(ends(world.drives.on), world.drives.is_torque, program, len(world.controllers))
 
     joints = Joints(world.joints.kind, world.joint_start, ends(world.joint_points), world.joints.direction)
-    rows, sparsity = arrange(joint_rows(world, turns), joints.ends, bodies)
+    rows, sparsity = arrange(joint_rows(world, turns, turning), joints.ends, bodies)
     torsions = _torsions(world, turns, turning)
     working = (bodies.drag, links.damping, torsions.damping, links.law >= 0, world.drives.entity)
     ropes = np.flatnonzero(table.kind == ROPE)

@@ -215,6 +215,6 @@ def part_overlaps(model: Model, state: State, work: Workspace, contacts: Contact
         put(state.motion, slot, rotate(turn_by(get(shift, slot)), get(state.motion, slot)))  # keeps a tumbler's energy
     state.ledger[LOST] += inner(work.force, shift)  # the contacts did this work against the applied forces
     if has_joints(model):
-        settle(model, state, work, 0.0)
+        settle(model, state, work)
         move_anchor(work)
     return True

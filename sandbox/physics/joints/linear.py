@@ -26,6 +26,12 @@ def is_delicate(linear: Linearisation) -> bool:
 @kernel
 def linearise(model: Model, state: State, work: Workspace, linear: Linearisation) -> None:
     evaluate_rows(model, state, work.gap, linear.jacobian)
+    factorise_here(model, state, work, linear)
+
+
+@kernel
+def factorise_here(model: Model, state: State, work: Workspace, linear: Linearisation) -> None:
+    """linear.jacobian must be that of this state."""
     for entry in range(len(linear.jacobian)):
         slot = model.sparsity.entry_slot[entry]
         put(linear.response, entry, respond(model, state, slot, get(linear.jacobian, entry)))

@@ -4,7 +4,16 @@ import math
 
 from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.joints.linear import SHIFT, add_rates, factorise, is_delicate, linearise, solve, subtract_response
+from sandbox.physics.joints.linear import (
+    SHIFT,
+    add_rates,
+    factorise,
+    factorise_here,
+    is_delicate,
+    linearise,
+    solve,
+    subtract_response,
+)
 from sandbox.physics.joints.rows import evaluate_rows
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import coast, displace
@@ -44,23 +53,24 @@ def project_motion(model: Model, work: Workspace, linear: Linearisation, motion:
 
 
 @kernel
-def close_joints(model: Model, state: State, work: Workspace, flight: float) -> bool:
-    """Pushes along the joint forces of work.anchor until every gap is closed. Spoils work.current.
+def close_joints(model: Model, state: State, work: Workspace, flight: float, closed: float) -> bool:
+    """Pushes along the joint forces of work.anchor until every gap is closed. Leaves only J in work.current.
 
     With a `flight` time this is SHAKE: the push is an impulse, after which the bodies coast for that time.
     With 0 it moves the bodies directly.
     """
-    assign(work.base.values, state.values)
+    assign(work.base.integrated, state.integrated)
     reach = max(model.size, largest(state.position))
     # Near a singular position a small gap hides a large displacement, so go on until rounding stops us.
     newton = is_delicate(work.anchor)
-    tolerance = 0.0 if newton else CLOSED * reach
+    tolerance = 0.0 if newton else closed * reach
     previous = math.inf
     for iteration in range(2 * ITERATIONS):
         if iteration % ITERATIONS == 0:
             clear(work.push)
             previous = math.inf
-        assign(state.values, work.base.values)
+        if iteration:
+            assign(state.integrated, work.base.integrated)
         if flight != 0:
             add_scaled(state.motion, work.push, 1 / flight)
             coast(model, state, flight)
@@ -85,10 +95,10 @@ def close_joints(model: Model, state: State, work: Workspace, flight: float) -> 
 
 
 @kernel
-def settle(model: Model, state: State, work: Workspace, flight: float) -> bool:
+def settle(model: Model, state: State, work: Workspace) -> bool:
     """Closes the joints, then removes any velocity that would open them. Leaves work.current at the result."""
-    closed = close_joints(model, state, work, flight)
-    linearise(model, state, work, work.current)
+    closed = close_joints(model, state, work, 0.0, CLOSED)
+    factorise_here(model, state, work, work.current)
     project_motion(model, work, work.current, state.motion)
     return closed
 

@@ -9,10 +9,10 @@ Each gives its value g, its Jacobian J (ġ = J·motion) and its bias (g̈ = J·a
 
 from sandbox.physics.bundle import Floats, Vectors
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.model import DISTANCE, SQUARE, Model
+from sandbox.physics.model import DISTANCE, SQUARE, Ends, Model
 from sandbox.physics.rigid import locate_end, spin_of, turn_of
 from sandbox.physics.state import State
-from sandbox.physics.vectors import ZERO, Vector, add, cross, dot, get, norm, put, rotate, scale
+from sandbox.physics.vectors import ZERO, Vector, add, cross, dot, get, norm, put, rotate, scale, subtract
 
 
 @inline
@@ -23,10 +23,22 @@ def _carried(model: Model, state: State, body: int, own: Vector) -> tuple[Vector
     return vector, rate, cross(spin, rate)
 
 
+@inline
+def _fixed_point(state: State, ends: Ends, end: int) -> Vector:
+    return add(get(state.position, ends.body[end]), get(ends.arm, end))
+
+
 @kernel
 def evaluate_rows(model: Model, state: State, gap: Floats, jacobian: Vectors) -> None:
     rows, ends = model.rows, model.joints.ends
     for row in range(len(gap)):
+        if rows.plain[row]:
+            span = subtract(_fixed_point(state, ends, rows.ends[row, 1]), _fixed_point(state, ends, rows.ends[row, 0]))
+            length, first = norm(span), model.sparsity.entry_start[row]
+            gap[row] = length - rows.length[row]
+            put(jacobian, first, scale(span, -1 / length))
+            put(jacobian, first + 1, scale(span, 1 / length))
+            continue
         kind, count = rows.kind[row], 2 if rows.weights[row, 2] == 0 else 3
         span = normal = frame_torque = ZERO
         for part in range(count):

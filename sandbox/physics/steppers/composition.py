@@ -7,7 +7,8 @@ on velocity the closing kick is implicit, the mirror image of the opening one: t
 from sandbox.physics.bundle import Bundle, Floats, Vectors
 from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.forces.total import apply_forces, book_work, does_work
-from sandbox.physics.joints.projection import has_joints, move_anchor, project_motion, settle
+from sandbox.physics.joints.linear import factorise_here
+from sandbox.physics.joints.projection import CLOSED, close_joints, has_joints, project_motion
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import coast
 from sandbox.physics.state import TIME, State
@@ -15,6 +16,8 @@ from sandbox.physics.steppers.fixed_point import FixedPoint, improve, solve_moti
 from sandbox.physics.steppers.step import JOINTS_OPEN, NOT_CONVERGED, OK, step
 from sandbox.physics.vectors import add_scaled, assign
 from sandbox.physics.workspace import Workspace
+
+LOW_ORDER_CLOSED = 1e-12  # a single stage errs by far more, and this saves it an iteration
 
 
 class Composition(Bundle):
@@ -36,9 +39,9 @@ def _step(method: Composition, model: Model, state: State, work: Workspace, unti
             add_scaled(state.motion, work.acceleration, opening)  # the drift's impulse undoes what joints forbid
 
         if method.split_drift:
-            closed = _drift(model, state, work, opening) and _drift(model, state, work, closing)
+            closed = _drift(method, model, state, work, opening) and _drift(method, model, state, work, closing)
         else:
-            closed = _drift(model, state, work, opening + closing)
+            closed = _drift(method, model, state, work, opening + closing)
         if not closed:
             return JOINTS_OPEN
         state.ledger[TIME] = until if stage == stages - 1 else state.ledger[TIME] + opening + closing
@@ -54,12 +57,15 @@ def _step(method: Composition, model: Model, state: State, work: Workspace, unti
 
 
 @inline
-def _drift(model: Model, state: State, work: Workspace, duration: float) -> bool:
+def _drift(method: Composition, model: Model, state: State, work: Workspace, duration: float) -> bool:
     if not has_joints(model):
         coast(model, state, duration)
         return True
-    closed = settle(model, state, work, duration)
-    move_anchor(work)
+    closed = close_joints(model, state, work, duration, CLOSED if len(method.opening) > 1 else LOW_ORDER_CLOSED)
+    assign(work.anchor.jacobian, work.current.jacobian)
+    factorise_here(model, state, work, work.anchor)
+    if does_work(model, state):  # otherwise nothing reads the velocities before the next impulse mends them
+        project_motion(model, work, work.anchor, state.motion)
     return closed
 
 

@@ -37,8 +37,10 @@ class Tape(Bundle):
 def advance(
     method: Any,
     model: Model,
-    states: tuple[State, State],
-    contacts: tuple[Any, Any],
+    own: State,
+    spare: State,
+    contacts: Any,
+    spare_contacts: Any,
     work: Workspace,
     watchdog: Watchdog,
     origin: float,
@@ -49,32 +51,32 @@ def advance(
 ) -> tuple[int, int]:
     """Records the state at each of the rising `times`, while the tape lasts. Returns (rows written, outcome).
 
-    taken[0] counts the steps since the time `origin`. A time between two steps gets a partial step on the second
+    taken[0] counts the steps since the time `origin`. A time between two steps gets a partial step on the spare
     state and contacts.
     """
     primed, written = False, 0
     for row in range(len(times)):
-        if written + len(contacts[0].touches) > len(tape.touches):
+        if written + len(contacts.touches) > len(tape.touches):
             return row, OK
         elapsed = times[row] - origin
         whole = math.floor(elapsed / dt + ON_STEP)
         partial = elapsed / dt - whole > ON_STEP
-        state, touching = states[0], contacts[0]
+        state, touching = own, contacts
         # Step 0 has no length: it finds the contact forces at the start.
         for count in range(taken[0] + touching.tally[STARTED], whole + 1 + partial):
             until, duration = origin + count * dt, dt if count else 0.0
             if count > whole:
-                state, touching, until, duration = states[1], contacts[1], times[row], elapsed - whole * dt
-                assign(state.values, states[0].values)
+                state, touching, until, duration = spare, spare_contacts, times[row], elapsed - whole * dt
+                assign(state.values, own.values)
                 touching.tally[TOUCHES], touching.tally[FRESH], touching.tally[STARTED] = (
-                    contacts[0].tally[TOUCHES],
+                    contacts.tally[TOUCHES],
                     0,
                     1,
                 )
-                assign(touching.touches[: touching.tally[TOUCHES]], contacts[0].touches)
+                assign(touching.touches[: touching.tally[TOUCHES]], contacts.touches)
             if not primed:
-                linearise(model, states[0], work, work.anchor)
-                apply_forces(model, states[0], work)
+                linearise(model, own, work, work.anchor)
+                apply_forces(model, own, work)
             primed = count <= whole
             outcome = step_among(touching, method, model, state, work, until, duration, dt)
             if outcome == OK and has_blown_up(model, state, watchdog):

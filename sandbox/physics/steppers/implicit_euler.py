@@ -41,7 +41,7 @@ def _improve(
     assign(trial.values, state.values)
     assign(trial.motion, motion)
     displace(model, trial, motion, duration)
-    closed = not has_joints(model) or settle(model, trial, work, 0.0)
+    closed = not has_joints(model) or settle(model, trial, work)
     accelerate(model, trial, work, work.current)
     assign(motion, state.motion)
     add_scaled(motion, work.acceleration, duration if closed else math.nan)

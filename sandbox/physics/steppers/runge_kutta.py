@@ -61,7 +61,7 @@ def attempt(method: RungeKutta, model: Model, state: State, work: Workspace, dur
             # Redundant joints agree with each other only where they are closed.
             if stage < method.stages and not is_delicate(work.anchor):
                 linearise(model, trial, work, work.current)
-            elif not settle(model, trial, work, 0.0):
+            elif not settle(model, trial, work):
                 return JOINTS_OPEN
             method.weakest[0] = min(method.weakest[0], work.current.weakest[1])
         if stage < method.stages:

@@ -1,0 +1,60 @@
+"""Scenes whose size is a parameter."""
+
+LATTICE = """
+params = { n = 100, k = 100, a = 0.1 }
+world = { gravity = [0, 0], collisions = false }
+ball = { repeat = ["n", "n"], name = "b{i}_{j}", position = ["i + a*sin(j)", "j"], radius = 0.3 }
+spring = [
+  { repeat = ["n - 1", "n"], between = ["b{i}_{j}", "b{i+1}_{j}"], stiffness = "k", length = 1 },
+  { repeat = ["n", "n - 1"], between = ["b{i}_{j}", "b{i}_{j+1}"], stiffness = "k", length = 1 },
+]
+"""
+
+# It hangs 0.5 rad from the vertical, and is 10 m long.
+CHAIN = """
+params = { n = 100 }
+world = { collisions = false }
+ball = { repeat = "n + 1", name = "b{i}", position = ["10*i/n*sin(0.5)", "-10*i/n*cos(0.5)"], fixed = "i == 0" }
+rod = { repeat = "n", name = "r{i}", between = ["b{i}", "b{i+1}"] }
+"""
+
+PILE_WIDTH = 21.2
+PILE = f"""
+wall = [
+  {{ position = [0, 0], normal = [0, 1] }},
+  {{ position = [0, 0], normal = [1, 0] }},
+  {{ position = [{PILE_WIDTH}, 0], normal = [-1, 0] }},
+]
+[[ball]]
+repeat = [100, 50]
+position = ["0.15 + 0.21*i + 0.01*random() + 0.03*(j % 2)", "0.11 + 0.21*j"]
+restitution = 0
+"""
+
+HEAP_WIDTH = 2.7
+HEAP = f"""
+world = {{ dimensions = 3 }}
+wall = [
+  {{ position = [0, 0, 0], normal = [0, 1, 0] }},
+  {{ repeat = 2, position = ["{HEAP_WIDTH}*i", 0, 0], normal = ["1 - 2*i", 0, 0] }},
+  {{ repeat = 2, position = [0, 0, "{HEAP_WIDTH}*i"], normal = [0, 0, "1 - 2*i"] }},
+]
+[[ball]]
+repeat = [10, 5, 10]
+position = ["0.15 + 0.26*i + 0.05*random()", "0.12 + 0.5*j", "0.15 + 0.26*k + 0.05*random()"]
+restitution = 0
+[[box]]
+repeat = [10, 5, 10]
+size = [0.18, 0.18, 0.18]
+position = ["0.15 + 0.26*i + 0.05*random()", "0.37 + 0.5*j", "0.15 + 0.26*k + 0.05*random()"]
+restitution = 0
+"""
+
+GAS = """
+world = { gravity = [0, 0] }
+wall = [
+  { repeat = 2, position = ["41*i - 0.7", 0], normal = ["1 - 2*i", 0] },
+  { repeat = 2, position = [0, "41*i - 0.7"], normal = [0, "1 - 2*i"] },
+]
+ball = { repeat = [100, 100], position = ["0.4*i", "0.4*j"], velocity = ["random() - 0.5", "random() - 0.5"] }
+"""

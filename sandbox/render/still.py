@@ -1,0 +1,28 @@
+"""A part of the frame that is kept, to be shown again without being drawn again."""
+
+import moderngl
+
+from sandbox.render.context import program
+
+
+class Still:
+    def __init__(self, context: moderngl.Context) -> None:
+        self._context = context
+        self._copy = context.vertex_array(program(context, "screen", "enlarge"), [])
+        self._image: moderngl.Framebuffer | None = None
+
+    def target(self, size: tuple[int, int]) -> moderngl.Framebuffer:
+        """Where to draw it."""
+        if self._image is None or self._image.size != size:
+            self._image = self._context.framebuffer(texture := self._context.texture(size, 4))
+            texture.filter, texture.repeat_x, texture.repeat_y = (moderngl.NEAREST, moderngl.NEAREST), False, False
+            self._context.gc()
+        return self._image
+
+    def show(self, target: moderngl.Framebuffer, box: tuple[int, int, int, int]) -> None:
+        assert self._image is not None
+        target.use()
+        target.viewport, target.scissor = (0, 0, *self._image.size), box
+        self._context.enable_only(moderngl.NOTHING)
+        self._image.color_attachments[0].use(0)  # type: ignore[union-attr]
+        self._copy.render(vertices=3)
