@@ -61,7 +61,7 @@ def _pymunk_pile(places: np.ndarray, iterations: int) -> tuple[float, float]:
 
 
 def _box2d_pile(places: np.ndarray, substeps: int, hertz: float) -> tuple[float, float]:
-    world = box2d.World(gravity=(0, -9.81), contact_hertz=hertz)
+    world = box2d.World(thread_pool=box2d.ThreadPool(), gravity=(0, -9.81), contact_hertz=hertz)
     shape = box2d.shape_def(density=1 / (0.01 * np.pi), material=box2d.surface_material(friction=0.25))
     for first, second in WALLS:
         world.create_static_body().create_shape(shape, box2d.capsule(center1=first, center2=second, radius=0.1))

@@ -93,8 +93,8 @@ def comparing(scale: int) -> Job:
 
 
 def modes(scale: int) -> Job:
-    """The lowest 20 modes of a lattice of 1,000 bodies"""
-    return scene_from(LATTICE, n=round(31.6 * scale**0.5), a=0).modes
+    """The lowest 20 modes of a taut lattice of 1,000 bodies"""
+    return scene_from(LATTICE, n=round(31.6 * scale**0.5), L=0.7, pinned=1).modes
 
 
 def chain_modes(scale: int) -> Job:

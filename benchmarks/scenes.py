@@ -1,13 +1,17 @@
 """Scenes whose size is a parameter."""
 
 LATTICE = """
-params = { n = 100, k = 100, a = 0.1 }
+params = { n = 100, k = 100, L = 1, pinned = 0 }
 world = { gravity = [0, 0], collisions = false }
-ball = { repeat = ["n", "n"], name = "b{i}_{j}", position = ["i + a*sin(j)", "j"], radius = 0.3 }
 spring = [
-  { repeat = ["n - 1", "n"], between = ["b{i}_{j}", "b{i+1}_{j}"], stiffness = "k", length = 1 },
-  { repeat = ["n", "n - 1"], between = ["b{i}_{j}", "b{i}_{j+1}"], stiffness = "k", length = 1 },
+  { repeat = ["n - 1", "n"], between = ["b{i}_{j}", "b{i+1}_{j}"], stiffness = "k", length = "L" },
+  { repeat = ["n", "n - 1"], between = ["b{i}_{j}", "b{i}_{j+1}"], stiffness = "k", length = "L" },
 ]
+[[ball]]
+repeat = ["n", "n"]
+name = "b{i}_{j}"
+position = ["i + 0.1*sin(j)", "j"]
+fixed = "pinned*(i % (n - 1) * (j % (n - 1)) == 0)"
 """
 
 # It hangs 0.5 rad from the vertical, and is 10 m long.

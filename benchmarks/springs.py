@@ -11,11 +11,10 @@ import pymunk
 from scipy.integrate import solve_ivp
 
 import sandbox
+from benchmarks.mujoco_ring import MASSES, PLACES, mujoco_ring
 from benchmarks.scenes import LATTICE
 from benchmarks.timing import HIGH_ORDER, TOLERANCE, Row, best_of, quickest, ratio, scene_from, step_time
 
-ANGLES, MASSES = np.arange(10) * np.pi / 5, 0.2 * np.arange(1, 11)
-PLACES = 20 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 RADII_AT_100 = 30 - 10 * np.cos(np.sqrt(10 / MASSES) * 100)
 
 
@@ -39,22 +38,6 @@ def pymunk_time(space: pymunk.Space, dt: float, steps: int) -> float:
             space.step(dt)
 
     return best_of(run, 3) / steps
-
-
-def mujoco_ring(looks: str = "") -> mujoco.MjModel:
-    slides = '<joint type="slide" axis="1 0 0"/><joint type="slide" axis="0 1 0"/>'
-    balls = "".join(
-        f'<body pos="{x} {y} 0">{slides}<geom size="4" mass="{mass}"/><site name="b{n}"/></body>'
-        for n, ((x, y), mass) in enumerate(zip(PLACES, MASSES, strict=True))
-    )
-    springs = "".join(
-        f'<spatial stiffness="10" springlength="30" width="0.5"><site site="pole"/><site site="b{n}"/></spatial>'
-        for n in range(10)
-    )
-    option = '<option timestep="0.01" gravity="0 0 0"><flag constraint="disable" sensor="disable"/></option>'
-    return mujoco.MjModel.from_xml_string(
-        f'<mujoco>{option}{looks}<worldbody><site name="pole"/>{balls}</worldbody><tendon>{springs}</tendon></mujoco>'
-    )
 
 
 def _ring_step() -> Iterator[Row]:

@@ -4,6 +4,9 @@ import csv
 from collections.abc import Iterable
 from typing import IO, Any
 
+import numpy as np
+import orjson
+
 
 def write_cells(stream: IO[str], cells: Iterable[str | float]) -> None:
     """One row. A leading space keeps a spreadsheet from running words such as `-x1` as a formula."""
@@ -14,4 +17,8 @@ def write_cells(stream: IO[str], cells: Iterable[str | float]) -> None:
 
 
 def write_rows(stream: IO[str], rows: Any) -> None:
-    stream.write("".join([",".join(map(repr, row)) + "\n" for row in rows.tolist()]))
+    if np.isfinite(rows).all():  # ten times as quick as repr, and as exact; but JSON has no inf or NaN
+        text = orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    else:
+        text = repr(rows.tolist()).replace(" ", "")
+    stream.write(text[2:-2].replace("],[", "\n") + "\n" * bool(len(rows)))

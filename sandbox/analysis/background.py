@@ -1,5 +1,6 @@
 """Analysis in another process, so that the window never waits for it."""
 
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from typing import Any
 
 from sandbox.errors import SceneError
 from sandbox.session.build import Build, Setup
+
+IDLE_SECONDS = 600  # after which the worker ends by itself, even if the window was killed
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,10 @@ class Background:
         if self._job is None and arguments != self._asked:
             from loky import ProcessPoolExecutor  # unlike the standard one, it does not run the user's script again
 
-            self._executor = self._executor or ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1"})
+            self._executor = self._executor or ProcessPoolExecutor(
+                1, timeout=IDLE_SECONDS, env={"OPENBLAS_NUM_THREADS": "1"}
+            )
+            warnings.filterwarnings("ignore", "A worker stopped", module="loky")
             try:
                 self._job, self._asked = self._executor.submit(function, *arguments), arguments
             except RuntimeError:  # its process has died

@@ -12,21 +12,23 @@ from numba.core.registry import cpu_target
 
 from sandbox.physics import guest, guest_contacts, preparation
 from sandbox.physics.bundle import numba_type
-from sandbox.physics.contacts import detect, impacts, lasting
+from sandbox.physics.contacts import detect, hulls, impacts, impulses, lasting, rounded
 from sandbox.physics.fragments import CACHE_FOLDER, compile_fragment
 from sandbox.physics.observe import observe
 from sandbox.physics.steppers import runge_kutta
 
 _ENTRIES = (observe, guest.prepare, guest.adopt, preparation.obey_joints, preparation.nudge)
 _CONTACT_ENTRIES = (guest_contacts.adopt_touches, detect.detect_now)
-# In the reverse of the order in which compiling the driver comes to them.
+# In an order that keeps clear of what the first process is compiling at the time.
 _CONTACT_KERNELS = (
-    runge_kutta.attempt,
+    hulls.touch_hulls,
+    rounded.touch_hull_and_rounded,
+    impulses.solve_impulses,
     lasting.stop_closing,
-    lasting.lift_forces,
     lasting.part_overlaps,
+    runge_kutta.attempt,
+    lasting.lift_forces,
     impacts.resolve_impacts,
-    lasting.find_steady_forces,
 )
 
 

@@ -35,13 +35,14 @@ def _ribbon(segments: int) -> list[tuple[float, ...]]:
 
 class Renderer:
     def __init__(self, context: moderngl.Context, thrifty: bool = False) -> None:
-        """A `thrifty` one draws a crowd of small balls as points, and lights wire simply."""
+        """A `thrifty` one draws crowds as points, lights wire simply, and moves shadows every other frame."""
         self.context, self.thrifty = context, thrifty
         self._programs: dict[Shader, moderngl.Program] = {}
         self._arrays: dict[Shader, tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
         self._uniforms: dict[str, Any] = {}
         self._known: dict[Shader, dict[str, Any]] = {}  # the values that each program already has
         self._backdrop_view: list[object] = []  # what the backdrop and the grid were made for
+        self._shadows_fresh = False
         self._bare = self._sharp = self._soft = self._image((1, 1))
 
     def draw(self, drawlist: DrawList, camera: Camera, target: moderngl.Framebuffer, viewport: Viewport) -> None:
@@ -68,7 +69,11 @@ class Renderer:
         if view != self._backdrop_view:
             self._backdrop_view, self._grid = view, grid_lines(drawlist, camera)
             self._draw_backdrop(camera)
-        self._add_shadows(drawlist, camera)
+            self._shadows_fresh = False
+        if not self._shadows_fresh:
+            self._add_shadows(drawlist, camera)
+        self._shadows_fresh = self.thrifty and not self._shadows_fresh
+        context.enable_only(moderngl.NOTHING)
 
         target.use()
         target.viewport = target.scissor = viewport
@@ -113,7 +118,6 @@ class Renderer:
             self._sharp.extra.use(_BACKDROP)
             (finished := self._soft).use()
             self._cover(("screen", "blur"))
-        context.enable_only(moderngl.NOTHING)
         finished.extra.use(_BACKDROP)
 
     def _image(self, size: tuple[int, int]) -> moderngl.Framebuffer:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -65,10 +64,16 @@ class Build:
         series = [series.value for plot in world.plots for series in (plot.x, *plot.y)]
         keys = [formula for controller in world.controllers.values() for formula in controller.keys.values()]
         self.program([*(probe.value for probe in world.probes.values()), *series, *keys])  # finds their mistakes now
+        self._notices: list[list[str]] = []  # found at first need, and shared with copies
         self._programs: dict[tuple[str, ...], Program] = {}
 
-    @cached_property
+    @property
     def notices(self) -> list[str]:
+        if not self._notices:
+            self._notices.append(self._find_notices())
+        return self._notices[0]
+
+    def _find_notices(self) -> list[str]:
         world, notices = self.world, list(self._projected)
         sideways = world.settings.up == "z" and world.settings.dimensions == 3 and world.settings.gravity.any()
         if sideways and self.setup.file.document.world.gravity is None:
@@ -91,7 +96,8 @@ class Build:
         self.dt = settings.dt if setup.dt is None else seconds("dt", setup.dt)
         self.duration = settings.duration if setup.duration is None else seconds("duration", setup.duration, True)
         # A shorter run keeps the scene's error budget, so that it is the start of the full one, bit for bit.
-        self.model = replace(self.model, duration=max(self.duration, settings.duration))
+        if (longest := max(self.duration, settings.duration)) != self.model.duration:
+            self.model = replace(self.model, duration=longest)
 
     def program(self, quantities: Iterable[str | Meaning]) -> Program:
         assembler = Assembler(self.vocabulary)

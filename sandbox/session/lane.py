@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from time import perf_counter
 
 import numpy as np
@@ -47,7 +48,7 @@ class Lane:
             assert isinstance(solver, CustomSolver)
             solver.restore(moment.resume)
         self._previous: Floats = self.latest.states[0]
-        self._shown = blank_state(build.model)
+        self._model = build.model
         self._work = np.zeros(2)  # recent seconds on the clock, and in the scene
 
     @classmethod
@@ -70,6 +71,10 @@ class Lane:
         if self.solver and self.failure is None:
             return Lane.start(build, self.name, new, state, history)
         return Lane(build, replace(self.moment(), latest=bare_frames(state.values[None]), history=history))
+
+    @cached_property
+    def _shown(self) -> State:
+        return blank_state(self._model)
 
     @property
     def is_current(self) -> bool:

@@ -56,7 +56,7 @@ def sample(solver: Solver, times: Floats, on_reach: Callable[[float], None] | No
             yield solver.advance(times[done:end])
             done, reached = end, math.floor(times[end - 1] / solver.dt)
         else:
-            yield solver.advance(np.array([horizon]))[:0]  # no rows, but a chance for the caller to stop
+            yield solver.advance(np.array([horizon]))[:0].copy()  # no rows, but a chance for the caller to stop
             reached += steps
         steps = max(1, round(steps * min(16.0, BATCH_SECONDS / max(time.perf_counter() - began, 1e-9))))
         if on_reach:

@@ -1,5 +1,6 @@
 """What every solver is to the loop: something that turns times into states, and takes a hand and edits."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -32,10 +33,11 @@ class Solver(ABC):
         self.failure: Failure | None = None
         self.model = model
         self.state = copy_state(model, start)
+        kinetic, potential = energies(model, start)
         if not self.origin:
-            self.state.ledger[STARTING_ENERGY] = sum(energies(model, start))
+            self.state.ledger[STARTING_ENERGY] = kinetic + potential
         self.work = new_workspace(model)
-        self.watchdog = _watchdog(model, self.state)
+        self.watchdog = _watchdog(model, start, kinetic, potential)
 
     @property
     @abstractmethod
@@ -60,12 +62,11 @@ class Solver(ABC):
         self.failure = Failure(time, outcome, *self.work.faulty.tolist())
 
 
-def _watchdog(model: Model, state: State) -> Watchdog:
+def _watchdog(model: Model, state: State, kinetic: float, potential: float) -> Watchdog:
     bodies = model.bodies
-    kinetic, potential = energies(model, state)
     stored = abs(potential + np.vdot(bodies.weight[: len(bodies)], state.position))
     mass = bodies.mass[bodies.mobility[: len(bodies), 0] > 0].sum()
-    per_mass = np.linalg.norm(model.gravity) * model.size + (model.size / model.duration) ** 2
+    per_mass = math.hypot(*model.gravity[0]) * model.size + (model.size / model.duration) ** 2
     energy = kinetic + stored + mass * per_mass or 1.0
     inertia = 3 * (mass + bodies.inertia.sum()) or 1.0
     return Watchdog(energy, float(np.sqrt(1e4 * energy / inertia)))

@@ -30,7 +30,7 @@ def closed(statics: Statics, state: State) -> State | None:
 
 def settled(statics: Statics, start: State, syrup: float) -> State | None:
     """With `syrup` 1 it creeps downhill at first. With far less it makes for the nearest balance, stable or not."""
-    state, model = start, statics.model
+    state, model, previous = start, statics.model, np.inf
     for _ in range(FEEDBACK_ITERATIONS if statics.feedback else ITERATIONS):
         acceleration, multipliers = statics.balance(state)
         mass, joints, stiffness = statics.mass(state), statics.joints(state)[0], statics.stiffness(state, multipliers)
@@ -52,7 +52,8 @@ def settled(statics: Statics, start: State, syrup: float) -> State | None:
         else:
             return None
         state, syrup = trial, syrup / 3
-        if _reach(statics, step) < 1e-11 and unrest <= 1e-9 * rate:
+        stalled, previous = unrest > previous / 2, unrest  # by rounding, or in a valley with a flat floor
+        if _reach(statics, step) < (1e-5 if stalled else 1e-11) and unrest <= 1e-10 * rate:
             return state
     return None
 
