@@ -16,7 +16,7 @@ class NoDisplayError(RunError):
 
 
 class Display:
-    def __init__(self, size: tuple[int, int] = (1280, 720)) -> None:
+    def __init__(self) -> None:
         try:
             pygame.display.init()
         except pygame.error:
@@ -32,6 +32,9 @@ class Display:
             (pygame.GL_DEPTH_SIZE, 24),
         ):
             pygame.display.gl_set_attribute(attribute, value)
+        # 720p, or a larger multiple of it on a dense screen
+        growth = max(1.0, pygame.display.get_desktop_sizes()[0][1] // 540 / 2)
+        size = round(1280 * growth), round(720 * growth)
         try:
             self.window = pygame.Window("Sandbox", size, opengl=True, resizable=True)
         except pygame.error as error:

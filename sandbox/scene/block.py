@@ -1,7 +1,8 @@
 """One table of a scene, with `repeat` expanded: each key read as an array with a row for each copy."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
@@ -16,6 +17,7 @@ from sandbox.scene.parameters import generator
 from sandbox.scene.source import Location
 
 MAX_ENTITIES = 1_000_000
+MAX_WORK = 30_000_000
 MAX_MAGNITUDE = 1e60  # products of a few such numbers are still finite
 
 Column = NDArray[np.float64]
@@ -61,7 +63,7 @@ class Block(Generic[Spec]):
         if not np.all(holds):
             raise self.error(key, problem)
 
-    def scope(self, expression: Expression) -> dict[str, Any]:
+    def scope(self, expression: Expression) -> Mapping[str, Any]:
         """The parameters, and those indices of `repeat` that the expression uses."""
         if self.shape and not self._indices:
             grid = np.indices(self.shape, dtype=float).reshape(len(self.shape), self.count)
@@ -69,7 +71,7 @@ class Block(Generic[Spec]):
         used = {name: self._indices[name] for name in names_in(expression) if name in self._indices}
         if both := sorted(used.keys() & self.parameters.keys()):
             raise SceneError(f"'{both[0]}' is both a parameter and an index of this repeat; rename the parameter")
-        return self.parameters | used
+        return ChainMap(used, self.parameters)
 
     def random(self, key: str) -> Callable[[], Column]:
         def draw() -> Column:
@@ -78,6 +80,10 @@ class Block(Generic[Spec]):
             return self._generators[key].random(self.count)
 
         return draw
+
+    def afford(self, key: str, each: float) -> None:
+        """Refuses work or memory that grows as `each` for every copy, before any is spent."""
+        self.require(key, each * self.count <= MAX_WORK, "this is too much to repeat so often; use fewer copies")
 
     def number(self, key: str, expression: Expression | None = None, default: Any = 0.0) -> Column:
         """The key's values. Pass `expression` where it is only a part of the key."""

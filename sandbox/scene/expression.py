@@ -116,3 +116,7 @@ def names_in(expression: Expression) -> Iterator[str]:
         yield expression.text
     for child in expression.holes if isinstance(expression, Name) else expression.arguments:
         yield from names_in(child)
+
+
+def size_of(expression: Expression) -> int:
+    return 1 + sum(map(size_of, expression.arguments)) if isinstance(expression, Call) else 1

@@ -29,7 +29,7 @@ class SceneFile:
 
     @property
     def title(self) -> str:
-        return self.document.title or self.name
+        return "".join(filter(str.isprintable, " ".join((self.document.title or self.name).split())))
 
 
 class Summary(NamedTuple):

@@ -21,6 +21,8 @@ from sandbox.scene.fields import (
 )
 
 FORMAT = 1
+MOST_POINTS = 1000  # of a polygon or a rod
+MOST_PARAMETERS = 10_000
 ZERO, ONE = Number(0.0), Number(1.0)
 
 
@@ -103,7 +105,7 @@ class Bar(Body):
 
 
 class Polygon(Body):
-    vertices: Annotated[list[Vector], Field(min_length=3)]
+    vertices: Annotated[list[Vector], Field(min_length=3, max_length=MOST_POINTS)]
 
 
 class Pole(Solid):
@@ -140,7 +142,7 @@ class Rope(Entity):
 
 
 class Rod(Entity):
-    between: Annotated[list[End], Field(min_length=2)]
+    between: Annotated[list[End], Field(min_length=2, max_length=MOST_POINTS)]
 
 
 class Joint(Entity):
@@ -215,7 +217,9 @@ class Document(Table):
     description: str = ""
     suggestion: str = Field("", alias="try")
     seed: Annotated[int, Field(ge=0)] = 0
-    params: dict[str, Annotated[Parameter, BeforeValidator(_bare_value)]] = Field(default_factory=dict)
+    params: dict[str, Annotated[Parameter, BeforeValidator(_bare_value)]] = Field(
+        default_factory=dict, max_length=MOST_PARAMETERS
+    )
     world: WorldSettings = Field(default_factory=WorldSettings)
     run: RunSettings = Field(default_factory=RunSettings)
     view: ViewSettings = Field(default_factory=ViewSettings)

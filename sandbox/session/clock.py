@@ -38,8 +38,12 @@ class Clock:
             session.replaying = False
             return
         steps, began = 0, time.perf_counter()
-        smooth = self._step_cost * wanted > HOPELESS * elapsed
-        budget = max(SMOOTH_FRAME - (elapsed - self._solving), SMOOTH_FRAME / 6) if smooth else FRAME_BUDGET
+        spare = SMOOTH_FRAME - (elapsed - self._solving)
+        budget = (
+            max(spare, 1e-3)
+            if spare > -SMOOTH_FRAME / 3 and self._step_cost * wanted > HOPELESS * elapsed
+            else FRAME_BUDGET
+        )
         while steps < owed and (left := budget - (time.perf_counter() - began)) > self._step_cost * bool(steps) / 2:
             batch = min(owed - steps, max(1, int(left / self._step_cost)))
             before = time.perf_counter()

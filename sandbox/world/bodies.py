@@ -50,6 +50,7 @@ def _bar(block: Block[schema.Bar]) -> _Geometry:
 
 def _polygon(block: Block[schema.Polygon]) -> _Geometry:
     block.require("vertices", block.dimensions == 2, "polygons exist only in 2D; use a box in 3D")
+    block.afford("vertices", len(block.spec.vertices) ** 2)
     corners = np.stack([block.vector("vertices", vertex) for vertex in block.spec.vertices], axis=1)
     origin = corners.mean(axis=1, keepdims=True)
     corners = corners - origin

@@ -107,6 +107,7 @@ class Connections:
 
     def _rod_ends(self, block: Block[schema.Rod]) -> tuple[Any, Any]:
         """Bodies (copies, ends) and points (copies, ends, 3), the outermost two first."""
+        block.afford("between", len(block.spec.between) ** 2)
         ends = [self._points(block, "between", end) for end in block.spec.between]
         bodies, points = (np.column_stack([end.body for end in ends]), np.stack([end.at for end in ends], axis=1))
         block.require("between", (bodies != bodies[:, :1]).any(axis=1), "every end is on the same body")

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from sandbox.scene.block import Block
-from sandbox.scene.expression import Call, Expression, Name, Number
+from sandbox.scene.expression import Call, Expression, Name, Number, size_of
 from sandbox.world.components import Formula
+
+TERM_COST = 30  # so that a key may have a million terms over all its copies
 
 
 def bind(block: Block[Any], key: str, expression: Expression) -> list[Formula]:
     """One formula for each copy of the block; the same object throughout where the copies agree."""
+    block.afford(key, TERM_COST * size_of(expression))
     with block.blame(key):
         scope = block.scope(expression)
     formulas = [Formula(tree, (*block.location, key)) for tree in _variants(block, key, expression, scope)]

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sandbox.scene.expression import Call, Expression, Name, Number
+from sandbox.scene.expression import Call, Expression, Name, Number, names_in
 from sandbox.scene.parser import normalise, parse
 from sandbox.world.world import World
 
@@ -33,7 +33,12 @@ def unit_of_tree(world: World, tree: Expression) -> str:
         case Name(text=name):
             owner, _, part = name.rpartition(".")
             if name in world.probes:
-                return world.probes[name].unit or unit_of_tree(world, world.probes[name].value.tree)
+                probe = world.probes[name]  # one level only, as probes may nest without end
+                return probe.unit or (
+                    ""
+                    if world.probes.keys() & set(names_in(probe.value.tree))
+                    else unit_of_tree(world, probe.value.tree)
+                )
             if owner in world.controllers:
                 measure = world.controllers[owner].keys["measure"].tree
                 return unit_of_tree(world, measure) if part in ("measure", "target", "error") else ""

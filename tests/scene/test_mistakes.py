@@ -73,3 +73,29 @@ def test_the_json_schema_takes_every_shipped_scene_and_no_mistake():
         assert tables["description"] and tables["try"] and tables["params"]
     for ball in ({"position": [0, 0], "mas": 1}, {"mass": 1}, {"position": 0}):
         assert not validator.is_valid({"ball": [ball]})
+
+
+BALL = {"name": "a", "position": [0, 0]}
+CORNERS = [[f"cos({n}/99)", f"sin({n}/99)"] for n in range(600)]
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"ball": BALL, "force": {"repeat": 999_000, "on": "a", "value": ["sin(i*t)", 0]}}, "too much to repeat"),
+        ({"polygon": {"repeat": 100_000, "vertices": CORNERS}}, "too much to repeat"),
+        ({"polygon": {"vertices": CORNERS * 2}}, "at most 1000 entries"),
+        ({"ball": BALL, "rod": {"repeat": 20_000, "between": ["a", ["cos(i)", "sin(i)"]]}}, "too entangled"),
+        ({"params": {f"p{n}": 1 for n in range(10_001)}}, "at most 10000 entries"),
+    ],
+)
+def test_what_would_hang_the_loader_is_refused(tables, message):
+    with pytest.raises(sandbox.SceneError, match=message):
+        scene(**tables)
+
+
+@pytest.mark.parametrize("value", ["9^9^9^9", "p40"])
+def test_what_would_hang_sympy_is_refused(value):
+    probes = [{"name": "p0", "value": "t"}, {"repeat": 40, "name": "p{i+1}", "value": "sin(p{i}) + cos(p{i})"}]
+    with pytest.raises(sandbox.SceneError, match="too large for symbols"):
+        scene(ball=BALL, probe=probes, force={"on": "a", "value": [value, 0]}).equations()

@@ -51,7 +51,7 @@ def test_a_solver_that_cannot_keep_up_slows_the_clock(monkeypatch):
     monkeypatch.setattr(clock.time, "perf_counter", lambda: session.loop.steps * 0.02)  # a step costs twice its length
     for _ in range(60):
         timer.tick(session, 0.05)
-    assert 0.3 < timer.pace < 0.6
+    assert 0.15 < timer.pace < 0.6
 
 
 @pytest.mark.parametrize("solver", ["auto", "verlet", "pymunk"])
@@ -93,4 +93,4 @@ def test_history_keeps_recent_samples_whole_and_thins_old_ones(monkeypatch):
         loop.run(1500)
     assert np.allclose(loop.recent(loop.leader)[0, -2000:], 600 - 0.01 * np.arange(2000)[::-1])
     everything = loop.leader.history.between(-1, 600)
-    assert everything[0, 0] == 0 and everything.nbytes < 1_000_000
+    assert everything[0, 0] == 0 and everything.shape[1] < 12_000  # of 60,000

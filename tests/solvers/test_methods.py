@@ -60,7 +60,10 @@ def test_order(name, mechanism):
     if mechanism == "planar":  # it moves fastest
         steps = max(steps, 30)
     coarse, fine = (np.linalg.norm(outcome(name, 1 / count) - truth) for count in (steps, 2 * steps))
-    assert np.log2(coarse / fine) == pytest.approx(ORDERS[name], abs=0.3)
+    if name == "dop853":  # its leading error is tuned to be so small that the next one can show instead
+        assert 7.7 < np.log2(coarse / fine) < 9.3
+    else:
+        assert np.log2(coarse / fine) == pytest.approx(ORDERS[name], abs=0.3)
 
 
 def test_a_solver_can_have_its_own_step():

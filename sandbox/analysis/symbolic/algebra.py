@@ -31,7 +31,11 @@ def expanded(expression: Expr) -> Expr:
     def hide(part: Expr) -> Expr:
         if part.is_Atom or isinstance(part, sympy.sin | sympy.cos):
             return part
-        if part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer and (part.exp > 0 or part.base.is_Atom)):
+        if (
+            part.is_Add
+            or part.is_Mul
+            or (part.is_Pow and part.exp.is_Integer and (0 < part.exp <= 4 or part.base.is_Atom))
+        ):
             return part.func(*map(hide, part.args))
         return whole.setdefault(part, sympy.Dummy())
 

@@ -8,15 +8,26 @@ import numpy as np
 import sympy
 
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, measured
+from sandbox.analysis.symbolic.limits import NoEquationsError
 from sandbox.physics.bundle import Floats
-from sandbox.scene.expression import FUNCTIONS, Call, Expression, Name, Number
+from sandbox.scene.expression import FUNCTIONS, Call, Expression, Name, Number, size_of
 from sandbox.scene.parser import normalise
 from sandbox.world.world import World
+
+MOST_TERMS = 50_000
+
+
+def _power(base: Expr, exponent: Expr) -> Expr:
+    """SymPy would work 9^9^9 out to the last digit."""
+    if exponent.is_number and abs(exponent) > 64:
+        raise NoEquationsError("an expression has a power above 64")
+    return (sympy.Float(base, 15) if base.is_Rational and max(abs(base.p), base.q) > 10**30 else base) ** exponent
+
 
 _RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne}
 _OPERATIONS: dict[str, Callable[..., Expr]] = {
     **{name: getattr(sympy, name) for name in FUNCTIONS if hasattr(sympy, name)},
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow},
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": _power},
     **{"%": sympy.Mod, "abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max},
     "hypot": lambda a, b: sympy.sqrt(a**2 + b**2),
     "if": lambda test, a, b: sympy.Piecewise((a, sympy.piecewise_fold(sympy.Ne(test, 0))), (b, True)),
@@ -46,6 +57,7 @@ class Reader:
 
     def __init__(self, world: World) -> None:
         self.world, self.values = world, dict[Expr, float]()
+        self._terms = 0
         self.stand_ins: dict[Expr, Expr] = {}
         self.parameters = {name: self.symbol(name, value) for name, value in world.parameters.items()}
         # A parameter defined by a sine is written out in geometry, so that lengths can simplify.
@@ -73,6 +85,9 @@ class Reader:
 
     def formula(self, entity: int | None, tree: Expression, bound: Expression, quantity: Callable[[str], Expr]) -> Expr:
         """`bound` is the same tree with its numbers filled in."""
+        self._terms += size_of(tree)
+        if self._terms > MOST_TERMS:
+            raise NoEquationsError(f"written out, its expressions have more than {MOST_TERMS:,} terms")
         block, copy = self.world.origin(entity) if entity else (None, 0)
         indices = dict(zip("ijk", np.unravel_index(copy, block.shape), strict=False)) if block and block.shape else {}
 

@@ -6,7 +6,10 @@ from itertools import accumulate, chain
 
 import numpy as np
 
+from sandbox.errors import SceneError
 from sandbox.physics.model import Bodies, Ends, Rows, Sparsity
+
+MOST_WORK = 100_000_000  # about the operations in one factoring, beyond a chain's
 
 
 def arrange(rows: Rows, ends: Ends, bodies: Bodies) -> tuple[Rows, Sparsity]:
@@ -40,6 +43,14 @@ def arrange(rows: Rows, ends: Ends, bodies: Bodies) -> tuple[Rows, Sparsity]:
     )
 
 
+def _spend(budget: int, work: int) -> int:
+    if work > budget:
+        raise SceneError(
+            "the joints are too entangled to solve exactly: hundreds meet at one body, or they form a vast mesh"
+        )
+    return budget - work
+
+
 def _slots(body: int, rotors: list[int]) -> list[int]:
     return [body] if rotors[body] < 0 else [body, len(rotors) + rotors[body]]
 
@@ -56,7 +67,9 @@ def _by_movable_slot(slots: list[list[int]], movable: list[bool]) -> list[list[i
 def _minimum_degree(slots: list[list[int]], movable: list[bool]) -> tuple[list[int], list[list[int]]]:
     """The order of the rows, and for each in that order the earlier places that it couples to."""
     neighbours: list[set[int]] = [set() for _ in slots]
-    for coupled in _by_movable_slot(slots, movable):
+    groups = _by_movable_slot(slots, movable)
+    budget = _spend(MOST_WORK + 1000 * len(slots), 10 * sum(len(coupled) ** 2 for coupled in groups))
+    for coupled in groups:
         for row in coupled:
             neighbours[row].update(coupled)
     earlier: list[list[int]] = [[] for _ in slots]
@@ -66,6 +79,7 @@ def _minimum_degree(slots: list[list[int]], movable: list[bool]) -> tuple[list[i
         degree, row = heapq.heappop(queue)
         if row in order or degree != len(neighbours[row]):
             continue
+        budget = _spend(budget, degree**2)
         for other in neighbours[row] - {row}:
             earlier[other].append(len(order))
             neighbours[other] |= neighbours[row]
