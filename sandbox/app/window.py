@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pygame
+from imgui_bundle import imgui
 
 from sandbox.app.actions import ALWAYS, window_actions
 from sandbox.app.desk import Desk
@@ -211,6 +212,7 @@ class Window:
                         action.perform()
 
     def _escape(self) -> None:
+        imgui.internal.close_popups_except_modals()
         self.helping = self.exporter.is_open = False
         if (desk := self.desk) and not self.gui.io.want_text_input:
             self.in_gallery = desk.saver.is_open = False

@@ -127,7 +127,7 @@ def _draw_value(lab: Lab, place: Location, key: str, value: Any, default: Any) -
             typed, hint, value = str(on) if clicked else None, "or an expression", None
             imgui.same_line(spacing=4)
             imgui.set_next_item_width(-1)
-        entered = lab.fields.entry(name, " ".join(shown(value).split()), hint)
+        entered = lab.fields.entry(name, " ".join(shown(value).split()), hint or "default")
         typed = typed if entered is None else entered
     if typed is None:
         return

@@ -58,7 +58,7 @@ theme = Theme()  # the one in use, changed in place
 def use_theme(name: str) -> None:
     vars(theme).update(vars(THEMES[name]))
     style, color = imgui.get_style(), imgui.Col_
-    style.window_border_size = style.tab_bar_border_size = style.tab_bar_overline_size = 0
+    style.window_border_size = 0
     style.window_rounding, style.frame_rounding, style.grab_rounding, style.popup_rounding = 8, 5, 4, 6
     style.window_padding, style.frame_padding = imgui.ImVec2(12, 10), imgui.ImVec2(8, 3)
     style.item_spacing, style.separator_text_padding = imgui.ImVec2(8, 5), imgui.ImVec2(0, 4)
