@@ -208,15 +208,15 @@ class Simulation:
         """Any quantity or expression, now. Raises RunError if that solver has diverged."""
         return self._loop.value(quantity, solver)
 
-    def control(self, law: Law, every: float, solver: str | None = None) -> None:
+    def control(self, law: Law, every: float) -> None:
         """From now on calls `law(sensors)` every so many seconds, and holds the forces that it returns by name.
 
-        It reads the first solver and drives them all; or with `solver`, reads and drives that one alone.
+        Each solver after the first runs a copy of the law, made at its first sample.
         """
-        dt, name = self._loop.build.dt, None if solver is None else self._loop.lane(solver).name
+        dt = self._loop.build.dt
         if seconds("every", every) < dt * (1 - 1e-9):
             raise SceneError(f"a controller cannot sample faster than the step of {dt:.4g} s; start with dt={every:g}")
-        self._session.controls[name] = Control(law, every, name)
+        self._session.control = Control(law, every)
 
     def grab(self, body: str, at: Sequence[float] | None = None) -> None:
         """Takes hold of a body at its centre, or at a point in world coordinates."""

@@ -52,7 +52,7 @@ class Session:
         self.replaying = self.has_future
         self.paused, self.speed = False, 1.0
         self.former: Follower | None = None
-        self.controls: dict[str | None, Control] = {}  # by the solver that each drives
+        self.control: Control | None = None
         self.on_append: Callable[[Stamped], None] = lambda _: None
         self.on_rewind: Callable[[int, float], None] = lambda kept, played: None
         self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
@@ -174,9 +174,9 @@ class Session:
         batch = max(1, usual, 3 * sparseness(loop.build), steps // MOST_STOPS)
         while steps > 0:
             taken = min(batch, steps)
-            for control in self.controls.values() if not self.has_future else ():
-                if not control.steps_to_sample(loop):
-                    self._append(control.sample(loop))
+            if (control := self.control) and not self.has_future:
+                for command in () if control.steps_to_sample(loop) else control.sample(loop):
+                    self._append(command)
                 taken = min(taken, control.steps_to_sample(loop, after=1))
             loop.run(taken)
             steps -= taken

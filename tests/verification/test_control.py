@@ -72,6 +72,37 @@ def test_a_python_controller_is_sampled_held_and_replayed(tmp_path):
     assert len(calls) == 500
 
 
+def test_each_solver_closes_its_own_loop_with_its_own_memory(tmp_path):
+    def play(solvers):
+        area = 0.0
+
+        def balance(now):
+            nonlocal area
+            area += 0.01 * now["cart.x - 0.2"]
+            return {"push": 40 * area + now["70.7*cart.x + 37.8*cart.vx - 105.5*phi - 20.9*pole.spin"]}
+
+        simulation = sandbox.load("cart-pole", gain=0).start(solvers)
+        simulation.control(balance, every=0.01)
+        simulation.advance(10)
+        return simulation
+
+    both = play(["auto", "pymunk"])
+    both.save(tmp_path / "both.session")
+    replayed = sandbox.load(tmp_path / "both.session").start()
+    replayed.advance(10)
+    for solver in both.solvers:
+        assert both.value("cart.x", solver) == pytest.approx(0.2, abs=1e-3)
+        assert both.value("cart.x", solver) == replayed.value("cart.x", solver)
+        assert both.value("cart.x", solver) == pytest.approx(play([solver]).value("cart.x"), abs=1e-12)
+
+
+def test_a_controller_that_cannot_be_copied_says_what_to_do():
+    simulation = sandbox.load("cart-pole").start(["auto", "pymunk"])
+    simulation.control(lambda _: {"push": simulation.time}, every=0.02)
+    with pytest.raises(sandbox.SceneError, match="start with one solver"):
+        simulation.advance(1)
+
+
 @pytest.mark.parametrize(
     ("outputs", "message"), [(3.0, "returns the forces"), ({"psh": 1}, "'push'"), ({"push": np.nan}, "finite")]
 )
