@@ -13,13 +13,11 @@ test: .venv/installed-test virtual-screen
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-bench: .venv/installed-test virtual-screen
-	$(if $(DISPLAY),,xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24") $(BIN)/python -m benchmarks
+bench: .venv/installed-bench virtual-screen
+	$(if $(DISPLAY),,xvfb-run --auto-servernum --server-args="-screen 0 1600x900x24") $(BIN)/python -m benchmarks
 
 pictures: .venv/installed opengl
-	$(BIN)/sandbox record ten-ball-ring -o docs/ring.png --duration 9.33 --show plots
-	$(BIN)/sandbox record rod-pendulum -o docs/forces.png --duration 4.6 --show plots,forces
-	$(BIN)/sandbox compare integrator-race --plot docs/comparison.png
+	$(BIN)/python docs/make_pictures.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -28,6 +26,10 @@ pictures: .venv/installed opengl
 
 .venv/installed-test: .venv/installed
 	$(BIN)/pip install --editable '.[test]'
+	touch $@
+
+.venv/installed-bench: .venv/installed
+	$(BIN)/pip install --only-binary heyoka --editable '.[bench]'
 	touch $@
 
 # Installs those of the named Debian packages that are missing. Elsewhere, install their equivalents by hand.

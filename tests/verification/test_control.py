@@ -111,3 +111,10 @@ def test_a_controllers_bad_output_is_named(outputs, message):
     simulation.control(lambda _: outputs, every=0.02)
     with pytest.raises(sandbox.SceneError, match=message):
         simulation.advance(1)
+
+
+def test_modes_under_state_feedback_are_those_of_the_closed_loop():
+    found = sandbox.load("cart-pole").modes()
+    poles = sorted((pole for pole in found.poles if pole.imag > 0), key=abs)
+    assert [mode.frequency for mode in found.modes] == pytest.approx(np.abs(poles))
+    assert [mode.damping_ratio for mode in found.modes] == pytest.approx(-np.real(poles) / np.abs(poles))

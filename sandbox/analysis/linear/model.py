@@ -9,6 +9,7 @@ from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from sandbox.analysis.linear.coordinates import minimal_coordinates
+from sandbox.analysis.linear.modes import Mode, modes_of
 from sandbox.analysis.linear.roots import NOISE, Roots, eigenvalues, rounded
 from sandbox.analysis.linear.statics import STEP, Statics, constrained, slope
 from sandbox.analysis.linear.system import System
@@ -19,14 +20,6 @@ from sandbox.world.controllers import STATES
 
 MOST_COORDINATES, MOST_AXES = 400, 1500  # beyond these, the lowest modes stand for the whole
 LOWEST_MODES = 20
-
-
-@dataclass(frozen=True)
-class Mode:
-    frequency: float  # rad/s, undamped; 0 where it does not swing
-    damping_ratio: float | None
-    shape: Floats  # by coordinate, the largest entry being ±1
-    growth: float  # 1/s, where it falls away
 
 
 @dataclass(frozen=True)
@@ -71,21 +64,7 @@ class LinearModel:
 
     @cached_property
     def modes(self) -> list[Mode]:
-        mass, damping, stiffness = self.matrices
-        if np.allclose(stiffness, stiffness.T, 1e-8, 0):
-            squares, shapes = linalg.eigh(stiffness, mass)
-        else:
-            squares, shapes = (part.real for part in linalg.eig(stiffness, mass))
-        squares[np.abs(squares) <= NOISE * np.abs(squares).max(initial=0)] = 0
-        found = []
-        for index in np.argsort(squares, kind="stable"):
-            shape, rate = shapes[:, index], float(rounded(np.sqrt(np.abs(squares[[index]])))[0])
-            shape = (shape / np.abs(shape).max()).round(10)
-            shape = shape * np.sign(shape[np.abs(shape) > 1e-6][0]) + 0.0
-            swings = bool(squares[index] > 0)
-            ratio = float(f"{shape @ damping @ shape / (2 * rate * (shape @ mass @ shape)):.10g}") if swings else None
-            found.append(Mode(rate * swings, ratio, shape, rate * (not swings)))
-        return found
+        return modes_of(*self.matrices)
 
     def holding(self, drives: list[int]) -> State:
         """The equilibrium with these drives frozen at their values there."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sandbox.analysis.linear.equilibrium import closed, is_balanced, settled
-from sandbox.analysis.linear.model import LOWEST_MODES, Input, LinearModel, Mode
+from sandbox.analysis.linear.model import LOWEST_MODES, Input, LinearModel
+from sandbox.analysis.linear.modes import Mode
 from sandbox.analysis.linear.response import Margins, Step, margins, step_response
 from sandbox.analysis.linear.roots import Roots, explain_stability, verdict
 from sandbox.analysis.linear.statics import Statics
@@ -83,6 +84,8 @@ class Study:
             raise NoLinearModelError("its joints let nothing move")
         if self.model.truncated:
             self.notices.append(f"The scene is large, so its {LOWEST_MODES} lowest modes stand for the whole.")
+        if build.world.controllers:
+            self.notices.append("M, C, K and the modes are the plant's. The poles and the response include the PID.")
         if build.start.motion.any():
             self.notices.append("Starting velocities are left out: the equilibrium is one of rest.")
         if not self.build.model.smooth:
