@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from desktop import Desktop
 from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
@@ -21,3 +24,14 @@ def own_folders(tmp_path, monkeypatch):
     )
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+@pytest.fixture
+def desktop(own_folders):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    opened = Desktop()
+    yield opened
+    for process in filter(None, (opened.program, opened.server)):
+        process.terminate()
+        process.communicate()
