@@ -7,7 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-from sandbox.physics.fragments import CACHE_FOLDER, make_callable
+from sandbox.physics.cache import CACHE_FOLDER
+from sandbox.physics.fragments import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -8,33 +8,20 @@ disk, unoptimised, so that other entries and other processes start from there.
 import hashlib
 import os
 import pickle
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-import numba
 from llvmlite import binding
 from numba.core import codegen, compiler, types
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
-from platformdirs import user_cache_path
 
-
-def _cache_folder() -> Path:
-    """Named after every kernel source, as Numba's own check misses edits to a function in another file."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    versions = f"{numba.__version__} {sys.version} {binding.get_process_triple()}".encode()
-    root = Path(numba.config.CACHE_DIR or user_cache_path("physics-sandbox"))
-    return root / f"kernels-{hashlib.sha256(sources + versions).hexdigest()[:16]}"
-
-
-CACHE_FOLDER = _cache_folder()
+from sandbox.physics.cache import CACHE_FOLDER
 
 
 class _Library(codegen.JITCodeLibrary):
@@ -70,7 +57,6 @@ def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], f
     description = copy(result.fndesc)
     description.typemap = description.calltypes = description.global_dict = None
     with suppress(OSError):
-        CACHE_FOLDER.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.{os.getpid()}")
         partial.write_bytes(
             pickle.dumps((result.signature, description, library._get_module_for_linking().as_bitcode()))

@@ -12,8 +12,9 @@ from numba.core.registry import cpu_target
 
 from sandbox.physics import guest, guest_contacts, preparation
 from sandbox.physics.bundle import numba_type
+from sandbox.physics.cache import CACHE_FOLDER
 from sandbox.physics.contacts import detect, hulls, impacts, impulses, lasting, rounded
-from sandbox.physics.fragments import CACHE_FOLDER, compile_fragment
+from sandbox.physics.fragments import compile_fragment
 from sandbox.physics.observe import observe
 from sandbox.physics.steppers import runge_kutta
 
@@ -36,13 +37,11 @@ _CONTACT_KERNELS = (
 def start_helper(contact: bool) -> None:
     claim = CACHE_FOLDER / f"helped-{contact}"
     try:
-        CACHE_FOLDER.mkdir(parents=True, exist_ok=True)
         claim.touch(exist_ok=False)
         if (os.cpu_count() or 1) > 1:
             command = [sys.executable, "-P", "-m", __name__, *["contact"] * contact]
-            helper = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
+            quiet, environment = subprocess.DEVNULL, os.environ | {"NUMBA_CACHE_DIR": str(CACHE_FOLDER.parent)}
+            helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, env=environment)
             atexit.register(helper.kill)
     except OSError:  # it has been done, or cannot be; this process compiles whatever is missing
         pass

@@ -1,5 +1,6 @@
 """What is left when a recording is killed, interrupted or runs out of disk."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -94,3 +95,13 @@ def test_play_goes_on_when_its_session_can_no_longer_be_saved(tmp_path):
     journal.mark_end()
     assert len(reports) == 1 and "has stopped" in reports[0]
     assert sandbox.load(journal.paths[0]).run()["t"][-1] == 3
+
+
+def test_an_unwritable_cache_gives_way_to_a_private_one_that_is_removed(tmp_path):
+    (tmp_path / "file").touch()
+    (tmp_path / "temporary").mkdir()
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file"), "TMPDIR": str(tmp_path / "temporary")}
+    script = "from sandbox.physics.observe import observe; print(observe.stats.cache_path)"
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert done.stdout.startswith(str(tmp_path / "temporary")), done.stderr
+    assert not list((tmp_path / "temporary").iterdir())

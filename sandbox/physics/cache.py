@@ -1,0 +1,30 @@
+"""Where compiled kernels are kept."""
+
+import atexit
+import hashlib
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numba
+from llvmlite import binding
+from platformdirs import user_cache_path
+
+
+def _cache_folder() -> Path:
+    """Named after every kernel source, as Numba's own check misses edits to a function in another file."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    versions = f"{numba.__version__} {sys.version} {binding.get_process_triple()}".encode()
+    name = f"kernels-{hashlib.sha256(sources + versions).hexdigest()[:16]}"
+    folder = Path(numba.config.CACHE_DIR or user_cache_path("physics-sandbox")) / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:  # a locked-down account compiles at every start, as a shared folder could be tampered with
+        (folder := Path(tempfile.mkdtemp(prefix="physics-sandbox-")) / name).mkdir()
+        atexit.register(shutil.rmtree, folder.parent, ignore_errors=True)
+    return folder
+
+
+CACHE_FOLDER = _cache_folder()
