@@ -111,7 +111,8 @@ class Desk:
                 if screen.building:
                     self.builder.draw(sketch)
         lab.handles += [
-            Handle(flag, partial(self._move_target, target, flag), snaps=False) for target, flag in screen.flags
+            Handle(flag, partial(self._move_target, target, flag), snaps=False)
+            for target, flag in screen.annotations.flags
         ]
         slow = [f"The solvers cannot keep up, so time runs at {self.clock.pace:.0%} of the chosen speed."]
         broken = [f"{lab.editor.problem}\nThe last good scene goes on."] * bool(lab.editor.problem)
@@ -152,7 +153,7 @@ class Desk:
             self.builder.tool = draw_palette(lab, self.builder.tool, actions)
         imgui.begin_child(self.tab, window_flags=imgui.WindowFlags_.no_background)
         if self.tab != "Build":
-            self.screen.draw_diagram()
+            self.screen.annotations.draw_diagram()
         if self.tab in ("Scene", "Model"):
             self._draw_parameters()
         match self.tab:

@@ -73,7 +73,7 @@ def _frames(session: Session, shot: Shot, size: Size, times: Iterator[float]) ->
                 screen.lay_out(gui.begin(size, min(size) / USUAL_SIDE, 1 / shot.rate), lag)
                 if "plots" in screen.show:
                     with screen.side_panel():
-                        screen.draw_diagram()
+                        screen.annotations.draw_diagram()
                         draw_plots(loop, screen.runners, imgui.get_content_region_avail().y)
                 lists = gui.end()
             screen.draw(renderer, target, size, lag)

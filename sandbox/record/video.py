@@ -156,4 +156,5 @@ class Video:
         listed = np.reshape(self._palette.getpalette() or [], (-1, 3))
         colors[: len(listed)] = np.column_stack([np.full(len(listed), 255), listed])
         indices = np.asarray(image.quantize(palette=self._palette, dither=Image.Dither.NONE))
-        return av.VideoFrame.from_ndarray((indices, colors), format="pal8")  # type: ignore[arg-type]
+        planes: Any = indices, colors  # PyAV 18's annotations lack this form
+        return av.VideoFrame.from_ndarray(planes, format="pal8")

@@ -40,6 +40,16 @@ def is_software(context: moderngl.Context) -> bool:
     )
 
 
+def image(context: moderngl.Context, size: tuple[int, int], smooth: bool = True) -> moderngl.Framebuffer:
+    """To draw in, and then to read as the texture `extra`."""
+    texture = context.texture(size, 4)
+    texture.repeat_x = texture.repeat_y = False
+    texture.filter = (moderngl.LINEAR, moderngl.LINEAR) if smooth else (moderngl.NEAREST, moderngl.NEAREST)
+    target = context.framebuffer(texture)
+    target.extra = texture
+    return target
+
+
 @cache
 def _source(name: str) -> str:
     return (shipped("assets") / "shaders" / name).read_text(encoding="utf-8")

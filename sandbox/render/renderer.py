@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from sandbox.render.camera import SPREAD, Camera
-from sandbox.render.context import OVER, program
+from sandbox.render.context import OVER, image, program
 from sandbox.render.drawlist import DrawList, Instances, Layer, Mesh, Prism, joined
 from sandbox.render.grid import grid_lines
 
@@ -43,7 +43,7 @@ class Renderer:
         self._known: dict[Shader, dict[str, Any]] = {}  # the values that each program already has
         self._backdrop_view: list[object] = []  # what the backdrop and the grid were made for
         self._shadows_fresh = False
-        self._bare = self._sharp = self._soft = self._image((1, 1))
+        self._bare = self._sharp = self._soft = image(context, (1, 1))
 
     def draw(self, drawlist: DrawList, camera: Camera, target: moderngl.Framebuffer, viewport: Viewport) -> None:
         """`target` needs a cleared depth buffer."""
@@ -97,7 +97,7 @@ class Renderer:
     def _draw_backdrop(self, camera: Camera) -> None:
         size = max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8))), BACKDROP_HEIGHT
         if size != self._bare.size:
-            self._bare, self._sharp, self._soft = (self._image(size) for _ in range(3))
+            self._bare, self._sharp, self._soft = (image(self.context, size) for _ in range(3))
             self.context.gc()
         self._bare.use()
         self.context.enable_only(moderngl.NOTHING)
@@ -119,13 +119,6 @@ class Renderer:
             (finished := self._soft).use()
             self._cover(("screen", "blur"))
         finished.extra.use(_BACKDROP)
-
-    def _image(self, size: tuple[int, int]) -> moderngl.Framebuffer:
-        texture = self.context.texture(size, 4)
-        texture.repeat_x = texture.repeat_y = False
-        image = self.context.framebuffer(texture)
-        image.extra = texture
-        return image
 
     def _draw_layer(self, layer: Layer, style: str) -> None:
         for mesh in sorted(layer.parts, key=lambda mesh: _ORDER.get(mesh, 1)):  # type: ignore[arg-type]

@@ -2,7 +2,7 @@
 
 import moderngl
 
-from sandbox.render.context import program
+from sandbox.render.context import image, program
 
 
 class Still:
@@ -14,8 +14,7 @@ class Still:
     def target(self, size: tuple[int, int]) -> moderngl.Framebuffer:
         """Where to draw it."""
         if self._image is None or self._image.size != size:
-            self._image = self._context.framebuffer(texture := self._context.texture(size, 4))
-            texture.filter, texture.repeat_x, texture.repeat_y = (moderngl.NEAREST, moderngl.NEAREST), False, False
+            self._image = image(self._context, size, smooth=False)
             self._context.gc()
         return self._image
 
@@ -24,5 +23,5 @@ class Still:
         target.use()
         target.viewport, target.scissor = (0, 0, *self._image.size), box
         self._context.enable_only(moderngl.NOTHING)
-        self._image.color_attachments[0].use(0)  # type: ignore[union-attr]
+        self._image.extra.use(0)
         self._copy.render(vertices=3)

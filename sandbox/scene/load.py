@@ -70,6 +70,8 @@ def read_source(scene: str | os.PathLike[str]) -> tuple[Source, Path]:
         raise SceneError(f"{scene}: this is not UTF-8 text; save it again with the encoding UTF-8") from None
     except OSError as error:
         raise SceneError(f"{scene}: {error.strerror}") from None
+    if not text.strip():
+        raise SceneError(f"{scene}: this file is empty")
     return Source(str(scene), text), path
 
 

@@ -7,27 +7,21 @@ from dataclasses import dataclass
 
 import moderngl
 import numpy as np
-from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from sandbox.analysis.free_body import MOST_BODIES, Diagram, FreeBodies
 from sandbox.physics.bundle import Floats
 from sandbox.render.renderer import Renderer
 from sandbox.session.commands import Look, as_point
 from sandbox.session.session import Session
-from sandbox.ui.arrows import draw_arrows
-from sandbox.ui.free_body import SIZE, draw_diagram
-from sandbox.ui.overlay import MARGIN, draw_heading, draw_pane_label
-from sandbox.ui.sketch import Sketch, sketching
+from sandbox.ui.annotations import ARROWS, Annotations
+from sandbox.ui.overlay import draw_heading, draw_pane_label
+from sandbox.ui.sketch import sketching
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import PINNED, card, figure, text, text_size, tip, window_box
-from sandbox.view.forces import VELOCITY, Arrow, ArrowScales
+from sandbox.ui.widgets import PINNED
 from sandbox.view.picture import Picture, Runner
 from sandbox.view.stage import Stage
-from sandbox.view.targets import Target, targets
 
 USUAL_OVERLAYS = ("title", "clock", "legend", "trails", "hand")
-ARROWS = ("forces", "velocity", "acceleration")
 OVERLAYS = (*USUAL_OVERLAYS, "plots", *ARROWS, "inertia", "tension", "paths")
 PANEL_WIDTH = 350.0
 PANE_GAP = 2.0
@@ -52,17 +46,13 @@ class Screen:
         self.interactive = interactive
         self.building = False  # while it is, the stage and the camera hold still through edits
         self.covered = 0.0  # how much of the frame's foot a sheet takes from the scene
-        self.flags: list[tuple[Target, Floats]] = []  # each controller's, and where it is drawn
+        self.annotations = Annotations(self)
         self.pose = self.picture.pose(self.loop.leader)
         self.follows_scene = True  # until the user moves the camera
         self.circling = False  # whether to frame the scene for every azimuth
         self.area = (1.0, 1.0)  # the scene's part of the frame, in ImGui's units
         self.runners: list[Runner] = []
         self._staged, self._framed, self._held_still = self.loop.build, False, False
-        self._free_bodies: FreeBodies | None = None
-        self._diagram: tuple[Diagram, list[Arrow]] | None = None
-        self._scales = ArrowScales()
-        self._scaled: str | None = None  # the selection that those were made for
         self._followed: Look | None = None
         self._logged = self._look()
 
@@ -146,7 +136,8 @@ class Screen:
         if self.follows_scene and not self._framed:
             self.picture.stage.frame(self.camera, self.circling)
             self._framed = True
-        self.pose, self._diagram, self.flags = self.picture.pose(self.loop.leader, lag), None, []
+        self.pose = self.picture.pose(self.loop.leader, lag)
+        self.annotations.clear()
         heading = draw_heading(self.session, [] if self.side_by_side else self.runners, self.show, lag)
         for pane in panes:
             leader = max(pane.runners, key=lambda runner: runner.leads)
@@ -154,65 +145,10 @@ class Screen:
                 draw_pane_label(
                     self.session, leader, (pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1])
                 )
-            wanted = self.show.intersection(ARROWS) or self.selected_body or self.loop.build.world.controllers
-            if wanted and leader.lane.is_current and not self.picture.preview:
+            if self.annotations.wanted and leader.lane.is_current and not self.picture.preview:
                 with sketching(imgui.get_background_draw_list(), pane.corner, pane.size) as sketch:
                     sketch.taken += heading
-                    self._annotate(sketch, pane, leader, lag)
-
-    def _annotate(self, sketch: Sketch, pane: Pane, runner: Runner, lag: float) -> None:
-        build, stage, selected = self.loop.build, self.picture.stage, self.selected_body
-        pose = self.picture.pose(runner.lane, lag)
-        for target in targets(build, runner.lane.shown(lag)):
-            rise = stage.up * (not stage.table_top) * (target.slopes[:3] @ stage.up == 0) * target.slopes[:3].any()
-            self.flags.append(
-                (target, target.point + rise * (build.world.bodies.extent[target.body].max() + 0.12 * stage.radius))
-            )
-            foot, flag = self.project(np.array([target.point, self.flags[-1][1]]), pane)
-            if np.isfinite([foot, flag]).all():
-                sketch.line(foot, flag, theme.good, 1.5)
-                sketch.knob(flag, theme.good, 7)
-                sketch.label(f"target {figure(target.value)}", theme.good, flag, flag - np.array([0, 8]))
-
-        bodies = np.array([selected] * (selected is not None), dtype=int)
-        if self.show.intersection(ARROWS):
-            bodies = np.append(bodies, build.world.moving[build.world.moving != selected])
-        if not len(bodies) or (self.building and not self.show.intersection(ARROWS)):
-            return
-        known = self._free_bodies
-        if not known or known.build is not build or not np.array_equal(known.bodies, bodies[:MOST_BODIES]):
-            self._free_bodies = known = FreeBodies(build, bodies)
-        if self._scaled != self.selected:
-            self._scales, self._scaled = ArrowScales(), self.selected
-        diagrams = known.diagrams(runner.lane.latest)
-        arrows = self._scales.arrows(diagrams, pose, self.show, selected, stage.radius)
-        if selected and runner.leads:
-            self._diagram = diagrams[0], [a for a in arrows if a.body == selected and a.kind < VELOCITY]
-            if "plots" not in self.show:
-                with card("diagram", (self.area[0] - MARGIN, MARGIN), pivot=(1, 0), clickable=True), text_size(16):
-                    self.draw_diagram()
-                    sketch.taken.append(window_box())
-        draw_arrows(sketch, arrows, lambda points: self.project(points, pane), selected)
-
-    def draw_diagram(self) -> None:
-        """The selected body's, if there is one: in the panel, or with no panel on a card."""
-        if self._diagram is None:
-            return
-        world, stage = self.loop.build.world, self.picture.stage
-        axes = np.eye(3)[:2] if world.settings.dimensions == 2 else stage.world_direction(self.camera.axes[:2].T).T
-        left = imgui.get_cursor_pos_x()
-        imgui.align_text_to_frame_padding()
-        text(f"Forces on {self.selected}")
-        if self.interactive:
-            imgui.same_line(left + SIZE[0] - 100)
-            if imgui.checkbox("−ma", "inertia" in self.show)[0]:
-                self.toggle("inertia")
-            tip("The inertial force, which closes the sum")
-            imgui.same_line(left + SIZE[0] - 26)
-            self.selected = None if imgui.button(icons.ICON_FA_XMARK) else self.selected
-        draw_diagram(world, *self._diagram, axes)
-        if "plots" in self.show:
-            imgui.separator()
+                    self.annotations.draw(sketch, pane, leader, lag)
 
     def _panes(self) -> list[Pane]:
         groups = [[runner] for runner in self.runners] if self.side_by_side else [self.runners]

@@ -135,3 +135,9 @@ def test_starting_velocities_are_projected_onto_joints_with_a_notice():
     with pytest.warns(UserWarning, match="those of b were projected"):
         result = subject.run(duration=0)
     assert [result["b.vx"][0], result["b.vy"][0]] == pytest.approx([0, 3])
+
+
+def test_an_empty_file_is_not_taken_for_an_empty_scene(tmp_path):
+    (tmp_path / "lost.toml").write_text("\n")
+    with pytest.raises(sandbox.SceneError, match="is empty"):
+        sandbox.load(tmp_path / "lost.toml")

@@ -62,9 +62,9 @@ class System:
         scale = np.abs(a).max(initial=0)
         while not direct and len(a):
             # The output is held at 0 by holding its rate there, in the states that it does not see.
-            size, unseen = np.linalg.norm(c), linalg.null_space(c[None])
-            gain, c = gain * float(size), c / size
-            direct = float(c @ b) * (abs(c @ b) > 10 * NOISE * np.linalg.norm(b))
+            size, unseen = float(np.linalg.norm(c)), linalg.null_space(c[None])
+            gain, c = gain * size, c / size
+            direct = float(c @ b) if abs(c @ b) > 10 * NOISE * np.linalg.norm(b) else 0.0
             a, b, c = unseen.T @ a @ unseen, unseen.T @ b, c @ a @ unseen
         return eigenvalues(a - np.outer(b, c) / (direct or 1), scale), gain * direct
 
