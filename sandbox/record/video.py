@@ -73,12 +73,12 @@ class Video:
         # The file: prefix keeps FFmpeg from reading a name with a colon as a protocol.
         self._container = av.open(f"file:{self._partial}", "w", options=container | {"flush_packets": "1"})
         self._stream = stream = self._container.add_stream(codec, rate=rate, options=options)
-        stream.width, stream.height, stream.pix_fmt = *self.size, pixels
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = *self.size, pixels
         if pixels == "yuv420p":
             # Colours come out right only when they are both converted and tagged.
-            codec_context = stream.codec_context
-            codec_context.colorspace = codec_context.color_primaries = codec_context.color_trc = _BT709
-            codec_context.color_range = 1
+            encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
+            encoder.color_range = 1
 
     def add(self, pixels: bytes, size: Size, copies: int = 1) -> None:
         """`pixels` is RGBA, bottom row first, as OpenGL reads it. Waits if the encoder is far behind."""
