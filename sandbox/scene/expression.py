@@ -104,8 +104,7 @@ def fill(name: Name, scope: Scope, count: int, random: Callable[[], Any]) -> lis
     numbers = np.column_stack([np.broadcast_to(evaluate(hole, scope, random), count) for hole in name.holes])
     if not np.all(np.abs(numbers) < 1e15) or np.any(np.abs(numbers - numbers.round()) > 1e-9):
         raise SceneError(f"the braces in '{name.text}' must hold a whole number")
-    pattern = "{}".join(name.pieces)
-    return [pattern.format(*row) for row in numbers.round().astype(np.int64).tolist()]
+    return list(map("{}".join(name.pieces).format, *numbers.round().astype(np.int64).T.tolist()))
 
 
 def names_in(expression: Expression) -> Iterator[str]:

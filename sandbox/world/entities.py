@@ -1,6 +1,7 @@
 """Gives every entity of a scene its id and its name, in the order of the file."""
 
-from collections import Counter
+from collections.abc import Iterator
+from itertools import count, filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -59,12 +60,9 @@ class Entities:
         self.names[first : first + block.count] = names
 
     def _name_the_rest(self) -> None:
-        numbers: Counter[str] = Counter()
+        free: dict[str, Iterator[str]] = {}
         for block in self.blocks:
             if block.spec.name is None:
-                names: list[str] = []
-                while len(names) < block.count:
-                    numbers[block.kind] += 1
-                    if (name := f"{block.kind}{numbers[block.kind]}") not in self.by_name:
-                        names.append(name)
-                self._register(block, names)
+                numbered = map(f"{block.kind}{{}}".format, count(1))
+                names = free.setdefault(block.kind, filterfalse(self.by_name.__contains__, numbered))
+                self._register(block, list(islice(names, block.count)))
