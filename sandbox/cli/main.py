@@ -22,6 +22,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 
 
 def main() -> None:
+    gc.disable()  # until the libraries are in: collecting as they load would add a fifth of a second
     atexit.register(gc.freeze)  # the last collection of Numba's objects would add a third of a second
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would refuse θ and Japanese
@@ -34,9 +35,12 @@ def main() -> None:
 
 @contextmanager
 def _compiling() -> Iterator[None]:
+    """Goes round a command's work, after its imports."""
     from sandbox.physics.compiler import watch_compilation
     from sandbox.progress import compilation_bar
 
+    gc.freeze()
+    gc.enable()
     with watch_compilation(compilation_bar):
         yield
 
@@ -54,6 +58,7 @@ def root(
     if context.invoked_subcommand is None:
         from sandbox.app import window
 
+        gc.enable()
         window.play(None)
 
 
