@@ -19,6 +19,7 @@ from sandbox.world.units import unit_of, with_unit
 _COLORS = tuple(tuple(rgb(color)) for color in ("#5cb0ff", "#ffc24b", "#7ddc8c", "#c79bff", "#ff8a6b", "#6fe3e8"))
 LEAST_HEIGHT = 118.0
 MOST_POINTS = 400
+SQUAT = 95.0  # below this height, ImPlot's own ticks run into each other
 
 
 def series_color(number: int) -> Color:
@@ -91,6 +92,8 @@ def plotting(
     with canvas(name, height, *(shown.axis_labels if labelled else ("", "")), clickable=labelled) as visible:
         if visible:
             implot.setup_axes_limits(*limits, low, high, implot.Cond_.always)
+            if height < SQUAT and 1e-300 < high - low < 1e300:
+                implot.setup_axis_ticks(implot.ImAxis_.y1, _few_ticks(low, high))
             if not labelled:
                 name_axis(shown.axis_labels[0])
         leading = {trace.series: trace for trace in shown.traces if trace.leads}
@@ -107,6 +110,13 @@ def plotting(
             )
             implot.plot_line(f"##{order}", np.ascontiguousarray(trace.x[kept]), np.ascontiguousarray(y), spec)
         yield limits if visible else (np.nan, np.nan)
+
+
+def _few_ticks(low: float, high: float) -> list[float]:
+    least = (high - low) / 3.3
+    decade = 10.0 ** np.floor(np.log10(least))
+    step = next(factor * decade for factor in (1, 1.5, 2, 3, 5, 10) if factor * decade >= least)
+    return (np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0).tolist()
 
 
 def _is_hidden(trace: Trace, leader: Trace, pixel: float) -> bool:

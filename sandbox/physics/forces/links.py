@@ -52,7 +52,8 @@ def pull_links(model: Model, state: State, work: Workspace) -> None:
         first, second = links.first.body[link], links.second.body[link]
         length, direction = _line(subtract(get(state.position, second), get(state.position, first)))
         tension = linear_force(links.stiffness[link], length - links.rest_length[link])
-        accumulate(work.force, first, scale(direction, tension))
+        if model.bodies.mobility[first, 0] != 0:  # springs that share an anchor would queue up to add to it
+            accumulate(work.force, first, scale(direction, tension))
         accumulate(work.force, second, scale(direction, -tension))
         if links.damping[link] != 0:
             rate = dot(subtract(get(state.motion, second), get(state.motion, first)), direction)

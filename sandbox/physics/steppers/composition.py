@@ -31,11 +31,12 @@ class Composition(Bundle):
 @implements(step, Composition)
 def _step(method: Composition, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:
     working, stages = does_work(model, state), len(method.opening)
+    merged = not working and not has_joints(model)  # each closing kick then takes in the next opening one
     for stage in range(stages):
         opening, closing = method.opening[stage] * duration, method.closing[stage] * duration
         if opening != 0 and working:
             _working_kick(model, state, work, opening)
-        elif opening != 0:
+        elif opening != 0 and not (merged and stage):
             add_scaled(state.motion, work.acceleration, opening)  # the drift's impulse undoes what joints forbid
 
         if method.split_drift:
@@ -48,7 +49,8 @@ def _step(method: Composition, model: Model, state: State, work: Workspace, unti
 
         if not working:
             apply_forces(model, state, work)
-            _kick(model, work, state.motion, closing)
+            ahead = method.opening[stage + 1] * duration if merged and stage + 1 < stages else 0.0
+            _kick(model, work, state.motion, closing + ahead)
         elif not method.mirrored:
             _working_kick(model, state, work, closing)
         elif closing != 0 and not _implicit_kick(method, model, state, work, closing):
