@@ -129,6 +129,7 @@ class Window:
         desk.advance(elapsed)
         screen.lay_out(display, desk.clock.lag)
         kept = self.display.software and not self.recording and "plots" in screen.show and not desk.is_using_panel()
+        kept = kept and not screen.selected_body  # the diagram's numbers must be those on the body
         self._panel_age = (self._panel_age + 1) % (PANEL_REUSE + 1) if kept else PANEL_REUSE
         self.choose_scene(desk.draw(self.actions, self.scenes, bool(self.recording), not (kept and self._panel_age)))
         self.exporter.draw(screen)
