@@ -201,3 +201,15 @@ def test_the_shaken_scene_lands_on_the_bode_curve(name, output, frequency):
 def test_nothing_is_an_input_without_a_drive():
     with pytest.raises(sandbox.SceneError, match=r"no \[\[force\]\]"):
         Study(build(ball={"position": [0, 0]}, world=WEIGHTLESS)).system(None, None)
+
+
+def test_a_floppy_nets_lowest_modes_all_have_no_frequency():
+    found = scene(
+        world={"gravity": [0, 0], "collisions": False},
+        ball=[{"repeat": [70, 70], "name": "b{i}_{j}", "position": ["i + 0.1*sin(j)", "j"]}],
+        spring=[
+            {"repeat": [69, 70], "between": ["b{i}_{j}", "b{i+1}_{j}"], "stiffness": 100, "length": 1},
+            {"repeat": [70, 69], "between": ["b{i}_{j}", "b{i}_{j+1}"], "stiffness": 100, "length": 1},
+        ],
+    ).modes()
+    assert [(mode.frequency, mode.growth) for mode in found.modes] == [(0, 0)] * 20  # each row and column can shear

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from sandbox.analysis.linear.coordinates import minimal_coordinates
 from sandbox.analysis.linear.modes import Mode, modes_of
@@ -19,7 +19,7 @@ from sandbox.physics.state import MUTE, State, copy_state
 from sandbox.world.controllers import STATES
 
 MOST_COORDINATES, MOST_AXES = 400, 1500  # beyond these, the lowest modes stand for the whole
-LOWEST_MODES = 20
+LOWEST_MODES, RESTARTS = 20, 30
 
 
 @dataclass(frozen=True)
@@ -142,5 +142,9 @@ class LinearModel:
         inverse = LinearOperator(mass.shape, lambda force: solve(force, None)[0], dtype=float)
         seed = inverse @ np.random.default_rng(0).standard_normal(mass.shape[0])
         count = max(min(LOWEST_MODES, mass.shape[0] - joints.shape[0] - 2), 1)
-        shapes = eigsh(stiffness, count, mass, sigma=-shift, OPinv=inverse, v0=seed, tol=1e-10)[1]
+        lowest = partial(eigsh, stiffness, count, mass, sigma=-shift, OPinv=inverse, v0=seed)
+        try:
+            shapes = lowest(tol=1e-10, maxiter=RESTARTS)[1]
+        except ArpackNoConvergence:  # hundreds of modes all but tie, as in a floppy net, and any of them will do
+            shapes = lowest(tol=1e-3)[1]
         return shapes / np.abs(shapes).max(axis=0)
