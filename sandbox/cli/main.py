@@ -3,10 +3,7 @@
 import atexit
 import gc
 import io
-import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +11,8 @@ import typer
 
 from sandbox.cli import options
 from sandbox.cli.options import Assignments, Chart, Duration, Scene, Solvers, Source, Step, Table
+from sandbox.cli.record import record_video
+from sandbox.cli.startup import compiling
 from sandbox.errors import RunError, SceneError
 
 FIRST_SCENE = "ten-ball-ring"
@@ -31,18 +30,6 @@ def main() -> None:
     except (SceneError, RunError, OSError) as error:
         print(f"sandbox: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SceneError) else 1)
-
-
-@contextmanager
-def _compiling() -> Iterator[None]:
-    """Goes round a command's work, after its imports."""
-    from sandbox.physics.compiler import watch_compilation
-    from sandbox.progress import compilation_bar
-
-    gc.freeze()
-    gc.enable()
-    with watch_compilation(compilation_bar):
-        yield
 
 
 @app.callback(invoke_without_command=True)
@@ -90,7 +77,7 @@ def play(
         raise SceneError(f"--session takes a file name that ends in .session, not '{session}'")
     for path in filter(None, (record, session)):
         check_writable(path)
-    with _compiling():
+    with compiling():
         lineup(build := Build(recording.setup))
     try:
         window.play(lambda: Session(build, recording), record, session, options.number("--duration", duration))
@@ -120,55 +107,11 @@ def run(
     recording = options.source(source, assignments, solvers, dt, duration)
     from sandbox.cli.run import write_run
 
-    with _compiling():
+    with compiling():
         write_run(recording, options.number("--every", every), columns, output)
 
 
-@app.command("record")
-def record_video(
-    source: Source,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .mp4, .webm, .gif or .png file.")],
-    size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
-    fps: Annotated[float | None, typer.Option(help="[default: 60, or 25 for a GIF]")] = None,
-    start: Annotated[float, typer.Option("--from", metavar="SECONDS", help="Where the clip starts.")] = 0.0,
-    end: Annotated[float | None, typer.Option("--to", metavar="SECONDS", help="Where it ends.")] = None,
-    speed: Annotated[float, typer.Option(help="0.25 is slow motion.")] = 1.0,
-    view: Annotated[str | None, typer.Option(metavar="2d|3d", help="[default: as played, or the scene's]")] = None,
-    orbit: Annotated[float, typer.Option(metavar="DEGREES", help="How far the camera circles each second.")] = 0.0,
-    panes: Annotated[bool, typer.Option("--panes", help="Solvers side by side, in place of ghosts.")] = False,
-    show: Annotated[
-        str,
-        typer.Option(
-            metavar="LIST", help="Overlays to add: plots, forces, inertia, velocity, acceleration, tension, paths."
-        ),
-    ] = "",
-    hide: Annotated[str, typer.Option(metavar="LIST", help="To leave out: title, clock, legend, trails, hand.")] = "",
-    body: Annotated[str | None, typer.Option(metavar="NAME", help="Draw this body's free-body diagram.")] = None,
-    theme: Annotated[str, typer.Option(metavar="dark|light")] = "dark",
-    assignments: Assignments = None,
-    solvers: Solvers = None,
-    dt: Step = None,
-    duration: Duration = None,
-    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
-) -> None:
-    """Render a video or a picture, with no window."""
-    if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", size)):
-        raise SceneError(f"--size takes WIDTHxHEIGHT, such as 1280x720, not '{size}'")
-    recording = options.source(source, assignments, solvers, dt, duration)
-    from sandbox.cli.output import tell
-    from sandbox.progress import console, progress_bar
-    from sandbox.record.export import export
-    from sandbox.record.shot import Shot
-
-    shot = Shot(
-        output, (int(sides[1]), int(sides[2])), fps, start, end, speed, view, orbit, panes, show, hide, body, theme
-    )
-    with _compiling(), progress_bar("Recording") as progress:
-        # The window's export dialog reads the progress from standard output.
-        video, notices = export(recording, shot, (lambda done: print(done, flush=True)) if supervised else progress)
-    tell(notices)
-    frames = f"{video.frames} frame{'s' * (video.frames != 1)}"
-    console().print(f"Wrote {output.resolve()} ({video.size[0]}x{video.size[1]}, {frames})")
+app.command("record")(record_video)
 
 
 @app.command()
@@ -185,7 +128,7 @@ def compare(
     setup = options.scene(scene, assignments, solvers, dt, duration)
     from sandbox.cli.compare import report_comparison
 
-    with _compiling():
+    with compiling():
         report_comparison(setup, plot, as_json)
 
 
@@ -210,7 +153,7 @@ def analyze(
     setup = options.scene(scene, assignments, solvers, dt, duration)
     from sandbox.cli import analyze
 
-    with _compiling():
+    with compiling():
         analyze.analyze(setup, source, output, "json" if as_json else "latex" if latex else "text", page)
 
 
@@ -235,7 +178,7 @@ def sweep(
     setup = options.scene(scene, assignments, solvers, dt, duration)
     from sandbox.cli.sweep import write_sweep
 
-    with _compiling():
+    with compiling():
         write_sweep(setup, vary, measures, options.number("--from", start) or 0.0, output, plot)
 
 
@@ -287,7 +230,7 @@ def check(scene: Scene, assignments: Assignments = None) -> None:
     from sandbox.session.lineup import lineup
     from sandbox.session.mistakes import all_mistakes
 
-    with _compiling():
+    with compiling():
         try:
             build = Build(options.source(scene, assignments, None, None, None).setup)
             tell([*build.notices, *lineup(build)[1]])

@@ -1,8 +1,10 @@
 """What each key means, for the inspector and for editors that read the JSON Schema."""
 
+from sandbox.scene import presentation
+
 FLAGS = ("fixed", "collide", "trail", "collisions")
 CHOICES = {"mode": ("3d", "2d"), "up": ("y", "z"), "shape": ("cylinder", "cone")}
-MEANINGS = {
+MEANINGS = presentation.MEANINGS | {
     "format": "The version of the file format.",
     "title": "Shown as its heading.",
     "description": "What the scene shows.",
@@ -21,11 +23,6 @@ MEANINGS = {
     "duration": "Seconds that a run lasts, and that plots show.",
     "speed": "For a hinge, its motor's rad/s. For the run, scene seconds for each second of play.",
     "solvers": "Such as auto, pymunk or verlet@0.001.",
-    "mode": "The opening view.",
-    "up": "z lays the x-y plane down as a table top.",
-    "azimuth": "The camera's angle round the vertical, in radians.",
-    "elevation": "The camera's angle above the floor, in radians.",
-    "zoom": "Above 1 is nearer.",
     "iterations": "Of pymunk's solver in each step: 10 by default.",
     "error_bias": "The share of a joint's error that pymunk leaves after a second. 0 mends it at once.",
     "collision_slop": "The overlap that pymunk allows, in metres.",

@@ -19,6 +19,7 @@ from sandbox.scene.fields import (
     Word,
     one_of,
 )
+from sandbox.scene.presentation import Presentation
 
 FORMAT = 1
 MOST_POINTS = 1000  # of a polygon or a rod
@@ -46,14 +47,6 @@ class RunSettings(Table):
     duration: Scalar = Number(10.0)
     speed: Scalar = ONE
     solvers: Annotated[list[str], OneOrMore, Field(min_length=1)] | None = None
-
-
-class ViewSettings(Table):
-    mode: Annotated[str, one_of("3d", "2d")] = "3d"
-    up: Annotated[str, one_of("y", "z")] = "y"
-    azimuth: Scalar | None = None
-    elevation: Scalar | None = None
-    zoom: Scalar = ONE
 
 
 class PymunkSettings(Table):
@@ -211,7 +204,7 @@ def _bare_value(entry: Any) -> Any:
     return entry if isinstance(entry, dict) else {"value": entry}
 
 
-class Document(Table):
+class Document(Presentation):
     format: int = FORMAT
     title: str = ""
     description: str = ""
@@ -222,7 +215,6 @@ class Document(Table):
     )
     world: WorldSettings = Field(default_factory=WorldSettings)
     run: RunSettings = Field(default_factory=RunSettings)
-    view: ViewSettings = Field(default_factory=ViewSettings)
     pymunk: PymunkSettings = Field(default_factory=PymunkSettings)
     ball: Annotated[tuple[Ball, ...], OneOrMore] = ()
     box: Annotated[tuple[Box, ...], OneOrMore] = ()

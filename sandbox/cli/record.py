@@ -1,0 +1,58 @@
+"""`sandbox record`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sandbox.cli import options
+from sandbox.cli.options import Assignments, Duration, Solvers, Source, Step
+from sandbox.cli.startup import compiling
+from sandbox.errors import SceneError
+
+
+def record_video(
+    source: Source,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .mp4, .webm, .gif or .png file.")],
+    size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
+    fps: Annotated[float | None, typer.Option(help="[default: 60, or 25 for a GIF]")] = None,
+    start: Annotated[float, typer.Option("--from", metavar="SECONDS", help="Where the clip starts.")] = 0.0,
+    end: Annotated[float | None, typer.Option("--to", metavar="SECONDS", help="Where it ends.")] = None,
+    speed: Annotated[float, typer.Option(help="0.25 is slow motion.")] = 1.0,
+    view: Annotated[str | None, typer.Option(metavar="2d|3d", help="[default: as played, or the scene's]")] = None,
+    orbit: Annotated[float, typer.Option(metavar="DEGREES", help="How far the camera circles each second.")] = 0.0,
+    panes: Annotated[bool, typer.Option("--panes", help="Solvers side by side, in place of ghosts.")] = False,
+    show: Annotated[
+        str,
+        typer.Option(
+            metavar="LIST", help="Overlays to add: plots, forces, inertia, velocity, acceleration, tension, paths."
+        ),
+    ] = "",
+    hide: Annotated[str, typer.Option(metavar="LIST", help="To leave out: title, clock, legend, trails, hand.")] = "",
+    body: Annotated[str | None, typer.Option(metavar="NAME", help="Draw this body's free-body diagram.")] = None,
+    theme: Annotated[str, typer.Option(metavar="dark|light")] = "dark",
+    assignments: Assignments = None,
+    solvers: Solvers = None,
+    dt: Step = None,
+    duration: Duration = None,
+    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
+) -> None:
+    """Render a video or a picture, with no window."""
+    if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", size)):
+        raise SceneError(f"--size takes WIDTHxHEIGHT, such as 1280x720, not '{size}'")
+    recording = options.source(source, assignments, solvers, dt, duration)
+    from sandbox.cli.output import tell
+    from sandbox.progress import console, progress_bar
+    from sandbox.record.export import export
+    from sandbox.record.shot import Shot
+
+    shot = Shot(
+        output, (int(sides[1]), int(sides[2])), fps, start, end, speed, view, orbit, panes, show, hide, body, theme
+    )
+    with compiling(), progress_bar("Recording") as progress:
+        # The window's export dialog reads the progress from standard output.
+        video, notices = export(recording, shot, (lambda done: print(done, flush=True)) if supervised else progress)
+    tell(notices)
+    frames = f"{video.frames} frame{'s' * (video.frames != 1)}"
+    console().print(f"Wrote {output.resolve()} ({video.size[0]}x{video.size[1]}, {frames})")
