@@ -11,7 +11,7 @@ flat in vec3 surface;
 out vec4 pixel;
 
 #ifdef OUTLINE
-const vec3 SIDES[] = OUTLINE;  // each a normal and a distance, for an outline within ±1
+const vec3 SIDES[] = OUTLINE;  // each a normal and a distance, for an outline from -1 to 1
 #endif
 
 float cover = 1.0, enter = -1e9, leave = 1e9;
@@ -66,7 +66,7 @@ void main() {
         bound(dot(plane.xy, origin.xy) - plane.z, dot(plane.xy, ray.xy));
     }
   #else
-    // A cylinder or a cone: |xy| = radius − taper·z.
+    // A cylinder or a cone: |xy| = radius - taper z.
     float radius = half_size.x * (1.0 - 0.5 * TAPER), taper = TAPER * half_size.x / (2.0 * half_size.z);
     float here = radius - taper * origin.z, shrink = taper * ray.z;
     float a = dot(ray.xy, ray.xy) - shrink * shrink, b = dot(origin.xy, ray.xy) + here * shrink;

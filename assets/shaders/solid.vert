@@ -1,6 +1,6 @@
 // A box a little larger than the shape, or for a sphere a square facing the viewer. solid.frag casts rays inside.
 
-in vec3 vertex;  // a corner, ±1
+in vec3 vertex;  // a corner: each coordinate is -1 or 1
 in vec3 place;
 in vec4 turn;
 in vec3 extent;

@@ -2,7 +2,7 @@
 
 vec3 studio(vec3 ray, float roughness) {
     float blur = 0.03 + 1.6 * roughness * roughness;
-    vec3 below = mix(vec3(0.03, 0.035, 0.05), vec3(0.25, 0.28, 0.34), smoothstep(0.0, -0.6, ray.y));
+    vec3 below = mix(vec3(0.03, 0.035, 0.05), vec3(0.25, 0.28, 0.34), smoothstep(0.0, 0.6, -ray.y));
     below *= 1.0 - 0.8 * smoothstep(0.86 - blur, 0.94, -dot(ray, LIGHT));  // its own shadow
     // Bright and dark walls in turn give a cone or a rod its streaks.
     float walls = smoothstep(-0.25 - blur, 0.25 + blur, ray.x * (4.0 * ray.x * ray.x - 2.0) - 0.5 * ray.x * ray.z);

@@ -11,7 +11,6 @@ from threading import Thread
 from imgui_bundle import imgui
 
 from sandbox.errors import SceneError
-from sandbox.files import partial_path
 from sandbox.record.live import default_path
 from sandbox.record.video import FORMATS
 from sandbox.session.commands import Pause
@@ -29,6 +28,7 @@ WIDTH = 380.0
 class ExportJob:
     def __init__(self, session: Session, path: Path, options: list[str]) -> None:
         self.path, self.progress, self.last_words = path, 0.0, ""
+        self._partial: Path | None = None
         self._folder = TemporaryDirectory()
         source = Path(self._folder.name) / "played.session"
         write_session(source, session.setup, session.log, session.end)
@@ -60,11 +60,15 @@ class ExportJob:
     def cancel(self) -> None:
         self._process.kill()
         self.wait()
-        partial_path(self.path).unlink(missing_ok=True)
+        if self._partial:
+            self._partial.unlink(missing_ok=True)
 
     def _read(self) -> None:
         with self._process, self._folder:
             for line in self._process.stdout or ():
+                if line.startswith("partial\t"):
+                    self._partial = Path(line.removeprefix("partial\t").removesuffix("\n"))
+                    continue
                 try:
                     self.progress = float(line)
                 except ValueError:
@@ -124,7 +128,7 @@ class ExportDialog:
 
     def _draw_choices(self, session: Session) -> None:
         _, self.path = imgui.input_text("File", self.path)
-        path = Path(self.path.strip() or "video.mp4").expanduser()
+        path = typed_path(self.path)
         if (suffix := _choose("Format", path.suffix, FORMATS)) != path.suffix and path.name:
             self.path = str(path.with_suffix(suffix))
             self.rate = "25" if suffix == ".gif" else self.rate
@@ -163,6 +167,11 @@ class ExportDialog:
         values |= {"orbit": round(self.orbit), "show": ",".join(self.show), "hide": ",".join(set(OVERLAYS) - self.show)}
         values |= {"theme": "light" if theme.light else "dark"} | ({"body": self.body} if self.body else {})
         return [f"--{name}={value}" for name, value in values.items()] + ["--panes"] * self.panes
+
+
+def typed_path(typed: str) -> Path:
+    """Unlike pathlib's, this expansion leaves `~x` alone where there is no such user."""
+    return Path(os.path.expanduser(typed.strip() or "video.mp4"))  # noqa: PTH111
 
 
 def _choose(name: str, current: str, choices: tuple[str, ...]) -> str:

@@ -1,6 +1,7 @@
 """`sandbox record`."""
 
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -51,8 +52,15 @@ def record_video(
         output, (int(sides[1]), int(sides[2])), fps, start, end, speed, view, orbit, panes, show, hide, body, theme
     )
     with compiling(), progress_bar("Recording") as progress:
-        # The window's export dialog reads the progress from standard output.
-        video, notices = export(recording, shot, (lambda done: print(done, flush=True)) if supervised else progress)
+        if supervised:  # by the window's export dialog, which reads these lines
+            video, notices = export(
+                recording,
+                shot,
+                lambda done: print(done, flush=True),
+                lambda partial: print(f"partial\t{partial}", file=sys.stderr, flush=True),
+            )
+        else:
+            video, notices = export(recording, shot, progress)
     tell(notices)
     frames = f"{video.frames} frame{'s' * (video.frames != 1)}"
-    console().print(f"Wrote {output.resolve()} ({video.size[0]}x{video.size[1]}, {frames})")
+    console().print(f"Wrote {video.path.resolve()} ({video.size[0]}x{video.size[1]}, {frames})")

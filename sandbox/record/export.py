@@ -1,8 +1,8 @@
 """Renders a scene or a session to a file, with no window."""
 
 import math
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from imgui_bundle import imgui
 
@@ -24,7 +24,9 @@ from sandbox.ui.screen import Screen
 USUAL_SIDE = 720  # the shorter side of a frame, in ImGui's units
 
 
-def export(recording: Recording, shot: Shot, progress: Progress) -> tuple[Video, list[str]]:
+def export(
+    recording: Recording, shot: Shot, progress: Progress, on_open: Callable[[Path], None] = lambda _: None
+) -> tuple[Video, list[str]]:
     """Returns the finished video and the session's notices. Ctrl+C finishes the file early."""
     build = Build(recording.setup)
     if shot.body:
@@ -34,16 +36,20 @@ def export(recording: Recording, shot: Shot, progress: Progress) -> tuple[Video,
     )
     session, video = Session(build, recording), Video(shot.path, shot.size, shot.rate)
     try:
-        with suppress(KeyboardInterrupt):
-            for index, pixels in enumerate(
-                _frames(session, shot, video.size, (first + n * interval for n in range(count)))
-            ):
-                video.add(pixels, video.size)
-                progress((index + 1) / count)
+        on_open(video.partial)
+        for index, pixels in enumerate(
+            _frames(session, shot, video.size, (first + n * interval for n in range(count)))
+        ):
+            video.add(pixels, video.size)
+            progress((index + 1) / count)
+    except KeyboardInterrupt:
+        if not video.frames:
+            video.abandon()
+            raise
     except BaseException:
         video.abandon()
         raise
-    video.finish()
+    video.finish(whole=video.frames == count)
     return video, session.notices()
 
 

@@ -4,6 +4,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from sandbox.errors import RunError
-from sandbox.files import check_suffix, check_writable, partial_path
+from sandbox.files import check_suffix, check_writable
 
 Size = tuple[int, int]
 
@@ -32,16 +33,25 @@ def encodable(path: Path, size: Size) -> Size:
     return (size[0] + size[0] % 2, size[1] + size[1] % 2) if check_format(path) == ".mp4" else size
 
 
+def _claim_partial(path: Path) -> Path:
+    """NAME.partial.EXT, or with a number where that is taken: it may be all that is left of another recording."""
+    names = (path.with_name(f"{path.stem}.partial{number if number > 1 else ''}{path.suffix}") for number in count(1))
+    while True:
+        with suppress(FileExistsError):
+            (claimed := next(names)).touch(exist_ok=False)
+            return claimed
+
+
 class Video:
-    """Frames go to NAME.partial.EXT, which plays even if the process is killed. `finish` renames it."""
+    """Frames go to a partial file, which plays even if the process is killed. `finish` renames it."""
 
     def __init__(self, path: Path, size: Size, fps: float, live: bool = False) -> None:
         self.path, self.size, self.format = path, encodable(path, size), check_format(path)
         self.frames = 0
-        self._partial = partial_path(path)
         self._last: tuple[bytes, Size] | None = None
         self._palette: Image.Image | None = None
         check_writable(path)
+        self.partial = _claim_partial(path)
         self._container: Any = None
         if self.format != ".png":
             self._open(Fraction(fps).limit_denominator(1001), live)
@@ -71,7 +81,7 @@ class Video:
             ".gif": ("gif", "pal8", {}, {}),
         }[self.format]
         # The file: prefix keeps FFmpeg from reading a name with a colon as a protocol.
-        self._container = av.open(f"file:{self._partial}", "w", options=container | {"flush_packets": "1"})
+        self._container = av.open(f"file:{self.partial}", "w", options=container | {"flush_packets": "1"})
         self._stream = stream = self._container.add_stream(codec, rate=rate, options=options)
         encoder = stream.codec_context
         encoder.width, encoder.height, encoder.pix_fmt = *self.size, pixels
@@ -89,7 +99,10 @@ class Video:
         while self._pending and (len(self._pending) > QUEUED_FRAMES or self._pending[0].done()):
             self._check(self._pending.popleft())
 
-    def finish(self) -> None:
+    def finish(self, whole: bool = True) -> None:
+        """One that is not `whole` keeps its partial name, sooner than replace a file."""
+        if not whole and self.path.exists():
+            self.path = self.partial
         self._pending.append(self._thread.submit(self._close))
         while self._pending:
             self._check(self._pending.popleft())
@@ -102,26 +115,27 @@ class Video:
         with suppress(OSError, av.FFmpegError):
             if self._container is not None:
                 self._container.close()
-        if self._partial.is_file() and not self._partial.stat().st_size:
-            self._partial.unlink()
+        if self.partial.is_file() and not self.partial.stat().st_size:
+            self.partial.unlink()
 
     def _check(self, job: Future[None]) -> None:
         try:
             job.result()
         except (OSError, av.FFmpegError) as error:
             self.abandon()
-            kept = f" What was recorded is in '{self._partial}'." * self._partial.is_file()
+            kept = f" What was recorded is in '{self.partial}'." * self.partial.is_file()
             raise RunError(f"writing '{self.path}' failed: {error.strerror}.{kept}") from None
 
     def _close(self) -> None:
         if self._last is None:
+            self.partial.unlink()
             return
         if self._container is None:
-            Image.fromarray(self._upright(*self._last)).convert("RGB").save(self._partial, "PNG")
+            Image.fromarray(self._upright(*self._last)).convert("RGB").save(self.partial, "PNG")
         else:
             self._container.mux(self._stream.encode(None))
             self._container.close()
-        self._partial.replace(self.path)
+        self.partial.replace(self.path)
 
     def _upright(self, pixels: bytes, size: Size) -> Any:
         rows = np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 4)[::-1]

@@ -48,7 +48,9 @@ class PanelRenderer:
         return texture.glo
 
     def remove_image(self, image: int) -> None:
-        self._textures.pop(image).release()
+        """The context collects it. Released by hand, it would be released again when it is collected."""
+        del self._textures[image]
+        self.context.gc()
 
     def _serve_textures(self) -> None:
         status = imgui.ImTextureStatus

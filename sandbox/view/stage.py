@@ -1,27 +1,21 @@
 """Where a scene is shown: the space that its motion needs, the floor under it, and the opening camera."""
 
 import math
-import time
-from itertools import chain
 
 import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import BOX_CORNERS
 from sandbox.physics.rotations import composed, rotated, turns_by
-from sandbox.physics.state import view_state
 from sandbox.render.camera import Camera
 from sandbox.render.drawlist import DrawList
 from sandbox.session.build import Build
-from sandbox.session.lineup import make_solver
-from sandbox.session.sampling import sample
+from sandbox.view.preview import preview
 from sandbox.world.components import BALL, BAR, CONE, CYLINDER, NOTHING, WALL
 from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
 EMPTY_RADIUS = 2.0  # m
-PREVIEW_SECONDS = 0.5
-PREVIEW_POINTS = 40_000
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
 
 
@@ -37,7 +31,7 @@ class Stage:
         self.walls = walls = world.bodies[world.bodies.shape == WALL]
         self.normals = rotated(walls.turn, np.array([[1.0, 0.0, 0.0]]))
 
-        self.poses = [pose_of(world, build.model, build.start)] if like else _preview(build)
+        self.poses = [pose_of(world, build.model, build.start)] if like else preview(build)
         centres, radii = _spheres(world, self.poses, with_poles=not self.table_top)
         self.low, self.high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)
         if like:
@@ -115,29 +109,6 @@ class Stage:
             slide = (camera.target * back)[[0, 2]].sum() / (back[[0, 2]] ** 2).sum()
             camera.target, camera.distance = (camera.target - slide * back) * [0, 1, 0], camera.distance + slide
         camera.distance /= self.settings.zoom
-
-
-def _preview(build: Build) -> list[Pose]:
-    """Poses from a quick run. It stops where bodies fly so far that they would be specks."""
-    world, model = build.world, build.model
-    count = max(4, min(300, PREVIEW_POINTS // len(world.bodies)))
-    times = np.unique(np.linspace(0, world.settings.duration / build.dt, count).round()) * build.dt
-    poses = [pose_of(world, model, build.start)]
-    if not len(world.moving):
-        return poses
-    solver = make_solver(build, "auto")
-    reach = max(3 * world.size, 120 * world.bodies.extent[world.moving].max(initial=0))
-    solver.advance(times[:1])  # any compiling is not charged to the preview
-    deadline = time.perf_counter() + PREVIEW_SECONDS
-    # One time at a call: a motion that runs away gets dearer too fast for longer batches.
-    for frames in chain.from_iterable(sample(solver, moment) for moment in times[1:, None]):
-        for values in frames.states:
-            poses.append(pose_of(world, model, view_state(model, values)))
-            if np.abs(poses[-1].position - poses[0].position).max() > reach:
-                return poses[:-1]
-        if time.perf_counter() > deadline:
-            break
-    return poses
 
 
 def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats, Floats]:

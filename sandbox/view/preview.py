@@ -1,0 +1,53 @@
+"""A rough run ahead, to find the space that a motion needs.
+
+It takes a counted number of fixed steps, so its work is bounded and its result the same on a slow machine. An
+adaptive method can spend any time on one step, as when point masses meet.
+"""
+
+import numpy as np
+
+from sandbox.interrupt import checkpoint
+from sandbox.physics.state import view_state
+from sandbox.session.build import Build
+from sandbox.session.lineup import make_solver
+from sandbox.session.stability import stability_notices
+from sandbox.world.pose import Pose, pose_of
+
+MOST_POSES, MOST_POINTS = 300, 40_000
+MOST_WORK = 1_500_000  # steps times the cost of each, in free bodies: under half a second
+STEP_COST, JOINT_COST, PAIR_COST = 20, 8, 0.1  # measured, against a free body
+COLLIDER_COSTS = {2: 16, 3: 100}  # by the number of dimensions
+REFINEMENTS = (1, 8, 64, 512)  # of the scene's step, until the stiffest motion is stable
+
+
+def preview(build: Build) -> list[Pose]:
+    """It stops where bodies fly so far that they would be specks, or where the steps make up energy."""
+    world, model = build.world, build.model
+    poses = [pose_of(world, model, build.start)]
+    steps = (build.dt / refinement for refinement in REFINEMENTS)
+    step = next((step for step in steps if not stability_notices(build, [f"rk4@{step!r}"])), None)
+    if step is None or not len(world.moving):
+        return poses
+    solver = make_solver(build, f"rk4@{step!r}")
+    reach = max(3 * world.size, 120 * world.bodies.extent[world.moving].max(initial=0))
+    affordable = min(world.settings.duration / step, MOST_WORK // _cost_of_step(build))
+    count = max(4, min(MOST_POSES, MOST_POINTS // len(world.bodies)))
+    most_kinetic = 0.0
+    for time in np.unique(np.linspace(0, affordable, count).round())[1:, None] * step:
+        checkpoint()
+        if not len(frames := solver.advance(time)):
+            break
+        pose = pose_of(world, model, view_state(model, frames.states[0]))
+        kinetic, made_up = build.read(frames, "energy.kinetic", "energy.error")
+        most_kinetic = max(most_kinetic, kinetic)
+        if made_up > most_kinetic / 2 > 0 or not np.abs(pose.position - poses[0].position).max() <= reach:
+            break
+        poses.append(pose)
+    return poses
+
+
+def _cost_of_step(build: Build) -> float:
+    world, bodies = build.world, len(build.world.bodies)
+    each = 1 + PAIR_COST * bodies * bool(world.settings.gravitation)
+    each += COLLIDER_COSTS[world.settings.dimensions] * world.settings.collisions
+    return STEP_COST + bodies * each + len(world.links) + JOINT_COST * len(world.joints)
