@@ -16,7 +16,7 @@ from sandbox.edit.editor import Editor
 from sandbox.edit.making import Spot
 from sandbox.errors import RunError, SceneError
 from sandbox.session.clock import Clock
-from sandbox.session.commands import Command, Pause
+from sandbox.session.commands import Command, Pause, Show
 from sandbox.session.journal import Journal
 from sandbox.ui import controls
 from sandbox.ui.controls import BAR_HEIGHT, Action
@@ -85,10 +85,17 @@ class Desk:
             self.submit(Pause(True))
         screen.sync(restage=False)
         screen.log_camera()
+        self._log_overlays()
         if editor.path and time.monotonic() > self._watched + WATCH_SECONDS:
             self._watched = time.monotonic()
             if editor.file_has_changed():
                 self.waiting.append(self._reload)
+
+    def _log_overlays(self) -> None:
+        screen = self.screen
+        show = Show(tuple(sorted(screen.show)), None if screen.selected_body is None else screen.selected)
+        if show != screen.loop.show:
+            self.session.submit(show)
 
     def _reload(self) -> None:
         lost = self.lab.editor.unsaved

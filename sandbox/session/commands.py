@@ -75,6 +75,7 @@ class Actuate:
 @dataclass(frozen=True)
 class Pause:
     paused: bool
+    lasted: float = 0.0  # on going on: how long the pause took, in seconds on the wall
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,14 @@ class Look:
 
 
 @dataclass(frozen=True)
+class Show:
+    """What is switched on over the scene from now on."""
+
+    overlays: tuple[str, ...]  # named as in `record --show`
+    selected: str | None  # a body that can move
+
+
+@dataclass(frozen=True)
 class Check:
     """Hashes of each solver's state, by which a replay can tell that it is the same."""
 
@@ -107,7 +116,7 @@ class Check:
 
 # These change the motion.
 Physical = Grab | MoveHand | Release | SetParameters | Restart | StartFrom | Rewrite | ChooseSolvers | Actuate
-Command = Physical | Pause | SingleStep | SetSpeed | Look | Check
+Command = Physical | Pause | SingleStep | SetSpeed | Look | Show | Check
 
 
 @dataclass(frozen=True)

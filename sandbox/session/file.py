@@ -23,7 +23,7 @@ from sandbox.session.build import Setup, seconds
 from sandbox.session.commands import Check, ChooseSolvers, Command, Stamped
 
 SUFFIX = ".session"
-FORMAT = 1
+FORMAT = 2  # it adds to format 1, whose lines all keep their meaning
 MAX_BYTES = 1_000_000_000
 _LIBRARIES = ("physics-sandbox", "numpy", "numba", "pymunk")
 _COMMANDS = {kind.__name__: kind for kind in get_args(Command)}
@@ -144,8 +144,10 @@ def _checker(command: str) -> Any:
 def _read_header(path: Path, text: str) -> Setup:
     try:
         found = json.loads(text)["session"]
-        if found != FORMAT:
-            raise SceneError(f"{path}: this version reads session format {FORMAT}, not {found}; upgrade the sandbox")
+        if found not in range(1, FORMAT + 1):
+            raise SceneError(
+                f"{path}: this version reads session formats up to {FORMAT}, not {found}; upgrade the sandbox"
+            )
         header = _Header.model_validate_json(text)
     except SceneError:
         raise

@@ -25,6 +25,7 @@ from sandbox.session.commands import (
     Restart,
     Rewrite,
     SetParameters,
+    Show,
     Stamped,
     StartFrom,
 )
@@ -63,6 +64,7 @@ class Moment:
     hand: Grab | None
     look: Look | None
     lanes: tuple[LaneMoment, ...]
+    show: Show | None
 
 
 def alone(name: str, log: Iterable[Stamped]) -> str | None:
@@ -80,6 +82,7 @@ class Loop:
         self.lanes: list[Lane] = []
         self.hand: Grab | None = None
         self.look: Look | None = None
+        self.show: Show | None = None
         self._checked = 0.0
         self._mismatches: dict[str, tuple[float, float]] = {}  # the checks between which a solver left its recording
         self._advice: list[str] | None = None
@@ -141,6 +144,8 @@ class Loop:
                 self._restart(self.build)
             case Look():
                 self.look = command
+            case Show():
+                self.show = command
             case Check(hashes):
                 for lane in self.lanes:
                     if lane.is_current and hashes.get(lane.name) not in (None, lane.digest()):
@@ -165,14 +170,16 @@ class Loop:
 
     def moment(self, resume: Callable[[Lane], Solver | Snapshot | None] = lambda _: None) -> Moment:
         lanes = tuple(lane.moment(resume(lane)) for lane in self.lanes)
-        return Moment(self.played, self.take, self.build.setup, self.steps, self.applied, self.hand, self.look, lanes)
+        return Moment(
+            self.played, self.take, self.build.setup, self.steps, self.applied, self.hand, self.look, lanes, self.show
+        )
 
     def restore(self, moment: Moment) -> None:
         if moment.setup != self.build.setup:
             self.build, self._advice = Build(moment.setup), None
             self.watchlist = Watchlist(self.build, self._blank)
         self.take, self.steps, self.applied = moment.take, moment.steps, moment.applied
-        self.hand, self.look = moment.hand, moment.look
+        self.hand, self.look, self.show = moment.hand, moment.look, moment.show
         self.lanes = [Lane(self.build, lane) for lane in moment.lanes if self._only in (None, lane.name)]
 
     def lane(self, solver: str | None = None) -> Lane:

@@ -51,6 +51,7 @@ class Session:
         self.end = (recording and recording.end) or 0.0
         self.replaying = self.has_future
         self.paused, self.speed = False, 1.0
+        self._paused_at = 0.0  # on the wall
         self.former: Follower | None = None
         self.control: Control | None = None
         self.on_append: Callable[[Stamped], None] = lambda _: None
@@ -74,11 +75,13 @@ class Session:
         """Applies a command and logs it. One that raises SceneError changes nothing."""
         match command:
             case Pause(paused):
-                self.paused = paused
+                if self.paused and not paused:
+                    command = Pause(False, round(time.monotonic() - self._paused_at, 3))
+                self._pause(paused)
             case SetSpeed(factor):
                 self.speed = factor
             case SingleStep():
-                self.paused = True
+                self._pause(True)
                 self.run(1)
         if isinstance(command, Physical):
             self.prepare()
@@ -161,6 +164,11 @@ class Session:
 
     def notices(self) -> list[str]:
         return self.loop.notices() + self.loop.mismatches()
+
+    def _pause(self, paused: bool) -> None:
+        if not self.paused:
+            self._paused_at = time.monotonic()
+        self.paused = paused
 
     def _park(self) -> None:
         self._catching_up.clear()

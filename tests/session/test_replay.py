@@ -175,7 +175,7 @@ def test_a_session_cut_off_anywhere_opens_up_to_its_last_whole_command(tmp_path)
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"session":1', '"session":2', "upgrade"),
+        ('"session":2', '"session":3', "upgrade"),
         ('{"session"', '["session"', "not a session"),
         ('"Grab"', '"Grub"', "line 3.*damaged"),
         ("[0.8,", "[NaN,", "damaged"),
