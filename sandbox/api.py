@@ -177,6 +177,7 @@ class Result:
 class Simulation:
     def __init__(self, session: Session) -> None:
         self._session, self._loop = session, session.loop
+        self._remainder = 0.0  # seconds asked for and not yet played: within half a step of zero
 
     @property
     def time(self) -> float:
@@ -192,9 +193,12 @@ class Simulation:
         return self._session.notices()
 
     def advance(self, duration: float) -> None:
-        """Runs on for `duration` seconds, rounded to the nearest step."""
+        """Runs on for `duration` seconds, to the nearest step. The remainder is carried to the next call."""
+        owed, dt = self._remainder + seconds("duration", duration, allow_zero=True), self._loop.build.dt
+        steps = max(0, round(owed / dt))
         with watch_compilation(compilation_bar):
-            self._session.run(round(seconds("duration", duration, allow_zero=True) / self._loop.build.dt))
+            self._session.run(steps)
+        self._remainder = owed - steps * dt
 
     def rewind(self, time: float) -> None:
         """Goes to the nearest step to `time`, before anything done then. Going on drops the later commands."""
@@ -202,7 +206,7 @@ class Simulation:
         if seconds("time", time, allow_zero=True) > session.end + self._loop.build.dt / 2:
             raise SceneError(f"only {session.end:.6g} s have been played, so there is no {time:g} s to go to")
         session.seek(time)
-        session.replaying = False
+        session.replaying, self._remainder = False, 0.0
 
     def value(self, quantity: str, solver: str | None = None) -> float:
         """Any quantity or expression, now. Raises RunError if that solver has diverged."""

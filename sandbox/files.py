@@ -1,19 +1,26 @@
 """Writes files whole or not at all, so that one which was already there survives a failure."""
 
+import os
 import re
 import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO
+from uuid import uuid4
 
 from sandbox.errors import SceneError, suggest
 
+PROBE_BYTES = 4096  # a whole block, which a full disk refuses
+
 
 def partial_path(path: Path) -> Path:
-    return path.with_name(f"{path.stem}.partial{path.suffix}")
+    """A name beside `path` that is not in use: NAME.partial.EXT, or else NAME.partial2.EXT and so on."""
+    names = (path.with_name(f"{path.stem}.partial{number if number > 1 else ''}{path.suffix}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def file_name(scene: str) -> str:
@@ -41,32 +48,76 @@ def check_suffix(path: Path, suffixes: tuple[str, ...]) -> str:
     return path.suffix.lower()
 
 
-def check_writable(path: Path) -> None:
-    """Finds out before any long work, and leaves no trace."""
+def probe_folder(folder: Path) -> None:
+    """Raises OSError unless a file can be made there. On Windows, `tempfile` would try 2³¹ names before saying so."""
+    probe = folder / f".sandbox-{uuid4().hex}"
+    stream = probe.open("xb")
+    try:
+        with stream:
+            stream.write(bytes(PROBE_BYTES))
+    finally:
+        probe.unlink()
+
+
+def check_writable(path: Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Finds out before any long work, and leaves no trace. `inputs` are the files that the work reads."""
     try:
         if path.is_dir():
             raise SceneError(f"'{path}' is a folder")
-        with TemporaryFile(dir=path.parent) as probe:
-            probe.write(bytes(4096))
+        if path.is_file():
+            if any(Path(source).is_file() and path.samefile(source) for source in inputs):
+                raise SceneError(f"'{path}' is this command's own input; choose another name for the output")
+            _check_replaceable(path)
+        if not _is_stream(path):
+            probe_folder(Path(os.path.realpath(path)).parent)
     except OSError as error:
         raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+
+
+def _check_replaceable(path: Path) -> None:
+    # Renaming over a file takes no notice of its mode, and the superuser may open any.
+    if not (path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) and os.access(path, os.W_OK)):
+        raise SceneError(f"cannot write '{path}': it is read-only; choose another name")
+    if os.name == "nt":
+        try:
+            path.rename(path)  # changes nothing, but is refused just as replacing it would be
+        except PermissionError:
+            raise SceneError(f"cannot write '{path}': another program has it open; close it there") from None
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, which must be written and never replaced."""
+    return path.exists() and not path.is_file()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[str]]:
     """A text file that takes the place of `path` once it is whole."""
+    check_writable(path)
+    direct, target = _is_stream(path), path.resolve()
     try:
-        special = path.exists() and not path.is_file()  # a device or a pipe must be written, never replaced
-        written = path if special else partial_path(path.resolve())
-        stream = written.open("w", encoding="utf-8", newline="")
+        written = path if direct else partial_path(target)
+        stream = written.open("w" if direct else "x", encoding="utf-8", newline="")
     except OSError as error:
         raise SceneError(f"cannot write '{path}': {error.strerror}") from None
-    with stream:
-        yield stream
-    if not special:
-        if path.exists():
-            shutil.copymode(path, written)
-        written.replace(path.resolve())
+    try:
+        with stream:
+            yield stream
+    except BaseException:
+        if not direct:
+            written.unlink(missing_ok=True)
+        raise
+    if not direct:
+        _put_in_place(written, target)
+
+
+def _put_in_place(written: Path, target: Path) -> None:
+    try:
+        if target.exists():
+            shutil.copymode(target, written)
+        written.replace(target)
+    except OSError as error:  # it was opened elsewhere during the work
+        raise SceneError(f"cannot replace '{target}': {error.strerror}. The new one is in '{written}'.") from None
 
 
 def write_text(path: Path, text: str) -> None:
@@ -74,5 +125,4 @@ def write_text(path: Path, text: str) -> None:
         with replacing(path) as stream:
             stream.write(text)
     except OSError as error:
-        partial_path(path.resolve()).unlink(missing_ok=True)
         raise SceneError(f"cannot write '{path}': {error.strerror}") from None

@@ -10,6 +10,9 @@ import orjson
 
 def write_cells(stream: IO[str], cells: Iterable[str | float]) -> None:
     """One row. A leading space keeps a spreadsheet from running words such as `-x1` as a formula."""
+    cells = list(cells)
+    if not all(str(cell).isascii() for cell in cells) and stream.seekable() and stream.tell() == 0:
+        stream.write("\ufeff")  # Excel reads a file as UTF-8 only after a byte-order mark
     csv.writer(stream, lineterminator="\n").writerow(
         " " * cell.startswith(("=", "+", "-", "@", "\t", "\r")) + cell if isinstance(cell, str) else cell
         for cell in cells

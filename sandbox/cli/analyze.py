@@ -21,7 +21,7 @@ def analyze(setup: Setup, source: str | None, output: str | None, form: str, pag
     """`form` is what to print: "text", "latex" or "json"."""
     if page:
         check_suffix(page, (".html", ".htm"))
-        check_writable(page)
+        check_writable(page, [setup.file.source.label])
     build, notices = Build(setup), list[str]()
 
     def notice(*words: str) -> None:

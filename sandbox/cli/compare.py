@@ -14,7 +14,7 @@ from sandbox.session.build import Build, Setup
 
 
 def report_comparison(setup: Setup, plot: Path | None, as_json: bool) -> None:
-    check_plot(plot)
+    check_plot(plot, setup.file.source.label)
     with progress_bar("Comparing") as progress:
         comparison = compare(Build(setup), progress)
     tell(comparison.notices)

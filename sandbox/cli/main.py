@@ -23,10 +23,11 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 def main() -> None:
     gc.disable()  # until the libraries are in: collecting as they load would add a fifth of a second
     atexit.register(gc.freeze)  # the last collection of Numba's objects would add a third of a second
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would refuse θ and Japanese
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)  # a pipe on Windows would refuse θ and Japanese
     try:
-        app(prog_name="sandbox")
+        app(prog_name="sandbox", windows_expand_args=False)  # 2*t is an expression, not a pattern of files
     except (SceneError, RunError, OSError) as error:
         print(f"sandbox: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SceneError) else 1)

@@ -6,8 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from sandbox.errors import SceneError
 from sandbox.files import check_suffix, check_writable, replacing
 from sandbox.progress import console
+
+_NOT_TABLES = {
+    "a video (`sandbox record` makes those)": (".mp4", ".webm", ".gif", ".mov", ".m4v", ".mkv", ".avi", ".wmv", ".mpg"),
+    "a picture": (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".webp"),
+    "a scene": (".toml",),
+    "a session": (".session",),
+    "a workbook": (".xlsx", ".xls", ".ods"),
+    "a report": (".html", ".htm"),
+}
 
 
 def tell(notices: Iterable[str]) -> None:
@@ -15,10 +25,20 @@ def tell(notices: Iterable[str]) -> None:
         console().print(notice, style="yellow")
 
 
-def check_plot(path: Path | None) -> None:
+def check_plot(path: Path | None, *inputs: str | Path) -> None:
     if path:
         check_suffix(path, (".png", ".svg", ".pdf"))
-        check_writable(path)
+        check_writable(path, inputs)
+
+
+def check_table(path: Path | None, *inputs: str | Path) -> None:
+    """Refuses, before the work, to put CSV in the place of something else."""
+    if path is None or str(path) == "-":
+        return
+    check_writable(path, inputs)
+    for what, suffixes in _NOT_TABLES.items():
+        if path.suffix.lower() in suffixes:
+            raise SceneError(f"'{path}' is the name of {what}, and this command writes CSV; end the name in .csv")
 
 
 @contextmanager

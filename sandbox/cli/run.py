@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sandbox.cli.output import tell, text_output
+from sandbox.cli.output import check_table, tell, text_output
 from sandbox.errors import SceneError
 from sandbox.progress import progress_bar
 from sandbox.session.build import Build
@@ -17,6 +17,7 @@ from sandbox.world.quantities import default_columns
 
 
 def write_run(recording: Recording, every: float | None, asked: list[str] | None, path: Path | None) -> None:
+    check_table(path, recording.setup.file.source.label)
     build = Build(recording.setup)
     replay, done, fault = Replay(build, recording, every), 0, None
     known = latest_build(build, recording.log)

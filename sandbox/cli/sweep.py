@@ -7,9 +7,8 @@ import numpy as np
 
 from sandbox.analysis.sweep import check_count, sweep
 from sandbox.cli.options import number
-from sandbox.cli.output import check_plot, tell, text_output
+from sandbox.cli.output import check_plot, check_table, tell, text_output
 from sandbox.errors import RunError, SceneError
-from sandbox.files import check_writable
 from sandbox.physics.bundle import Floats
 from sandbox.progress import progress_bar
 from sandbox.scene.parser import normalise
@@ -20,9 +19,8 @@ from sandbox.tables import write_cells
 def write_sweep(
     setup: Setup, vary: list[str], measures: list[str], start: float, path: Path | None, plot: Path | None
 ) -> None:
-    check_plot(plot)
-    if path and not path.exists() and str(path) != "-":
-        check_writable(path)
+    check_plot(plot, setup.file.source.label)
+    check_table(path, setup.file.source.label)
     axes = dict(map(_axis, vary))
     if len(axes) < len(vary):
         raise SceneError("--vary names one parameter twice")
