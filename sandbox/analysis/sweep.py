@@ -14,8 +14,10 @@ import numpy as np
 from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Call, Expression, Name, evaluate, names_in
-from sandbox.scene.parameters import resolve
+from sandbox.scene.load import SceneFile
+from sandbox.scene.parameters import in_own_unit, resolve
 from sandbox.scene.parser import REDUCTIONS, normalise, parse
+from sandbox.scene.units import as_typed
 from sandbox.session.build import Build, Setup, seconds
 from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
@@ -30,8 +32,8 @@ WORTH_PROCESSES = 12.0  # seconds of work. Threads start at once, and run side b
 Outcome = tuple[list[float], str]  # each measure, and why the run failed
 
 
-@dataclass(frozen=True)
-class Sweep:
+@dataclass(frozen=True, eq=False)
+class Sweep(Mapping[str, Any]):
     """Index it by a parameter, a measure or "error", for an array with an axis for each parameter."""
 
     axes: dict[str, Floats]
@@ -42,8 +44,11 @@ class Sweep:
         grids = dict(zip(self.axes, np.meshgrid(*self.axes.values(), indexing="ij"), strict=True))
         return ({"error": self.errors} | grids | self.measures)[name]
 
-    def keys(self) -> list[str]:
-        return [*self.axes, *self.measures, "error"]
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self.axes, *self.measures, "error"])
+
+    def __len__(self) -> int:
+        return len(self.axes) + len(self.measures) + 1
 
 
 def sweep(
@@ -54,7 +59,7 @@ def sweep(
     executor: Executor | None,
     progress: Progress,
 ) -> Sweep:
-    axes = {normalise(name): _values(name, values) for name, values in vary.items()}
+    axes = {normalise(name): _values(build.setup.file, name, values) for name, values in vary.items()}
     if not 1 <= len(axes) <= 2 or not measures:
         raise SceneError("a sweep varies one or two parameters, and needs something to measure")
     check_count(math.prod(map(len, axes.values())))
@@ -145,7 +150,12 @@ def _varies(tree: Expression, build: Build) -> bool:
     return isinstance(tree, Name) and tree.text not in build.world.parameters
 
 
-def _values(name: str, given: Any) -> Floats:
+def _values(file: SceneFile, name: str, given: Any) -> Floats:
+    """In the parameter's own unit."""
+    given = as_typed(given)
+    if isinstance(given, str | list | tuple):
+        typed = map(as_typed, [given] if isinstance(given, str) else given)
+        given = [in_own_unit(file, name, value) if isinstance(value, str) else value for value in typed]
     try:
         values = np.atleast_1d(np.asarray(given, dtype=float))
     except (TypeError, ValueError):

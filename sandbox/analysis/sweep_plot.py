@@ -6,13 +6,15 @@ import numpy as np
 
 from sandbox.analysis.charts import chart
 from sandbox.analysis.sweep import Sweep
+from sandbox.scene.parameters import declared, unit_label
 from sandbox.scene.parser import parse
-from sandbox.world.units import unit_of, unit_of_tree, with_unit
+from sandbox.world.units import unit_of_tree, with_unit
 from sandbox.world.world import World
 
 
 def draw_sweep(sweep: Sweep, world: World, path: Path) -> None:
-    names, failed = [with_unit(name, unit_of(world, name)) for name in sweep.axes], sweep.errors != ""
+    specs, failed = declared(world.file), sweep.errors != ""
+    names = [with_unit(name, unit_label(specs[name])) for name in sweep.axes]
     grids = [sweep[name] for name in sweep.axes]
     with chart(path, (8, 0.6 + 4.2 * len(sweep.measures))) as figure:
         figure.suptitle(world.file.title, fontsize=14)

@@ -20,18 +20,18 @@ Solvers = Annotated[
     list[str] | None,
     typer.Option("--solver", metavar="NAME", help="A solver, such as rk4 or verlet@0.001. Repeatable."),
 ]
-Step = Annotated[str | None, typer.Option("--dt", metavar="SECONDS", help="The step, such as 0.01 or 1/60.")]
+Step = Annotated[str | None, typer.Option("--dt", metavar="SECONDS", help="The step, such as 0.01, 1/60 or 5ms.")]
 Table = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
 Chart = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw it as .png, .svg or .pdf.")]
 Duration = Annotated[str | None, typer.Option("--duration", metavar="SECONDS", help="How long to run.")]
 
 
-def number(option: str, text: str | None) -> float | None:
-    """Options take arithmetic, as scenes do."""
+def number(option: str, text: str | None, unit: str = "s") -> float | None:
+    """Options take arithmetic and units, as scenes do."""
     from sandbox.scene.parser import constant
 
     try:
-        return None if text is None else constant(text)
+        return None if text is None else constant(text, unit)
     except SceneError as error:
         raise SceneError(f"{option}: {error}") from None
 

@@ -11,6 +11,8 @@ from sandbox.cli.output import check_plot, check_table, tell, text_output
 from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.progress import progress_bar
+from sandbox.scene.load import SceneFile
+from sandbox.scene.parameters import in_own_unit
 from sandbox.scene.parser import normalise
 from sandbox.session.build import Build, Setup
 from sandbox.tables import write_cells
@@ -21,13 +23,13 @@ def write_sweep(
 ) -> None:
     check_plot(plot, setup.file.source.label)
     check_table(path, setup.file.source.label)
-    axes = dict(map(_axis, vary))
+    axes = dict(_axis(setup.file, given) for given in vary)
     if len(axes) < len(vary):
         raise SceneError("--vary names one parameter twice")
     with progress_bar("Sweeping") as progress:
         table = sweep(build := Build(setup), axes, [measure.strip() for measure in measures], start, None, progress)
     with text_output(path) as stream:
-        write_cells(stream, names := table.keys())
+        write_cells(stream, names := list(table))
         for row in zip(*(table[name].ravel().tolist() for name in names), strict=True):
             write_cells(stream, row)
     if plot:
@@ -40,12 +42,14 @@ def write_sweep(
         tell([f"{len(failures)} of {table.errors.size} runs failed, and are marked. The first: {failures[0]}"])
 
 
-def _axis(given: str) -> tuple[str, Floats]:
-    name, _, span = normalise(given).partition("=")
+def _axis(file: SceneFile, given: str) -> tuple[str, Floats]:
+    name, _, span = given.replace("＝", "=").replace("：", ":").partition("=")
     if span.count(":") != 2:
         raise SceneError(f"--vary takes NAME=FIRST:LAST:COUNT, such as w=1:20:200, not '{given}'")
-    first, last, count = (number("--vary", part) or 0.0 for part in span.split(":"))
+    *ends, steps = span.split(":")
+    first, last = (in_own_unit(file, name, end) for end in ends)
+    count = number("--vary", steps, "") or 0.0
     check_count(count)
     if not (count >= 1 and count.is_integer() and math.isfinite(last - first)):
         raise SceneError(f"--vary needs finite ends and a whole count from 1 up, unlike '{given}'")
-    return name.strip(), np.array([float(f"{value:.15g}") for value in np.linspace(first, last, int(count))])
+    return normalise(name), np.array([float(f"{value:.15g}") for value in np.linspace(first, last, int(count))])

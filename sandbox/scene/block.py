@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from sandbox.errors import SceneError
 from sandbox.scene.expression import Expression, Name, evaluate, fill, names_in
 from sandbox.scene.fields import Table
+from sandbox.scene.kinds import Kinds, check_kind, expressions_in, has_units
 from sandbox.scene.load import SceneFile
-from sandbox.scene.parameters import generator
+from sandbox.scene.parameters import generator, on_earth
+from sandbox.scene.parser import parse_unit
 from sandbox.scene.source import Location
 
 MAX_ENTITIES = 1_000_000
@@ -34,8 +36,24 @@ class Block(Generic[Spec]):
         self.shape: list[int] = []
         self._indices: dict[str, Column] = {}
         self._generators: dict[str, np.random.Generator] = {}
+        self._check_kinds(spec, getattr(parameters, "kinds", {}))
         self.shape = self._repeat_counts()
         self.count = math.prod(self.shape)
+
+    def _check_kinds(self, table: Table, kinds: Kinds, outer_key: str = "") -> None:
+        """Refuses a unit of the wrong kind in any key, be it read now or as the scene runs."""
+        for key, attribute in table.attributes().items():
+            if attribute not in table.model_fields_set:
+                continue
+            given = getattr(table, attribute)
+            for inner in given if isinstance(given, list | tuple) else [given]:
+                if isinstance(inner, Table):
+                    self._check_kinds(inner, kinds, key)
+            for expression in expressions_in(given):
+                if has_units(expression, kinds):
+                    with self.blame(outer_key or key):
+                        unit = table.unit_of(key)
+                        check_kind(expression, None if unit is None else parse_unit(unit), kinds)
 
     def _repeat_counts(self) -> list[int]:
         counts = [float(self.number("repeat", count)[0]) for count in getattr(self.spec, "repeat", ())]
@@ -90,6 +108,8 @@ class Block(Generic[Spec]):
         expression = expression or self.given(key)
         if expression is None:
             return np.full(self.count, default, dtype=float)
+        if (self.kind, key) == ("world", "gravity") and "g" in getattr(self.parameters, "built_in", ()):
+            expression = on_earth(expression)
         with self.blame(key):
             values = np.full(self.count, evaluate(expression, self.scope(expression), self.random(key)))
         self._check(key, values, np.abs(values) <= MAX_MAGNITUDE, f"a finite number within ±{MAX_MAGNITUDE:g}")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.errors import SceneError, suggest
+from sandbox.scene.units import Unit
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,17 @@ class Number:
 @dataclass(frozen=True)
 class Switch(Number):
     """Written as true or false."""
+
+
+@dataclass(frozen=True)
+class Quantity(Number):
+    """Written with a unit. Its value is in SI."""
+
+    unit: Unit
+
+    @classmethod
+    def of(cls, number: float, unit: Unit) -> "Quantity":
+        return cls(unit.to_si(number), unit)
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,8 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "acos": np.arccos,
     "atan": np.arctan,
     "atan2": np.arctan2,
+    "sinh": np.sinh,
+    "cosh": np.cosh,
     "tanh": np.tanh,
     "exp": np.exp,
     "log": np.log,
@@ -115,6 +129,28 @@ def names_in(expression: Expression) -> Iterator[str]:
         yield expression.text
     for child in expression.holes if isinstance(expression, Name) else expression.arguments:
         yield from names_in(child)
+
+
+def nodes(expression: Expression) -> Iterator[Expression]:
+    """The expression and all its parts, but not what is inside braces."""
+    waiting = [expression]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, Call):
+            waiting += node.arguments
+
+
+def is_arithmetic(expression: Expression) -> bool:
+    """Whether it is made of plain numbers alone: no name, unit or random()."""
+    return not any(
+        isinstance(node, Name | Quantity) or (isinstance(node, Call) and not _is_function(node))
+        for node in nodes(expression)
+    )
+
+
+def _is_function(call: Call) -> bool:
+    """Unlike random(), and a reduction over time such as max(x)."""
+    return call.operation in OPERATORS or getattr(FUNCTIONS.get(call.operation), "nin", None) == len(call.arguments)
 
 
 def size_of(expression: Expression) -> int:

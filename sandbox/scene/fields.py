@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, mod
 
 from sandbox.errors import SceneError, suggest
 from sandbox.scene.expression import Expression, Name, Number, Switch
+from sandbox.scene.key_units import unit_of_key
 from sandbox.scene.parser import normalise, parse, parse_name
 
 
@@ -123,3 +124,8 @@ class Table(BaseModel):
     def attributes(cls) -> dict[str, str]:
         """The attribute that holds each key."""
         return {field.alias or name: name for name, field in cls.model_fields.items()}
+
+    @classmethod
+    def unit_of(cls, key: str) -> str | None:
+        """The key's SI unit, such as "N/m": "" for a pure number, and None if it takes any kind."""
+        return unit_of_key(cls.__name__, key)

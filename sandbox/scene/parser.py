@@ -3,10 +3,24 @@
 import math
 import re
 import unicodedata
-from functools import reduce
+from dataclasses import replace
+from functools import lru_cache, reduce
 
 from sandbox.errors import SceneError, suggest
-from sandbox.scene.expression import CONSTANTS, FUNCTIONS, Call, Expression, Name, Number, evaluate
+from sandbox.scene.expression import (
+    CONSTANTS,
+    FUNCTIONS,
+    Call,
+    Expression,
+    Name,
+    Number,
+    Quantity,
+    evaluate,
+    is_arithmetic,
+)
+from sandbox.scene.kinds import check_kind
+from sandbox.scene.unit_syntax import UnitReader
+from sandbox.scene.units import Unit
 
 REDUCTIONS = ("max", "min", "mean", "last")
 MAX_LENGTH = 2000
@@ -14,14 +28,22 @@ MAX_DEPTH = 64
 MAX_TOKENS = 500  # a long sum is a deep tree too
 
 _NAME = r"[^\W\d](?:\w|\{[^{}]*\})*"
-_TOKEN = re.compile(rf"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|{_NAME}(?:\.{_NAME})*|\*\*|[<>=!]=|\S)")
+_TOKEN = re.compile(rf"(\s*)((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|{_NAME}(?:\.{_NAME})*|\*\*|[<>=!]=|\S)")
 # Applied before NFKC, which would turn 10² into 102.
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
-_TYPOGRAPHY = str.maketrans("−–×·÷", "--**/")
+_TYPOGRAPHY = str.maketrans("−–×·⋅÷", "--***/")
+_DEGREE_SIGNS = str.maketrans("º˚", "°°")  # look-alikes that keyboards offer, which NFKC would turn into others
 _BINDING = {"+": 3, "-": 3, "*": 4, "/": 4, "%": 4}
 _COMPARISON, _SIGN = 2, 5
 _FOLDING = ("min", "max", "hypot")
-_ARITY = {name: function.nin for name, function in FUNCTIONS.items()} | {"clip": 3, "step": 1, "random": 0}
+_ARITY = {name: function.nin for name, function in FUNCTIONS.items()} | {
+    "clip": 3,
+    "step": 1,
+    "random": 0,
+    "ln": 1,
+    "log10": 1,
+}
+_UNSPACED_UNITS = ("m", "s", "h", "N", "J", "°")  # other single letters need a space: 2g and 2k have lost a *
 
 
 def normalise(text: str) -> str:
@@ -32,15 +54,33 @@ def parse(text: str, over_time: bool = False) -> Expression:
     """With `over_time`, the REDUCTIONS take one argument."""
     if len(text) > MAX_LENGTH:
         raise SceneError(f"an expression may have at most {MAX_LENGTH} characters")
-    parser = _Parser(normalise(_SUPERSCRIPTS.sub(r"^(\g<0>)", text)), over_time)
+    parser = _Parser(text, over_time)
     tree = parser.conditional()
     parser.expect("")
     return tree
 
 
-def constant(text: str) -> float:
-    """The value of plain arithmetic, such as 1/60."""
-    return float(evaluate(parse(text), {}, lambda: math.nan))
+def constant(text: str, unit: str | None = None) -> float:
+    """The value in SI of text with no names, such as 1/60 or 5 ms. A unit in it must be of the kind of `unit`."""
+    tree = parse(text)
+    if not is_arithmetic(tree):
+        check_kind(tree, None if unit is None else parse_unit(unit), {})
+    return _value(tree)
+
+
+@lru_cache(256)
+def parse_unit(text: str) -> Unit | None:
+    """None if the text is not wholly a unit. No text is the unit of pure numbers."""
+    try:
+        parser = _Parser(text, False)
+    except SceneError:
+        return None
+    unit = parser.unit() if parser.next else Unit()
+    return None if parser.next else unit
+
+
+def _value(tree: Expression) -> float:
+    return float(evaluate(tree, {}, lambda: math.nan))
 
 
 def parse_name(text: str) -> Name:
@@ -60,10 +100,19 @@ def _call(operation: str, *arguments: Expression) -> Call:
     return Call(operation, arguments)
 
 
+def _product(sign: str, left: Expression, right: Expression) -> Expression:
+    """A unit belongs to all the arithmetic before it, so 1/60 s is a time. But 2*pi*5 Hz is no longer in hertz."""
+    if isinstance(right, Quantity) and is_arithmetic(left) and sign in ("/" if right.unit.kind.cycles else "*/"):
+        return Quantity.of(_value(_call(sign, left, Number(right.unit.from_si(right.value)))), right.unit)
+    return _call(sign, left, right)
+
+
 class _Parser:
     def __init__(self, text: str, over_time: bool) -> None:
-        self.text, self.reductions = text, REDUCTIONS * over_time
-        self.tokens = ["", *reversed(_TOKEN.findall(text))]
+        self.text = normalise(_SUPERSCRIPTS.sub(r"^(\g<0>)", text.translate(_DEGREE_SIGNS)))
+        self.reductions = REDUCTIONS * over_time
+        found = [("", ""), *reversed(_TOKEN.findall(self.text))]
+        self.spaces, self.tokens = [space for space, _ in found], [token for _, token in found]
         self.previous = ""
         self.depth = 0
         if len(self.tokens) > MAX_TOKENS:
@@ -89,7 +138,10 @@ class _Parser:
         elif token == "," and after_number:
             cause = "write decimals with a point, not a comma"
         elif after_number and (token[0].isalpha() or token in "(°"):
-            cause = f"leave units out (numbers are SI), and write a product with *, as in {self.previous}*k"
+            name = token if token[0].isalpha() else "k"
+            cause = f"write a product with *, as in {self.previous}*{name}, or a known unit after a space, as in 5 cm"
+        elif token[0].isalpha() and self.previous[-1:].isalpha():
+            cause = f"'{token}' is out of place; a unit goes after a number or a bracket, as in (2*x) cm"
         else:
             cause = f"'{token}' is out of place"
         return SceneError(f'cannot read "{self.text}": {cause}')
@@ -113,25 +165,46 @@ class _Parser:
             left = right
         return reduce(lambda a, b: _call("*", a, b), tests) if tests else left
 
-    def arithmetic(self, binding: int) -> Expression:
+    def arithmetic(self, binding: int, units: bool = True) -> Expression:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise SceneError(f"an expression may nest at most {MAX_DEPTH} deep")
-        left = self.signed()
+        left = self.with_unit(self.signed()) if units else self.signed()
         while _BINDING.get(self.next, 0) > binding:
             sign = self.take()
-            left = _call(sign, left, self.arithmetic(_BINDING[sign]))
+            combine = _call if self.next == "(" else _product  # 1/(2 s) is a rate
+            left = combine(sign, left, self.arithmetic(_BINDING[sign]))
         self.depth -= 1
         return left
 
     def signed(self) -> Expression:
         if self.next in ("-", "+"):
-            return _call(self.take(), Number(0.0), self.arithmetic(_SIGN))
+            return _call(self.take(), Number(0.0), self.arithmetic(_SIGN, units=False))
         base = self.atom()
         if self.next in ("^", "**"):
             self.take()
-            return _call("^", base, self.arithmetic(_SIGN))
+            return _call("^", base, self.arithmetic(_SIGN, units=False))
         return base
+
+    def with_unit(self, number: Expression) -> Expression:
+        """With the unit that follows, if one does."""
+        word, is_spaced = self.tokens[-1], bool(self.spaces[len(self.tokens) - 1])
+        may_start = word[:1].isalpha() or word in ("°", "1", "%")
+        if not may_start or (len(word) == 1 and not is_spaced and word not in (*_UNSPACED_UNITS, "%")):
+            return number
+        if is_arithmetic(number):
+            unit = self.unit()
+            return Quantity.of(_value(number), unit) if unit else number
+        unit = self.unit() if self.previous == ")" else None
+        return _call("*", number, Quantity.of(1.0, unit)) if unit else number
+
+    def unit(self) -> Unit | None:
+        reader = UnitReader(self.tokens[::-1])
+        unit = reader.unit()
+        if unit is None or not 0 < unit.size < math.inf:
+            return None
+        text = "".join(self.spaces[len(self.tokens) - 1][:1] + self.take() for _ in range(reader.at))
+        return replace(unit, text=re.sub(r"\((-?\d)\)", r"\1", text.strip()))
 
     def atom(self) -> Expression:
         if self.next == "(":
@@ -164,6 +237,9 @@ class _Parser:
             return reduce(lambda a, b: _call(name, a, b), arguments)
         if len(arguments) != _ARITY.get(name):
             raise SceneError(f"{name}() takes {_ARITY.get(name, 1)} argument(s), not {len(arguments)}")
+        if name in ("ln", "log10"):
+            logarithm = _call("log", *arguments)
+            return logarithm if name == "ln" else _call("/", logarithm, _call("log", Number(10.0)))
         if name == "clip":
             return _call("min", _call("max", *arguments[:2]), arguments[2])
         return _call("<=", Number(0.0), *arguments) if name == "step" else _call(name, *arguments)

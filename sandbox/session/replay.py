@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.errors import RunError
+from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.session.build import Build
 from sandbox.session.file import Recording
@@ -16,9 +17,10 @@ from sandbox.session.stability import stability_notices
 
 
 class Replay:
-    def __init__(self, build: Build, recording: Recording, every: float | None) -> None:
+    def __init__(self, build: Build, recording: Recording, every: float | None, times: Floats | None = None) -> None:
+        """`times`, if given, take the place of a row `every` so often."""
         (name, *_), self._refusals = lineup(build)
-        self.times = row_times(build, every, recording.end)
+        self.times = row_times(build, every, recording.end) if times is None else times
         self._log, self._loop = recording.log, Loop(build, only=alone(name, recording.log), blank=True)
 
     def advice(self) -> list[str]:

@@ -36,6 +36,17 @@ def row_times(build: Build, every: float | None, duration: float | None = None) 
     return times
 
 
+def checked_times(times: Floats, duration: float | None) -> Floats:
+    """Times for rows, as a user gave them."""
+    if times.ndim != 1 or not len(times) or not np.isfinite(times).all() or times.min() < 0:
+        raise SceneError("times must be a list of seconds from 0 up")
+    if len(backward := np.flatnonzero(np.diff(times) < 0)):
+        raise SceneError(f"times must be in order, but {times[backward[0] + 1]:g} follows {times[backward[0]]:g}")
+    if duration is not None and times[-1] > seconds("duration", duration, allow_zero=True):
+        raise SceneError(f"the run lasts {duration:g} s, so it has no row at {times[-1]:g} s")
+    return times
+
+
 def batch_rows(state: State) -> int:
     return max(1, BATCH_BYTES // state.values.nbytes)
 

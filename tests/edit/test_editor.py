@@ -220,7 +220,7 @@ def test_the_inspector_reads_what_people_type(key, typed, value):
     assert understood("ball", key, shown(value)) == value
 
 
-@pytest.mark.parametrize(("typed", "cure"), [("1,5", "with a point"), ("2 kg", "leave units out"), ("M2", "'m2'")])
+@pytest.mark.parametrize(("typed", "cure"), [("1,5", "with a point"), ("2 cm", "expected a mass"), ("M2", "'m2'")])
 def test_the_inspector_names_the_cure(typed, cure):
     with pytest.raises(SceneError, match=cure):
         Editor(Session(shipped("rod-pendulum"))).set_key(("ball", 0), "mass", understood("ball", "mass", typed))

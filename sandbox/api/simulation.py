@@ -1,0 +1,135 @@
+"""The loop that the window drives, driven from Python."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sandbox.api.arguments import array_in_si, in_si, overrides
+from sandbox.api.result import Result, replayed
+from sandbox.errors import SceneError
+from sandbox.physics.bundle import Floats
+from sandbox.physics.compiler import watch_compilation
+from sandbox.physics.rigid import locate, turn_of
+from sandbox.physics.vectors import invert, rotate
+from sandbox.progress import compilation_bar, progress_bar
+from sandbox.scene.parser import normalise
+from sandbox.session.build import Build, seconds
+from sandbox.session.commands import Grab, MoveHand, Release, Restart, SetParameters, as_point
+from sandbox.session.control import Control, Law
+from sandbox.session.file import Recording, is_session, write_session
+from sandbox.session.session import Session
+
+if TYPE_CHECKING:  # these are slow to import
+    pass
+
+
+class Simulation:
+    def __init__(self, session: Session) -> None:
+        self._session, self._loop = session, session.loop
+        self._remainder = 0.0  # seconds asked for and not yet played: within half a step of zero
+
+    @property
+    def time(self) -> float:
+        """Seconds played. The quantity `t` is the same until the scene restarts."""
+        return self._loop.played
+
+    @property
+    def solvers(self) -> list[str]:
+        return [lane.name for lane in self._loop.lanes]
+
+    @property
+    def notices(self) -> list[str]:
+        return self._session.notices()
+
+    def advance(self, duration: float | str) -> None:
+        """Runs on for `duration` seconds, to the nearest step. The remainder is carried to the next call."""
+        owed = self._remainder + seconds("duration", in_si("duration", duration), allow_zero=True)
+        dt = self._loop.build.dt
+        steps = max(0, round(owed / dt))
+        with watch_compilation(compilation_bar):
+            self._session.run(steps)
+        self._remainder = owed - steps * dt
+
+    def rewind(self, time: float | str) -> None:
+        """Goes to the nearest step to `time`, before anything done then. Going on drops the later commands."""
+        session, time = self._session, seconds("time", in_si("time", time), allow_zero=True)
+        if time > session.end + self._loop.build.dt / 2:
+            raise SceneError(f"only {session.end:.6g} s have been played, so there is no {time:g} s to go to")
+        session.seek(time)
+        session.replaying, self._remainder = False, 0.0
+
+    def value(self, quantity: str, solver: str | None = None) -> float:
+        """Any quantity or expression, now. Raises RunError if that solver has diverged."""
+        return self._loop.value(quantity, solver)
+
+    def result(self, solver: str | None = None, every: float | str | None = None) -> Result:
+        """What has been played up to now, with a row `every` so often: by default, at each step."""
+        session = self._session
+        recording = Recording(session.setup, tuple(session.log[: self._loop.applied]), self.time)
+        if solver is not None and self._loop.lane(solver) is not self._loop.lane():
+            recording = recording.changed({}, [solver], None)
+        return replayed(Build(recording.setup), recording, in_si("every", every))
+
+    def control(self, law: Law, every: float | str) -> None:
+        """From now on calls `law(sensors)` every so many seconds, and holds the forces that it returns by name.
+
+        Each solver after the first runs a copy of the law, made at its first sample.
+        """
+        dt, every = self._loop.build.dt, seconds("every", in_si("every", every))
+        if every < dt * (1 - 1e-9):
+            raise SceneError(f"a controller cannot sample faster than the step of {dt:.4g} s; start with dt={every:g}")
+        self._session.control = Control(law, every)
+
+    def grab(self, body: str, at: Sequence[float] | None = None) -> None:
+        """Takes hold of a body at its centre, or at a point in world coordinates."""
+        loop, name = self._loop, normalise(str(body))
+        row, model, state = loop.build.world.movable_body(name), loop.build.model, loop.leader.shown()
+        arm = np.zeros(3)
+        if at is not None and model.bodies.rotor[row] >= 0:
+            arm = self._point(at) - state.position[row]
+        grip = as_point(rotate(invert(turn_of(model, state, row)), as_point(arm)))
+        self._session.submit(Grab(name, grip, as_point(locate(model, state, row, grip)[1])))
+
+    def move_hand(self, target: Sequence[float]) -> None:
+        self._session.submit(MoveHand(as_point(self._point(target))))
+
+    def release(self) -> None:
+        self._session.submit(Release())
+
+    def set(self, /, **parameters: Any) -> None:
+        """Changes parameters at once. One that sets a starting position, velocity or `repeat` restarts the scene."""
+        self._session.submit(SetParameters(overrides(parameters)))
+
+    def restart(self) -> None:
+        self._session.submit(Restart())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        if not is_session(Path(path)):
+            raise SceneError(f"a session's file name ends in .session, unlike '{path}'")
+        write_session(Path(path), self._session.setup, self._session.log, self._session.end)
+
+    def record(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Exports all that has been played. The options are the fields of `sandbox.record.shot.Shot`."""
+        from sandbox.record.export import export
+        from sandbox.record.shot import Shot
+
+        session = self._session
+        with watch_compilation(compilation_bar), progress_bar("Recording") as progress:
+            export(Recording(session.setup, tuple(session.log), session.end), Shot(Path(path), **options), progress)
+
+    def play(self) -> None:
+        """Opens the window on this simulation, and returns when it is closed."""
+        from sandbox.app.window import play
+
+        play(lambda: self._session)
+        self._session.seek(self._session.position)
+
+    def _point(self, given: Sequence[float]) -> Floats:
+        dimensions = self._loop.build.world.settings.dimensions
+        point = array_in_si("a point", given, "m").ravel()
+        if len(point) != dimensions or not np.isfinite(point).all():
+            raise SceneError(f"a point needs {dimensions} finite numbers in this scene, not {given!r}")
+        return np.append(point, [0.0] * (3 - dimensions))
