@@ -23,6 +23,7 @@ from sandbox.session.sampling import checked_times
 from sandbox.session.session import Session
 
 if TYPE_CHECKING:  # these are slow to import
+    from sandbox.analysis.fit.fitting import Fit
     from sandbox.analysis.linear.study import Findings, Study
     from sandbox.analysis.linear.system import System
     from sandbox.analysis.symbolic.sheet import Sheet
@@ -121,6 +122,33 @@ class Scene:
         with watch_compilation(compilation_bar), progress_bar("Sweeping") as progress:
             measures = [measure] if isinstance(measure, str) else measure
             return sweep(self._build.with_choices(setup), vary, measures, in_si("start", start), executor, progress)
+
+    def fit(
+        self,
+        data: Any,
+        vary: str | Sequence[str],
+        match: str | Sequence[str] | Mapping[str, str],
+        time: str | None = None,
+        start: float | str = 0.0,
+        solver: str | None = None,
+        dt: float | str | None = None,
+    ) -> "Fit":
+        """Finds the parameters `vary`, from their present values, so that quantities match columns: {"x": "bob.x"}.
+
+        `data` is a file's path or a mapping of arrays. The scene starts at its time `start`.
+        """
+        from sandbox.analysis.fit.data import data_from, read_data
+        from sandbox.analysis.fit.fitting import fit, read_matches
+        from sandbox.analysis.fit.problem import Problem
+
+        table = read_data(data) if isinstance(data, str | os.PathLike) else data_from(data)
+        build = self._build.with_choices(_chosen(Recording(self._build.setup), solver, dt).setup)
+        names = [vary] if isinstance(vary, str) else list(vary)
+        with watch_compilation(compilation_bar), progress_bar("Fitting") as progress:
+            problem = Problem(build, table, names, read_matches(match), time, in_si("start", start))
+            found = fit(problem, lambda: progress(None))
+        warn(found.notices)
+        return found
 
     def start(self, solvers: str | Sequence[str] = (), dt: float | str | None = None) -> Simulation:
         """The loop that the window drives, at time 0."""

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from sandbox.cli import options
+from sandbox.cli.fit import fit_data
 from sandbox.cli.options import Assignments, Chart, Duration, Scene, Solvers, Source, Step, Table
 from sandbox.cli.record import record_video
 from sandbox.cli.startup import compiling
@@ -181,6 +182,9 @@ def sweep(
 
     with compiling():
         write_sweep(setup, vary, measures, options.number("--from", start) or 0.0, output, plot)
+
+
+app.command("fit")(fit_data)
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""Finds the parameters with which a scene best matches measured data."""

@@ -1,0 +1,103 @@
+"""What a fit compares: columns of data, and the scene's quantities at the same times."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sandbox.analysis.fit.data import Data
+from sandbox.errors import RunError, SceneError
+from sandbox.physics.bundle import Floats
+from sandbox.scene.expression import Switch
+from sandbox.scene.parameters import declared, resolve
+from sandbox.scene.parser import normalise
+from sandbox.session.build import Build, Setup
+from sandbox.session.columns import Columns
+from sandbox.session.file import Recording
+from sandbox.session.replay import Replay
+from sandbox.world.units import unit_of
+
+MOST_PARAMETERS = 20
+MOST_STEPS = 5_000_000  # in a run, of which a fit makes hundreds. More is likely a time that is not in seconds.
+
+
+@dataclass(frozen=True)
+class Match:
+    column: str  # as it was asked for
+    name: str  # its heading, less the unit
+    quantity: str
+    unit: str  # the column's, for showing it
+    factor: float  # from that unit to the quantity's
+
+
+class Problem:
+    """`measured` has a row for each of the `times` and a column for each match, with NaN where the data has a gap."""
+
+    def __init__(
+        self, build: Build, data: Data, vary: Sequence[str], match: Mapping[str, str], time: str | None, start: float
+    ) -> None:
+        self.names = [normalise(name) for name in vary]
+        self.title, self.notices = build.setup.file.title, list[str]()
+        if not 1 <= len(self.names) <= MOST_PARAMETERS or not match:
+            raise SceneError(f"a fit varies from 1 to {MOST_PARAMETERS} parameters, and needs a column to match")
+        self._read_parameters(build)
+        self._read_data(build, data, match, time, start)
+        self.setup: Setup = replace(build.setup, duration=float(self.times[-1]))
+
+    def simulate(self, values: Floats, times: Floats) -> Floats:
+        """Raises SceneError or RunError where the scene cannot be built or run with these values."""
+        build = self.build(values)
+        replay, columns = Replay(build, Recording(build.setup), None, times), Columns(build, self.quantities)
+        rows = np.vstack([columns.read_soundly(*batch) for batch in replay.batches(lambda _: None)])
+        replay.conclude()
+        if len(rows) < len(times):
+            raise RunError(f"the run ends before the data does, at {times[len(rows)]:g} s")
+        if not np.isfinite(rows).all():
+            row, column = np.argwhere(~np.isfinite(rows))[0]
+            raise RunError(f"'{self.quantities[column]}' is not a finite number at t = {times[row]:g} s")
+        return rows
+
+    def build(self, values: Floats) -> Build:
+        return Build(self.setup.with_parameters(dict(zip(self.names, values.tolist(), strict=True))))
+
+    def _read_parameters(self, build: Build) -> None:
+        file, sliders = build.setup.file, {slider.name: slider for slider in build.sliders}
+        values, specs = resolve(file, build.setup.parameters), declared(file)
+        for name in self.names:
+            if name not in specs:
+                resolve(file, {name: 0})  # for its message
+            if self.names.count(name) > 1:
+                raise SceneError(f"'{name}' is varied twice")
+            if isinstance(specs[name].value, Switch) or (name in sliders and sliders[name].whole):
+                raise SceneError(f"'{name}' takes only whole values, so it cannot be fitted; try a sweep")
+        self.guess = np.array([values.shown(name) for name in self.names])
+        # The size of a notable change. A guess of 0 says nothing of it, but its slider does.
+        spans = [abs(sliders[name].high - sliders[name].low) if name in sliders else 0.0 for name in self.names]
+        self.scale = np.array([max(abs(at), span / 20) or 1.0 for at, span in zip(self.guess, spans, strict=True)])
+
+    def _read_data(self, build: Build, data: Data, match: Mapping[str, str], time: str | None, start: float) -> None:
+        self.quantities = [quantity.strip() for quantity in match.values()]
+        Columns(build, self.quantities)  # for its messages
+        clock = data.time_column() if time is None else data.column(time)
+        self.matches, columns = list[Match](), []
+        for name, quantity in zip(match, self.quantities, strict=True):
+            column, unit = data.column(name), unit_of(build.world, quantity)
+            if column is clock:
+                raise SceneError(f"{data.label}: '{name}' is taken for the time; name the column of times")
+            factor = data.factor(column, unit)
+            self.matches.append(Match(name.strip(), column.name or quantity, quantity, column.unit or unit, factor))
+            columns.append(data.numbers(column) * factor)
+        times, measured = data.times(clock) - start, np.column_stack(columns)
+        filled = ~np.isnan(measured).all(axis=1)
+        if early := int(np.count_nonzero(filled & (times < 0))):
+            self.notices.append(f"Left out {early} row{'s' * (early > 1)} from before the scene starts.")
+        self.times, self.measured = times[filled & (times >= 0)], measured[filled & (times >= 0)]
+        counts = np.count_nonzero(~np.isnan(self.measured), axis=0)
+        if counts.min() <= len(self.names):
+            sparse = self.matches[int(counts.argmin())].column
+            raise SceneError(f"{data.label}: '{sparse}' has {counts.min()} values, and needs more than are varied")
+        if self.times[-1] / build.dt > MOST_STEPS:
+            raise SceneError(
+                f"{data.label}: its times run to {self.times[-1]:g} s, which is over {MOST_STEPS:,} steps; "
+                "put their unit in the heading, as in 't (ms)', or give the time at which the scene starts"
+            )
