@@ -12,7 +12,6 @@ from sandbox.resources import shipped_scenes, thumbnail
 
 DOCS = Path(__file__).parent
 PICTURES = {
-    "ring.gif": "record ten-ball-ring --from 4 --to 7 --size 720x404 --fps 20 --show plots -o",
     "forces.png": "record rod-pendulum --duration 4.6 --show plots --body bob1 -o",
     "carts.png": "record coupled-oscillators --set c1=6 --set c2=6 --duration 2.45 "
     "--show plots,inertia --body cart1 -o",
@@ -27,6 +26,8 @@ MOMENTS = {
     "wrecking-ball": 1.1,
     "rolling-race": 1.2,
     "newtons-cradle": 0.05,
+    "ring-explainer": 1.5,
+    "pendulum-explainer": 2.2,
 }
 
 
@@ -34,14 +35,27 @@ def draw_thumbnail(name: str, folder: Path) -> None:
     scene = sandbox.load(name)
     simulation = scene.start(["auto"])
     simulation.advance(MOMENTS.get(name, 3.4))
-    simulation.record(folder / "frame.png", size=(1024, 576), hide="title,clock,legend")
+    simulation.record(folder / "frame.png", size=(1024, 576), hide="title,clock,legend,notes")
     Image.open(folder / "frame.png").resize((512, 288), Image.Resampling.LANCZOS).save(thumbnail(name), quality=85)
+
+
+def draw_clip(folder: Path) -> None:
+    """For the README. As animated WebP it is far smaller than a GIF."""
+    run("record ring-explainer --from 6 --to 8.67 --size 1280x720 --fps 25 -o", folder / "clip%03d.png")
+    first, *rest = (
+        Image.open(path).resize((720, 405), Image.Resampling.LANCZOS) for path in sorted(folder.glob("clip*"))
+    )
+    first.save(DOCS / "ring.webp", save_all=True, append_images=rest, duration=40, quality=45, kmax=0)
+
+
+def run(command: str, output: Path) -> None:
+    subprocess.run([sys.executable, "-m", "sandbox", *command.split(), output], check=True, stdout=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         for scene_name in shipped_scenes():
             draw_thumbnail(scene_name, Path(scratch))
+        draw_clip(Path(scratch))
     for picture, command in PICTURES.items():
-        arguments = [sys.executable, "-m", "sandbox", *command.split(), str(DOCS / picture)]
-        subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)
+        run(command, DOCS / picture)

@@ -12,7 +12,9 @@ def shipped(folder: str) -> Path:
 
 
 def shipped_scenes() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(shipped("scenes").glob("*.toml"))}
+    return {
+        path.stem: path for path in sorted(shipped("scenes").rglob("*.toml"), key=lambda path: (len(path.parts), path))
+    }
 
 
 def japanese_font() -> Path:

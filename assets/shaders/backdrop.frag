@@ -1,6 +1,8 @@
 // The pool of light on the floor, or plain paper in the flat view. It is smooth, so it is drawn small.
 
 uniform float daylight;  // 1 in the light theme
+uniform bool plain;
+uniform vec4 ground;
 uniform mat3 rays;  // (screen, 1) to a ray from the eye
 
 in vec2 at;
@@ -16,5 +18,5 @@ void main() {
     vec3 paper = vec3(0.15, 0.18, 0.235) * (1.0 - 0.1 * dot(screen, screen));
     vec3 night = eye.w == 0.0 ? paper : mix(haze, vec3(0.375, 0.42, 0.50), lit);
     vec3 day = eye.w == 0.0 ? 0.78 + paper : mix(0.72 + haze, vec3(0.97, 0.97, 0.98), lit);
-    pixel = vec4(mix(night, day, daylight), 0.0);
+    pixel = plain ? ground : vec4(mix(night, day, daylight), 1.0);
 }

@@ -1,11 +1,11 @@
 // Spreads an image, such as the small backdrop, over the viewport.
 
-uniform sampler2D backdrop;
+uniform sampler2D image;
 
 in vec2 at;
 
 out vec4 pixel;
 
 void main() {
-    pixel = texture(backdrop, at);
+    pixel = texture(image, at);
 }

@@ -12,7 +12,7 @@ from imgui_bundle import imgui
 
 from sandbox.errors import SceneError
 from sandbox.record.live import default_path
-from sandbox.record.video import FORMATS
+from sandbox.record.video import FORMATS, discard
 from sandbox.session.commands import Pause
 from sandbox.session.file import write_session
 from sandbox.session.session import Session
@@ -61,7 +61,7 @@ class ExportJob:
         self._process.kill()
         self.wait()
         if self._partial:
-            self._partial.unlink(missing_ok=True)
+            discard(self._partial)
 
     def _read(self) -> None:
         with self._process, self._folder:

@@ -15,7 +15,15 @@ from sandbox.errors import SceneError
 
 def record_video(
     source: Source,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .mp4, .webm, .gif or .png file.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="An .mp4, .mov, .webm, .gif or .png file; frame%04d.png for numbered frames.",
+        ),
+    ],
     size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
     fps: Annotated[float | None, typer.Option(help="[default: 60, or 25 for a GIF]")] = None,
     start: Annotated[float, typer.Option("--from", metavar="SECONDS", help="Where the clip starts.")] = 0.0,
@@ -30,9 +38,20 @@ def record_video(
             metavar="LIST", help="Overlays to add: plots, forces, inertia, velocity, acceleration, tension, paths."
         ),
     ] = "",
-    hide: Annotated[str, typer.Option(metavar="LIST", help="To leave out: title, clock, legend, trails, hand.")] = "",
+    hide: Annotated[
+        str, typer.Option(metavar="LIST", help="To leave out: title, clock, legend, notes, ghosts, trails, hand.")
+    ] = "",
     body: Annotated[str | None, typer.Option(metavar="NAME", help="Draw this body's free-body diagram.")] = None,
-    theme: Annotated[str, typer.Option(metavar="dark|light")] = "dark",
+    theme: Annotated[str | None, typer.Option(metavar="dark|light", help="[default: to suit the background]")] = None,
+    background: Annotated[
+        str | None, typer.Option(metavar="COLOUR", help="transparent or a colour, with no floor or grid.")
+    ] = None,
+    pace: Annotated[
+        str, typer.Option(metavar="played|even", help="With the played and the shots' speeds and pauses, or without.")
+    ] = "played",
+    blur: Annotated[
+        float, typer.Option(metavar="SHARE", help="Motion blur: 0.5 is a film camera's, 1 the most.")
+    ] = 0.0,
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -48,9 +67,8 @@ def record_video(
     from sandbox.record.export import export
     from sandbox.record.shot import Shot
 
-    shot = Shot(
-        output, (int(sides[1]), int(sides[2])), fps, start, end, speed, view, orbit, panes, show, hide, body, theme
-    )
+    looks = view, orbit, panes, show, hide, body, theme, background
+    shot = Shot(output, (int(sides[1]), int(sides[2])), fps, start, end, speed, *looks, pace, blur)
     with compiling(), progress_bar("Recording") as progress:
         if supervised:  # by the window's export dialog, which reads these lines
             video, notices = export(

@@ -1,27 +1,30 @@
 """Renders a scene or a session to a file, with no window."""
 
-import math
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 
-from imgui_bundle import imgui
+import numpy as np
 
+from sandbox.errors import SceneError
 from sandbox.physics.steppers.driver import ON_STEP
+from sandbox.record.composer import Composer
+from sandbox.record.pace import Pace
 from sandbox.record.shot import Shot
 from sandbox.record.video import Size, Video
 from sandbox.render.context import open_context
-from sandbox.render.renderer import Renderer
+from sandbox.render.exposure import Exposure
 from sandbox.scene.parser import normalise
 from sandbox.session.build import Build
 from sandbox.session.edits import latest_build
 from sandbox.session.file import Recording
 from sandbox.session.sampling import Progress
 from sandbox.session.session import Session
-from sandbox.ui.gui import Gui
-from sandbox.ui.plots import draw_plots
+from sandbox.session.story import read_story
 from sandbox.ui.screen import Screen
 
-USUAL_SIDE = 720  # the shorter side of a frame, in ImGui's units
+MOST_FRAMES = 10_000_000
+EXPOSURES = 12  # that make a blurred frame
 
 
 def export(
@@ -29,65 +32,78 @@ def export(
 ) -> tuple[Video, list[str]]:
     """Returns the finished video and the session's notices. Ctrl+C finishes the file early."""
     build = Build(recording.setup)
+    latest = latest_build(build, recording.log)
     if shot.body:
-        latest_build(build, recording.log).world.movable_body(normalise(shot.body))
-    first, interval, count = shot.frame_times(
-        build.duration if recording.end is None else recording.end, build.world.settings.speed
-    )
-    session, video = Session(build, recording), Video(shot.path, shot.size, shot.rate)
+        latest.world.movable_body(normalise(shot.body))
+    span = shot.span(build.duration if recording.end is None else recording.end)
+    pace = Pace(recording.log, read_story(latest), span, shot.speed, even=shot.is_still or not shot.as_played)
+    if pace.seconds * shot.rate > MOST_FRAMES:
+        raise SceneError(f"that would be more than {MOST_FRAMES:,} frames; raise the speed or shorten the clip")
+    session, video = Session(build, recording), Video(shot.path, shot.size, shot.rate, alpha=shot.is_transparent)
+    whole = False
     try:
         on_open(video.partial)
-        for index, pixels in enumerate(
-            _frames(session, shot, video.size, (first + n * interval for n in range(count)))
-        ):
-            video.add(pixels, video.size)
-            progress((index + 1) / count)
-    except KeyboardInterrupt:
-        if not video.frames:
+        for pixels, copies in _frames(session, None if latest is build else latest, shot, video.size, pace):
+            video.add(pixels, video.size, copies)
+            progress(min(video.frames / shot.frames(pace.seconds), 1.0))
+        whole = True
+    except BaseException as error:
+        if not (isinstance(error, KeyboardInterrupt) and video.frames):
             video.abandon()
             raise
-    except BaseException:
-        video.abandon()
-        raise
-    video.finish(whole=video.frames == count)
-    return video, session.notices()
+    return video, [*session.notices(), *video.finish(whole)]
 
 
-def _frames(session: Session, shot: Shot, size: Size, times: Iterator[float]) -> Iterator[bytes]:
+def _frames(session: Session, script: Build | None, shot: Shot, size: Size, pace: Pace) -> Iterator[tuple[bytes, int]]:
+    """Each picture, and for how many frames it stays."""
     context, loop = open_context(headless=True), session.loop
-    gui, renderer, screen = (
-        Gui(context, shot.theme.lower()),
-        Renderer(context),
-        Screen(session, shot.overlays, shot.panes),
-    )
+    composer = Composer(context, session, shot, script)
+    screen, exposure = composer.screen, Exposure(context, size) if shot.blur else None
     # A frame is read only after the next has been sent, so that preparing and drawing overlap.
     target, drawn = (context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size)) for _ in "ab")
-    opening = screen.camera.azimuth
+    shown, copies = (np.nan, 0), 0
     try:
-        for index, time in enumerate(times):
-            # The loop alone is run, storing no moments, so that memory does not grow with the length.
-            loop.follow(session.log, time + (0.5 - ON_STEP) * loop.build.dt, then=True)  # to the step at or after it
-            lag = min(max((loop.played - time) / loop.build.dt, 0.0), 1.0)
-            screen.selected = shot.body and normalise(shot.body)
-            screen.sync()
-            if shot.view is not None and screen.camera.flat != (shot.view.lower() == "2d"):
-                screen.camera.flat = not screen.camera.flat
-                screen.reframe()
-            if shot.orbit:
-                screen.camera.azimuth, screen.circling = opening + math.radians(shot.orbit) * index / shot.rate, True
-            for _ in range(1 if index else 3):  # ImGui sizes its windows from the frames before
-                screen.lay_out(gui.begin(size, min(size) / USUAL_SIDE, 1 / shot.rate), lag)
-                if "plots" in screen.show:
-                    with screen.side_panel():
-                        screen.annotations.draw_diagram()
-                        draw_plots(loop, screen.runners, imgui.get_content_region_avail().y)
-                lists = gui.end()
-            screen.draw(renderer, target, size, lag)
-            gui.draw(lists, target)
-            if index:
-                yield drawn.read(components=4)
-            target, drawn = drawn, target
-        yield drawn.read(components=4)
+        for index in count():
+            if index >= shot.frames(pace.seconds):
+                break
+            seconds = index / shot.rate
+            moment = played, commands = pace.at(seconds)
+            if moment == shown and screen.settled and not shot.orbit:
+                copies += 1
+                continue
+            if exposure and played > shown[0]:
+                for time in played - shot.blur * (played - shown[0]) * np.linspace(1, 0, EXPOSURES + 1)[1:]:
+                    lag = _advance(screen, time, commands)
+                    screen.sync()
+                    screen.aim(lag)
+                    screen.draw(composer.renderer, exposure.plate, size, lag)
+                    exposure.add(1 / EXPOSURES)
+                exposure.develop(target)
+                composer.gui.draw(composer.lay_out(size, lag, seconds), target)
+                shown = played, -1  # were time to stop here, the picture would be sharp
+            else:
+                composer.draw(target, size, _advance(screen, played, commands), seconds)
+                shown = moment
+            pace.note_start(loop.take.played)
+            if copies:
+                yield drawn.read(components=4), copies
+            target, drawn, copies = drawn, target, 1
+        yield drawn.read(components=4), copies
     finally:
-        gui.close()
+        composer.gui.close()
         context.release()
+
+
+def _advance(screen: Screen, played: float, commands: int) -> float:
+    """To the step at or after a time, within the log's first `commands`. Returns how far past it that is, in steps.
+
+    The loop alone is run, storing no moments, so that memory does not grow with the length.
+    """
+    loop, log = screen.loop, screen.session.log
+    log = log if commands == len(log) else log[:commands]
+    while (frame := screen.picture.stage.reference) and loop.played + max(frame.spacing, loop.build.dt) < played:
+        screen.aim(0.0)  # trails need to know where the frame of reference has been
+        loop.follow(log, loop.played + max(frame.spacing, loop.build.dt), then=True)
+        screen.sync()
+    loop.follow(log, played + (0.5 - ON_STEP) * loop.build.dt, then=True)
+    return min(max((loop.played - played) / loop.build.dt, 0.0), 1.0)

@@ -80,7 +80,7 @@ def _embedded_ink(ink: Any) -> str:
 
 def _scene_picture(build: Build, time: float) -> str:
     with TemporaryDirectory() as folder:
-        shot = Shot(Path(folder) / "scene.png", (1440, 720), end=time, hide="title,clock,legend", theme="light")
+        shot = Shot(Path(folder) / "scene.png", (1440, 720), end=time, hide="title,clock,legend,notes", theme="light")
         export(Recording(build.setup), shot, lambda _: None)
         return _embedded(lambda stream: stream.write(shot.path.read_bytes()))
 

@@ -3,16 +3,19 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from PIL import ImageColor
+
 from sandbox.errors import SceneError, suggest
-from sandbox.files import check_writable
-from sandbox.record.video import FASTEST_GIF, LARGEST_SIDE, Size, check_format
-from sandbox.ui.screen import OVERLAYS, USUAL_OVERLAYS
+from sandbox.record.video import ALPHA_FORMATS, FASTEST_GIF, LARGEST_SIDE, Size, check_format, is_sequence
+from sandbox.scene.presentation import OVERLAYS
 from sandbox.ui.theme import THEMES
 
 FASTEST = 1000
-MOST_FRAMES = 10_000_000
+PACES = ("played", "even")
+TRANSPARENT = "transparent"
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,13 @@ class Shot:
     view: str | None = None  # "2d" or "3d"; otherwise as played, or the scene's
     orbit: float = 0.0  # degrees each second of video
     panes: bool = False
-    show: str | Collection[str] = ()  # overlays beyond the usual ones
+    show: str | Collection[str] = ()  # overlays to have throughout
     hide: str | Collection[str] = ()
     body: str | None = None  # whose free-body diagram is drawn
-    theme: str = "dark"
+    theme: str | None = None  # dark, unless the background is light
+    background: str | None = None  # "transparent" or a colour, in place of the floor and the grid
+    pace: str = "played"  # or "even", for one speed and no pauses
+    blur: float = 0.0  # the share of each frame's time for which the shutter is open
 
     def __post_init__(self) -> None:
         limit = FASTEST_GIF if check_format(self.path) == ".gif" else FASTEST
@@ -39,35 +45,72 @@ class Shot:
             raise SceneError(f"each side of a frame must be from 16 to {LARGEST_SIDE} pixels")
         if not (0 < self.speed < math.inf and math.isfinite(self.orbit)):
             raise SceneError("the speed must be a number above 0, and the orbit a finite number")
+        if not 0 <= self.blur <= 1:
+            raise SceneError(
+                f"the blur is from 0 to 1, the share of the time that the shutter is open, not {self.blur:g}"
+            )
         if self.view is not None and self.view.lower() not in ("2d", "3d"):
             raise SceneError(f"the view is 2d or 3d, not '{self.view}'")
-        if self.theme.lower() not in THEMES:
-            raise SceneError(f"there is no theme '{self.theme}'{suggest(self.theme, THEMES)}")
+        if self.pace.lower() not in PACES:
+            raise SceneError(f"there is no pace '{self.pace}'{suggest(self.pace, PACES)}")
+        if self.theme_name not in THEMES:
+            raise SceneError(f"there is no theme '{self.theme}'{suggest(self.theme_name, THEMES)}")
         for overlay in (_names(self.show) | _names(self.hide)) - set(OVERLAYS):
             raise SceneError(f"there is no overlay '{overlay}'{suggest(overlay, OVERLAYS)}")
-        check_writable(self.path)
+        if self.is_transparent and check_format(self.path) not in ALPHA_FORMATS:
+            raise SceneError(f"a {self.path.suffix} file cannot be transparent; use {', '.join(ALPHA_FORMATS)}")
 
     @property
     def rate(self) -> float:
         return self.fps if self.fps is not None else 25 if check_format(self.path) == ".gif" else 60
 
     @property
-    def overlays(self) -> set[str]:
-        return (_names(self.show) | set(USUAL_OVERLAYS)) - _names(self.hide)
+    def as_played(self) -> bool:
+        return self.pace.lower() == "played"
 
-    def frame_times(self, duration: float, scene_speed: float) -> tuple[float, float, int]:
-        """The first frame's time, the interval and the count. A PNG shows the last moment."""
+    @property
+    def is_still(self) -> bool:
+        return check_format(self.path) == ".png" and not is_sequence(self.path)
+
+    @property
+    def is_transparent(self) -> bool:
+        return self.ground is not None and not self.ground[3]
+
+    @cached_property
+    def ground(self) -> tuple[float, float, float, float] | None:
+        """The plain background, as RGBA."""
+        if self.background is None:
+            return None
+        if (name := self.background.strip().lower()) == TRANSPARENT:
+            return 0.0, 0.0, 0.0, 0.0
+        try:
+            red, green, blue, *_ = ImageColor.getrgb(name)
+        except ValueError:
+            close = suggest(name, [TRANSPARENT, *ImageColor.colormap])
+            raise SceneError(
+                f"the background is transparent, '#rrggbb' or a colour's name, not '{name}'{close}"
+            ) from None
+        return red / 255, green / 255, blue / 255, 1.0
+
+    @property
+    def theme_name(self) -> str:
+        red, green, blue, _ = self.ground or (0, 0, 0, 0)
+        return (self.theme or ("light" if 0.21 * red + 0.72 * green + 0.07 * blue > 0.55 else "dark")).lower()
+
+    def overlays(self, otherwise: set[str]) -> set[str]:
+        return (otherwise | _names(self.show)) - _names(self.hide)
+
+    def span(self, duration: float) -> tuple[float, float]:
+        """The first and the last time played. A still shows the last."""
         end = duration if self.end is None else self.end
         if not 0 <= self.start <= end <= duration * (1 + 1e-9):
             raise SceneError(
                 f"the clip must run forwards within 0 to {duration:g} s, not from {self.start:g} to {end:g} s"
             )
-        interval = self.speed * scene_speed / self.rate
-        if check_format(self.path) == ".png":
-            return end, interval, 1
-        if (end - self.start) / interval > MOST_FRAMES:
-            raise SceneError(f"that would be more than {MOST_FRAMES:,} frames; raise the speed or shorten the clip")
-        return self.start, interval, max(1, round((end - self.start) / interval))
+        return end if self.is_still else self.start, end
+
+    def frames(self, seconds: float) -> int:
+        return max(1, round(seconds * self.rate))
 
 
 def _names(given: str | Collection[str]) -> set[str]:

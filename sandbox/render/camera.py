@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,18 @@ Array = NDArray[np.float64]
 
 SPREAD = math.tan(math.radians(15))  # of half the vertical field of view
 STEEPEST = math.radians(89.5)
-FILL = (0.9, 0.82)  # of the viewport, when framing: the controls lie along the bottom
+
+
+class Bounds(NamedTuple):
+    """A rectangle of screen places."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+USUAL_BOUNDS = Bounds(-0.9, -0.82, 0.9, 0.82)  # for framing: the window's controls lie along the bottom
 
 
 @dataclass
@@ -76,17 +88,15 @@ class Camera:
         self.distance = min(max(self.distance / factor, 1e-3), 1e4)
         self.pan(screen)
 
-    def frame(self, centres: Array, radii: Array) -> None:
-        """Comes as near as it can with every sphere in view."""
-        local = centres @ self.axes.T
-        slope = self.spread * FILL
-        depth = (0 if self.flat else local[:, 2:]) * slope + radii[:, None] * np.hypot(1, slope * (not self.flat))
-        high, low = (local[:, :2] + depth).max(axis=0), (local[:, :2] - depth).min(axis=0)
-        middle = (local[:, 2].max() + local[:, 2].min()) / 2
-        self.distance = max(float(((high - low) / (2 * slope)).max()) - (0 if self.flat else middle), 1e-3)
-        self.target = np.append((high + low) / 2, middle) @ self.axes
+    def frame(self, centres: Array, radii: Array, bounds: Bounds) -> None:
+        """Comes as near as it can with every sphere within the bounds."""
+        local, corners = centres @ self.axes.T, np.reshape(bounds, (2, 2))
+        depths, (least, most) = 0 if self.flat else local[:, 2:], corners * self.spread  # slopes of the bounds' sides
+        low = (local[:, :2] + depths * least - radii[:, None] * np.hypot(1, least * (not self.flat))).min(axis=0)
+        high = (local[:, :2] + depths * most + radii[:, None] * np.hypot(1, most * (not self.flat))).max(axis=0)
+        needed, middle = (high - low) / (most - least), (local[:, 2].max() + local[:, 2].min()) / 2
+        self.distance = max(float(needed.max()) - (0 if self.flat else middle), 1e-3)
+        self.target = np.append((high + low - needed.max() * (most + least)) / 2, middle) @ self.axes
         for _ in range(0 if self.flat else 3):  # centres what is seen, in the direction that has room to spare
             seen = self.project(centres)
-            self.pan(
-                -(seen.max(axis=0) + seen.min(axis=0)) / 2 * (high - low < 0.999 * ((high - low) / slope).max() * slope)
-            )
+            self.pan((corners.sum(axis=0) - seen.max(axis=0) - seen.min(axis=0)) / 2 * (needed < 0.999 * needed.max()))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Instances = NDArray[np.void]
+Color = tuple[float, float, float, float]
 
 
 def _floats(**widths: int) -> np.dtype[np.void]:
@@ -63,6 +64,7 @@ class DrawList:
     grid_spacing: float
     ghost_sink: float
     light: bool = False  # the theme
+    background: Color | None = None  # plain, with no floor or grid; opaque, or all zero
     solid: Layer = field(default_factory=Layer)  # casts shadows
     glass: Layer = field(default_factory=Layer)
     ghost: Layer = field(default_factory=Layer)

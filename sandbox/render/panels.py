@@ -2,18 +2,40 @@
 
 import ctypes
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import moderngl
+import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.render.context import OVER, program
+from sandbox.render.context import program
+
+# Each layer goes over those behind it. A transparent frame ends up with its colours multiplied by its alpha.
+OVER: Any = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+_BITMAPS: "WeakValueDictionary[int, Bitmap]" = WeakValueDictionary()
+_NUMBERS = count(2**30)  # above any that OpenGL gives a texture
+
+
+class Bitmap:
+    """Rows of RGBA bytes that ImGui can show in any context, for as long as this is kept."""
+
+    def __init__(self, pixels: Any) -> None:
+        self.pixels, self.reference = pixels, imgui.ImTextureRef(number := next(_NUMBERS))
+        _BITMAPS[number] = self
+
+    @classmethod
+    def of_ink(cls, cover: Any) -> "Bitmap":
+        """White, to be tinted."""
+        return cls(np.dstack([np.full((*cover.shape, 3), 255, np.uint8), cover]))
 
 
 class PanelRenderer:
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
         self._textures: dict[int, moderngl.Texture] = {}
+        self._uploaded: WeakKeyDictionary[Bitmap, moderngl.Texture] = WeakKeyDictionary()
         self._program = program(context, "panel", "panel")
         self._vertices, self._indices = (context.buffer(reserve=1024, dynamic=True) for _ in range(2))
         layout = [(self._vertices, "2f 2f 4f1", "place", "texel", "color")]
@@ -38,12 +60,12 @@ class PanelRenderer:
                 left, top, right, bottom = (round(edge * scale) for edge in command.clip_rect)
                 if command.elem_count and right > left and bottom > top:
                     target.scissor = left, size[1] - bottom, right - left, bottom - top
-                    self._textures[command.tex_ref.get_tex_id()].use(0)
+                    self._texture(command.tex_ref.get_tex_id()).use(0)
                     self._array.render(vertices=command.elem_count, first=command.idx_offset)
         target.scissor = 0, 0, *size
 
     def add_image(self, pixels: Any) -> int:
-        texture = self.context.texture((pixels.shape[1], pixels.shape[0]), 4, pixels.tobytes())
+        texture = self._upload(pixels)
         self._textures[texture.glo] = texture
         return texture.glo
 
@@ -51,6 +73,19 @@ class PanelRenderer:
         """The context collects it. Released by hand, it would be released again when it is collected."""
         del self._textures[image]
         self.context.gc()
+
+    def _texture(self, image: int) -> moderngl.Texture:
+        if (bitmap := _BITMAPS.get(image)) is None:
+            return self._textures[image]
+        if bitmap not in self._uploaded:
+            self.context.gc()
+            self._uploaded[bitmap] = self._upload(bitmap.pixels)
+        return self._uploaded[bitmap]
+
+    def _upload(self, pixels: Any) -> moderngl.Texture:
+        texture = self.context.texture((pixels.shape[1], pixels.shape[0]), 4, pixels.tobytes())
+        texture.repeat_x = texture.repeat_y = False
+        return texture
 
     def _serve_textures(self) -> None:
         status = imgui.ImTextureStatus

@@ -7,9 +7,12 @@ import moderngl
 import numpy as np
 
 from sandbox.render.camera import SPREAD, Camera
-from sandbox.render.context import OVER, image, program
-from sandbox.render.drawlist import DrawList, Instances, Layer, Mesh, Prism, joined
+from sandbox.render.context import image, program
+from sandbox.render.drawlist import Color, DrawList, Instances, Layer, Mesh, Prism, joined
 from sandbox.render.grid import grid_lines
+from sandbox.render.panels import OVER
+from sandbox.render.patches import TILE, patches
+from sandbox.render.still import Still
 
 Viewport = tuple[int, int, int, int]  # x and y of the lower left corner, width, height
 Shader = tuple[str, ...]  # vertex, fragment, defines
@@ -18,7 +21,6 @@ BACKDROP_HEIGHT = 216
 COIL_SEGMENTS = {"SHADOW": 72, "GHOST": 100, "PLAIN": 168, "LIT": 204, "FINE": 420}
 FINE_HEIGHT = 900  # pixels, from which a coil's corners would show
 CROWD, SPECK = 400, 9.0  # balls; and the radius in pixels below which each of a crowd is a point
-_BACKDROP = 1  # texture unit
 _DEFINES = {"box": "BOX", "cone": "TAPER 1.0", "cylinder": "TAPER 0.0", "sphere": "SPHERE"}
 # A soft edge hides whatever is drawn behind it later, so the large and usually rearmost shapes go first.
 _ORDER = {"box": 0, "cone": 2, "cylinder": 3, "sphere": 4, "coil": 5}
@@ -41,47 +43,62 @@ class Renderer:
         self._arrays: dict[Shader, tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
         self._uniforms: dict[str, Any] = {}
         self._known: dict[Shader, dict[str, Any]] = {}  # the values that each program already has
-        self._backdrop_view: list[object] = []  # what the backdrop and the grid were made for
-        self._shadows_fresh = False
-        self._bare = self._sharp = self._soft = image(context, (1, 1))
+        self._view_drawn: list[object] = []  # what the last frame's floor was drawn for
+        self._floor, self._floor_kept, self._shadows_fresh = Still(context), False, False
+        self._backdrop = self._sharp = self._soft = image(context, (1, 1))
+        self._patches, self._patch_corners = context.buffer(reserve=1024, dynamic=True), 0
 
-    def draw(self, drawlist: DrawList, camera: Camera, target: moderngl.Framebuffer, viewport: Viewport) -> None:
-        """`target` needs a cleared depth buffer."""
-        context = self.context
+    def draw(
+        self,
+        panes: list[tuple[DrawList, Viewport]],
+        camera: Camera,
+        target: moderngl.Framebuffer,
+        size: tuple[int, int],
+        ground: Color,
+    ) -> None:
+        """A whole frame of that size. The panes show one stage, and `ground` fills what they leave."""
+        stage, viewports = panes[0][0], [viewport for _, viewport in panes]
+        self._look(stage, camera, viewports[0])
+        view = [self._uniforms.copy(), *stage.grid_origin, stage.grid_spacing, viewports, size, ground]
+        # Without a GPU the floor takes a third of a frame's time, so it is kept while the camera is still.
+        if view != self._view_drawn:
+            self._view_drawn, self._floor_kept, self._shadows_fresh = view, False, False
+            self._draw_backdrop(camera)
+            self._draw_floor(stage, camera, target, size, viewports, ground)
+        else:
+            if not self._floor_kept:
+                self._draw_floor(stage, camera, self._floor.target(size), size, viewports, ground)
+            self._floor_kept = True
+            self._floor.restore(target)
+        for drawlist, viewport in panes:
+            if not self._shadows_fresh:
+                self._cast_shadows(drawlist, camera)
+            self._shadows_fresh = self.thrifty and len(panes) == 1 and not self._shadows_fresh
+            self._draw_pane(drawlist, target, viewport)
+
+    def _look(self, stage: DrawList, camera: Camera, viewport: Viewport) -> None:
         self._view, self._speck = camera.axes[2], SPECK * 2 * SPREAD * camera.distance / viewport[3]
         self._uniforms = {
             "projection": camera.matrix().T.ravel().tolist(),
             "eye": (*self._view, 0) if camera.flat else (*camera.eye, 1),
             "rays": (camera.axes * np.append(camera.spread, -1)[:, None]).ravel().tolist(),
-            "floor_height": drawlist.floor_height,
+            "floor_height": stage.floor_height,
             "sink": 0.0,
-            "daylight": float(drawlist.light),
+            "daylight": float(stage.light),
+            "plain": stage.background is not None,
+            "ground": stage.background or (0.0, 0.0, 0.0, 1.0),
             "viewport": viewport[2:],
-            "backdrop": _BACKDROP,
         }
-        view = [
-            self._uniforms["projection"],
-            drawlist.floor_height,
-            drawlist.light,
-            *drawlist.grid_origin,
-            drawlist.grid_spacing,
-        ]
-        if view != self._backdrop_view:
-            self._backdrop_view, self._grid = view, grid_lines(drawlist, camera)
-            self._draw_backdrop(camera)
-            self._shadows_fresh = False
-        if not self._shadows_fresh:
-            self._add_shadows(drawlist, camera)
-        self._shadows_fresh = self.thrifty and not self._shadows_fresh
-        context.enable_only(moderngl.NOTHING)
 
+    def _draw_pane(self, drawlist: DrawList, target: moderngl.Framebuffer, viewport: Viewport) -> None:
+        context = self.context
         target.use()
         target.viewport = target.scissor = viewport
         self._uniforms["pixel_size"] = 2 * SPREAD / viewport[3]
-        self._cover(("screen", "enlarge"))
-        context.enable(moderngl.BLEND)
+        context.enable_only(moderngl.BLEND)
         context.blend_func = OVER
-        self._draw_instances(("line", "line", "ON_PAPER" if camera.flat else "ON_FLOOR"), self._grid)
+        self._soft.extra.use(0)
+        self._cover_shadows(("patch", "enlarge"))
         self._draw_crowd(drawlist.ghost, "GHOST")  # first, as points leave no depth for a ghost to hide behind
         context.enable(moderngl.DEPTH_TEST)
         self._draw_layer(drawlist.solid, "FINE" if viewport[3] >= FINE_HEIGHT else "LIT")
@@ -95,30 +112,64 @@ class Renderer:
         target.depth_mask = True
 
     def _draw_backdrop(self, camera: Camera) -> None:
-        size = max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8))), BACKDROP_HEIGHT
-        if size != self._bare.size:
-            self._bare, self._sharp, self._soft = (image(self.context, size) for _ in range(3))
+        size = TILE * max(1, round(BACKDROP_HEIGHT * min(camera.aspect, 8) / TILE)), BACKDROP_HEIGHT
+        if size != self._backdrop.size:
+            self._backdrop, self._sharp, self._soft = (image(self.context, size) for _ in range(3))
             self.context.gc()
-        self._bare.use()
+        self._backdrop.use()
         self.context.enable_only(moderngl.NOTHING)
         self._cover(("screen", "backdrop"))
 
-    def _add_shadows(self, drawlist: DrawList, camera: Camera) -> None:
-        """Leaves the finished backdrop ready to be read."""
-        context, finished = self.context, self._bare
-        if not camera.flat and camera.eye[1] > drawlist.floor_height:
-            self._sharp.use()
-            context.copy_framebuffer(self._sharp, self._bare)
-            self._uniforms["pixel_size"] = 2 * SPREAD / BACKDROP_HEIGHT
-            context.enable_only(moderngl.BLEND)
-            context.blend_equation = moderngl.MAX, moderngl.MAX
-            self._draw_layer(Layer(dict(drawlist.solid.parts)), "SHADOW")
-            context.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
-            context.enable_only(moderngl.NOTHING)
-            self._sharp.extra.use(_BACKDROP)
-            (finished := self._soft).use()
-            self._cover(("screen", "blur"))
-        finished.extra.use(_BACKDROP)
+    def _draw_floor(
+        self,
+        stage: DrawList,
+        camera: Camera,
+        target: moderngl.Framebuffer,
+        size: tuple[int, int],
+        viewports: list[Viewport],
+        ground: Color,
+    ) -> None:
+        target.use()
+        target.clear(color=ground, viewport=(0, 0, *size))
+        for viewport in viewports:
+            target.viewport = target.scissor = viewport
+            self.context.enable_only(moderngl.NOTHING)
+            self._backdrop.extra.use(0)
+            self._cover(("screen", "enlarge"))
+            if stage.background is None:
+                self.context.enable(moderngl.BLEND)
+                self.context.blend_func = OVER
+                grid = grid_lines(stage, camera)
+                self._draw_instances(("line", "line", "ON_PAPER" if camera.flat else "ON_FLOOR"), grid)
+
+    def _cast_shadows(self, drawlist: DrawList, camera: Camera) -> None:
+        """Leaves them in a small image, and finds the patches where they fall."""
+        context, self._patch_corners = self.context, 0
+        if camera.flat or camera.eye[1] <= drawlist.floor_height:
+            return
+        self._sharp.use()
+        self._sharp.clear()
+        self._uniforms["pixel_size"] = 2 * SPREAD / BACKDROP_HEIGHT
+        context.enable_only(moderngl.BLEND)
+        context.blend_equation = moderngl.MAX, moderngl.MAX
+        self._draw_layer(Layer(dict(drawlist.solid.parts)), "SHADOW")
+        context.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
+        context.enable_only(moderngl.NOTHING)
+        corners = patches(np.frombuffer(self._sharp.read(components=4), np.uint32).reshape(BACKDROP_HEIGHT, -1) != 0)
+        if len(corners):
+            self._patches.orphan(corners.nbytes)
+            self._patches.write(corners)
+        self._patch_corners = len(corners)
+        self._soft.use()
+        self._soft.clear()
+        self._sharp.extra.use(0)
+        self._cover_shadows(("patch", "blur"))
+
+    def _cover_shadows(self, shader: Shader) -> None:
+        if self._patch_corners:
+            shading = self._program(shader)
+            shading.extra = shading.extra or self.context.vertex_array(shading, [(self._patches, "2f", "corner")])
+            shading.extra.render(vertices=self._patch_corners)
 
     def _draw_layer(self, layer: Layer, style: str) -> None:
         for mesh in sorted(layer.parts, key=lambda mesh: _ORDER.get(mesh, 1)):  # type: ignore[arg-type]

@@ -14,9 +14,23 @@ class Still:
     def target(self, size: tuple[int, int]) -> moderngl.Framebuffer:
         """Where to draw it."""
         if self._image is None or self._image.size != size:
-            self._image = image(self._context, size, smooth=False)
+            texture = image(self._context, size, smooth=False).extra
+            self._image = self._context.framebuffer(texture, self._context.depth_renderbuffer(size))
+            self._image.extra = texture
             self._context.gc()
         return self._image
+
+    def restore(self, target: moderngl.Framebuffer) -> None:
+        """Starts a frame as the whole of it, with the depth cleared."""
+        assert self._image is not None
+        whole = 0, 0, *self._image.size
+        target.use()
+        target.scissor = whole
+        if target.glo:  # copying is ten times as quick, but does nothing to a window's own buffer
+            self._context.copy_framebuffer(target, self._image)
+        else:
+            target.clear(viewport=whole)
+            self.show(target, whole)
 
     def show(self, target: moderngl.Framebuffer, box: tuple[int, int, int, int]) -> None:
         assert self._image is not None

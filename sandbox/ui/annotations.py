@@ -1,5 +1,6 @@
 """What is drawn over the scene: arrows, the selection's free-body diagram and controllers' targets."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from imgui_bundle import imgui
 
 from sandbox.analysis.free_body import MOST_BODIES, Diagram, FreeBodies
 from sandbox.physics.bundle import Floats
+from sandbox.scene.presentation import ARROWS
 from sandbox.ui.arrows import draw_arrows
 from sandbox.ui.free_body import SIZE, draw_diagram
 from sandbox.ui.overlay import MARGIN
@@ -20,9 +22,8 @@ from sandbox.view.picture import Runner
 from sandbox.view.targets import Target, targets
 
 if TYPE_CHECKING:
-    from sandbox.ui.screen import Pane, Screen
-
-ARROWS = ("forces", "velocity", "acceleration")
+    from sandbox.ui.layout import Pane
+    from sandbox.ui.screen import Screen
 
 
 class Annotations:
@@ -52,11 +53,19 @@ class Annotations:
         if self._scaled != screen.selected:
             self._scales, self._scaled = ArrowScales(), screen.selected
         diagrams, pose = self._bodies().diagrams(runner.lane.latest), screen.picture.pose(runner.lane, lag)
-        arrows = self._scales.arrows(diagrams, pose, screen.show, selected, screen.picture.stage.radius)
+        stage, scale = screen.picture.stage, screen.story.force_scale
+        if stage.reference and "velocity" in screen.show:
+            places = pose.position[[diagram.body for diagram in diagrams]]
+            drifts = stage.reference.velocity_at(screen.loop.build, runner.lane.latest, pose, places)
+            diagrams = [replace(d, velocity=d.velocity - drift) for d, drift in zip(diagrams, drifts, strict=True)]
+        arrows = self._scales.arrows(diagrams, pose, screen.show, selected, stage.radius / screen.director.zoom)
+        for arrow in (arrow for arrow in arrows if scale and arrow.unit == "N"):
+            arrow.span = arrow.span * (arrow.size * (scale or 0) / np.linalg.norm(arrow.span))
         if selected and runner.leads:
             self._diagram = diagrams[0], [a for a in arrows if a.body == selected and a.kind < VELOCITY]
-            if "plots" not in screen.show:
-                with card("diagram", (screen.area[0] - MARGIN, MARGIN), pivot=(1, 0), clickable=True), text_size(16):
+            if not screen.layout.opened:
+                corner = screen.area[0] - MARGIN, screen.diagram_top
+                with card("diagram", corner, pivot=(1, 0), clickable=True), text_size(16):
                     self.draw_diagram()
                     sketch.taken.append(window_box())
         draw_arrows(sketch, arrows, partial(screen.project, pane=pane), selected)
@@ -79,7 +88,7 @@ class Annotations:
             imgui.same_line(left + SIZE[0] - 26)
             screen.selected = None if imgui.button(icons.ICON_FA_XMARK) else screen.selected
         draw_diagram(world, *self._diagram, axes)
-        if "plots" in screen.show:
+        if screen.layout.opened and not screen.layout.plots_below(screen.display):
             imgui.separator()
 
     def _bodies(self) -> FreeBodies:

@@ -41,28 +41,31 @@ def standing(runner: Runner, session: Session) -> tuple[str, Color]:
 
 
 def draw_heading(
-    session: Session, runners: list[Runner], show: Collection[str], lag: float
+    session: Session, runners: list[Runner], show: Collection[str], time: float, opacity: float
 ) -> list[tuple[float, float, float, float]]:
     """Returns the room that it takes."""
     loop = session.loop
-    if not {"title", "clock", "legend"} & set(show):
+    if not ("title" in show or "clock" in show or ("legend" in show and runners)):
         return []
+    imgui.push_style_var(imgui.StyleVar_.alpha, opacity)
     with card("heading", (MARGIN, MARGIN)):
         if "title" in show:
             with text_size(23):
                 text(loop.build.setup.file.title)
         if "clock" in show:
-            text(f"t = {clock_time(max(loop.time - lag * loop.build.dt, 0), loop)}", theme.muted)
+            text(f"t = {clock_time(time, loop)}", theme.muted)
         column = max((imgui.calc_text_size(runner.label).x for runner in runners), default=0) + 44
         for runner in runners if "legend" in show else ():
-            dot(runner.tint, filled=runner.leads)
+            dot((*runner.tint, opacity), filled=runner.leads)
             text(runner.label)
             imgui.same_line(column)
             text(*standing(runner, session))
         if "legend" in show and len(runners) > 1:  # keeps the card from twitching as the figures change
             imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - imgui.get_style().item_spacing.y)
             imgui.dummy((column + imgui.calc_text_size(f"0.000 mm from {loop.leader.name}").x, 0))
-        return [window_box()]
+        box = window_box()
+    imgui.pop_style_var()
+    return [box]
 
 
 def draw_pane_label(session: Session, runner: Runner, foot: tuple[float, float]) -> None:

@@ -1,6 +1,7 @@
 """The scene's plots, live, with a line for each solver."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,14 +11,14 @@ from sandbox.analysis.traces import Trace, Traces
 from sandbox.physics.bundle import Floats
 from sandbox.session.loop import Loop
 from sandbox.ui.theme import Color, theme
-from sandbox.ui.widgets import dot, label, packed, rgba, text, text_size
+from sandbox.ui.widgets import PINNED, dot, label, packed, rgba, text, text_size
 from sandbox.view.picture import Runner
 from sandbox.world.components import Plot
 from sandbox.world.looks import rgb
 from sandbox.world.units import unit_of, with_unit
 
 _COLORS = tuple(tuple(rgb(color)) for color in ("#5cb0ff", "#ffc24b", "#7ddc8c", "#c79bff", "#ff8a6b", "#6fe3e8"))
-LEAST_HEIGHT = 118.0
+LEAST_HEIGHT, LEAST_WIDTH = 118.0, 220.0
 MOST_POINTS = 400
 SQUAT = 95.0  # below this height, ImPlot's own ticks run into each other
 
@@ -45,11 +46,26 @@ def traces_of(loop: Loop, runners: list[Runner], index: int) -> Traces:
     return Traces(plot.name, plot.x.label, unit_of(world, plot.x.label), units.pop() if len(units) == 1 else "", traces)
 
 
-def draw_plots(loop: Loop, runners: list[Runner], height: float) -> None:
-    """Shares `height` among the plots."""
-    plots = loop.watchlist.plots
+def draw_plots_in_columns(loop: Loop, runners: list[Runner], ghosts: bool) -> None:
+    """Fills a panel that is wider than it is tall, with as few columns as will hold them."""
+    room, count = imgui.get_content_region_avail(), len(loop.watchlist.plots)
+    rows = min(max(int(room.y // (1.3 * LEAST_HEIGHT)), 1), count)
+    columns = min(math.ceil(count / rows), max(int(room.x // LEAST_WIDTH), 1))
+    for column, indices in enumerate(np.array_split(np.arange(min(count, rows * columns)), columns)):
+        size = (room.x + imgui.get_style().item_spacing.x) / columns - imgui.get_style().item_spacing.x, room.y
+        imgui.begin_child(f"column{column}", size, window_flags=PINNED | imgui.WindowFlags_.no_scrollbar)
+        draw_plots(loop, runners, room.y, ghosts, indices.tolist())
+        imgui.end_child()
+        imgui.same_line()
+
+
+def draw_plots(
+    loop: Loop, runners: list[Runner], height: float, ghosts: bool = True, indices: Sequence[int] = ()
+) -> None:
+    """Shares `height` among the plots, or among some of them. Without `ghosts`, only the leader has lines."""
+    plots = {index: loop.watchlist.plots[index] for index in indices or range(len(loop.watchlist.plots))}
     each = min(max(height / len(plots), LEAST_HEIGHT), 360) - imgui.get_style().item_spacing.y
-    for index, plot in enumerate(plots):
+    for index, plot in plots.items():
         if not imgui.is_rect_visible((1, each)):
             imgui.dummy((1, each))
             continue
@@ -60,7 +76,9 @@ def draw_plots(loop: Loop, runners: list[Runner], height: float) -> None:
                 imgui.same_line(spacing=10)
             draw_key(plot)
             imgui.new_line()
-            with plotting(f"##plot{index}", traces, max(each - (imgui.get_cursor_pos_y() - top), 60), loop):
+            with plotting(
+                f"##plot{index}", traces, max(each - (imgui.get_cursor_pos_y() - top), 60), loop, ghosts=ghosts
+            ):
                 pass
 
 
@@ -75,7 +93,7 @@ def draw_key(plot: Plot) -> None:
 
 @contextmanager
 def plotting(
-    name: str, shown: Traces, height: float, loop: Loop, labelled: bool = False
+    name: str, shown: Traces, height: float, loop: Loop, labelled: bool = False, ghosts: bool = True
 ) -> Iterator[tuple[float, float]]:
     """Draws the lines, and yields the limits of x while more can be added."""
     watchlist, timed = loop.watchlist, shown.x_label == "t"
@@ -98,7 +116,9 @@ def plotting(
                 name_axis(shown.axis_labels[0])
         leading = {trace.series: trace for trace in shown.traces if trace.leads}
         for order, trace in enumerate(shown.traces if visible else ()):
-            if timed and _is_hidden(trace, leading[trace.series], (high - low) / height):
+            if not (ghosts or trace.leads) or (
+                timed and _is_hidden(trace, leading[trace.series], (high - low) / height)
+            ):
                 continue
             color = rgba(series_color(trace.series)) if trace.leads else rgba(theme.ink(trace.tint), 0.9)
             kept = _thinned(trace.y, round(trace.x[0] / (watchlist.stride * loop.build.dt))) if timed else slice(None)

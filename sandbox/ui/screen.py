@@ -1,60 +1,102 @@
 """One picture path: the window and the video both draw a session through a Screen."""
 
-import math
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
+from functools import partial
 
 import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
+from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
+from sandbox.render.camera import SPREAD
+from sandbox.render.drawlist import Color
 from sandbox.render.renderer import Renderer
-from sandbox.session.commands import Look, as_point
+from sandbox.scene.presentation import OVERLAYS, USUAL_OVERLAYS
+from sandbox.session.build import Build
+from sandbox.session.commands import Look
 from sandbox.session.session import Session
-from sandbox.ui.annotations import ARROWS, Annotations
-from sandbox.ui.overlay import draw_heading, draw_pane_label
+from sandbox.session.story import Note, Shot, Story, read_story
+from sandbox.ui.annotations import Annotations
+from sandbox.ui.layout import Layout, Pane
+from sandbox.ui.notes import FADE, Box, Notes
+from sandbox.ui.overlay import MARGIN, draw_heading, draw_pane_label
 from sandbox.ui.sketch import sketching
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import PINNED
+from sandbox.ui.widgets import PINNED, text_size
+from sandbox.view.director import Clearance, Director
 from sandbox.view.picture import Picture, Runner
+from sandbox.view.reference_frame import centre_of
 from sandbox.view.stage import Stage
 
-USUAL_OVERLAYS = ("title", "clock", "legend", "trails", "hand")
-OVERLAYS = (*USUAL_OVERLAYS, "plots", *ARROWS, "inertia", "tension", "paths")
-PANEL_WIDTH = 350.0
-PANE_GAP = 2.0
+__all__ = ["OVERLAYS", "USUAL_OVERLAYS", "Pane", "Screen"]
 
-
-@dataclass(frozen=True)
-class Pane:
-    corner: Floats  # top left, in ImGui's units
-    size: Floats
-    runners: list[Runner]
+CONTROLS_HEIGHT = 100.0  # of the window's foot, which captions stay above
+DIAGRAM_WIDTH = 356.0  # of the selection's card, with its margin
+HEADING_GROWTH = 80.0  # units a second at which room is made for it, so that the camera does not jump
+VIDEO_LABEL_SIZE = 17.0  # of arrows' labels, which are read from farther off than in a window
+FAINTEST_HEADING = 0.12  # while a body passes behind the heading
 
 
 class Screen:
     def __init__(
-        self, session: Session, show: Collection[str], side_by_side: bool = False, interactive: bool = False
+        self,
+        session: Session,
+        show: Collection[str],
+        side_by_side: bool = False,
+        interactive: bool = False,
+        stage: Stage | None = None,
     ) -> None:
-        self.session, self.loop, self.show, self.side_by_side = session, session.loop, set(show), side_by_side
-        self.picture = Picture(session, Stage(self.loop.build))
-        self.camera = self.picture.stage.camera()
+        self.session, self.loop, self.show, self.interactive = session, session.loop, set(show), interactive
+        self.picture = Picture(session, stage or Stage(self.loop.build))
+        self.director, self.layout = Director(self.picture.stage, not interactive), Layout(side_by_side, interactive)
+        self.camera = self.director.camera
         self.hover: int | None = None
         self.selected: str | None = None  # an entity's name
-        self.interactive = interactive
         self.building = False  # while it is, the stage and the camera hold still through edits
         self.covered = 0.0  # how much of the frame's foot a sheet takes from the scene
-        self.annotations = Annotations(self)
+        self.background: Color | None = None  # in place of the studio
+        self.script: Build | None = None  # whose notes and shots count, if not those of the moment's own scene
+        self.story = read_story(self.loop.build)
+        self.annotations, self.notes = Annotations(self), Notes(patient=not interactive)
         self.pose = self.picture.pose(self.loop.leader)
-        self.follows_scene = True  # until the user moves the camera
-        self.circling = False  # whether to frame the scene for every azimuth
-        self.area = (1.0, 1.0)  # the scene's part of the frame, in ImGui's units
+        self.display = self.area = (1.0, 1.0)  # the frame and the scene's part of it, in ImGui's units
         self.runners: list[Runner] = []
-        self._staged, self._framed, self._held_still = self.loop.build, False, False
+        self._staged, self._told, self._held_still = self.loop.build, self.loop.build, False
         self._followed: Look | None = None
-        self._logged = self._look()
+        self._logged = self.director.handling
+        self._shot = Shot()
+        self._unswitched: dict[str, bool] = {}  # the overlays that shots have set, as they were before
+        self._clearance, self._heading, self._heading_opacity = Clearance(), np.zeros(4), 1.0
+
+    @property
+    def follows_scene(self) -> bool:
+        """Until the user moves the camera."""
+        return self.director.automatic
+
+    @follows_scene.setter
+    def follows_scene(self, automatic: bool) -> None:
+        self.director.automatic = automatic
+
+    @property
+    def settled(self) -> bool:
+        """Whether the picture stays as it is while time stands still."""
+        return self.notes.settled and self.layout.settled and self._heading_opacity in (FAINTEST_HEADING, 1)
+
+    @property
+    def _drawn_runners(self) -> list[Runner]:
+        everyone = "ghosts" in self.show or self.layout.side_by_side
+        return [runner for runner in self.runners if everyone or runner.leads]
+
+    @property
+    def diagram_top(self) -> float:
+        """Of the selection's card: beside the heading, or under it where there is no room."""
+        return MARGIN + self._heading[3] * (self._heading[2] + DIAGRAM_WIDTH > self.area[0])
+
+    def time(self, lag: float) -> float:
+        """The scene's, as it is shown."""
+        return max(self.loop.time - lag * self.loop.build.dt, 0)
 
     def sync(self, restage: bool = True) -> None:
         """Catches up with an edit. Finding the new motion's bounds is slow, so it can wait for a slider's release."""
@@ -64,47 +106,44 @@ class Screen:
             self._stage(hold_still=self.building and build.model.planar == staged.model.planar)
         if build is not self.picture.build:
             self.picture = Picture(self.session, self.picture.stage)
+        if (script := self.script or build) is not self._told:
+            self._told, self.story = script, _story_or_mistake(script)
         if self.hover is not None and self.hover >= len(build.world.bodies):
             self.hover = None
         if not build.world.ids.get(self.selected or ""):
             self.selected = None
-        if self.session.replaying and self.loop.look is not self._followed and self.loop.look:
-            self._followed = self.loop.look
-            self._take(self.loop.look)
+        if (self.session.replaying or not self.interactive) and (look := self.loop.look) and look is not self._followed:
+            self._followed = look
+            self.director.take(look, self.picture.stage)
 
     def _stage(self, hold_still: bool) -> None:
         build = self.loop.build
-        self.follows_scene &= not hold_still
-        look, self._staged, self._held_still = self._look(), build, hold_still
+        self.director.automatic &= not hold_still
+        look, self._staged, self._held_still = self.director.look(self.picture.stage), build, hold_still
         self.picture = Picture(self.session, Stage(build, self.picture.stage if hold_still else None))
-        self._take(look)
+        self.director.take(look, self.picture.stage)
 
     def log_camera(self) -> None:
-        if (look := self._look()) != self._logged and not self.session.has_future and not self.session.paused:
-            self._logged = look
-            self.session.submit(look)
-
-    def _look(self) -> Look:
-        camera, stage = self.camera, self.picture.stage
-        if self.follows_scene:
-            return Look(camera.flat, camera.azimuth, camera.elevation, None, 0.0)
-        target = as_point(stage.world_point(camera.target))
-        return Look(camera.flat, camera.azimuth, camera.elevation, target, camera.distance * stage.radius)
-
-    def _take(self, look: Look) -> None:
-        camera, stage = self.camera, self.picture.stage
-        camera.flat, camera.azimuth, camera.elevation = look.flat, look.azimuth, look.elevation
-        self.follows_scene, self._framed = look.target is None, False
-        if look.target is not None:
-            camera.target, camera.distance = stage.place(np.array(look.target)), max(look.distance / stage.radius, 1e-3)
+        if (handling := self.director.handling) != self._logged and not self.session.has_future:
+            self._logged = handling
+            self.session.submit(self.director.look(self.picture.stage))
 
     def reframe(self) -> None:
-        self.follows_scene, self._framed = True, False
+        self.director.automatic = True
         if self._held_still:
             self._stage(hold_still=False)
 
     def toggle(self, overlay: str) -> None:
         self.show ^= {overlay}
+
+    def cue(self, lag: float) -> None:
+        """Switches overlays and the selection when a shot begins. In between, they are the user's."""
+        shot, last = self.story.shots_until(self.time(lag))[-1], self._shot
+        for overlay in OVERLAYS:
+            if (on := shot.switches.get(overlay)) != last.switches.get(overlay):
+                before = self._unswitched.setdefault(overlay, overlay in self.show)
+                (self.show.add if (before if on is None else on) else self.show.discard)(overlay)
+        self.selected, self._shot = self.selected if shot.selected == last.selected else shot.selected, shot
 
     @property
     def selected_body(self) -> int | None:
@@ -122,47 +161,92 @@ class Screen:
         """A point in ImGui's units as a screen place of the camera."""
         return (2 * pointer / self.area - 1) * [1, -1]
 
+    def aim(self, lag: float) -> None:
+        """Points the camera for the moment that is shown."""
+        stage, self.pose = self.picture.stage, self.picture.pose(self.loop.leader, lag)
+        stage.ride(self.pose, self.time(lag))
+        self.director.aim(stage, self.story, self.loop.build.world, self.pose, self.time(lag), self._clearance)
+
     def lay_out(self, display: tuple[float, float], lag: float) -> None:
         """Between Gui.begin and Gui.end."""
-        panel = min(PANEL_WIDTH, 0.42 * display[0]) * ("plots" in self.show)
-        self.display, self.area, self.runners = (
-            display,
-            (display[0] - panel, display[1] - self.covered),
-            self.picture.runners(),
-        )
-        panes = self._panes()
-        aspect = panes[0].size[0] / panes[0].size[1]
-        self._framed, self.camera.aspect = self._framed and aspect == self.camera.aspect, aspect
-        if self.follows_scene and not self._framed:
-            self.picture.stage.frame(self.camera, self.circling)
-            self._framed = True
-        self.pose = self.picture.pose(self.loop.leader, lag)
+        self.cue(lag)
+        layout, story = self.layout, self.story
+        plots, told = "plots" in self.show, "notes" in self.show and bool(story.notes)
+        width, height = layout.scene_area(display, plots)
+        self.display, self.area, self.runners = display, (width, height - self.covered), self.picture.runners()
+        if told:
+            ever = plots or any(shot.switches.get("plots") for shot in story.shots)
+            self.notes.prepare(story, self._told, layout.narrowest(display, ever))
+            self.notes.fade(story, self._told, self.time(lag))
+        bottom = CONTROLS_HEIGHT if self.interactive else 1.5 * MARGIN
+        layout.foot = self.notes.foot + bottom if told and self.notes.foot else 0.0
+        legend = [] if layout.side_by_side else self.runners
+        taken = draw_heading(self.session, legend, self.show, self.time(lag), self._heading_opacity)
+        panes = layout.panes(self.area, self._drawn_runners)
+        self._clear(taken, panes[0])
+        self.aim(lag)
+        if taken and not self.interactive:
+            self._fade_heading(panes[0])
         self.annotations.clear()
-        heading = draw_heading(self.session, [] if self.side_by_side else self.runners, self.show, lag)
+        draw_notes = told and self.notes.arrange(
+            partial(self._read, lag),
+            partial(self._locate, panes[0]),
+            partial(self._places, panes[0]),
+            (self.area[0], self.area[1] - bottom),
+            taken,
+        )
         for pane in panes:
             leader = max(pane.runners, key=lambda runner: runner.leads)
-            if self.side_by_side:
-                draw_pane_label(
-                    self.session, leader, (pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1])
-                )
+            if layout.side_by_side:
+                foot = pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1]
+                draw_pane_label(self.session, leader, foot)
             if self.annotations.wanted and leader.lane.is_current and not self.picture.preview:
                 with sketching(imgui.get_background_draw_list(), pane.corner, pane.size) as sketch:
-                    sketch.taken += heading
-                    self.annotations.draw(sketch, pane, leader, lag)
+                    sketch.taken += taken
+                    with nullcontext() if self.interactive else text_size(VIDEO_LABEL_SIZE):
+                        self.annotations.draw(sketch, pane, leader, lag)
+        if draw_notes:
+            draw_notes()
 
-    def _panes(self) -> list[Pane]:
-        groups = [[runner] for runner in self.runners] if self.side_by_side else [self.runners]
-        rows = 1 if len(groups) <= 3 else math.isqrt(len(groups))
-        columns = math.ceil(len(groups) / rows)
-        pitch = (np.array(self.area) + PANE_GAP) / [columns, rows]
-        return [
-            Pane(pitch * divmod(index, columns)[::-1], pitch - PANE_GAP, group) for index, group in enumerate(groups)
-        ]
+    def _clear(self, heading: list[Box], pane: Pane) -> None:
+        """In a video the action keeps clear of the most room that the heading has taken."""
+        if heading and not self.interactive:
+            growth = np.maximum(heading[0] - self._heading, 0)
+            self._heading += np.minimum(growth, HEADING_GROWTH * imgui.get_io().delta_time)
+        self.camera.aspect, (width, height) = pane.size[0] / pane.size[1], (self._heading[2:] / pane.size).tolist()
+        self._clearance = Clearance((width, height), self.layout.foot / pane.size[1] * (not self.layout.side_by_side))
+
+    def _fade_heading(self, pane: Pane) -> None:
+        """A close or a hand-held camera cannot keep clear of it, so it gives way."""
+        places = self._places(pane)
+        covers = ((places > self._heading[:2]) & (places < self._heading[2:])).all(axis=1).any()
+        step = imgui.get_io().delta_time / FADE
+        self._heading_opacity = min(max(self._heading_opacity + (-step if covers else step), FAINTEST_HEADING), 1.0)
+
+    def _places(self, pane: Pane) -> Floats:
+        return self.project(self.pose.position[self.loop.build.world.moving], pane)
+
+    def _read(self, lag: float, *quantities: str) -> Floats:
+        """Between steps, as the picture is."""
+        frames = self.loop.leader.latest.copy()
+        frames.states[0] = self.loop.leader.shown(lag).values
+        return self.loop.build.read(frames, *quantities)
+
+    def _locate(self, pane: Pane, note: Note) -> tuple[Floats, float] | None:
+        """Where a label points, and how large the thing there looks. None if it is out of view."""
+        world, stage = self.loop.build.world, self.picture.stage
+        point = centre_of(world, note.on, self.pose) if note.on else np.array(note.at)
+        if point is None or not (np.abs((place := self.project(point, pane)) / pane.size - 0.5) <= 0.5).all():
+            return None
+        row = world.row(world.bodies, note.on or "")
+        radius = 0.0 if row is None else world.bodies.extent[row, :2].min() / stage.radius
+        return place, min(radius * pane.size[1] / (2 * SPREAD * self.camera.distance), 0.2 * pane.size[1])
 
     @contextmanager
     def side_panel(self) -> Iterator[None]:
-        imgui.set_next_window_pos((self.area[0] - 1, 0))
-        imgui.set_next_window_size((self.display[0] - self.area[0] + 2, self.display[1] + 1))
+        corner, size = self.layout.panel(self.display, self.area)
+        imgui.set_next_window_pos(corner)
+        imgui.set_next_window_size(size)
         imgui.begin("panel", flags=PINNED | imgui.WindowFlags_.no_background)  # clearing paints it more cheaply
         yield
         imgui.end()
@@ -178,10 +262,23 @@ class Screen:
         """`ready` is called once the draw lists are made, before the target is touched."""
         self.runners, scale = self.picture.runners(), size[0] / self.display[0]  # a control may have changed them
         looks = lag, self.hover, self.selected, self.show, theme.light
-        drawn = [(pane, self.picture.draw(self.camera, pane.runners, *looks)) for pane in self._panes()]
-        ready()
-        target.use()
-        target.clear(color=theme.panel, viewport=(0, 0, *size))
-        for pane, drawlist in drawn:
+        panes = []
+        for pane in self.layout.panes(self.area, self._drawn_runners):
+            drawlist = self.picture.draw(self.camera, pane.runners, *looks)
+            drawlist.background = self.background
             left, top, width, height = (round(part * scale) for part in (*pane.corner, *pane.size))
-            renderer.draw(drawlist, self.camera, target, (left, size[1] - top - height, max(width, 1), max(height, 1)))
+            panes.append((drawlist, (left, size[1] - top - height, max(width, 1), max(height, 1))))
+        ground = self.background or theme.panel
+        if not ground[3]:  # plots need something to stand on, whatever they will be laid over
+            red, green, blue, opacity = theme.card
+            ground = red * opacity, green * opacity, blue * opacity, opacity
+        ready()
+        renderer.draw(panes, self.camera, target, size, ground)
+
+
+def _story_or_mistake(build: Build) -> Story:
+    """An edit that breaks a note must not stop the scene, so the mistake becomes the caption."""
+    try:
+        return read_story(build)
+    except SceneError as error:
+        return Story((Note(0, 0.0, np.inf, (str(error),)),))

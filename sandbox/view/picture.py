@@ -105,7 +105,11 @@ class Picture:
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)
         drawlist.light = light
         solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.lane, lag))
-        if self._fixed[0] != (view := [*camera.eye, camera.flat, self.preview is None]) or self.preview:
+        if (
+            self._fixed[0] != (view := [*camera.eye, camera.flat, self.preview is None])
+            or self.preview
+            or stage.reference
+        ):
             self._fixed = view, stage.drawlist(0.0)
             self.fixtures.draw(Brush(stage, self._fixed[1]), camera, leading)
         drawlist.include(self._fixed[1])
@@ -178,9 +182,9 @@ class Picture:
             SAMPLES,
         )
         # The newest sample may lie ahead of the body as drawn, so the body itself takes its place.
-        past = runner.loop.recent(runner.lane)[watchlist.trail_start :, -length - 1 : -1].T.reshape(
-            -1, len(watchlist.trails), 3
-        )[:, chosen]
+        samples = runner.loop.recent(runner.lane)[:, -length - 1 : -1]
+        past = samples[watchlist.trail_start :].T.reshape(-1, len(watchlist.trails), 3)[:, chosen]
+        past = self.stage.reference.carried(samples[0], past) if self.stage.reference else past
         past = past[np.isfinite(past).all(axis=(1, 2))]  # a body that was added has no earlier past
         points: Floats = np.concatenate([past, pose.position[None, bodies]])
         fade = (np.arange(len(past)) + length + 1 - len(past)) / (length + 1)

@@ -6,11 +6,12 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import BOX_CORNERS
-from sandbox.physics.rotations import composed, rotated, turns_by
-from sandbox.render.camera import Camera
+from sandbox.physics.rotations import composed, inverted, rotated, turns_by
+from sandbox.render.camera import Bounds, Camera
 from sandbox.render.drawlist import DrawList
 from sandbox.session.build import Build
 from sandbox.view.preview import preview
+from sandbox.view.reference_frame import reference_frame
 from sandbox.world.components import BALL, BAR, CONE, CYLINDER, NOTHING, WALL
 from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
@@ -25,18 +26,23 @@ class Stage:
         world = build.world
         self.settings = settings = world.settings
         self.table_top = settings.up == "z" and settings.dimensions == 2
-        self._turn = turns_by(np.array([[-np.pi / 2 * (settings.up == "z"), 0.0, 0.0]]))
-        self._axes = rotated(self._turn, np.eye(3))  # rows: the world's axes in stage space
+        self._turn = self._upright = turns_by(np.array([[-np.pi / 2 * (settings.up == "z"), 0.0, 0.0]]))
+        self._axes = self._resting_axes = rotated(self._turn, np.eye(3))  # rows: the world's axes in stage space
         self.up = self._axes[:, 1].round()
         self.walls = walls = world.bodies[world.bodies.shape == WALL]
         self.normals = rotated(walls.turn, np.array([[1.0, 0.0, 0.0]]))
 
         self.poses = [pose_of(world, build.model, build.start)] if like else preview(build)
-        centres, radii = _spheres(world, self.poses, with_poles=not self.table_top)
-        self.low, self.high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)
+        self.reference = reference = reference_frame(build)
+        centres, radii = spanned = _spheres(world, self.poses, with_poles=not self.table_top)
+        if reference:
+            centres, radii = _spheres(world, list(map(reference.seen, self.poses)), with_poles=not self.table_top)
+            spanned = spanned if len(walls) else (centres, radii)  # walls are drawn as long as the stage
+        self.low = (spanned[0] - spanned[1][:, None]).min(axis=0)
+        self.high = (spanned[0] + spanned[1][:, None]).max(axis=0)
         if like:
             self.low, self.high = like.low, like.high
-        self.centre = (self.low + self.high) / 2
+        self.centre = self._origin = (self.low + self.high) / 2
         self.radius = float((self.high - self.low).max()) / 2 or 0.5
 
         self.is_floor = self.normals @ self.up > 1 - 1e-9
@@ -49,7 +55,8 @@ class Stage:
             centres, radii = np.vstack([centres, tips]), np.append(radii, np.zeros(len(tips)))
         # A wall that the motion comes near belongs in the picture.
         box = self.centre + BOX_CORNERS * (self.high - self.low + 0.28 * self.radius) / 2
-        for place, normal in zip(walls.position[~self.is_floor], self.normals[~self.is_floor], strict=True):
+        upright = ~self.is_floor & (reference is None)
+        for place, normal in zip(walls.position[upright], self.normals[upright], strict=True):
             clear = (box - place) @ normal
             near = (box - np.outer(clear, normal))[np.abs(clear) < 0.3 * self.radius]
             centres, radii = np.vstack([centres, near]), np.append(radii, np.zeros(len(near)))
@@ -59,17 +66,29 @@ class Stage:
         decade = 10 ** math.floor(math.log10(spacing))
         self.grid_spacing = decade * next(step for step in (1, 2, 5, 10) if step * decade >= 0.7 * spacing)
 
+    def ride(self, pose: Pose, time: float) -> None:
+        """Moves with the frame of reference, if the scene has one."""
+        if frame := self.reference:
+            frame.move(pose, time)
+            self._origin = frame.origin + rotated(frame.turn, (self.centre - frame.home)[None])[0]
+            self._turn = composed(self._upright, inverted(frame.turn))
+            self._axes = rotated(self._turn, np.eye(3))
+
     def place(self, points: Floats) -> Floats:
-        return self.direction((points - self.centre) / self.radius)
+        return self.direction((points - self._origin) / self.radius)
+
+    def resting_place(self, points: Floats) -> Floats:
+        """Of points that ride with the frame of reference."""
+        return (points - self.centre) / self.radius @ self._resting_axes
 
     def direction(self, directions: Floats) -> Floats:
         return directions @ self._axes
 
     def turn(self, turns: Floats) -> Floats:
-        return composed(self._turn, turns) if self.settings.up == "z" else turns
+        return composed(self._turn, turns) if self.settings.up == "z" or self.reference else turns
 
     def world_point(self, place: Floats) -> Floats:
-        return self.world_direction(place) * self.radius + self.centre
+        return self.world_direction(place) * self.radius + self._origin
 
     def world_direction(self, direction: Floats) -> Floats:
         return self._axes @ direction
@@ -83,8 +102,8 @@ class Stage:
         return start, np.minimum(end, np.where(closing < -1e-6, crossing, np.inf).min(axis=1, initial=np.inf))
 
     def drawlist(self, ghost_sink: float) -> DrawList:
-        floor = (self.floor - float(self.centre @ self.up)) / self.radius
-        return DrawList(floor, self.place(np.zeros(3)), self.grid_spacing / self.radius, ghost_sink)
+        floor = (self.floor - float((self._origin if self.is_floor.any() else self.centre) @ self.up)) / self.radius
+        return DrawList(floor, self.resting_place(np.zeros(3)), self.grid_spacing / self.radius, ghost_sink)
 
     def camera(self) -> Camera:
         settings = self.settings
@@ -98,17 +117,22 @@ class Stage:
             flat_elevation=np.pi / 2 * (settings.up == "z"),
         )
 
-    def frame(self, camera: Camera, all_round: bool = False) -> None:
+    def frame(self, camera: Camera, bounds: Bounds, all_round: bool) -> None:
         centres, radii = self._framed
         if all_round:
             turns = turns_by(np.outer(np.linspace(0, 2 * np.pi, 12, endpoint=False), [0, 1, 0]))
             centres, radii = rotated(turns[:, None], centres).reshape(-1, 3), np.tile(radii, 12)
-        camera.frame(centres, radii)
+        camera.frame(centres, radii, bounds)
         if all_round and not camera.flat:  # slides along the line of sight to the axis that it circles
             back = camera.axes[2]
             slide = (camera.target * back)[[0, 2]].sum() / (back[[0, 2]] ** 2).sum()
             camera.target, camera.distance = (camera.target - slide * back) * [0, 1, 0], camera.distance + slide
-        camera.distance /= self.settings.zoom
+
+    def reaches_corner(self, camera: Camera, corner: Floats) -> bool:
+        """Whether anything comes above and to the left of this screen place."""
+        centres, radii = self._framed
+        reach = radii[:, None] / (camera.spread * camera.distance) + 0.03  # and a margin, for arrows
+        return bool(((camera.project(centres) - corner) * [-1, 1] > -reach).all(axis=1).any())
 
 
 def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats, Floats]:

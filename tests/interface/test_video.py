@@ -11,7 +11,7 @@ from sandbox.resources import shipped_scenes
 from sandbox.scene.load import read_scene
 from sandbox.session.file import open_source
 
-BARE = "title,clock,legend"
+BARE = "title,clock,legend,notes"
 
 
 def record(path, name="rod-pendulum", duration=0.4, solvers=(), **shot):

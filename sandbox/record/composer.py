@@ -1,0 +1,82 @@
+"""Makes the frames of a video: for the file, and for the export dialog's preview."""
+
+import math
+
+import moderngl
+from imgui_bundle import imgui
+
+from sandbox.record.shot import Shot
+from sandbox.record.video import Size
+from sandbox.render.renderer import Renderer
+from sandbox.scene.parser import normalise
+from sandbox.scene.presentation import USUAL_OVERLAYS
+from sandbox.session.build import Build
+from sandbox.session.commands import Show
+from sandbox.session.session import Session
+from sandbox.ui.gui import Gui
+from sandbox.ui.plots import draw_plots, draw_plots_in_columns
+from sandbox.ui.screen import Screen
+from sandbox.view.stage import Stage
+
+# The shorter side of a frame in ImGui's units. Upright ones are watched on phones, and need larger type.
+WIDE_SIDE, UPRIGHT_SIDE = 720, 560
+FURNITURE = {"title", "clock", "legend", "notes", "ghosts", "plots"}  # chosen by the export, not as played
+
+
+class Composer:
+    def __init__(
+        self, context: moderngl.Context, session: Session, shot: Shot, script: Build | None, stage: Stage | None = None
+    ) -> None:
+        """`script` is the scene whose notes and shots count, where they were edited during the session."""
+        self.shot, self.gui, self.renderer = shot, Gui(context, shot.theme_name), Renderer(context)
+        self.screen = Screen(session, USUAL_OVERLAYS, shot.panes, stage=stage)
+        self.screen.script, self.screen.background = script, shot.ground
+        self._played: Show | None = None
+        self._begun = False
+
+    def draw(self, target: moderngl.Framebuffer, size: Size, lag: float, seconds: float) -> None:
+        """The session's present moment, `seconds` into the video."""
+        lists = self.lay_out(size, lag, seconds)
+        self.screen.draw(self.renderer, target, size, lag)
+        self.gui.draw(lists, target)
+
+    def lay_out(self, size: Size, lag: float, seconds: float) -> list[imgui.ImDrawList]:
+        """Returns what is drawn over the scene."""
+        screen, shot = self.screen, self.shot
+        screen.sync()
+        self._switch(lag)
+        if shot.view is not None and screen.camera.flat != (shot.view.lower() == "2d"):
+            screen.camera.flat = not screen.camera.flat
+            screen.reframe()
+        screen.director.circled = math.radians(shot.orbit) * seconds if shot.orbit else None
+        scale = min(size) / (UPRIGHT_SIDE if size[1] > 1.15 * size[0] else WIDE_SIDE)
+        # ImGui sizes its windows from the frames before. Those are long, so that nothing is caught fading.
+        for elapsed in [1 / shot.rate] if self._begun else [10.0] * 4:
+            screen.lay_out(self.gui.begin(size, scale, elapsed), lag)
+            if screen.layout.opened:
+                self._draw_panel()
+            lists = self.gui.end()
+        self._begun = True
+        return lists
+
+    def _switch(self, lag: float) -> None:
+        """The options have the last word, over the shots and over what was played."""
+        screen, shot = self.screen, self.shot
+        if shot.as_played and (played := screen.loop.show) and played is not self._played:
+            self._played, screen.selected = played, played.selected
+            screen.show = (screen.show & FURNITURE) | (set(played.overlays) - FURNITURE)
+        screen.cue(lag)
+        screen.show = shot.overlays(screen.show)
+        screen.selected = normalise(shot.body) if shot.body else screen.selected
+
+    def _draw_panel(self) -> None:
+        screen, ghosts = self.screen, "ghosts" in self.screen.show
+        with screen.side_panel():
+            imgui.begin_group()
+            screen.annotations.draw_diagram()
+            imgui.end_group()
+            if screen.layout.plots_below(screen.display):
+                imgui.same_line()
+                draw_plots_in_columns(screen.loop, screen.runners, ghosts)
+            else:
+                draw_plots(screen.loop, screen.runners, imgui.get_content_region_avail().y, ghosts)
