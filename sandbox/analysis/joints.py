@@ -17,6 +17,6 @@ def joint_matrix(model: Model, entries: Floats) -> Any:
     from scipy.sparse import csr_array
 
     slots = model.sparsity.entry_slot.astype(int)
-    values = entries * (model.bodies.mobility[slots] > 0)
+    values = entries * (model.bodies.inverse_mass[slots] > 0)
     places = np.repeat(entry_rows(model), 3), (3 * slots[:, None] + np.arange(3)).ravel()
-    return csr_array((values.ravel(), places), (len(model.rows), model.bodies.mobility.size))
+    return csr_array((values.ravel(), places), (len(model.rows), model.bodies.inverse_mass.size))

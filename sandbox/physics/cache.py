@@ -2,6 +2,7 @@
 
 import atexit
 import hashlib
+import os
 import shutil
 import sys
 import tempfile
@@ -12,10 +13,14 @@ from llvmlite import binding
 from platformdirs import user_cache_path
 
 
+# Kernels then test every index, and an error in one is raised. They compile and run more slowly.
+CHECKED = bool(os.environ.get("SANDBOX_CHECKED"))
+
+
 def _cache_folder() -> Path:
     """Named after every kernel source, as Numba's own check misses edits to a function in another file."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    versions = f"{numba.__version__} {sys.version} {binding.get_process_triple()}".encode()
+    versions = f"{numba.__version__} {sys.version} {binding.get_process_triple()} {CHECKED}".encode()
     name = f"kernels-{hashlib.sha256(sources + versions).hexdigest()[:16]}"
     folder = Path(numba.config.CACHE_DIR or user_cache_path("physics-sandbox")) / name
     try:

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
 from numba.core import event
 
-from sandbox.physics.cache import CACHE_FOLDER
-from sandbox.physics.fragments import make_callable
+from sandbox.physics.bundle import numba_type
+from sandbox.physics.internals.calls import entry_address
+from sandbox.physics.cache import CACHE_FOLDER, CHECKED
+from sandbox.physics.internals.linking import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate, so they do without reference counting; division by zero gives inf, as in NumPy.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": CHECKED}
 
 
 _VERSIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
@@ -38,6 +41,17 @@ def entry(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def argument_types(function: Callable[..., Any]) -> tuple[Any, ...]:
+    hints = get_type_hints(function, include_extras=True)
+    return tuple(numba_type(hint) for name, hint in hints.items() if name != "return")
+
+
+@cache
+def address_of(compiled: Any) -> int:
+    """Of an entry, for `call_entry`. A kernel that calls it so compiles it only for the scenes that need it."""
+    return entry_address(compiled, argument_types(compiled.py_func))
 
 
 def implements(generic: Callable[..., Any], first_argument: Any) -> Callable[[Function], Function]:

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
-from sandbox.physics.contacts.store import TOUCH_WIDTH
+from sandbox.physics.touches import TOUCH_WIDTH
 
 
 class Frames(Bundle):
     states: Matrix  # a row of State.values for each time
     measured: Matrix  # the accelerations of an engine that has its own; otherwise no columns
-    touches: Matrix  # see contacts/store.py
+    touches: Matrix  # see touches.py
     touch_start: Ints  # frame n has touches touch_start[n] to touch_start[n + 1]
 
     def __getitem__(self, rows: Any) -> Self:

@@ -3,124 +3,60 @@
 Body 0 is the ground. A body that can turn also has a *rotor*. Velocities and forces are stored by *slot*:
 a row for each body, then a row for each rotor, holding its spin or torque in world axes.
 Last comes a row for each controller, whose states change as velocities do, so that every method integrates them.
+
+The Model knows no element. Their physics is in Batches: compiled formulas, each with its table of copies.
 """
 
-import numpy as np
+from enum import IntEnum
 
-from sandbox.physics.bundle import Bundle, Flags, Floats, Indices, Ints, Quaternions, Triples, Vectors
-from sandbox.physics.program import Program
+from sandbox.physics.bundle import Bundle, Floats, Indices, Ints, Matrix, Triples, Vectors, WholeMatrix
+from sandbox.physics.collision.shapes import Shapes
 
 GROUND = 0
-ROD, HINGE, RAIL, WELD = range(4)
-DISTANCE, OFFSET, SQUARE = range(3)
-GHOSTLY, POINT, SEGMENT, HULL, PLANE = range(5)
-
-# A 3D box has its corners in this order, and faces towards −x, +x, −y, +y, −z, +z.
-BOX_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
-BOX_FACES = np.array([[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]])
-BOX_EDGES = np.array([[corner, corner | bit] for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
+# Derived values, which formulas read beside the state. After the accelerations, by slot, come the multipliers of the
+# rows and of the stops, and then a program's own sums.
+VARIABLE, KINETIC, POTENTIAL, HAND_FORCE, ACCELERATIONS = 0, 1, 2, 3, 6
 
 
 class Bodies(Bundle):
     mass: Floats  # kg; 0 for the ground, poles and walls
-    drag: Floats  # N s/m
     rotor: Ints  # -1 for a body that cannot turn
-    mobility: Vectors  # by slot: 1/mass, or 1/inertia about the body's own axes; 0 where held
-    weight: Vectors  # by slot, N
+    inverse_mass: Vectors  # by slot: 1/mass, or 1/inertia about the body's own axes; 0 where held
     inertia: Vectors  # by rotor: principal moments, kg m²
+    attributes: Matrix  # what formulas may read: a row for each attribute, and a column for each body
 
 
-class Ends(Bundle):
-    body: Indices
-    arm: Vectors  # m, from the centre of mass, in the body's axes
+class Batches(Bundle):
+    routine: Ints  # the address of its machine code
+    count: Ints  # of copies
+    index_start: Ints
+    parameter_start: Ints
+    target: Ints  # for a sum, the derived value that it adds to
+    indices: Indices
+    parameters: Floats
 
 
-class Links(Bundle):
-    """Springs and dampers."""
+class Program(Bundle):
+    """Works out quantities: first the sums that they read, and then the results."""
 
-    first: Ends
-    second: Ends
-    stiffness: Floats  # N/m
-    rest_length: Floats  # m
-    damping: Floats  # N s/m
-    direction: Vectors  # zero for a link that acts along the line between its ends
-    law: Ints  # index of its tension expression, or -1
-    plain: Flags  # linear, and from centre to centre
-
-
-class Laws(Bundle):
-    """Tension expressions. Registers 0 and 1 are the stretch and its rate."""
-
-    program: Program
-    start: Ints  # law n is lines start[n] to start[n + 1]
-
-
-class Torsions(Bundle):
-    """Hinges that have a spring, a damper, limits or a motor."""
-
-    first: Indices
-    second: Indices
-    rest_angle: Floats  # 2D: second angle − first angle at the start
-    rest_turn: Quaternions  # 3D: the same, as first⁻¹·second
-    stiffness: Floats  # N m/rad
-    damping: Floats  # N m s/rad
-    axis: Vectors  # in the first body's axes
-    lowest: Floats  # rad from the start; infinite where there is no limit
-    highest: Floats
-    speed: Floats  # rad/s
-    max_torque: Floats  # N m; 0 where there is no motor
-
-
-class Shapes(Bundle):
-    """By body. A shape is a core (a point, a segment, a convex hull or a half-space) thickened by a radius."""
-
-    kind: Ints  # GHOSTLY for a body that can touch nothing
-    radius: Floats
-    bound: Floats  # of a sphere about its centre
-    lever: Floats  # how far from the centre turning can move it; 0 for a ball
-    thickness: Floats  # its least half size
-    friction: Floats
-    restitution: Floats
-    vertex_start: Ints
-    vertices: Vectors  # in the body's axes; a polygon's face n runs from vertex n to the next
-    face_start: Ints
-    normals: Vectors
-    face_offset: Floats  # from the centre
-    walls: Ints  # bodies
-    joined: Ints  # sorted keys, low·bodies + high, of the pairs that share a joint
-    finest_cell: float  # m
-
-
-class Drives(Bundle):
-    """Forces and torques. Drive n is outputs 3n to 3n + 2 of the program; the rates of the controllers follow."""
-
-    on: Ends
-    is_torque: Flags
-    program: Program
-    controllers: int
-
-
-class Joints(Bundle):
-    """Joints as the scene states them, for an engine that has its own."""
-
-    kind: Ints
-    start: Ints  # joint n has ends start[n] to start[n + 1]
-    ends: Ends
-    direction: Vectors  # a rail's line or a hinge's axis, in world axes at the start
+    sums: Batches
+    results: Batches
+    copied: WholeMatrix  # (value of the state, result), for the results that need no arithmetic
+    contacts: WholeMatrix  # (body, other body, ContactPart, derived value)
+    width: int  # how many results
+    derived_size: int
+    reads_energy: bool
+    reads_reactions: bool  # accelerations, multipliers or contact, which feedback may not read
 
 
 class Rows(Bundle):
-    """Joints as scalar equations g = 0, each in metres: see joints/rows.py."""
+    """Held measures, each an equation g = 0 or only ġ = 0, with ġ = J·motion + offset and g̈ = J·acceleration + bias."""
 
-    kind: Ints
-    joint: Ints
-    ends: Triples  # into Joints.ends
-    weights: Vectors  # of the three ends; 0 where one is unused
-    frame: Indices  # the body that carries `along`
-    along: Vectors
-    across: Vectors
-    length: Floats
-    plain: Flags  # a distance between bodies that cannot turn
+    entity: Ints
+    driven: Ints  # the rows that have an offset, and so do work
+    geometry: Batches  # write g, J and the offset
+    bias: Batches
+    holonomic: bool  # every row holds positions, and none moves with time
 
 
 class Sparsity(Bundle):
@@ -133,24 +69,62 @@ class Sparsity(Bundle):
     products: Triples  # (place among the factors, entry, entry) for each term of the matrix
 
 
+class StopKind(IntEnum):
+    LIMIT = 0  # a gap that may not close: a rope, a hinge's limit
+    DRY = 1  # a rate held by a bounded force: a brake, a real motor
+    SWITCH = 2  # a jump in a typed expression. If it depends on velocities it can stick, as −sign(v) does.
+
+
+# What is worked out for each stop. A switch's gap is its distance from jumping, and its rate is what it tests.
+# The SETTING is a limit's restitution, a dry stop's bound, or the mode that a switch's expression now asks for.
+GAP, RATE, BIAS, SETTING, STOP_WIDTH = range(5)
+
+
+class Stops(Bundle):
+    """Laws that hold only at times. The switches come last, in the order of the state's modes."""
+
+    kind: Ints
+    entity: Ints
+    account: Ints  # where its work is booked
+    entry_start: Indices
+    entry_slot: Indices
+    batches: Batches  # write the table above, the Jacobian, and the force that a unit multiplier applies
+
+
+class PairLaws(Bundle):
+    """Potentials between more pairs than are worth listing, or within a cutoff."""
+
+    forces: Batches
+    energies: Batches
+    cutoff: Floats  # m
+    membership: WholeMatrix  # by law and body: 1 if it is in the first set, plus 2 if it is in the second
+    routine: int  # the address of `pair_laws.apply_pair_laws`
+
+
 class Model(Bundle):
     bodies: Bodies
-    links: Links
-    laws: Laws
-    torsions: Torsions
-    drives: Drives
-    joints: Joints
+    forces: Batches  # add to the stored, the resisting and the driving forces
+    forces_in_pymunk: int  # how many of those batches, from the first, pymunk has itself
+    pair_laws: PairLaws
+    feedback: Program  # the sums that the forces read
+    kinetic: Batches
+    potential: Batches
+    quadratures: Batches  # three for each energy that has no formula: its two limits, and its integrand
     rows: Rows
     sparsity: Sparsity
+    stops: Stops
+    events: Program  # a result for each, which is positive where its condition holds
     shapes: Shapes
-    ropes: Ints  # links
+    orders: int
+    switches: int
+    controllers: int
     gravity: Vectors  # one row, m/s²
-    gravitation: float  # G
     planar: bool
-    conservative: bool  # no dampers, drag or drives
-    one_sided: bool  # something can touch, or there is a rope, a limit or a motor
-    ballistic: bool  # steady forces alone act, on bodies that do not tumble
-    twisted: bool  # a link, joint or drive can turn some body, or there is a controller
-    smooth: bool  # no expression with a jump
+    conservative: bool  # no force depends on velocity or time, or does work that must be booked
+    one_sided: bool  # something can touch, or there is a stop or an event
+    ballistic: bool  # steady forces alone act
+    twisted: bool  # some force or joint can turn a body, or there is a controller
+    typed: bool  # some law is a user's expression, which may hide a brief pulse or a narrow hill
+    smooth: bool  # no law has a kink or a jump
     size: float  # m
     duration: float  # s

@@ -2,11 +2,10 @@
 
 from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import entry
-from sandbox.physics.forces.total import apply_forces
-from sandbox.physics.joints.linear import linearise
-from sandbox.physics.joints.projection import project_motion
-from sandbox.physics.joints.rows import evaluate_rows
-from sandbox.physics.measure import all_kinetic, all_potential
+from sandbox.physics.forces import apply_forces
+from sandbox.physics.joints.linear import evaluate_rows, linearise
+from sandbox.physics.joints.projection import project_motion, project_velocity
+from sandbox.physics.energy import kinetic_energy, potential_energy
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
 from sandbox.physics.state import State
@@ -14,16 +13,19 @@ from sandbox.physics.workspace import Workspace
 
 
 @entry
-def obey_joints(model: Model, state: State, work: Workspace) -> None:
-    """Removes any velocity that would break a joint."""
+def obey_joints(model: Model, state: State, work: Workspace, driven: bool) -> None:
+    """Removes any velocity that would break a joint. Motors are `driven`, or else taken to stand still."""
     linearise(model, state, work, work.current)
-    project_motion(model, work, work.current, state.motion)
+    if driven:
+        project_velocity(model, work, work.current, state.motion)
+    else:
+        project_motion(model, work, work.current, state.motion)
 
 
 @entry
-def energies(model: Model, state: State) -> tuple[float, float]:
+def energies(model: Model, state: State, work: Workspace) -> tuple[float, float]:
     """Kinetic and potential."""
-    return all_kinetic(model, state), all_potential(model, state)
+    return kinetic_energy(model, state, work), potential_energy(model, state, work)
 
 
 @entry
@@ -36,4 +38,4 @@ def nudge(model: Model, state: State, shift: Vectors) -> None:
 def survey(model: Model, state: State, work: Workspace) -> None:
     """Fills work.force with the applied forces, and work.gap and work.current.jacobian with the joints."""
     apply_forces(model, state, work)
-    evaluate_rows(model, state, work.gap, work.current.jacobian)
+    evaluate_rows(model, state, work, work.current)

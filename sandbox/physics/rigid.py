@@ -3,9 +3,10 @@
 import math
 from typing import Any
 
-from sandbox.physics.bundle import Vectors, flat
+from sandbox.physics.bundle import Vectors
+from sandbox.physics.internals.bundles import flat
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.model import Ends, Model
+from sandbox.physics.model import Model
 from sandbox.physics.state import ANGLE, State
 from sandbox.physics.vectors import (
     UNTURNED,
@@ -61,11 +62,6 @@ def locate(model: Model, state: State, body: Any, own_arm: Vector) -> tuple[Vect
 
 
 @inline
-def locate_end(model: Model, state: State, ends: Ends, end: Any) -> tuple[Vector, Vector, Vector]:
-    return locate(model, state, ends.body[end], get(ends.arm, end))
-
-
-@inline
 def apply_torque(model: Model, forces: Vectors, body: Any, torque: Vector) -> None:
     if model.bodies.rotor[body] >= 0:
         accumulate(forces, len(model.bodies.mass) + model.bodies.rotor[body], torque)
@@ -86,17 +82,17 @@ def _about_own_axes(state: State, rotor: int, factors: Vector, vector: Vector) -
 @inline
 def respond(model: Model, state: State, slot: Any, force: Vector) -> Vector:
     """M⁻¹·force, for one slot."""
-    mobility = get(model.bodies.mobility, slot)
+    inverse_mass = get(model.bodies.inverse_mass, slot)
     if model.planar or slot < len(state.position):
-        return multiply(mobility, force)
-    return _about_own_axes(state, slot - len(state.position), mobility, force)
+        return multiply(inverse_mass, force)
+    return _about_own_axes(state, slot - len(state.position), inverse_mass, force)
 
 
 @inline
 def respond_all(model: Model, state: State, forces: Vectors, accelerations: Vectors) -> None:
-    mobility, force, acceleration = flat(model.bodies.mobility), flat(forces), flat(accelerations)
+    inverse_mass, force, acceleration = flat(model.bodies.inverse_mass), flat(forces), flat(accelerations)
     for index in range(len(force)):
-        acceleration[index] = mobility[index] * force[index]
+        acceleration[index] = inverse_mass[index] * force[index]
     if not model.planar:
         for slot in range(len(state.position), len(state.position) + len(state.turn)):
             put(accelerations, slot, respond(model, state, slot, get(forces, slot)))
@@ -108,28 +104,22 @@ def angular_momentum(model: Model, state: State, rotor: int) -> Vector:
     return _about_own_axes(state, rotor, get(model.bodies.inertia, rotor), spin)
 
 
-@kernel
-def kinetic_energy(model: Model, state: State, body: int) -> float:
-    velocity, rotor = get(state.motion, body), model.bodies.rotor[body]
-    twice = model.bodies.mass[body] * dot(velocity, velocity)
-    if rotor >= 0 and model.planar:
-        twice += model.bodies.inertia[rotor, 2] * spin_of(model, state, body)[2] ** 2
-    elif rotor >= 0:
-        twice += dot(spin_of(model, state, body), angular_momentum(model, state, rotor))
-    return twice / 2
+@inline
+def mend_turn(model: Model, state: State, rotor: int) -> None:
+    """Makes a quaternion a rotation again, after arithmetic on the state."""
+    if model.planar:
+        half = state.turn[rotor, ANGLE] / 2
+        _put_turn(state, rotor, (math.cos(half), 0.0, 0.0, math.sin(half)) if half != 0 else UNTURNED)
+    else:
+        w, x, y, z = get_turn(state, rotor)
+        size = math.sqrt(w * w + x * x + y * y + z * z)
+        _put_turn(state, rotor, (w / size, x / size, y / size, z / size))
 
 
 @kernel
 def mend_turns(model: Model, state: State) -> None:
-    """Makes each quaternion a rotation again, after arithmetic on the state."""
     for rotor in range(len(state.turn)):
-        if model.planar:
-            half = state.turn[rotor, ANGLE] / 2
-            _put_turn(state, rotor, (math.cos(half), 0.0, 0.0, math.sin(half)) if half != 0 else UNTURNED)
-        else:
-            w, x, y, z = get_turn(state, rotor)
-            size = math.sqrt(w * w + x * x + y * y + z * z)
-            _put_turn(state, rotor, (w / size, x / size, y / size, z / size))
+        mend_turn(model, state, rotor)
 
 
 @kernel
@@ -164,14 +154,14 @@ def _tumble(model: Model, state: State, duration: float) -> None:
     """
     for rotor in range(len(state.turn)):
         slot = len(state.position) + rotor
-        mobility, momentum = get(model.bodies.mobility, slot), angular_momentum(model, state, rotor)
-        x, y, z = mobility
+        inverse_mass, momentum = get(model.bodies.inverse_mass, slot), angular_momentum(model, state, rotor)
+        x, y, z = inverse_mass
         median = max(min(x, y), min(max(x, y), z))
         turn = compose(turn_by(scale(momentum, median * duration)), get_turn(state, rotor))
         for part in range(6):
             axis = part if part < 3 else 5 - part
-            if mobility[axis] != median:
-                angle = rotate(invert(turn), momentum)[axis] * (mobility[axis] - median) * duration / 2
+            if inverse_mass[axis] != median:
+                angle = rotate(invert(turn), momentum)[axis] * (inverse_mass[axis] - median) * duration / 2
                 turn = compose(turn, turn_by((angle * (axis == 0), angle * (axis == 1), angle * (axis == 2))))
         _put_turn(state, rotor, turn)
         put(state.motion, slot, respond(model, state, slot, momentum))

@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.physics.bundle import Bundle, Floats, Layout, Vectors
+from sandbox.physics.bundle import Bundle, Floats, Vectors
+from sandbox.physics.internals.bundles import Layout
 from sandbox.physics.model import Bodies, Model
 
 Turns = Annotated[NDArray[np.float64], Layout("float64", (5,))]
@@ -18,6 +19,8 @@ STARTING_ENERGY, STRIDE, HELD, HAND_STIFFNESS, HAND_DAMPING, IMPACTS, TIME, INPU
 # cos(FREQUENCY·t) to the drive's value or the controller's target. MUTE switches a drive's own value off.
 Orders = Turns
 MUTE, FREQUENCY = 3, 4
+READINESS, FIRINGS, FIRED_AT = range(3)  # of an event
+WAITING, ARMED, DUE, SPENT = range(4)  # its readiness. It is WAITING until its condition has been false.
 GRIP, TARGET = range(2)  # rows of `hand`: the held point in the body's axes, and where it is pulled to
 
 
@@ -30,6 +33,8 @@ class State(Bundle):
     turn: Turns  # by rotor
     hand: Vectors
     orders: Orders
+    modes: Floats  # by switch: the side of a jump that an expression is held on; NaN to follow the expression
+    events: Vectors
 
 
 class Offsets(NamedTuple):
@@ -40,21 +45,30 @@ class Offsets(NamedTuple):
     turn: int
     hand: int
     orders: int
+    modes: int
+    events: int
+    end: int
 
 
-def offsets(bodies: Bodies) -> Offsets:
-    return Offsets(*accumulate([LOST + 1, 3 * len(bodies), bodies.mobility.size, 5 * len(bodies.inertia), 6]))
+def offsets(bodies: Bodies, orders: int = 0, switches: int = 0, events: int = 0) -> Offsets:
+    sizes = 3 * len(bodies), bodies.inverse_mass.size, 5 * len(bodies.inertia), 6, 5 * orders, switches, 3 * events
+    return Offsets(*accumulate([LOST + 1, *sizes]))
+
+
+def offsets_of(model: Model) -> Offsets:
+    return offsets(model.bodies, model.orders, model.switches, model.events.width)
 
 
 def view_state(model: Model, values: Floats) -> State:
     """A State that shares `values`."""
-    starts = offsets(model.bodies)
-    return State(values, values[TIME : starts.hand], *(values[a:b] for a, b in pairwise((0, *starts, None))))
+    starts = offsets_of(model)
+    return State(values, values[TIME : starts.hand], *(values[a:b] for a, b in pairwise((0, *starts))))
 
 
 def blank_state(model: Model) -> State:
-    orders = len(model.drives.is_torque) + model.drives.controllers
-    return view_state(model, np.zeros(offsets(model.bodies).orders + 5 * orders))
+    state = view_state(model, np.zeros(offsets_of(model).end))
+    state.modes[:] = np.nan
+    return state
 
 
 def copy_state(model: Model, state: State) -> State:

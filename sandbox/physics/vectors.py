@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats, Ints, Vectors, flat
+from sandbox.physics.bundle import Floats, Ints, Vectors
+from sandbox.physics.internals.bundles import flat
 from sandbox.physics.compiler import inline
 
 Vector = tuple[float, float, float]

@@ -93,7 +93,7 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
     model, start = build.model, build.start
     count = len(model.bodies)
     masses = np.concatenate([model.bodies.mass, model.bodies.inertia.mean(axis=1), np.zeros(model.drives.controllers)])
-    weights = np.sqrt(masses)[:, None] * (model.bodies.mobility > 0)
+    weights = np.sqrt(masses)[:, None] * (model.bodies.inverse_mass > 0)
     unweights = np.divide(1, weights, out=np.zeros_like(weights), where=weights > 0)
     program, state = build.program(["ground.ax"]), copy_state(model, start)
     frames = bare_frames(state.values[None])

@@ -35,16 +35,16 @@ def _fastest_rate(model: Model) -> float:
     """A bound, in 1/s, on how fast linear springs and dampers can act on any body (Gershgorin's)."""
     bodies, links, torsions = model.bodies, model.links, model.torsions
     count = len(bodies)
-    sliding = bodies.mobility[:count, 0]
-    turning = np.where(bodies.rotor < 0, 0, bodies.mobility[count + bodies.rotor].max(axis=1))
+    sliding = bodies.inverse_mass[:count, 0]
+    turning = np.where(bodies.rotor < 0, 0, bodies.inverse_mass[count + bodies.rotor].max(axis=1))
     stiffness, damping = np.zeros(count), bodies.drag * sliding
     acting = [(torsions.stiffness, torsions.damping, body, turning[body]) for body in (torsions.first, torsions.second)]
     for ends in (links.first, links.second):
-        mobility = sliding[ends.body] + turning[ends.body] * (ends.arm**2).sum(axis=1)
-        acting.append((links.stiffness, links.damping, ends.body, mobility))
-    for springs, dampers, body, mobility in acting:
-        stiffness = stiffness + np.bincount(body, 2 * springs * mobility, count)
-        damping = damping + np.bincount(body, 2 * dampers * mobility, count)
+        inverse_mass = sliding[ends.body] + turning[ends.body] * (ends.arm**2).sum(axis=1)
+        acting.append((links.stiffness, links.damping, ends.body, inverse_mass))
+    for springs, dampers, body, inverse_mass in acting:
+        stiffness = stiffness + np.bincount(body, 2 * springs * inverse_mass, count)
+        damping = damping + np.bincount(body, 2 * dampers * inverse_mass, count)
     return float((np.sqrt(stiffness) + damping).max())
 
 

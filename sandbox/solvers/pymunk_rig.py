@@ -35,7 +35,7 @@ class Rig:
         self.host = np.full(len(model.bodies), -1)
         self.offset = np.zeros((len(model.bodies), 3))
         self._positions = [Vec2d(x, y) for x, y, _ in start.position.tolist()]
-        self._mass = model.bodies.mass * (model.bodies.mobility[: len(model.bodies), 0] > 0)
+        self._mass = model.bodies.mass * (model.bodies.inverse_mass[: len(model.bodies), 0] > 0)
 
         joints = model.joints
         spans = [range(*joints.start[joint : joint + 2]) for joint in range(len(joints))]
@@ -129,7 +129,7 @@ class Rig:
         if len({place for place, _ in masses}) < 2:
             # It would have no moment of inertia. Mass at a fixed end changes nothing; elsewhere it must be slight.
             usual = self.model.bodies.mass[table.body[ends.start : ends.stop]].max() or 1.0
-            fixed = [end for end in ends if not self.model.bodies.mobility[table.body[end]].any()]
+            fixed = [end for end in ends if not self.model.bodies.inverse_mass[table.body[end]].any()]
             masses += [(self._end(end, self.start)[0], usual * (1.0 if end in fixed else TOKEN_MASS)) for end in ends]
         mass = sum(share for _, share in masses)
         centre = sum((place * (share / mass) for place, share in masses), Vec2d.zero())

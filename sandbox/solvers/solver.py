@@ -65,7 +65,7 @@ class Solver(ABC):
 def _watchdog(model: Model, state: State, kinetic: float, potential: float) -> Watchdog:
     bodies = model.bodies
     stored = abs(potential + np.vdot(bodies.weight[: len(bodies)], state.position))
-    mass = bodies.mass[bodies.mobility[: len(bodies), 0] > 0].sum()
+    mass = bodies.mass[bodies.inverse_mass[: len(bodies), 0] > 0].sum()
     per_mass = math.hypot(*model.gravity[0]) * model.size + (model.size / model.duration) ** 2
     energy = kinetic + stored + mass * per_mass or 1.0
     inertia = 3 * (mass + bodies.inertia.sum()) or 1.0

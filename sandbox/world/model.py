@@ -115,7 +115,7 @@ def _bodies(world: World, turning: Flags) -> Bodies:
         mass=table.mass,
         drag=table.drag,
         rotor=np.where(turning, np.cumsum(turning) - 1, -1),
-        mobility=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning], controllers]),
+        inverse_mass=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning], controllers]),
         weight=np.vstack(
             [np.outer(table.mass * ~table.fixed, world.settings.gravity), np.zeros((turning.sum(), 3)), 0 * controllers]
         ),

@@ -12,10 +12,10 @@ import sandbox
 
 def exact(times, m1=1, m2=1, k1=100, k2=100, c1=0.5, c2=0.5, F=4, w=5):
     """Rows of (x1, x2). The drive is two more states, sin wt and cos wt."""
-    system, mobility = np.zeros((6, 6)), np.diag([1 / m1, 1 / m2])
+    system, inverse_mass = np.zeros((6, 6)), np.diag([1 / m1, 1 / m2])
     system[:2, 2:4] = np.eye(2)
-    system[2:4, :2] = -mobility @ [[k1 + k2, -k2], [-k2, k2]]
-    system[2:4, 2:4] = -mobility @ [[c1 + c2, -c2], [-c2, c2]]
+    system[2:4, :2] = -inverse_mass @ [[k1 + k2, -k2], [-k2, k2]]
+    system[2:4, 2:4] = -inverse_mass @ [[c1 + c2, -c2], [-c2, c2]]
     system[2, 4], system[4, 5], system[5, 4] = F / m1, w, -w
     return np.array([expm(system * time)[:2, 5] for time in times])
 

@@ -46,7 +46,7 @@ class Statics:
         self.build, self.model = build, build.model
         world, bodies = build.world, build.model.bodies
         turning = np.flatnonzero(bodies.rotor >= 0)
-        free = bodies.mobility > 0
+        free = bodies.inverse_mass > 0
         free[len(bodies) + bodies.rotor[turning]] &= twisted_bodies(world)[turning, None]  # the rest never turn
         gains = [controller.keys[gain] for controller in world.controllers.values() for gain in ("ki", "kd")]
         free[len(bodies) + len(turning) :, :2] = self.observe(build.program(gains), build.start).reshape(-1, 2) != 0

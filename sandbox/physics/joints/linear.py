@@ -6,7 +6,7 @@ without choosing rows to drop; callers iterate on the true residual, so the join
 
 from sandbox.physics.bundle import Floats, Vectors
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.joints.rows import evaluate_rows
+from sandbox.physics.batches import run_all
 from sandbox.physics.model import Model, Sparsity
 from sandbox.physics.rigid import respond
 from sandbox.physics.state import State
@@ -23,9 +23,15 @@ def is_delicate(linear: Linearisation) -> bool:
     return linear.weakest[0] < DELICATE
 
 
+@inline
+def evaluate_rows(model: Model, state: State, work: Workspace, linear: Linearisation) -> None:
+    """Fills work.gap, and the Jacobian and offsets."""
+    run_all(model.rows.geometry, model, state, work.derived, work.gap, linear.jacobian, linear.offset)
+
+
 @kernel
 def linearise(model: Model, state: State, work: Workspace, linear: Linearisation) -> None:
-    evaluate_rows(model, state, work.gap, linear.jacobian)
+    evaluate_rows(model, state, work, linear)
     factorise_here(model, state, work, linear)
 
 

@@ -7,6 +7,7 @@ from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.joints.linear import (
     SHIFT,
     add_rates,
+    evaluate_rows,
     factorise,
     factorise_here,
     is_delicate,
@@ -14,7 +15,6 @@ from sandbox.physics.joints.linear import (
     solve,
     subtract_response,
 )
-from sandbox.physics.joints.rows import evaluate_rows
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import coast, displace
 from sandbox.physics.state import State
@@ -28,7 +28,7 @@ ITERATIONS = 30
 
 @inline
 def has_joints(model: Model) -> bool:
-    return len(model.rows.kind) > 0
+    return len(model.rows.entity) > 0
 
 
 @kernel
@@ -48,7 +48,15 @@ def constrain(model: Model, work: Workspace, linear: Linearisation, motion: Vect
 
 @kernel
 def project_motion(model: Model, work: Workspace, linear: Linearisation, motion: Vectors) -> None:
+    """For a change of motion: removes what the joints forbid."""
     clear(work.bias)
+    constrain(model, work, linear, motion)
+
+
+@kernel
+def project_velocity(model: Model, work: Workspace, linear: Linearisation, motion: Vectors) -> None:
+    """For the motion itself, which must also keep up with motors and whatever else moves with time."""
+    assign(work.bias, linear.offset)
     constrain(model, work, linear, motion)
 
 
@@ -76,7 +84,7 @@ def close_joints(model: Model, state: State, work: Workspace, flight: float, clo
             coast(model, state, flight)
         elif iteration:
             displace(model, state, work.push, 1.0)
-        evaluate_rows(model, state, work.gap, work.current.jacobian)
+        evaluate_rows(model, state, work, work.current)
         gap = largest(work.gap)
         slow = gap > previous / 4
         if gap <= tolerance or (slow and gap < STALLED_BUT_CLOSED * reach):
@@ -99,13 +107,14 @@ def settle(model: Model, state: State, work: Workspace) -> bool:
     """Closes the joints, then removes any velocity that would open them. Leaves work.current at the result."""
     closed = close_joints(model, state, work, 0.0, CLOSED)
     factorise_here(model, state, work, work.current)
-    project_motion(model, work, work.current, state.motion)
+    project_velocity(model, work, work.current, state.motion)
     return closed
 
 
 @kernel
 def move_anchor(work: Workspace) -> None:
     assign(work.anchor.jacobian, work.current.jacobian)
+    assign(work.anchor.offset, work.current.offset)
     assign(work.anchor.response, work.current.response)
     assign(work.anchor.factors, work.current.factors)
     assign(work.anchor.weakest, work.current.weakest)

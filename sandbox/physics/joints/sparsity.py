@@ -7,26 +7,21 @@ from itertools import accumulate, chain
 import numpy as np
 
 from sandbox.errors import SceneError
-from sandbox.physics.model import Bodies, Ends, Rows, Sparsity
+from sandbox.physics.model import Sparsity
 
 MOST_WORK = 100_000_000  # about the operations in one factoring, beyond a chain's
 
 
-def arrange(rows: Rows, ends: Ends, bodies: Bodies) -> tuple[Rows, Sparsity]:
-    """The rows in elimination order, and their sparsity. A chain or tree has no fill, so it solves in linear time."""
-    rotors, movable = bodies.rotor.tolist(), (bodies.mobility.max(axis=1) > 0).tolist()
-    slots = [
-        [slot for body in row_bodies[: 3 if third else 2] for slot in _slots(body, rotors)]
-        for row_bodies, third in zip(ends.body[rows.ends].tolist(), rows.weights[:, 2].tolist(), strict=True)
-    ]
+def arrange(slots: list[list[int]], movable: list[bool]) -> tuple[list[int], Sparsity]:
+    """Given each row's slots: the elimination order, and its sparsity. A chain or tree solves in linear time."""
     order, columns = _minimum_degree(slots, movable)
     slots = [slots[row] for row in order]
     entry_slot = list(chain.from_iterable(slots))
     entry_row = [row for row, own in enumerate(slots) for _ in own]
 
     below = [(row, column) for row, own in enumerate(columns) for column in own]
-    place = {(row, row): row for row in range(len(rows))}
-    for index, (row, column) in enumerate(below, len(rows)):
+    place = {(row, row): row for row in range(len(slots))}
+    for index, (row, column) in enumerate(below, len(slots)):
         place[row, column], place[column, row] = index, index + len(below)
     products = [
         (place[entry_row[left], entry_row[right]], left, right)
@@ -34,7 +29,7 @@ def arrange(rows: Rows, ends: Ends, bodies: Bodies) -> tuple[Rows, Sparsity]:
         for left in entries
         for right in entries
     ]
-    return rows[np.array(order, dtype=int)], Sparsity(
+    return order, Sparsity(
         entry_start=np.array([0, *accumulate(map(len, slots))]),
         entry_slot=np.array(entry_slot),
         factor_start=np.array([0, *accumulate(map(len, columns))]),
@@ -49,10 +44,6 @@ def _spend(budget: int, work: int) -> int:
             "the joints are too entangled to solve exactly: hundreds meet at one body, or they form a vast mesh"
         )
     return budget - work
-
-
-def _slots(body: int, rotors: list[int]) -> list[int]:
-    return [body] if rotors[body] < 0 else [body, len(rotors) + rotors[body]]
 
 
 def _by_movable_slot(slots: list[list[int]], movable: list[bool]) -> list[list[int]]:

@@ -1,103 +1,127 @@
-"""Divides each step into as many eighth-order substeps as a tolerance needs."""
+"""Eighth-order steps, each as long as a tolerance allows, with dense output."""
 
 import math
 
 from sandbox.physics.bundle import Bundle
 from sandbox.physics.compiler import implements, kernel
-from sandbox.physics.forces.total import does_work
+from sandbox.physics.forces import apply_forces
 from sandbox.physics.joints.linear import is_delicate
 from sandbox.physics.joints.projection import project_motion
 from sandbox.physics.model import Model
-from sandbox.physics.rigid import coast, respond_all
-from sandbox.physics.state import STRIDE, TIME, State
-from sandbox.physics.steppers.runge_kutta import RungeKutta, accept, attempt, combine
-from sandbox.physics.steppers.step import OK, STALLED, step
-from sandbox.physics.vectors import add_scaled, get, largest, norm
-from sandbox.physics.workspace import Workspace
+from sandbox.physics.rigid import displace
+from sandbox.physics.state import HELD, STRIDE, TIME, State
+from sandbox.physics.steppers import dop853
+from sandbox.physics.steppers.dense import FIRST_POSITION, MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
+from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
+from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, take_stages
+from sandbox.physics.steppers.step import OK, STALLED
+from sandbox.physics.vectors import add_scaled, assign, clear, get, largest, norm
+from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
-MAX_SUBSTEPS = 2_000_000
-SHORTEST = 1e-15  # of the step
-TINY = 1e-5  # of the step
-PATIENCE = 100  # tiny substeps in one step before a jumping force is taken to chatter
-CHATTER_TOLERANCE = 1e-6
+SHORTEST = 1e-15  # of dt
 SINGULAR_TOLERANCE = 1e-8
+MOST_GROWTH, MOST_SHRINKING, SAFETY = 4.0, 0.2, 0.8  # from one step to the next
 
 
 class Adaptive(Bundle):
     pair: RungeKutta
     budget: float  # relative error allowed over the scene's duration
-    floor: float  # relative error allowed in any one substep
-    least_substeps: int
+    floor: float  # relative error allowed in any one step
 
 
-@implements(step, Adaptive)
-def _step(method: Adaptive, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:
-    if model.ballistic and not does_work(model, state):
-        _fly(model, state, work, duration)
-        state.ledger[TIME] = until
+@implements(propose, Adaptive)
+def _propose(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms: Proposal) -> int:
+    state, longest, dt = dense.start, terms.longest[0], terms.dt
+    if model.typed:
+        longest = min(longest, dt)
+    steady = model.ballistic and state.ledger[HELD] == 0 and (terms.at_rest[0] or not is_touching(work))
+    if steady and (model.planar or largest(state.motion[len(state.position) :]) == 0):
+        _fly(model, work, dense, terms, longest)
         return OK
-    left, crawls, longest = duration, 0, duration / method.least_substeps
-    stride = state.ledger[STRIDE] if state.ledger[STRIDE] > 0 else longest
-    for _ in range(MAX_SUBSTEPS):
-        substeps = math.ceil(left / min(stride, longest) - 1e-9)
-        substep, error = left / max(substeps, 1), math.inf
-        if attempt(method.pair, model, state, work, substep) == OK:
-            error = _error(method.pair, model, work, substep) / _tolerance(method, model, substep, crawls)
-        previous, stride = stride, substep * (min(4.0, max(0.2, 0.8 * error**-0.125)) if error < math.inf else 0.2)
-        if error <= 1:
-            left -= substep
-            accept(method.pair, model, state, work, until - left)
-            if substeps <= 1:  # a substep cut short by the end of the step says little about the next
-                state.ledger[TIME], state.ledger[STRIDE] = until, max(stride, previous * (stride > 2 * substep))
-                return OK
-        crawls += substep < TINY * duration
-        if stride < SHORTEST * duration:
-            break
+    stride = state.ledger[STRIDE] if state.ledger[STRIDE] > 0 else dt
+    while stride >= SHORTEST * dt:
+        duration, error = min(stride, longest), math.inf
+        work.contact[REGIME_CHANGES] = work.contact[UNSOLVED] = 0
+        if attempt(method.pair, model, state, work, duration) == OK and not work.contact[UNSOLVED]:
+            error = _error(method.pair, model, work, duration) / _tolerance(method, model, work, duration)
+        factor = min(MOST_GROWTH, max(MOST_SHRINKING, SAFETY * error**-0.125)) if error < math.inf else MOST_SHRINKING
+        if error <= 1 and _fit(method.pair, model, work, dense, duration):
+            # A step that was cut short says little about the next.
+            state.ledger[STRIDE] = dense.end.ledger[STRIDE] = max(duration * factor, stride if factor > 2 else 0.0)
+            return OK
+        stride = duration * (factor if error > 1 else MOST_SHRINKING)
     return STALLED
 
 
-@kernel
-def _fly(model: Model, state: State, work: Workspace, duration: float) -> None:
-    """Under steady forces one Verlet step is exact."""
-    respond_all(model, state, work.load, work.acceleration)
-    add_scaled(state.motion, work.acceleration, duration / 2)
-    coast(model, state, duration)
-    add_scaled(state.motion, work.acceleration, duration / 2)
+@implements(step_aside, Adaptive)
+def _step_aside(method: Adaptive, model: Model, state: State, work: Workspace, until: float) -> None:
+    """Never needed: the dense output is as exact as the steps."""
 
 
 @kernel
-def _tolerance(method: Adaptive, model: Model, substep: float, crawls: int) -> float:
-    tolerance = max(method.floor, method.budget * substep / model.duration)
-    # Beside a singular position rounding is amplified, and shorter substeps would only land nearer to it.
-    tolerance = max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5))
-    if crawls > PATIENCE and not model.smooth:
-        # A force such as −sign(v) can switch without end, which no substep resolves.
-        tolerance = max(tolerance, min(CHATTER_TOLERANCE, method.floor * 2.0 ** (crawls - PATIENCE)))
-    return tolerance
+def _fly(model: Model, work: Workspace, dense: Dense, terms: Proposal, duration: float) -> None:
+    """Under steady forces the path is a parabola."""
+    start, end, dense.duration[0] = dense.start, dense.end, duration
+    if not terms.at_rest[0]:  # or else contact has left the accelerations, with those of resting bodies at 0
+        apply_forces(model, start, work)
+    assign(end.values, start.values)
+    add_scaled(end.motion, work.acceleration, duration / 2)
+    displace(model, end, end.motion, duration)
+    add_scaled(end.motion, work.acceleration, duration / 2)
+    end.ledger[TIME] += duration
+    fit_line(dense, len(start.integrated) - (0 if can_turn(model, start, work) else 8 * len(start.turn)))
+    clear(dense.terms[1])
+    add_scaled(dense.terms[1, FIRST_POSITION : FIRST_POSITION + start.position.size], work.acceleration, -(duration**2) / 2)
+    dense.shape[TERMS] = 2
 
 
 @kernel
-def _error(pair: RungeKutta, model: Model, work: Workspace, substep: float) -> float:
+def _fit(pair: RungeKutta, model: Model, work: Workspace, dense: Dense, duration: float) -> bool:
+    length, dense.duration[0] = pair.length[0], duration
+    assign(dense.end.values, pair.trial.values)
+    if take_stages(pair, model, dense.start, work, duration, pair.stages, dop853.DENSE_STAGES) != OK:
+        return False
+    fit_cubic(dense, length, pair.slopes[0], pair.slopes[pair.stages])
+    for term in range(3, MOST_TERMS):
+        combine(pair, dop853.DENSE_TERMS + term - 3, dop853.DENSE_STAGES, duration, dense.terms[term, :length])
+    dense.shape[TERMS] = MOST_TERMS
+    return largest(dense.terms[MOST_TERMS - 1, :length]) < math.inf and not work.contact[UNSOLVED]
+
+
+@kernel
+def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float) -> float:
+    tolerance = max(method.floor, method.budget * duration / model.duration)
+    if is_touching(work):
+        tolerance = max(tolerance, work.contact_noise[0] * duration * _horizon(model, duration) / model.size)
+    # Beside a singular position rounding is amplified, and shorter steps would only land nearer to it.
+    return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5))
+
+
+@kernel
+def _horizon(model: Model, duration: float) -> float:
+    """How long an error of velocity has to grow: less than the run, where short steps show that the motion turns."""
+    return min(model.duration, 1e5 * duration)
+
+
+@kernel
+def _error(pair: RungeKutta, model: Model, work: Workspace, duration: float) -> float:
     """Dormand and Prince's blend of the fifth- and third-order estimates, relative to the scene's size."""
-    fifth = _estimate(pair, model, work, substep, pair.stages + 1)
-    third = _estimate(pair, model, work, substep, pair.stages + 2)
+    fifth = _estimate(pair, model, work, duration, dop853.FIFTH_ORDER_ERROR)
+    third = _estimate(pair, model, work, duration, dop853.THIRD_ORDER_ERROR)
     if not fifth + third < math.inf:
         return math.inf
     # The blend assumes a smooth solution, and is far too hopeful across a jump or a kink.
     hope = 1.0 if fifth == 0 else fifth / math.hypot(fifth, 0.1 * third)
-    return fifth * (hope if model.smooth else max(hope, 0.1))
+    return fifth * (hope if model.smooth and not work.contact[REGIME_CHANGES] else max(hope, 0.1))
 
 
 @kernel
-def _estimate(pair: RungeKutta, model: Model, work: Workspace, substep: float, row: int) -> float:
+def _estimate(pair: RungeKutta, model: Model, work: Workspace, duration: float, row: int) -> float:
     error, motion = pair.slope, pair.trial.motion
-    combine(pair, row, substep, error.integrated)
+    combine(pair, row, pair.stages, duration, error.integrated)
     if is_delicate(work.anchor):
         project_motion(model, work, work.current, error.motion)
-    worst = max(largest(error.position) / model.size, largest(error.turn))
-    # A velocity error counts by the distance that it grows to: within a crossing of the scene, or sooner
-    # where very short substeps show that the motion turns round quickly.
-    horizon = min(model.duration, 1e5 * substep)
+    worst, horizon = max(largest(error.position) / model.size, largest(error.turn)), _horizon(model, duration)
     for slot in range(len(motion)):
         extent = model.size if slot < len(error.position) else 1.0
         relative = norm(get(error.motion, slot)) / max(norm(get(motion, slot)), extent / horizon)

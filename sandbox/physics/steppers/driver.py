@@ -3,16 +3,15 @@
 import math
 from typing import Any
 
-from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix, flat
+from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
 from sandbox.physics.compiler import entry, inline, kernel
-from sandbox.physics.contacts.stepping import step_among
-from sandbox.physics.contacts.store import FRESH, STARTED, TOUCHES
-from sandbox.physics.forces.total import apply_forces
+from sandbox.physics.energy import energy_error
+from sandbox.physics.forces import apply_forces
+from sandbox.physics.internals.bundles import flat
 from sandbox.physics.joints.linear import linearise
-from sandbox.physics.measure import energy_error
 from sandbox.physics.model import Model
 from sandbox.physics.state import INPUT, State
-from sandbox.physics.steppers.step import BLEW_UP, OK
+from sandbox.physics.steppers.step import BLEW_UP, OK, PAUSED, step
 from sandbox.physics.vectors import assign
 from sandbox.physics.workspace import Workspace
 
@@ -25,79 +24,55 @@ class Watchdog(Bundle):
     calm_speed: float  # below this, in every slot, the energy cannot have blown up
 
 
-class Tape(Bundle):
-    """Where the driver writes: a state for each time, and the touches of each, one after another."""
-
-    states: Matrix
-    touches: Matrix
-    touch_end: Ints  # by time
-
-
 @entry
 def advance(
-    method: Any,
-    model: Model,
-    own: State,
-    spare: State,
-    contacts: Any,
-    spare_contacts: Any,
-    work: Workspace,
-    watchdog: Watchdog,
-    origin: float,
-    dt: float,
-    taken: Ints,
-    times: Floats,
-    tape: Tape,
-) -> tuple[int, int]:
-    """Records the state at each of the rising `times`, while the tape lasts. Returns (rows written, outcome).
+    method: Any, model: Model, own: State, spare: State, work: Workspace, watchdog: Watchdog, origin: float, dt: float,
+    taken: Ints, most_steps: int, times: Floats, states: Matrix,
+) -> tuple[int, int]:  # fmt: skip
+    """Records the state at each of the rising `times`. Returns (rows written, outcome).
 
-    taken[0] counts the steps since the time `origin`. A time between two steps gets a partial step on the spare
-    state and contacts.
+    taken[0] counts the steps since the time `origin`. A time between two steps gets a partial step on the spare state.
     """
-    primed, written = False, 0
+    primed, last = False, taken[0] + most_steps
     for row in range(len(times)):
-        if written + len(contacts.touches) > len(tape.touches):
-            return row, OK
         elapsed = times[row] - origin
         whole = math.floor(elapsed / dt + ON_STEP)
-        partial = elapsed / dt - whole > ON_STEP
-        state, touching = own, contacts
-        # Step 0 has no length: it finds the contact forces at the start.
-        for count in range(taken[0] + touching.tally[STARTED], whole + 1 + partial):
-            until, duration = origin + count * dt, dt if count else 0.0
+        partial, state = elapsed / dt - whole > ON_STEP, own
+        for count in range(taken[0] + 1, whole + 1 + partial):
+            until, duration = origin + count * dt, dt
             if count > whole:
-                state, touching, until, duration = spare, spare_contacts, times[row], elapsed - whole * dt
+                state, until, duration = spare, times[row], elapsed - whole * dt
                 assign(state.values, own.values)
-                touching.tally[TOUCHES], touching.tally[FRESH], touching.tally[STARTED] = (
-                    contacts.tally[TOUCHES],
-                    0,
-                    1,
-                )
-                assign(touching.touches[: touching.tally[TOUCHES]], contacts.touches)
+            elif count > last:
+                return row, PAUSED
             if not primed:
-                linearise(model, own, work, work.anchor)
-                apply_forces(model, own, work)
+                prime(model, own, work)
             primed = count <= whole
-            outcome = step_among(touching, method, model, state, work, until, duration, dt)
-            if outcome == OK and has_blown_up(model, state, watchdog):
+            outcome = step(method, model, state, work, until, duration)
+            if outcome == OK and has_blown_up(model, state, work, watchdog):
                 outcome = BLEW_UP
             if outcome != OK:
                 return row, outcome
             taken[0] = min(count, whole)
-        assign(tape.states[row], state.values)
-        assign(tape.touches[written : written + touching.tally[TOUCHES]], touching.touches)
-        written = tape.touch_end[row] = written + touching.tally[TOUCHES]
+        assign(states[row], state.values)
     return len(times), OK
 
 
+@kernel
+def prime(model: Model, state: State, work: Workspace) -> None:
+    """Leaves `work` as a step expects to find it."""
+    linearise(model, state, work, work.anchor)
+    apply_forces(model, state, work)
+
+
 @inline
-def has_blown_up(model: Model, state: State, watchdog: Watchdog) -> bool:
+def has_blown_up(model: Model, state: State, work: Workspace, watchdog: Watchdog) -> bool:
     motion, calm = flat(state.motion), True
     for index in range(len(motion)):
         calm &= abs(motion[index]) <= watchdog.calm_speed
-    return not calm and _makes_up_energy(model, state, watchdog)
+    return not calm and _makes_up_energy(model, state, work, watchdog)
 
 
 @kernel
-def _makes_up_energy(model: Model, state: State, watchdog: Watchdog) -> bool:
-    return not abs(energy_error(model, state)) < BLOW_UP * (watchdog.energy + abs(state.ledger[INPUT]))
+def _makes_up_energy(model: Model, state: State, work: Workspace, watchdog: Watchdog) -> bool:
+    return not abs(energy_error(model, state, work)) < BLOW_UP * (watchdog.energy + abs(state.ledger[INPUT]))

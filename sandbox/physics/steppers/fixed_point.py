@@ -32,7 +32,7 @@ class FixedPoint(Bundle):
 
 
 def fixed_point(model: Model) -> FixedPoint:
-    start, guess, residual, remainder, correction, probe = np.zeros((6, *model.bodies.mobility.shape))
+    start, guess, residual, remainder, correction, probe = np.zeros((6, *model.bodies.inverse_mass.shape))
     return FixedPoint(start, guess, residual, remainder, correction, probe, *np.zeros((2, DIRECTIONS, start.size)))
 
 

@@ -5,7 +5,7 @@ import math
 from sandbox.physics.bundle import Bundle, Vectors
 from sandbox.physics.compiler import implements
 from sandbox.physics.dynamics import accelerate
-from sandbox.physics.forces.total import book_work, does_work
+from sandbox.physics.forces import book_work, does_work
 from sandbox.physics.joints.projection import has_joints, move_anchor, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
@@ -28,7 +28,7 @@ def _step(method: ImplicitEuler, model: Model, state: State, work: Workspace, un
         return NOT_CONVERGED
     assign(state.values, method.trial.values)
     move_anchor(work)
-    if does_work(model, state):
+    if does_work(model, state, work):
         book_work(state, work, state.motion, duration)
     return OK
 

@@ -7,7 +7,7 @@ import numpy as np
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
 from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.dynamics import accelerate
-from sandbox.physics.forces.total import book_work, does_work
+from sandbox.physics.forces import book_work, does_work
 from sandbox.physics.joints.linear import is_delicate, linearise
 from sandbox.physics.joints.projection import has_joints, move_anchor, settle
 from sandbox.physics.model import Model
@@ -15,12 +15,12 @@ from sandbox.physics.rigid import get_turn, mend_turns
 from sandbox.physics.state import ANGLE, HELD, INPUT, LOST, TIME, State, blank_state
 from sandbox.physics.steppers.step import JOINTS_OPEN, OK, step
 from sandbox.physics.vectors import add_scaled, assign, clear, compose, get, largest
-from sandbox.physics.workspace import Linearisation, Workspace
+from sandbox.physics.workspace import Linearisation, Workspace, is_touching
 
 
 class RungeKutta(Bundle):
     stages: int
-    tableau: Matrix  # rows of `stages` weights: the matrix a, then b, then any error estimates
+    tableau: Matrix  # the matrix a, then b, then any further rows of weights
     slopes: Matrix  # a row for each stage
     slope: State
     trial: State
@@ -29,11 +29,9 @@ class RungeKutta(Bundle):
 
 
 def runge_kutta(model: Model, rows: Sequence[Sequence[float]], stages: int) -> RungeKutta:
-    tableau = np.array([[*row, *[0.0] * (stages - len(row))] for row in rows])
-    slope = blank_state(model)
-    return RungeKutta(
-        stages, tableau, np.zeros((stages, len(slope.integrated))), slope, blank_state(model), np.zeros(1), np.ones(1)
-    )
+    width, slope = max(map(len, rows)), blank_state(model)
+    tableau, slopes = np.array([[*row, *[0.0] * (width - len(row))] for row in rows]), np.zeros((width, len(slope.integrated)))
+    return RungeKutta(stages, tableau, slopes, slope, blank_state(model), np.zeros(1), np.ones(1))
 
 
 @implements(step, RungeKutta)
@@ -43,39 +41,49 @@ def _step(method: RungeKutta, model: Model, state: State, work: Workspace, until
     return outcome
 
 
-@kernel
+@inline
 def attempt(method: RungeKutta, model: Model, state: State, work: Workspace, duration: float) -> int:
     """One step from `state` into method.trial."""
-    trial, joined, turning = method.trial, has_joints(model), _can_turn(model, state, work)
     method.weakest[0] = work.anchor.weakest[1]
     # Rotors that are there only in case of a collision stay as they are, and cost nothing.
-    method.length[0] = len(state.integrated) - (0 if turning else state.turn.size + 3 * len(state.turn))
-    assign(trial.values, state.values)
-    for stage in range(method.stages + 1):
+    method.length[0] = len(state.integrated) - (0 if can_turn(model, state, work) else 8 * len(state.turn))
+    assign(method.trial.values, state.values)
+    return take_stages(method, model, state, work, duration, 0, method.stages + 1)
+
+
+@kernel
+def take_stages(
+    method: RungeKutta, model: Model, state: State, work: Workspace, duration: float, first: int, last: int
+) -> int:
+    """The last stage gets a state but no slope, if it is the solution."""
+    trial, joined, length = method.trial, has_joints(model), method.length[0]
+    turning = length == len(state.integrated)
+    for stage in range(first, last):
         # Summed apart from the state, so that the state is rounded only once.
-        combine(method, stage, duration, trial.integrated[: method.length[0]])
-        add_scaled(trial.integrated[: method.length[0]], state.integrated, 1.0)
+        combine(method, stage, stage, duration, trial.integrated[:length])
+        add_scaled(trial.integrated[:length], state.integrated, 1.0)
         if stage and turning:
             mend_turns(model, trial)
         if stage and joined:
             # Redundant joints agree with each other only where they are closed.
-            if stage < method.stages and not is_delicate(work.anchor):
+            if stage != method.stages and not is_delicate(work.anchor):
                 linearise(model, trial, work, work.current)
             elif not settle(model, trial, work):
                 return JOINTS_OPEN
             method.weakest[0] = min(method.weakest[0], work.current.weakest[1])
-        if stage < method.stages:
-            _find_slope(model, trial, work, work.current if stage else work.anchor, method.slope, turning)
-            assign(method.slopes[stage, : method.length[0]], method.slope.integrated)
+        if stage != method.stages or stage + 1 < last:
+            find_slope(model, trial, work, work.current if stage else work.anchor, method.slope, turning)
+            assign(method.slopes[stage, :length], method.slope.integrated)
     return OK
 
 
 @inline
-def _can_turn(model: Model, state: State, work: Workspace) -> bool:
-    bodies = len(state.position)
+def can_turn(model: Model, state: State, work: Workspace) -> bool:
     if not len(state.turn):
         return False
-    return model.twisted or state.ledger[HELD] != 0 or largest(state.motion[bodies:]) + largest(work.load[bodies:]) > 0
+    if model.twisted or state.ledger[HELD] != 0 or is_touching(work):
+        return True
+    return largest(state.motion[len(state.position) :]) > 0
 
 
 @inline
@@ -87,17 +95,17 @@ def accept(method: RungeKutta, model: Model, state: State, work: Workspace, time
 
 
 @kernel
-def combine(method: RungeKutta, row: int, duration: float, out: Floats) -> None:
+def combine(method: RungeKutta, row: int, terms: int, duration: float, out: Floats) -> None:
     """out = duration · Σ (the tableau's row)·slopes"""
     clear(out)
-    for stage in range(min(row, method.stages)):
+    for stage in range(terms):
         weight = method.tableau[row, stage]
         if weight != 0:
             add_scaled(out, method.slopes[stage, : method.length[0]], duration * weight)
 
 
-@inline
-def _find_slope(
+@kernel
+def find_slope(
     model: Model, state: State, work: Workspace, linear: Linearisation, slope: State, turning: bool
 ) -> None:
     accelerate(model, state, work, linear)
@@ -112,5 +120,5 @@ def _find_slope(
         for part in range(4):
             slope.turn[rotor, part] = rate[part]
     slope.ledger[TIME], slope.ledger[INPUT], slope.ledger[LOST] = 1.0, 0.0, 0.0
-    if does_work(model, state):
+    if does_work(model, state, work):
         book_work(slope, work, state.motion, 1.0)

@@ -22,12 +22,12 @@ def set_hand(model: Model, state: State, body: int, grip: Floats, target: Floats
     """Holds `body` (0 lets go). The spring is scaled to the mass felt at the grip, so all bodies follow alike."""
     bodies, mass = model.bodies, 0.0
     if body:
-        mobility = bodies.mobility[body, 0]
+        inverse_mass = bodies.inverse_mass[body, 0]
         if bodies.rotor[body] >= 0:
-            # Bounds the mobility in any direction, which keeps explicit methods stable.
-            mobility += (
-                np.sum(np.cross(np.eye(3), grip) ** 2, axis=1) @ bodies.mobility[len(bodies) + bodies.rotor[body]]
+            # Bounds the inverse_mass in any direction, which keeps explicit methods stable.
+            inverse_mass += (
+                np.sum(np.cross(np.eye(3), grip) ** 2, axis=1) @ bodies.inverse_mass[len(bodies) + bodies.rotor[body]]
             )
-        mass = 1 / mobility
+        mass = 1 / inverse_mass
     state.ledger[[HELD, HAND_STIFFNESS, HAND_DAMPING]] = body, mass * frequency**2, 2 * mass * frequency
     state.hand[:] = grip, target

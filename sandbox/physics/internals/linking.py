@@ -21,7 +21,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-from sandbox.physics.cache import CACHE_FOLDER
+from sandbox.physics.cache import CACHE_FOLDER, CHECKED
 
 
 class _Library(codegen.JITCodeLibrary):
@@ -53,6 +53,7 @@ def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], f
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt, flags.error_model, flags.forceinline = False, "numpy", force_inline
+    flags.boundscheck = CHECKED
     result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library=library)
     description = copy(result.fndesc)
     description.typemap = description.calltypes = description.global_dict = None
@@ -88,5 +89,7 @@ def make_callable(function: Callable[..., Any], choose: Callable[[Any], Any], fo
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         fragment = compiled(signature.args)
         context.add_linking_libs([fragment.library])
-        # Kernels raise nothing, so there is no status to pass on.
+        if CHECKED:
+            return context.call_internal(builder, fragment.description, signature, values)
+        # Unchecked kernels raise nothing, so there is no status to pass on.
         return context.call_internal_no_propagate(builder, fragment.description, signature, values)[1]

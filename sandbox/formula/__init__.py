@@ -1,0 +1,1 @@
+"""Formulas as graphs: traced from plain arithmetic, differentiated, and compiled by LLVM."""

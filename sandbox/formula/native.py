@@ -1,0 +1,199 @@
+"""Writes a graph as LLVM's IR, in one loop over its copies, and compiles that to machine code.
+
+Every routine has one signature, so that kernels can call any of them by address: see `physics/batches.py`.
+"""
+
+import struct
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from sandbox.errors import SceneError
+from sandbox.formula.graph import Node, ordered
+
+MOST_OPERATIONS = 40_000  # in one routine: about a second of compiling
+OPTIMISED_OPERATIONS = 2_000  # past this, LLVM's scheduling grows faster than the routine does
+MOST_MULTIPLIED = 32  # a whole power up to this is multiplied out
+_ARGUMENTS = (
+    "i64 %count, ptr %indices, ptr %parameters, i64 %stride, ptr %values, ptr %motion, ptr %turn, ptr %derived, "
+    "ptr %rotor, ptr %attributes, i64 %bodies, ptr %out0, ptr %out1, ptr %out2"
+)
+_ARITHMETIC = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
+_COMPARISONS = {"<": "olt", "<=": "ole", "==": "oeq", "!=": "une"}
+_CALLS = {
+    **{name: name for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log")},
+    **{"sqrt": "llvm.sqrt.f64", "norm": "llvm.sqrt.f64", "abs": "llvm.fabs.f64", "floor": "llvm.floor.f64"},
+    **{"^": "pow", "atan2": "atan2", "hypot": "hypot"},
+}
+_LOCK, _NUMBERS = threading.Lock(), count()
+
+
+@dataclass(frozen=True)
+class Write:
+    """out[base + offset] = value; or += with `adds`."""
+
+    out: int
+    base: Callable[["Writer"], str]
+    offset: int
+    value: Node
+    adds: bool = False
+
+
+def literal(value: float) -> str:
+    return f"0x{struct.unpack('Q', struct.pack('d', value))[0]:016X}"
+
+
+_ZERO, _ONE = literal(0), literal(1)
+
+
+class Writer:
+    """One routine. Each instruction is written once, so equal parts of the graph share their work."""
+
+    def __init__(self, leaf: Callable[["Writer", Node], str]) -> None:
+        self.indices: dict[Hashable, int] = {}  # the columns that it reads, by the caller's own names for them
+        self.parameters: dict[Hashable, int] = {}
+        self._leaf, self._lines, self._known = leaf, list[str](), dict[str, str]()
+        self._block, self._declared = "body", set[str]()
+
+    def put(self, instruction: str) -> str:
+        if instruction not in self._known:
+            self._known[instruction] = self._fresh(instruction)
+        return self._known[instruction]
+
+    def _fresh(self, instruction: str) -> str:
+        self._lines.append(f"%v{len(self._lines)} = {instruction}")
+        return f"%v{len(self._lines) - 1}"
+
+    def affine(self, index: str, factor: int | str, offset: int | str = 0) -> str:
+        return self.put(f"add i64 {self.put(f'mul i64 {index}, {factor}')}, {offset}")
+
+    def load(self, array: str, index: int | str, offset: int = 0, kind: str = "double") -> str:
+        return self.put(f"load {kind}, ptr {self._address(array, index, offset, kind)}")
+
+    def _address(self, array: str, index: int | str, offset: int, kind: str = "double") -> str:
+        start = self.put(f"getelementptr {kind}, ptr {array}, i64 {index}")
+        return self.put(f"getelementptr {kind}, ptr {start}, i64 {offset}") if offset else start
+
+    def index(self, name: Hashable) -> str:
+        column = self.indices.setdefault(name, len(self.indices))
+        return self.put(f"zext i32 {self.load('%own_indices', column, kind='i32')} to i64")
+
+    def parameter(self, name: Hashable) -> str:
+        return self.load("%own_parameters", self.parameters.setdefault(name, len(self.parameters)))
+
+    def values(self, results: Iterable[Node]) -> dict[Node, str]:
+        nodes, found = ordered(results), dict[Node, str]()
+        if len(nodes) > MOST_OPERATIONS:
+            raise SceneError(f"with its derivatives, a formula may have at most {MOST_OPERATIONS:,} operations")
+        for node in nodes:
+            if node.operands:
+                found[node] = self._operate(node, *(found[operand] for operand in node.operands))
+            else:
+                found[node] = literal(node.part) if node.operation == "number" else self._leaf(self, node)
+        return found
+
+    def _test(self, comparison: str, a: str, b: str) -> str:
+        return self.put(f"fcmp {comparison} double {a}, {b}")
+
+    def _select(self, test: str, chosen: str, otherwise: str) -> str:
+        return self.put(f"select i1 {test}, double {chosen}, double {otherwise}")
+
+    def _call(self, name: str, *operands: str) -> str:
+        self._declared.add(f"declare double @{name}({', '.join(['double'] * len(operands))})")
+        return f"call double @{name}({', '.join(f'double {operand}' for operand in operands)})"
+
+    def _operate(self, node: Node, a: str, b: str = _ZERO, c: str = _ZERO) -> str:
+        operation, exponent = node.operation, node.operands[-1]
+        if operation in _ARITHMETIC:
+            a, b = sorted((a, b)) if operation in "+*" else (a, b)
+            return self.put(f"{_ARITHMETIC[operation]} double {a}, {b}")
+        if operation in _COMPARISONS:
+            return self._select(self._test(_COMPARISONS[operation], a, b), _ONE, _ZERO)
+        if operation == "^" and exponent.operation == "number" and abs(exponent.part) <= MOST_MULTIPLIED:
+            if exponent.part.is_integer():
+                return self._power(a, int(exponent.part))
+        match operation:
+            case "negate":
+                return self.put(f"fneg double {a}")
+            case "if":
+                return self._select(self._test("une", a, _ZERO), b, c)
+            case "min" | "max":  # NaN wins, as in NumPy
+                first = self._test("olt" if operation == "min" else "ogt", a, b)
+                return self._select(self.put(f"or i1 {first}, {self._test('uno', a, a)}"), a, b)
+            case "sign":
+                below = self._select(self._test("olt", a, _ZERO), literal(-1), a)
+                return self._select(self._test("ogt", a, _ZERO), _ONE, below)
+            case "%":
+                rest = self.put(f"frem double {a}, {b}")
+                opposed = self._test("olt", self.put(f"fmul double {rest}, {b}"), _ZERO)
+                return self._select(opposed, self.put(f"fadd double {rest}, {b}"), rest)
+            case "reciprocal":
+                return self._select(self._test("oeq", a, _ZERO), _ZERO, self.put(f"fdiv double {_ONE}, {a}"))
+            case "gate":
+                return self._select(self._test("oeq", a, _ZERO), _ZERO, self.put(f"fmul double {a}, {b}"))
+            case "wave":
+                return self._wave(a)
+        return self.put(self._call(_CALLS[operation], *(a, b)[: len(node.operands)]))
+
+    def _power(self, base: str, exponent: int) -> str:
+        if exponent < 0:
+            return self._power(self.put(f"fdiv double {_ONE}, {base}"), -exponent)
+        if exponent < 2:
+            return base if exponent else _ONE
+        half = self._power(base, exponent // 2)
+        square = self.put(f"fmul double {half}, {half}")
+        return self.put(f"fmul double {square}, {base}") if exponent % 2 else square
+
+    def _wave(self, angle: str) -> str:
+        still, label, before = self._test("oeq", angle, _ZERO), f"wave{len(self._lines)}", self._block
+        self._lines += [f"br i1 {still}, label %after_{label}, label %{label}", f"{label}:"]
+        cosine, self._block = self._fresh(self._call("cos", angle)), f"after_{label}"
+        self._lines += [f"br label %after_{label}", f"after_{label}:"]
+        return self._fresh(f"phi double [{_ONE}, %{before}], [{cosine}, %{label}]")
+
+    def compiled(self, writes: list[Write], result: Node) -> int:
+        """The address of a routine that makes the writes for each copy, and returns the sum of the results."""
+        values = self.values([*(write.value for write in writes), result])
+        for write in writes:
+            place, value = self._address(f"%out{write.out}", write.base(self), write.offset), values[write.value]
+            if write.adds:
+                value = self._fresh(f"fadd double {self._fresh(f'load double, ptr {place}')}, {value}")
+            self._lines.append(f"store double {value}, ptr {place}")
+        name, added = f"formula{next(_NUMBERS)}", literal(-0.0) if result.equals(0) else values[result]
+        lines = [
+            *sorted(self._declared),
+            f"define double @{name}({_ARGUMENTS}) {'noinline optnone' if len(values) > OPTIMISED_OPERATIONS else ''} {{",
+            f"start:\n%step = mul i64 %stride, {len(self.parameters)}\nbr label %test",
+            f"test:\n%copy = phi i64 [0, %start], [%next, %{self._block}]",
+            f"%sum = phi double [{_ZERO}, %start], [%more, %{self._block}]",
+            f"%own_indices = phi ptr [%indices, %start], [%next_indices, %{self._block}]",
+            f"%own_parameters = phi ptr [%parameters, %start], [%next_parameters, %{self._block}]",
+            "%going = icmp slt i64 %copy, %count\nbr i1 %going, label %body, label %end\nbody:",
+            *self._lines,
+            f"%more = fadd double %sum, {added}\n%next = add i64 %copy, 1",
+            f"%next_indices = getelementptr i32, ptr %own_indices, i64 {len(self.indices)}",
+            "%next_parameters = getelementptr double, ptr %own_parameters, i64 %step",
+            "br label %test\nend:\nret double %sum\n}",
+        ]
+        with _LOCK:
+            engine, context = _engine()
+            engine.add_module(llvm.parse_assembly("\n".join(lines), context))
+            engine.finalize_object()
+            return int(engine.get_function_address(name))
+
+
+@cache
+def _engine() -> tuple[Any, Any]:
+    """For this processor. Nothing is reordered or fused, so every processor gives the same numbers."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
+        llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=2, jit=True
+    )
+    context = llvm.create_context()
+    return llvm.create_mcjit_compiler(llvm.parse_assembly("", context), machine), context

@@ -1,1 +1,0 @@
-"""Everything one-sided: contact and friction, ropes, hinge limits and motors."""

@@ -1,0 +1,59 @@
+"""Sums every applied force, keeping apart those whose work is input or lost."""
+
+from sandbox.physics.batches import run
+from sandbox.physics.bundle import Vectors
+from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.hand import hand_pull
+from sandbox.physics.internals.calls import call_entry
+from sandbox.physics.model import Model
+from sandbox.physics.programs import derive
+from sandbox.physics.rigid import apply_force, respond_all
+from sandbox.physics.state import HELD, INPUT, LOST, State
+from sandbox.physics.vectors import add_scaled, assign, clear, inner, largest
+from sandbox.physics.workspace import FED, WASTED, Workspace, is_touching
+
+SOUND = 1e100  # a law that gives no number for a state beyond this is not to blame
+
+
+@inline
+def does_work(model: Model, state: State, work: Workspace) -> bool:
+    """Whether any force may depend on velocity or time."""
+    return not model.conservative or state.ledger[HELD] != 0 or is_touching(work)
+
+
+@inline
+def apply_forces(model: Model, state: State, work: Workspace) -> None:
+    """Fills work.force, and work.acceleration with M⁻¹ times it."""
+    apply_some_forces(model, state, work, 0)
+
+
+@kernel
+def apply_some_forces(model: Model, state: State, work: Workspace, first_batch: int) -> None:
+    working, check = does_work(model, state, work), 0.0
+    assign(work.force, work.load)
+    if working:
+        clear(work.resisting)
+        clear(work.driving)
+        clear(work.power)
+    if model.feedback.derived_size:
+        derive(model.feedback, model, state, work, work.derived)
+    for batch in range(first_batch, len(model.forces.routine)):
+        check += run(model.forces, batch, model, state, work.derived, (work.force, work.resisting, work.driving))
+    if model.pair_laws.routine:
+        call_entry(model.pair_laws.routine, (model, state, work, 0))
+    if check != 0 and largest(state.integrated) < SOUND:
+        assign(work.faulty.values, state.values)
+    if state.ledger[HELD] != 0:
+        arm, pull = hand_pull(model, state)
+        apply_force(model, work.driving, int(state.ledger[HELD]), arm, pull)
+    if working:
+        add_scaled(work.force, work.driving, 1.0)
+        add_scaled(work.force, work.resisting, 1.0)
+    respond_all(model, state, work.force, work.acceleration)
+
+
+@kernel
+def book_work(state: State, work: Workspace, motion: Vectors, duration: float) -> None:
+    """Enters in the ledger what the last applied forces do on `motion` in `duration`."""
+    state.ledger[INPUT] += duration * (inner(work.driving, motion) + work.power[FED])
+    state.ledger[LOST] -= duration * (inner(work.resisting, motion) - work.power[WASTED])

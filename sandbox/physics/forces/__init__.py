@@ -1,1 +1,0 @@
-"""Force laws, each beside its energy."""

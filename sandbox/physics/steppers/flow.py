@@ -1,0 +1,181 @@
+"""The event-driven loop. Each step is proposed as dense output, and ends early where something changes.
+
+    prepare    impacts; then which contacts are closed, and which of them stick
+    propose    the method's own step, with those contacts as constraints
+    cut        the first moment at which a gap closes, a slip ends, an expression jumps or an event is due
+
+Rows are read off the dense output, so asking for them changes nothing. A heap takes a quicker step in place of all three.
+"""
+
+from enum import IntEnum
+from typing import Any
+
+from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
+from sandbox.physics.compiler import entry, inline, kernel
+from sandbox.physics.internals.calls import call_entry
+from sandbox.physics.joints.linear import linearise
+from sandbox.physics.joints.projection import has_joints, settle
+from sandbox.physics.model import Model
+from sandbox.physics.state import TIME, State
+from sandbox.physics.steppers.dense import TERMS, Dense, interpolate
+from sandbox.physics.steppers.driver import ON_STEP, Watchdog, has_blown_up
+from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
+from sandbox.physics.steppers.step import BLEW_UP, CROWDED, OK, PAUSED, STALLED
+from sandbox.physics.vectors import assign
+from sandbox.physics.workspace import CLOSED, UNSOLVED, Workspace
+
+# The clock: when the step in hand ends, and at what share of its dense output; and how long the next may be.
+END, SHARE, HORIZON = range(3)
+# The status: the step's Phase; how many more steps the heap takes, and how many it took last; whether it ever has;
+# how many steps in a row have been next to nothing; and how many touches were last reported.
+PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, STATUS_WIDTH = range(7)
+FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
+CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
+LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
+
+
+class Phase(IntEnum):
+    FRESH = 0  # dense.start is where to go on from
+    EXACT = 1  # `dense` holds a step
+    HEAP = 2
+
+
+class Task(IntEnum):
+    """What a stepper for contact is asked to do."""
+
+    PREPARE = 0
+    CUT = 1
+    STEP = 2  # of a heap
+    REPORT = 3  # the touches at a state within the step
+
+
+class Flow(Bundle):
+    dense: Dense
+    terms: Proposal
+    clock: Floats
+    status: Ints
+    touches: Matrix  # as last reported
+    steppers: Ints  # by Phase, twice: the address of the entry for contact, and of its store; 0 where there is none
+
+
+class Tape(Bundle):
+    """Where the driver writes: a state for each time, and the touches of each, one after another."""
+
+    states: Matrix
+    touches: Matrix
+    touch_end: Ints  # by time
+
+
+@inline
+def _ask(flow: Flow, phase: int, task: int, model: Model, state: State, work: Workspace) -> int:
+    return call_entry(flow.steppers[2 * phase], (flow.steppers[2 * phase + 1], task, model, state, work, flow))
+
+
+@entry
+def advance_flow(
+    method: Any, model: Model, now: State, work: Workspace, watchdog: Watchdog, flow: Flow, most_steps: int,
+    times: Floats, tape: Tape,
+) -> tuple[int, int]:  # fmt: skip
+    """Records the state at each of the rising `times`, and leaves the last in `now`. Returns (rows, outcome)."""
+    written, status, dt = 0, flow.status, flow.terms.dt
+    for row in range(len(times)):
+        if written + len(flow.touches) > len(tape.touches):
+            return row, PAUSED
+        # The forces of contact are known only within a step, so a fresh start takes one in any case.
+        while times[row] > flow.clock[END] + _leeway(flow) or (status[PHASE] == Phase.FRESH and model.one_sided):
+            if most_steps == 0:
+                return row, PAUSED
+            most_steps -= 1
+            outcome = _take_step(method, model, work, flow)
+            if outcome == OK and has_blown_up(model, flow.dense.end, work, watchdog):
+                outcome = BLEW_UP
+            if outcome != OK:
+                return row, outcome
+        if times[row] > now.ledger[TIME] + ON_STEP * dt * flow.terms.fixed and status[PHASE] != Phase.FRESH:
+            _sample(method, model, work, flow, times[row], now)
+        if model.one_sided:
+            _ask(flow, status[PHASE], Task.REPORT.value, model, now, work)
+            assign(tape.touches[written : written + status[TOUCHES]], flow.touches)
+            written += status[TOUCHES]
+        assign(tape.states[row], now.values)
+        tape.touch_end[row] = written
+    return len(times), OK
+
+
+@inline
+def _leeway(flow: Flow) -> float:
+    return ON_STEP * flow.terms.dt if flow.terms.fixed or flow.status[PHASE] == Phase.HEAP else 0.0
+
+
+@kernel
+def _sample(method: Any, model: Model, work: Workspace, flow: Flow, time: float, out: State) -> None:
+    dense = flow.dense
+    share = min(max((time - dense.start.ledger[TIME]) / dense.duration[0], 0.0), flow.clock[SHARE])
+    if time >= flow.clock[END] - _leeway(flow):
+        share = flow.clock[SHARE]
+    if flow.terms.fixed and flow.status[PHASE] == Phase.EXACT and share < 1 and dense.shape[TERMS] == 1:
+        assign(out.values, dense.start.values)
+        step_aside(method, model, out, work, time)
+    else:
+        _state_at(model, work, dense, share, out)
+    out.ledger[TIME] = time
+
+
+@kernel
+def _state_at(model: Model, work: Workspace, dense: Dense, share: float, out: State) -> None:
+    interpolate(model, dense, share, out)
+    if share < 1 and has_joints(model):
+        settle(model, out, work)
+
+
+@kernel
+def _take_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
+    """If it has to stop for Python, it leaves the Flow FRESH."""
+    dense, status, clock = flow.dense, flow.status, flow.clock
+    if status[PHASE] != Phase.FRESH:
+        _state_at(model, work, dense, clock[SHARE], flow.terms.slope)
+        assign(dense.start.values, flow.terms.slope.values)
+        dense.start.ledger[TIME], status[PHASE] = clock[END], Phase.FRESH.value
+    outcome, phase = CROWDED, Phase.EXACT.value
+    if not status[HEAP_STEPS]:
+        outcome = _take_exact_step(method, model, work, flow)
+        if outcome == CROWDED:
+            status[HEAP_STEPS] = status[HEAP_SPELL] = max(2 * status[HEAP_SPELL], FIRST_SPELL)
+    if outcome == CROWDED:
+        phase, work.contact[CLOSED], status[CRAWLS], clock[SHARE] = Phase.HEAP.value, 0, 0, 1.0
+        if not flow.steppers[2 * phase]:
+            return CROWDED
+        outcome = _ask(flow, phase, Task.STEP.value, model, dense.start, work)
+        status[HEAP_STEPS] -= outcome == OK
+        status[APPROXIMATE] = 1
+    if outcome == OK:
+        began = dense.start.ledger[TIME]
+        clock[END] = dense.end.ledger[TIME] if clock[SHARE] == 1 else began + clock[SHARE] * dense.duration[0]
+        status[PHASE] = phase
+    return outcome
+
+
+@kernel
+def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
+    dense, status, clock, terms = flow.dense, flow.status, flow.clock, flow.terms
+    terms.longest[0], clock[SHARE] = min(clock[HORIZON], max(LONGEST * model.duration, terms.dt)), 1.0
+    # The heap's step cannot fail, so it also takes over where contact has no exact answer.
+    stalled = CROWDED if len(model.shapes.body) or len(model.stops.kind) > model.switches else STALLED
+    if status[CRAWLS] > MOST_CRAWLS:
+        return stalled
+    outcome = _ask(flow, Phase.EXACT.value, Task.PREPARE.value, model, dense.start, work) if model.one_sided else OK
+    if outcome != OK:
+        return outcome
+    if has_joints(model):
+        linearise(model, dense.start, work, work.anchor)
+    outcome = propose(method, model, work, dense, terms)
+    if work.contact[UNSOLVED]:
+        return stalled
+    if outcome == OK and model.one_sided:
+        outcome = _ask(flow, Phase.EXACT.value, Task.CUT.value, model, dense.start, work)
+    if outcome == OK:
+        gone = clock[SHARE] * dense.duration[0]
+        status[CRAWLS] = status[CRAWLS] + 1 if gone < CRAWL * terms.dt else 0
+        # Where events come thick and fast, a long step would be searched in vain.
+        clock[HORIZON] = max(dense.duration[0] / 2, 4 * gone, CRAWL * terms.dt)
+    return outcome
