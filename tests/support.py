@@ -10,7 +10,7 @@ import numpy as np
 from sandbox.api import Scene
 from sandbox.scene.load import parse_scene, read_scene
 from sandbox.scene.source import Source
-from sandbox.session.build import Build, Setup
+from sandbox.world.build import Build, Setup
 
 G = 9.81
 WEIGHTLESS = {"gravity": [0, 0], "collisions": False}

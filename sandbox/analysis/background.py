@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sandbox.errors import SceneError
-from sandbox.session.build import Build, Setup
+from sandbox.world.build import Build, Setup
 
 IDLE_SECONDS = 600  # after which the worker ends by itself, even if the window was killed
 

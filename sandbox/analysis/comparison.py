@@ -10,15 +10,15 @@ from sandbox.errors import RunError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import offsets
-from sandbox.session.build import Build
-from sandbox.session.lineup import explain_failure, lineup, make_solver, split
 from sandbox.session.sampling import Progress, batch_rows, row_times
-from sandbox.session.stability import stability_notices
+from sandbox.solvers.failures import approximation_notice, explain_failure
+from sandbox.solvers.lineup import lineup, make_solver, split
+from sandbox.solvers.stability import stability_notices
+from sandbox.world.build import Build
 
 MOST_SAMPLES = 20_000
 TRACED_BODIES = 12
 BATCHES = 50
-FINER_RUN = "This scene has lasting contact, so the reference is only a much finer run, and not exact to rounding."
 
 
 @dataclass
@@ -76,7 +76,6 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
     def positions(frames: Frames) -> Floats:
         return frames.states[:, starts.position : starts.motion].reshape(len(frames), len(build.model.bodies), 3)
 
-    rested = False
     batch = min(batch_rows(build.start), math.ceil(len(times) / BATCHES))
     for start in range(0, len(times), batch):
         runs = [solver.advance(times[start : start + batch]) for solver in solvers]
@@ -84,7 +83,6 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
             raise RunError(
                 f"there is nothing to compare with: {explain_failure(build, 'reference', solvers[0].failure)}"
             )
-        rested = rested or len(runs[0].touches) > 0
         for entry, frames in zip(entries, runs, strict=True):
             places = positions(frames)
             error = np.linalg.norm(places - positions(runs[0])[: len(frames)], axis=2).max(axis=1)
@@ -94,7 +92,7 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
     for entry, solver in zip(entries, solvers, strict=True):
         entry.diverged_at = solver.failure.time if solver.failure else None
     failures = [explain_failure(build, solver.name, solver.failure) for solver in solvers if solver.failure]
-    return entries, [FINER_RUN] * rested + failures
+    return entries, [approximation_notice(solver.name) for solver in solvers if solver.is_approximate] + failures
 
 
 def cost(build: Build, entry: Entry) -> float:

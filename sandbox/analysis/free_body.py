@@ -9,10 +9,10 @@ from sandbox.physics import measure
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.contacts.store import FIRST, FIRST_ARM, LOAD, SECOND, SECOND_ARM, SHAPES, SOURCE
 from sandbox.physics.frames import Frames
-from sandbox.physics.model import ROD, Ends
 from sandbox.physics.state import GRIP, HELD, view_state
-from sandbox.session.build import Build
-from sandbox.world.pose import Pose, pose_of
+from sandbox.world.build import Build
+from sandbox.world.components import Pairing
+from sandbox.world.pose import Ends, Pose, pose_of
 from sandbox.world.quantities import Meaning, Measurement
 
 FIELD, LINK, JOINT, DRIVE, CONTACT, HAND, ACROSS, INERTIA = range(8)
@@ -150,7 +150,7 @@ class FreeBodies:
         world, joints = self.build.world, self.build.model.joints
         for load in list(diagram.loads):
             joint = world.row(world.joints, load.name) if load.kind == JOINT else None
-            if joint is not None and joints.kind[joint] == ROD and world.joints.end_count[joint] > 2:
+            if joint is not None and joints.kind[joint] == Pairing.STRUT and world.joints.end_count[joint] > 2:
                 first, last = pose.points(joints.ends[joints.start[joint] : joints.start[joint] + 2])
                 along = (last - first) * (load.force @ (last - first)) / np.sum((last - first) ** 2)
                 diagram.powers[load.name] = float(load.force @ diagram.velocity)

@@ -7,11 +7,12 @@ import numpy as np
 from sandbox.edit.draft import Draft
 from sandbox.edit.moving import coordinates
 from sandbox.edit.references import keep_numbers
-from sandbox.physics.model import GHOSTLY, PLANE, RAIL
+from sandbox.physics.model import GHOSTLY, PLANE
 from sandbox.scene.load import parse_scene
 from sandbox.scene.source import Source
-from sandbox.session.build import Build
 from sandbox.solvers.contact_settings import near_points
+from sandbox.world.build import Build
+from sandbox.world.components import Pairing
 
 TAUT = 1e-6  # of a rope's length
 MOST_RAILS = 50
@@ -60,7 +61,7 @@ def _rest_on_rails(draft: Draft, build: Build, notices: list[str]) -> str | None
     resting = {}
     for point in np.flatnonzero((fixed[points.first] != fixed[points.second]) & lifting):
         support, body = sorted((points.first[point], points.second[point]), key=lambda row: not fixed[row])
-        if body not in world.joint_points.body[np.repeat(world.joints.kind == RAIL, world.joints.end_count)]:
+        if body not in world.joint_points.body[np.repeat(world.joints.kind == Pairing.SLIDER, world.joints.end_count)]:
             resting[body, support] = point
     for (body, support), point in resting.items():
         name, floor = world.names_in(world.bodies[[body, support]])

@@ -18,12 +18,12 @@ from sandbox.scene.load import SceneFile
 from sandbox.scene.parameters import in_own_unit, resolve
 from sandbox.scene.parser import REDUCTIONS, normalise, parse
 from sandbox.scene.units import as_typed
-from sandbox.session.build import Build, Setup, seconds
 from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
-from sandbox.session.lineup import lineup
 from sandbox.session.replay import Replay
 from sandbox.session.sampling import Progress
+from sandbox.solvers.lineup import lineup
+from sandbox.world.build import Build, Setup, seconds
 
 MOST_RUNS = 1_000_000
 MOST_TASKS = 200

@@ -13,12 +13,12 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import watch_compilation
 from sandbox.physics.frames import Frames
 from sandbox.progress import compilation_bar, progress_bar
-from sandbox.session.build import Build
 from sandbox.session.columns import Columns
 from sandbox.session.edits import latest_build
 from sandbox.session.file import Recording
-from sandbox.session.lineup import lineup
 from sandbox.session.replay import Replay
+from sandbox.solvers.lineup import lineup
+from sandbox.world.build import Build
 from sandbox.world.quantities import default_columns
 
 if TYPE_CHECKING:  # these are slow to import

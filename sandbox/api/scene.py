@@ -17,10 +17,10 @@ from sandbox.files import check_suffix, write_text
 from sandbox.physics.compiler import watch_compilation
 from sandbox.progress import compilation_bar, progress_bar
 from sandbox.scene.parameters import resolve
-from sandbox.session.build import Build, Setup
 from sandbox.session.file import Recording, open_source
 from sandbox.session.sampling import checked_times
 from sandbox.session.session import Session
+from sandbox.world.build import Build, Setup
 
 if TYPE_CHECKING:  # these are slow to import
     from sandbox.analysis.fit.fitting import Fit

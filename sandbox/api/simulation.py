@@ -16,11 +16,11 @@ from sandbox.physics.rigid import locate, turn_of
 from sandbox.physics.vectors import invert, rotate
 from sandbox.progress import compilation_bar, progress_bar
 from sandbox.scene.parser import normalise
-from sandbox.session.build import Build, seconds
 from sandbox.session.commands import Grab, MoveHand, Release, Restart, SetParameters, as_point
 from sandbox.session.control import Control, Law
 from sandbox.session.file import Recording, is_session, write_session
 from sandbox.session.session import Session
+from sandbox.world.build import Build, seconds
 
 if TYPE_CHECKING:  # these are slow to import
     pass

@@ -11,13 +11,13 @@ from sandbox.edit.making import BODIES, DRIVES, JOINTS, Connector, Gesture, Spot
 from sandbox.edit.moving import Motion, coordinates, linkage, move, pivot_of
 from sandbox.edit.references import block_of
 from sandbox.physics.bundle import Floats
-from sandbox.physics.model import HINGE, ROD, Ends
 from sandbox.ui.lab import Handle, Lab
 from sandbox.ui.sketch import Sketch
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import figure
 from sandbox.view.picking import pick_connection
-from sandbox.world.components import WALL
+from sandbox.world.components import WALL, Pairing, Points
+from sandbox.world.pose import Ends
 from sandbox.world.world import World
 
 TURN_STEP = np.radians(5)
@@ -145,15 +145,18 @@ class Builder:
     def _handles(self, name: str) -> list[Handle]:
         """A knob that turns a body, or one at each end of a link or at a hinge."""
         lab, world, pose = self.lab, self.lab.world, self.lab.screen.pose
-        block, model = block_of(world, name), lab.loop.build.model
+        block, build = block_of(world, name), lab.loop.build
         if (row := world.row(world.bodies, name)) is not None:
             return [self._turning_knob(name, row)] if block.kind != "pole" else []
         ends: Ends = Ends.zeros(0)
         if (link := world.row(world.links, name)) is not None:
-            ends = Ends.concatenate([model.links.first[[link]], model.links.second[[link]]])
-        elif (joint := world.row(world.joints, name)) is not None and world.joints.kind[joint] in (ROD, HINGE):
-            start = model.joints.start[joint]
-            ends = model.joints.ends[
+            ends = build.ends(Points.concatenate([world.links.first[[link]], world.links.second[[link]]]))
+        elif (joint := world.row(world.joints, name)) is not None and world.joints.kind[joint] in (
+            Pairing.STRUT,
+            Pairing.PIVOT,
+        ):
+            start = world.joint_start[joint]
+            ends = build.ends(world.joint_points)[
                 start : start + (1 if block.kind == "hinge" else 2 * (len(block.spec.between) == 2))
             ]
 

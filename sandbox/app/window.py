@@ -25,7 +25,6 @@ from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
 from sandbox.render.still import Still
 from sandbox.scene.load import shipped_summaries
-from sandbox.session.build import Build, Setup
 from sandbox.session.file import Recording, open_source
 from sandbox.session.session import Session
 from sandbox.ui import controls
@@ -33,6 +32,7 @@ from sandbox.ui.gallery import NEW, Gallery
 from sandbox.ui.gui import Gui
 from sandbox.ui.screen import USUAL_OVERLAYS, Screen
 from sandbox.ui.theme import theme, use_theme
+from sandbox.world.build import Build, Setup
 
 MOST_FPS, GALLERY_FPS = 120, 30
 LARGE_TYPE = 1.5

@@ -11,7 +11,7 @@ from sandbox.cli.output import tell
 from sandbox.errors import RunError
 from sandbox.files import check_suffix, check_writable
 from sandbox.progress import console
-from sandbox.session.build import Build, Setup
+from sandbox.world.build import Build, Setup
 
 if TYPE_CHECKING:
     from sandbox.analysis.symbolic.sheet import Sheet

@@ -10,7 +10,7 @@ from rich.table import Table
 from sandbox.analysis.comparison import Comparison, Entry, compare
 from sandbox.cli.output import check_plot, tell
 from sandbox.progress import progress_bar
-from sandbox.session.build import Build, Setup
+from sandbox.world.build import Build, Setup
 
 
 def report_comparison(setup: Setup, plot: Path | None, as_json: bool) -> None:

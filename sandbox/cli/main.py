@@ -69,10 +69,10 @@ def play(
     from sandbox.app import display, window
     from sandbox.cli.output import tell
     from sandbox.files import check_writable
-    from sandbox.session.build import Build
     from sandbox.session.file import is_session
-    from sandbox.session.lineup import lineup
     from sandbox.session.session import Session
+    from sandbox.solvers.lineup import lineup
+    from sandbox.world.build import Build
 
     # Bad input is reported before any window opens.
     if session and not is_session(session):
@@ -231,9 +231,9 @@ def check(scene: Scene, assignments: Assignments = None) -> None:
     """List all of a scene's mistakes, without running it."""
     from sandbox.cli.output import tell
     from sandbox.scene.load import read_source
-    from sandbox.session.build import Build
-    from sandbox.session.lineup import lineup
     from sandbox.session.mistakes import all_mistakes
+    from sandbox.solvers.lineup import lineup
+    from sandbox.world.build import Build
 
     with compiling():
         try:

@@ -8,8 +8,8 @@ import typer
 from sandbox.errors import SceneError
 
 if TYPE_CHECKING:
-    from sandbox.session.build import Setup
     from sandbox.session.file import Recording
+    from sandbox.world.build import Setup
 
 Scene = Annotated[str, typer.Argument(help="A scene file, or the name of a shipped scene.", show_default=False)]
 Source = Annotated[str, typer.Argument(help="A scene file, the name of a shipped scene, or a .session file.")]

@@ -7,12 +7,12 @@ import numpy as np
 from sandbox.cli.output import check_table, tell, text_output
 from sandbox.errors import SceneError
 from sandbox.progress import progress_bar
-from sandbox.session.build import Build
 from sandbox.session.columns import Columns
 from sandbox.session.edits import latest_build
 from sandbox.session.file import Recording
 from sandbox.session.replay import Replay
 from sandbox.tables import write_cells, write_rows
+from sandbox.world.build import Build
 from sandbox.world.quantities import default_columns
 
 

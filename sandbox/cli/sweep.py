@@ -14,8 +14,8 @@ from sandbox.progress import progress_bar
 from sandbox.scene.load import SceneFile
 from sandbox.scene.parameters import in_own_unit
 from sandbox.scene.parser import normalise
-from sandbox.session.build import Build, Setup
 from sandbox.tables import write_cells
+from sandbox.world.build import Build, Setup
 
 
 def write_sweep(

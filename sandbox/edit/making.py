@@ -8,13 +8,13 @@ import numpy as np
 from sandbox.edit.draft import Draft
 from sandbox.edit.moving import Motion, coordinates, linkage, move, tidy
 from sandbox.edit.references import block_of, fresh_name
+from sandbox.elements.rod import OUT_OF_LINE
 from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated, rotations_of
 from sandbox.scene.load import SceneFile, parse_scene
 from sandbox.scene.source import Source
 from sandbox.world.components import BALL, WALL
-from sandbox.world.connections import OUT_OF_LINE
 from sandbox.world.world import World
 
 BODIES = ("ball", "box", "bar", "polygon", "pole", "wall")

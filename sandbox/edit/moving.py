@@ -9,11 +9,12 @@ import numpy as np
 from sandbox.edit.draft import Draft
 from sandbox.edit.references import block_of, fresh_name, mentions
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.model import GROUND, HINGE, RAIL, ROD
+from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import composed, rotated, rotations_of, turns_by
 from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Number
 from sandbox.scene.fields import listed, read_scalar
+from sandbox.world.components import Pairing
 from sandbox.world.world import World
 
 
@@ -73,7 +74,9 @@ class Motion:
 def linkage(world: World, name: str) -> Ints:
     """The bodies that move with this one: its table's, and those hinged or welded to them, or on a longer rod."""
     joints, row = world.joints, world.row(world.bodies, name)
-    labels = world.assemblies((joints.kind != RAIL) & ((joints.kind != ROD) | (joints.end_count > 2)), True)
+    labels = world.assemblies(
+        (joints.kind != Pairing.SLIDER) & ((joints.kind != Pairing.STRUT) | (joints.end_count > 2)), True
+    )
     firsts = np.cumsum([1, *(block.count for block in world.blocks)])
     tables, chosen = np.searchsorted(firsts, world.bodies.entity, side="right"), np.arange(len(labels)) == row
     while (wider := np.isin(labels, labels[np.isin(tables, tables[chosen])])).sum() > chosen.sum():
@@ -85,7 +88,7 @@ def pivot_of(world: World, bodies: Ints) -> Floats | None:
     """The one fixed point that these bodies swing about, if there is one."""
     points, joints = world.joint_points, world.joints
     owners = np.repeat(np.arange(len(joints)), joints.end_count)
-    swinging = (joints.kind == HINGE) | ((joints.kind == ROD) & (joints.end_count > 2))
+    swinging = (joints.kind == Pairing.PIVOT) | ((joints.kind == Pairing.STRUT) & (joints.end_count > 2))
     theirs = np.isin(owners, owners[np.isin(points.body, bodies)]) & swinging[owners]
     pivots = np.unique(points.at[theirs & world.bodies.fixed[points.body]], axis=0)
     return pivots[0] if len(pivots) == 1 else None

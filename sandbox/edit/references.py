@@ -6,15 +6,15 @@ from itertools import count
 from typing import Any
 
 from sandbox.edit.draft import Draft
+from sandbox.elements.pid import KEYS
 from sandbox.errors import SceneError
 from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Name
 from sandbox.scene.fields import Attachment, Captioned, listed
 from sandbox.scene.parser import normalise
-from sandbox.world.controllers import KEYS
 from sandbox.world.world import World
 
-_REFERRING = ("between", "joins", "on", "value", "x", "y", *KEYS)
+_REFERRING = ("between", "joins", "on", "value", "holds", "x", "y", *KEYS)
 _FEWEST = {"between": 2, "y": 1}  # of a list that can do without some of its entries
 
 

@@ -147,7 +147,11 @@ def rewritten(results: Iterable[Node], change: Callable[[Node], Node | None]) ->
     for node in ordered(results):
         operands, fresh = [new[operand] for operand in node.operands], node
         if any(a is not b for a, b in zip(operands, node.operands, strict=True)):
-            fresh = Node(node.operation, tuple(operands), None, node.part) if node.part else apply(node.operation, *operands)
+            fresh = (
+                Node(node.operation, tuple(operands), None, node.part)
+                if node.part
+                else apply(node.operation, *operands)
+            )
         new[node] = change(fresh) or fresh
     return [new[node] for node in results]
 

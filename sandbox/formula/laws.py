@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
@@ -10,15 +9,8 @@ import numpy as np
 
 from sandbox.formula import derivatives
 from sandbox.formula.graph import ONE, ZERO, Node, rewritten
-from sandbox.formula.leaves import Body, Column, derived
-
-
-class Account(IntEnum):
-    """Where a force's work is booked."""
-
-    STORED = 0
-    LOST = 1
-    INPUT = 2
+from sandbox.formula.leaves import EACH, Body, Column, derived
+from sandbox.physics.model import Account
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +61,10 @@ class Reacts:
     """A law whose force is whatever it takes: a multiplier, which the solver finds."""
 
     rate: Node
-    copies: int = 1  # set by the Term
 
     @cached_property
     def force(self) -> Node:
-        return derived(self, np.arange(self.copies))
+        return derived(self, EACH)
 
 
 class Holds(Reacts):
@@ -110,10 +101,6 @@ class Term:
     laws: Sequence[Law]
     in_pymunk: bool = False  # whether pymunk has these laws itself
     key: str = ""  # that holds a typed expression, which may fail to give a number
-
-    def __post_init__(self) -> None:
-        for law in self.of_kind(Reacts):
-            law.copies = len(self)
 
     def __len__(self) -> int:
         return len(self.entity)
@@ -162,6 +149,7 @@ class Pairs:
         rows = self.listed(having)
         bodies = {old: Body(new, old.dimensions) for old, new in zip((self.first, self.second), rows, strict=True)}
         (energy,) = rewritten(
-            [self.energy], lambda node: bodies[node.owner].leaf(node.operation, node.part) if node.owner in bodies else None
+            [self.energy],
+            lambda node: bodies[node.owner].leaf(node.operation, node.part) if node.owner in bodies else None,
         )
         return Term(np.full(len(rows[0]), self.entity), [Stores(energy)], key=self.key)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.formula.graph import ZERO, Node, rewritten
+from sandbox.formula.graph import ZERO, Node, leaves, rewritten
 from sandbox.formula.vector import Quaternion, Vector
 
 Column = NDArray[Any]
@@ -16,10 +16,11 @@ ATTRIBUTES = ("mass", "drag", "inertia_x", "inertia_y", "inertia_z", "angle", "q
 POSE = frozenset({"position", "carried", "angle", "orientation"})
 MOTION = frozenset({"velocity", "spin"})
 CONSTANT = frozenset({"parameter", "attribute"})
+EACH = np.zeros(0, int)  # as an index: each copy's own entry, however many there are
 
 
 def chosen(column: Column, copies: Column) -> Column:
-    return column if len(column) == 1 else column[copies]
+    return copies if column is EACH else column if len(column) == 1 else column[copies]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,9 @@ class Parameter:
 
     def take(self, copies: Column, taken: "Taken") -> Self:
         initial = self.initial and taken.nodes([self.initial])[0]
-        return type(self)(chosen(self.values, copies), self.written and self.written.take(copies), initial, self.often_zero)
+        return type(self)(
+            chosen(self.values, copies), self.written and self.written.take(copies), initial, self.often_zero
+        )
 
 
 def parameter(values: Any, written: Written | None = None, often_zero: bool = False) -> Node:
@@ -128,6 +131,11 @@ def stored(region: Hashable, index: Any) -> Node:
     return Node("stored", (), Stored(region, np.atleast_1d(index)), 0)
 
 
+def stored_rows(region: Hashable, index: Any, width: int) -> list[Node]:
+    owner = Stored(region, width * np.atleast_1d(index))
+    return [Node("stored", (), owner, part) for part in range(width)]
+
+
 def derived(region: Hashable, index: Any) -> Node:
     return Node("derived", (), Stored(region, np.atleast_1d(index)), 0)
 
@@ -167,4 +175,13 @@ class Taken:
         if node.owner is None:
             return None
         owner = self.owner(node.owner)
-        return owner.leaf(node.operation, node.part) if isinstance(owner, Body) else Node(node.operation, (), owner, node.part)
+        return (
+            owner.leaf(node.operation, node.part)
+            if isinstance(owner, Body)
+            else Node(node.operation, (), owner, node.part)
+        )
+
+
+def reads(node: Node) -> set[str]:
+    """The operations of its leaves that can change."""
+    return {leaf.operation for leaf in leaves([node])} - CONSTANT

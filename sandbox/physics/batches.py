@@ -28,12 +28,17 @@ def run_on(
 @inline
 def run(batches: Batches, batch: int, model: Model, state: State, derived: Floats, outs: Any) -> float:
     """The sum of its results. `outs` are the three arrays that it may write to."""
-    indices, parameters = batches.indices[batches.index_start[batch] :], batches.parameters[batches.parameter_start[batch] :]
+    indices, parameters = (
+        batches.indices[batches.index_start[batch] :],
+        batches.parameters[batches.parameter_start[batch] :],
+    )
     return run_on(batches.routine[batch], batches.count[batch], indices, parameters, 1, model, state, derived, outs)
 
 
 @kernel
-def run_all(batches: Batches, model: Model, state: State, derived: Floats, first: Any, second: Any, third: Any) -> float:
+def run_all(
+    batches: Batches, model: Model, state: State, derived: Floats, first: Any, second: Any, third: Any
+) -> float:
     total = 0.0
     for batch in range(len(batches.routine)):
         total += run(batches, batch, model, state, derived, (first, second, third))

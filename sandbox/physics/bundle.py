@@ -10,13 +10,12 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform, get_args, get_type_hints
+from typing import Annotated, Any, ClassVar, Self, dataclass_transform, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.physics.internals.bundles import SCALARS, BundleType, Layout, member_type
-
 
 Floats = Annotated[NDArray[Any], Layout("float64")]
 Ints = Annotated[NDArray[Any], Layout("int64")]
@@ -29,6 +28,7 @@ WholeMatrix = Annotated[NDArray[np.int64], Layout("int64", (-1,))]
 IndexPairs = Annotated[NDArray[np.integer], Layout("uint32", (2,))]
 Triples = Annotated[NDArray[np.integer], Layout("uint32", (3,))]
 
+_CLASSES: dict[str, type["Bundle"]] = {}  # by the name of their type in Numba
 
 
 @dataclass_transform(frozen_default=True)
@@ -46,6 +46,7 @@ class Bundle:
             if name[0] != "_"
         }
         cls._numba_type_ = BundleType(f"{cls.__module__}.{cls.__name__}", members)
+        _CLASSES[cls._numba_type_.name] = cls
         cls._arrays = [
             (n, m.dtype, None if -1 in m.row else m.row) for n, m in members.items() if isinstance(m, Layout)
         ]
@@ -85,10 +86,8 @@ class Bundle:
 
     @classmethod
     def zeros(cls, rows: int) -> Self:
-        """A table of zeros. Every field must be a column."""
-        return cls(
-            **{name: np.zeros((rows, *layout.row), layout.dtype) for name, layout in cls._numba_type_.members.items()}
-        )
+        """A table of zeros. Every field must be a column or a table."""
+        return cls(**{name: _zeros(member, rows) for name, member in cls._numba_type_.members.items()})
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -99,7 +98,7 @@ class Bundle:
             if isinstance(member, Layout):
                 columns[name] = np.concatenate(pieces) if pieces else []
             else:
-                columns[name] = get_type_hints(cls)[name].concatenate(pieces)
+                columns[name] = _CLASSES[member.name].concatenate(pieces)
         return cls(**columns)
 
     def __getitem__(self, rows: Any) -> Self:
@@ -107,6 +106,12 @@ class Bundle:
 
     def __len__(self) -> int:
         return len(getattr(self, next(iter(self._numba_type_.members))))
+
+
+def _zeros(member: Any, rows: int) -> Any:
+    return (
+        np.zeros((rows, *member.row), member.dtype) if isinstance(member, Layout) else _CLASSES[member.name].zeros(rows)
+    )
 
 
 def _address_of(values: NDArray[Any]) -> int:
@@ -123,5 +128,3 @@ def _member(annotation: Any) -> Any:
     if get_args(annotation):
         return get_args(annotation)[1]
     return SCALARS.get(annotation) or annotation._numba_type_
-
-

@@ -12,7 +12,6 @@ import numba
 from llvmlite import binding
 from platformdirs import user_cache_path
 
-
 # Kernels then test every index, and an error in one is raised. They compile and run more slowly.
 CHECKED = bool(os.environ.get("SANDBOX_CHECKED"))
 

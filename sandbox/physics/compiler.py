@@ -9,8 +9,8 @@ import numba
 from numba.core import event
 
 from sandbox.physics.bundle import numba_type
-from sandbox.physics.internals.calls import entry_address
 from sandbox.physics.cache import CACHE_FOLDER, CHECKED
+from sandbox.physics.internals.calls import entry_address
 from sandbox.physics.internals.linking import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])

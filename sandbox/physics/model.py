@@ -18,6 +18,14 @@ GROUND = 0
 VARIABLE, KINETIC, POTENTIAL, HAND_FORCE, ACCELERATIONS = 0, 1, 2, 3, 6
 
 
+class Account(IntEnum):
+    """Where a force's work is booked."""
+
+    STORED = 0
+    LOST = 1
+    INPUT = 2
+
+
 class Bodies(Bundle):
     mass: Floats  # kg; 0 for the ground, poles and walls
     rotor: Ints  # -1 for a body that cannot turn

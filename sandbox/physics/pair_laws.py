@@ -47,5 +47,7 @@ def apply_pair_laws(model: Model, state: State, work: Workspace, wants_energy: i
 def _flush(model: Model, state: State, work: Workspace, law: int, count: int, wants_energy: int) -> int:
     batches = model.pair_laws.energies if wants_energy else model.pair_laws.forces
     parameters, outs = batches.parameters[batches.parameter_start[law] :], (work.force, work.force, work.force)
-    work.pair_energy[0] += run_on(batches.routine[law], count, work.pair_buffer, parameters, 0, model, state, work.derived, outs)
+    work.pair_energy[0] += run_on(
+        batches.routine[law], count, work.pair_buffer, parameters, 0, model, state, work.derived, outs
+    )
     return 0

@@ -1,14 +1,15 @@
 """Kernels for the moments outside a run: its start, an edit, and analysis."""
 
-from sandbox.physics.bundle import Vectors
+from sandbox.physics.bundle import Floats, Vectors
 from sandbox.physics.compiler import entry
-from sandbox.physics.forces import apply_forces
-from sandbox.physics.joints.linear import evaluate_rows, linearise
-from sandbox.physics.joints.projection import project_motion, project_velocity
 from sandbox.physics.energy import kinetic_energy, potential_energy
+from sandbox.physics.forces import apply_forces
+from sandbox.physics.joints.linear import evaluate_rows, linearise, solve, subtract_response
+from sandbox.physics.joints.projection import ITERATIONS, STALLED_BUT_CLOSED, project_motion, project_velocity
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
 from sandbox.physics.state import State
+from sandbox.physics.vectors import assign, clear, largest
 from sandbox.physics.workspace import Workspace
 
 
@@ -39,3 +40,19 @@ def survey(model: Model, state: State, work: Workspace) -> None:
     """Fills work.force with the applied forces, and work.gap and work.current.jacobian with the joints."""
     apply_forces(model, state, work)
     evaluate_rows(model, state, work, work.current)
+
+
+@entry
+def close_start(model: Model, state: State, work: Workspace, gaps: Floats) -> bool:
+    """Moves the bodies onto their joints, however far off. `gaps` are as they were. Returns whether they closed."""
+    linearise(model, state, work, work.anchor)
+    assign(gaps, work.gap)
+    for _ in range(ITERATIONS):
+        solve(model.sparsity, work.anchor.factors, work.gap)
+        clear(work.push)
+        subtract_response(model.sparsity, work.anchor.response, work.gap, work.push)
+        displace(model, state, work.push, 1.0)
+        linearise(model, state, work, work.anchor)
+        if largest(work.gap) <= STALLED_BUT_CLOSED * max(model.size, largest(state.position)):
+            return True
+    return False

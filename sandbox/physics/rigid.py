@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from sandbox.physics.bundle import Vectors
-from sandbox.physics.internals.bundles import flat
 from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.internals.bundles import flat
 from sandbox.physics.model import Model
 from sandbox.physics.state import ANGLE, State
 from sandbox.physics.vectors import (
@@ -18,7 +18,6 @@ from sandbox.physics.vectors import (
     add_scaled,
     compose,
     cross,
-    dot,
     get,
     invert,
     multiply,

@@ -39,7 +39,13 @@ def write_contact(
     load: Vector, couple: Vector,
 ) -> None:  # fmt: skip
     touches[touch, FIRST], touches[touch, SECOND], touches[touch, SOURCE] = first, second, SHAPES
-    for column, vector in ((LOAD, load), (FIRST_ARM, first_arm), (SECOND_ARM, second_arm), (NORMAL, normal), (COUPLE, couple)):
+    for column, vector in (
+        (LOAD, load),
+        (FIRST_ARM, first_arm),
+        (SECOND_ARM, second_arm),
+        (NORMAL, normal),
+        (COUPLE, couple),
+    ):
         write(touches, touch, column, vector)
 
 

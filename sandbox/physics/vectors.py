@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.bundle import Floats, Ints, Vectors
-from sandbox.physics.internals.bundles import flat
 from sandbox.physics.compiler import inline
+from sandbox.physics.internals.bundles import flat
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
@@ -65,6 +65,26 @@ def cross(a: Vector, b: Vector) -> Vector:
 @inline
 def norm(a: Vector) -> float:
     return math.sqrt(dot(a, a))
+
+
+@inline
+def unit(a: Vector) -> Vector:
+    """Along x where it is zero."""
+    length = norm(a)
+    return scale(a, 1 / length) if length > 0 else (1.0, 0.0, 0.0)
+
+
+@inline
+def without(a: Vector, direction: Vector) -> Vector:
+    """Less its part along a unit vector."""
+    return subtract(a, scale(direction, dot(a, direction)))
+
+
+@inline
+def perpendicular(direction: Vector) -> Vector:
+    """A unit vector across it. For a direction in the x-y plane, that is a quarter turn anticlockwise."""
+    x, y, z = direction
+    return unit((-y, x, 0.0) if abs(z) < 0.7 else (0.0, -z, y))
 
 
 @inline

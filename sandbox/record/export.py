@@ -15,13 +15,13 @@ from sandbox.record.video import Size, Video
 from sandbox.render.context import open_context
 from sandbox.render.exposure import Exposure
 from sandbox.scene.parser import normalise
-from sandbox.session.build import Build
 from sandbox.session.edits import latest_build
 from sandbox.session.file import Recording
 from sandbox.session.sampling import Progress
 from sandbox.session.session import Session
 from sandbox.session.story import read_story
 from sandbox.ui.screen import Screen
+from sandbox.world.build import Build
 
 MOST_FRAMES = 10_000_000
 EXPOSURES = 12  # that make a blurred frame

@@ -24,7 +24,6 @@ from sandbox.record.export import export
 from sandbox.record.shot import Shot
 from sandbox.render.context import open_context
 from sandbox.resources import shipped
-from sandbox.session.build import Build
 from sandbox.session.file import Recording
 from sandbox.session.session import Session
 from sandbox.ui.free_body import SIZE, draw_diagram
@@ -34,6 +33,7 @@ from sandbox.ui.widgets import card, text, window_box
 from sandbox.view.forces import ArrowScales
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
+from sandbox.world.build import Build
 
 MOMENT = 0.037  # of the duration: at the very start, most forces are still zero
 MOST_DIAGRAMS, MOST_PLOTS = 6, 8

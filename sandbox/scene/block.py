@@ -16,7 +16,7 @@ from sandbox.scene.kinds import Kinds, check_kind, expressions_in, has_units
 from sandbox.scene.load import SceneFile
 from sandbox.scene.parameters import generator, on_earth
 from sandbox.scene.parser import parse_unit
-from sandbox.scene.source import Location
+from sandbox.scene.source import Location, Mistake
 
 MAX_ENTITIES = 1_000_000
 MAX_WORK = 30_000_000
@@ -74,6 +74,8 @@ class Block(Generic[Spec]):
         """Points a bare SceneError at this table's key."""
         try:
             yield
+        except Mistake:
+            raise
         except SceneError as error:
             raise self.error(key, error) from None
 

@@ -9,7 +9,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, mod
 
 from sandbox.errors import SceneError, suggest
 from sandbox.scene.expression import Expression, Name, Number, Switch
-from sandbox.scene.key_units import unit_of_key
 from sandbox.scene.parser import normalise, parse, parse_name
 
 
@@ -58,7 +57,7 @@ def _name(value: Any) -> Name:
     return parse_name(value)
 
 
-def _end(value: Any) -> Attachment:
+def read_end(value: Any) -> Attachment:
     if isinstance(value, list):
         return Attachment(None, _vector(value))
     if not isinstance(value, dict):
@@ -103,7 +102,7 @@ Flag = Annotated[Expression, PlainValidator(read_flag)]
 Vector = Annotated[tuple[Expression, ...], PlainValidator(_vector)]
 Scalars = Annotated[tuple[Expression, ...], PlainValidator(_scalars)]  # one number, or a list
 Identifier = Annotated[Name, PlainValidator(_name)]
-End = Annotated[Attachment, PlainValidator(_end)]
+End = Annotated[Attachment, PlainValidator(read_end)]
 Labelled = Annotated[Captioned, PlainValidator(lambda value: Captioned(str(value).strip(), read_scalar(value)))]
 Word = Annotated[str, BeforeValidator(fold)]
 OneOrMore = BeforeValidator(listed)
@@ -128,4 +127,9 @@ class Table(BaseModel):
     @classmethod
     def unit_of(cls, key: str) -> str | None:
         """The key's SI unit, such as "N/m": "" for a pure number, and None if it takes any kind."""
-        return unit_of_key(cls.__name__, key)
+        declared: Any = cls.model_fields[cls.attributes()[key]].json_schema_extra
+        return declared["unit"] if declared else None
+
+    @classmethod
+    def meaning_of(cls, key: str) -> str | None:
+        return cls.model_fields[cls.attributes()[key]].description

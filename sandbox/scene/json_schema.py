@@ -2,13 +2,14 @@
 
 from typing import Any, get_args
 
-from sandbox.scene import fields
-from sandbox.scene.reference import CHOICES, MEANINGS
+from sandbox.scene import fields, keys
+from sandbox.scene.reference import CHOICES, meaning_of
 from sandbox.scene.schema import Document, Table, table_class
 
 _SCALAR = {"type": ["number", "string"]}
 _VECTOR = {"type": "array", "items": _SCALAR}
 _POINT_OF_BODY = {"type": "object", "properties": {"body": {"type": "string"}, "at": _VECTOR}, "required": ["body"]}
+_MEMBERS = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}
 _BY_READER = {
     fields.Scalar: _SCALAR,
     fields.Labelled: _SCALAR,
@@ -16,6 +17,8 @@ _BY_READER = {
     fields.Vector: _VECTOR,
     fields.Scalars: {"anyOf": [_SCALAR, _VECTOR]},
     fields.Identifier: {"type": "string"},
+    keys.Members: _MEMBERS,
+    keys.Target: {"anyOf": [_MEMBERS, _POINT_OF_BODY]},
     fields.End: {"anyOf": [{"type": "string"}, _VECTOR, _POINT_OF_BODY]},
 }
 
@@ -29,9 +32,9 @@ def _table(table: type[Table]) -> dict[str, Any]:
     properties = {}
     for key, name in table.attributes().items():
         field = table.model_fields[name]
-        if key in MEANINGS:
+        if meaning := meaning_of(table, key):
             kind = {"enum": list(CHOICES[key])} if key in CHOICES else _value(field.rebuild_annotation())
-            properties[key] = {"description": MEANINGS[key], **kind}
+            properties[key] = {"description": meaning, **kind}
         elif key == "params":
             properties[key] = {
                 "type": "object",

@@ -81,8 +81,19 @@ def read_tables(source: Source) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise SceneError(f"{source.label}: this is not valid TOML: {error}{_toml_hint(source, error)}") from None
     version = next((str(value) for key, value in tables.items() if fold(key) == "format"), str(FORMAT))
-    if version.strip() not in (str(FORMAT), f"{FORMAT}.0"):
-        raise source.error(("format",), f"this version reads format {FORMAT}, not {version}; upgrade the sandbox")
+    if version.strip().removesuffix(".0") not in map(str, range(1, FORMAT + 1)):
+        raise source.error(
+            ("format",), f"this version reads formats up to {FORMAT}, not {version}; upgrade the sandbox"
+        )
+    return _from_format_1(tables) if float(version) == 1 else tables
+
+
+def _from_format_1(tables: dict[str, Any]) -> dict[str, Any]:
+    """There a pair's friction and restitution were products."""
+    name = next((key for key in tables if fold(key) == "world"), "world")
+    world = tables.get(name, {})
+    if isinstance(world, dict) and "combine" not in map(fold, world):
+        tables[name] = world | {"combine": "product"}
     return tables
 
 

@@ -1,77 +1,16 @@
-"""What each key means, for the inspector and for editors that read the JSON Schema."""
+"""What the inspector and editors need to know about a key, beyond its declaration."""
 
-from sandbox.scene import presentation
+from typing import get_args
 
-FLAGS = ("fixed", "collide", "trail", "collisions")
-CHOICES = {"mode": ("3d", "2d"), "up": ("y", "z"), "shape": ("cylinder", "cone")}
-MEANINGS = presentation.MEANINGS | {
-    "format": "The version of the file format.",
-    "title": "Shown as its heading.",
-    "description": "What the scene shows.",
-    "try": "Something to try.",
-    "seed": "Sets what random() gives.",
-    "value": "A number or an expression. A force, a torque or a probe may use t and any quantity.",
-    "min": "The slider's low end.",
-    "max": "The slider's high end.",
-    "unit": "Shown beside its value.",
-    "label": "Shown beside the slider.",
-    "dimensions": "2 or 3.",
-    "gravity": "A vector, in m/s². By default 9.81 along −y.",
-    "gravitation": "The constant G of attraction between all bodies.",
-    "collisions": "Whether anything can touch.",
-    "dt": "The step, in seconds.",
-    "duration": "Seconds that a run lasts, and that plots show.",
-    "speed": "For a hinge, its motor's rad/s. For the run, scene seconds for each second of play.",
-    "solvers": "Such as auto, pymunk or verlet@0.001.",
-    "iterations": "Of pymunk's solver in each step: 10 by default.",
-    "error_bias": "The share of a joint's error that pymunk leaves after a second. 0 mends it at once.",
-    "collision_slop": "The overlap that pymunk allows, in metres.",
-    "name": "Letters, digits and _. With repeat, {i+1} numbers the copies.",
-    "material": "How it looks.",
-    "color": "#rrggbb, or a CSS name.",
-    "repeat": "How many copies, with i from 0. Two or three counts give j and k.",
-    "collide": "Whether anything can hit it.",
-    "friction": "Multiplied by that of what it touches: 0.5 by default, or 1 if it is fixed.",
-    "restitution": "0 to 1, multiplied by that of what it hits: 0.5 by default, or 1 if it is fixed.",
-    "mass": "kg.",
-    "velocity": "At the start, in m/s.",
-    "spin": "At the start, in rad/s.",
-    "inertia": "kg m², in place of its shape's own.",
-    "drag": "N s/m: the force is −drag·v.",
-    "fixed": "Whether it is held still.",
-    "trail": "Whether its path is drawn.",
-    "position": "Of its centre at the start, in metres.",
-    "angle": "At the start, in radians; 30*deg is 30°. In 3D, a rotation vector.",
-    "radius": "Metres.",
-    "size": "Its sides, in metres.",
-    "from": "One end.",
-    "to": "The other end.",
-    "vertices": "Its corners in order. It must be convex.",
-    "height": "Metres.",
-    "shape": "How the pole looks.",
-    "normal": "Points out of the wall, towards the bodies.",
-    "between": "Its ends: a body's name, a fixed point [x, y], or {body = name, at = [x, y]}.",
-    "direction": "The line along which it acts.",
-    "stiffness": "N/m; for a hinge, N m/rad.",
-    "length": "Its natural length in metres; by default, as it starts.",
-    "damping": "N s/m; for a hinge, N m s/rad.",
-    "tension": "An expression of stretch and rate, in place of stiffness.",
-    "joins": "Two bodies, or one and the ground.",
-    "at": "Where the hinge is at the start.",
-    "axis": "In 3D. Without it, a ball joint.",
-    "limits": "The lowest and the highest angle, from 0 at the start.",
-    "max_torque": "Of its motor or brake, in N m.",
-    "on": "The body, or a point of it.",
-    "measure": "The quantity to control.",
-    "target": "Where the measure should be.",
-    "kp": "Proportional gain.",
-    "ki": "Integral gain.",
-    "kd": "Derivative gain.",
-    "filter": "The derivative's time constant, in seconds.",
-    "limit": "The greatest size of NAME.output, which a force can use.",
-    "x": "What to plot against.",
-    "y": "The quantities to plot.",
-    "a": "A Runge-Kutta tableau's matrix.",
-    "b": "A Runge-Kutta tableau's weights.",
-    "weights": "Of a composition of Verlet steps.",
-}
+from sandbox.scene import fields, presentation
+
+CHOICES = {"mode": ("3d", "2d"), "up": ("y", "z"), "shape": ("cylinder", "cone"), "combine": ("lesser", "product")}
+
+
+def meaning_of(table: type[fields.Table], key: str) -> str | None:
+    return table.meaning_of(key) or presentation.MEANINGS.get(key)
+
+
+def is_flag(table: type[fields.Table], key: str) -> bool:
+    annotation = table.model_fields[table.attributes()[key]].rebuild_annotation()
+    return fields.Flag in (annotation, *get_args(annotation))

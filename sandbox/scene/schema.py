@@ -1,240 +1,80 @@
-"""Every table and key of a scene file, with its default."""
+"""A scene file's settings. Its other tables are those of the elements."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, create_model
 
-from sandbox.scene.expression import Name, Number
-from sandbox.scene.fields import (
-    Captioned,
-    End,
-    Flag,
-    Identifier,
-    Labelled,
-    OneOrMore,
-    Scalar,
-    Scalars,
-    Table,
-    Vector,
-    Word,
-    one_of,
-)
+from sandbox.elements import ELEMENTS
+from sandbox.scene.fields import Flag, OneOrMore, Scalar, Table, Vector, Word, one_of
+from sandbox.scene.keys import REQUIRED, key
 from sandbox.scene.presentation import Presentation
 
-FORMAT = 1
-MOST_POINTS = 1000  # of a polygon or a rod
+FORMAT = 2
 MOST_PARAMETERS = 10_000
-ZERO, ONE = Number(0.0), Number(1.0)
 
 
 class Parameter(Table):
-    value: Flag
-    min: Scalar | None = None
-    max: Scalar | None = None
-    unit: str = ""
-    label: str = ""
+    value: Flag = key("A number, or an expression of other parameters.", None, REQUIRED)
+    min: Scalar | None = key("The slider's low end.")
+    max: Scalar | None = key("The slider's high end.")
+    unit: str = key("Shown beside its value.", None, "")
+    label: str = key("Shown beside the slider.", None, "")
 
 
 class WorldSettings(Table):
-    dimensions: Annotated[int, Field(ge=2, le=3)] = 2
-    gravity: Vector | None = None
-    gravitation: Scalar = ZERO
-    collisions: Flag = ONE
+    dimensions: int = Field(2, ge=2, le=3, description="2 or 3.")
+    gravity: Vector | None = key("A vector, in m/s². By default 9.81 along −y.", "m/s^2")
+    gravitation: Scalar = key("The constant G of attraction between all bodies.", "N m^2/kg^2", 0)
+    collisions: Flag = key("Whether anything can touch.", "", True)
+    combine: Annotated[str, one_of("lesser", "product")] = key(
+        "A pair's friction and restitution: the lesser of those stated, or the product, as in pymunk.", None, "lesser"
+    )
 
 
 class RunSettings(Table):
-    dt: Scalar = Number(1 / 240)
-    duration: Scalar = Number(10.0)
-    speed: Scalar = ONE
-    solvers: Annotated[list[str], OneOrMore, Field(min_length=1)] | None = None
+    dt: Scalar = key("The step, in seconds.", "s", 1 / 240)
+    duration: Scalar = key("Seconds that a run lasts, and that plots show.", "s", 10)
+    speed: Scalar = key("Scene seconds for each second of play.", "", 1)
+    solvers: Annotated[list[str], OneOrMore, Field(min_length=1)] | None = key("Such as auto, pymunk or verlet@0.001.")
 
 
 class PymunkSettings(Table):
-    iterations: Scalar | None = None
-    error_bias: Scalar | None = None
-    collision_slop: Scalar | None = None
-
-
-class Entity(Table):
-    name: Identifier | None = None
-    material: Word | None = None
-    color: Word | None = None
-    repeat: Scalars = ()
-
-
-class Solid(Entity):
-    collide: Flag | None = None
-    friction: Scalar | None = None
-    restitution: Scalar | None = None
-
-
-class Body(Solid):
-    mass: Scalar = ONE
-    velocity: Vector | None = None
-    spin: Scalars | None = None
-    inertia: Scalars | None = None
-    drag: Scalar = ZERO
-    fixed: Flag = ZERO
-    trail: Flag = ZERO
-
-
-class PlacedBody(Body):
-    position: Vector
-    angle: Scalars | None = None
-
-
-class Ball(PlacedBody):
-    radius: Scalar = Number(0.1)
-
-
-class Box(PlacedBody):
-    size: Vector
-
-
-class Bar(Body):
-    start: Vector = Field(alias="from")
-    to: Vector
-    radius: Scalar | None = None
-
-
-class Polygon(Body):
-    vertices: Annotated[list[Vector], Field(min_length=3, max_length=MOST_POINTS)]
-
-
-class Pole(Solid):
-    position: Vector
-    radius: Scalar = Number(0.05)
-    height: Scalar | None = None
-    shape: Annotated[str, one_of("cylinder", "cone")] = "cylinder"
-
-
-class Wall(Solid):
-    position: Vector
-    normal: Vector
-
-
-class Link(Entity):
-    between: Annotated[list[End], Field(min_length=2, max_length=2)]
-    direction: Vector | None = None
-
-
-class Spring(Link):
-    stiffness: Scalar | None = None
-    length: Scalar | None = None
-    damping: Scalar = ZERO
-    tension: Scalar | None = None
-
-
-class Damper(Link):
-    damping: Scalar
-
-
-class Rope(Entity):
-    between: Annotated[list[End], Field(min_length=2, max_length=2)]
-    length: Scalar | None = None
-
-
-class Rod(Entity):
-    between: Annotated[list[End], Field(min_length=2, max_length=MOST_POINTS)]
-
-
-class Joint(Entity):
-    joins: Annotated[list[Identifier], OneOrMore, Field(min_length=1, max_length=2)]
-
-
-class Hinge(Joint):
-    at: Vector
-    axis: Vector | None = None
-    stiffness: Scalar = ZERO
-    damping: Scalar = ZERO
-    limits: Vector | None = None
-    speed: Scalar | None = None
-    max_torque: Scalar | None = None
-
-
-class Rail(Joint):
-    direction: Vector
-
-
-class Weld(Joint):
-    pass
-
-
-class Force(Entity):
-    on: End
-    value: Scalars
-    direction: Vector | None = None
-
-
-class Torque(Entity):
-    on: Identifier
-    value: Scalars
-
-
-class Pid(Entity):
-    measure: Scalar
-    target: Scalar = ZERO
-    kp: Scalar = ZERO
-    ki: Scalar = ZERO
-    kd: Scalar = ZERO
-    filter: Scalar = Number(0.01)
-    limit: Scalar | None = None
-
-
-class Probe(Entity):
-    name: Identifier
-    value: Scalar
-    unit: str = ""
-
-
-class Plot(Entity):
-    title: str = ""
-    x: Labelled = Captioned("t", Name(("t",)))
-    y: Annotated[list[Labelled], OneOrMore, Field(min_length=1)]
+    iterations: Scalar | None = key("Of pymunk's solver in each step: 10 by default.", "")
+    error_bias: Scalar | None = key("The share of a joint's error left after a second. 0 mends it at once.", "")
+    collision_slop: Scalar | None = key("The overlap that pymunk allows, in metres.", "m")
 
 
 class Method(Table):
-    name: Word
-    a: list[Vector] | None = None
-    b: Vector | None = None
-    weights: Vector | None = None
+    name: Word = key("By which it is a solver.", None, REQUIRED)
+    a: list[Vector] | None = key("A Runge-Kutta tableau's matrix.", "")
+    b: Vector | None = key("A Runge-Kutta tableau's weights.", "")
+    weights: Vector | None = key("Of a composition of Verlet steps.", "")
 
 
 def _bare_value(entry: Any) -> Any:
     return entry if isinstance(entry, dict) else {"value": entry}
 
 
-class Document(Presentation):
-    format: int = FORMAT
-    title: str = ""
-    description: str = ""
-    suggestion: str = Field("", alias="try")
-    seed: Annotated[int, Field(ge=0)] = 0
+class _Settings(Presentation):
+    format: int = Field(FORMAT, description="The version of the file format.")
+    title: str = key("Shown as its heading.", None, "")
+    description: str = key("What the scene shows.", None, "")
+    suggestion: str = key("Something to try.", None, "", alias="try")
+    seed: int = Field(0, ge=0, description="Sets what random() gives.")
     params: dict[str, Annotated[Parameter, BeforeValidator(_bare_value)]] = Field(
         default_factory=dict, max_length=MOST_PARAMETERS
     )
     world: WorldSettings = Field(default_factory=WorldSettings)
     run: RunSettings = Field(default_factory=RunSettings)
     pymunk: PymunkSettings = Field(default_factory=PymunkSettings)
-    ball: Annotated[tuple[Ball, ...], OneOrMore] = ()
-    box: Annotated[tuple[Box, ...], OneOrMore] = ()
-    bar: Annotated[tuple[Bar, ...], OneOrMore] = ()
-    polygon: Annotated[tuple[Polygon, ...], OneOrMore] = ()
-    pole: Annotated[tuple[Pole, ...], OneOrMore] = ()
-    wall: Annotated[tuple[Wall, ...], OneOrMore] = ()
-    spring: Annotated[tuple[Spring, ...], OneOrMore] = ()
-    damper: Annotated[tuple[Damper, ...], OneOrMore] = ()
-    rod: Annotated[tuple[Rod, ...], OneOrMore] = ()
-    rope: Annotated[tuple[Rope, ...], OneOrMore] = ()
-    hinge: Annotated[tuple[Hinge, ...], OneOrMore] = ()
-    rail: Annotated[tuple[Rail, ...], OneOrMore] = ()
-    weld: Annotated[tuple[Weld, ...], OneOrMore] = ()
-    force: Annotated[tuple[Force, ...], OneOrMore] = ()
-    torque: Annotated[tuple[Torque, ...], OneOrMore] = ()
-    pid: Annotated[tuple[Pid, ...], OneOrMore] = ()
-    probe: Annotated[tuple[Probe, ...], OneOrMore] = ()
-    plot: Annotated[tuple[Plot, ...], OneOrMore] = ()
     method: Annotated[tuple[Method, ...], OneOrMore] = ()
+
+
+if TYPE_CHECKING:
+    Document = _Settings
+else:
+    _TABLES = {kind: (Annotated[tuple[element.Keys, ...], OneOrMore], ()) for kind, element in ELEMENTS.items()}
+    Document = create_model("Document", __base__=_Settings, **_TABLES)
 
 
 def table_class(name: str) -> type[Table]:

@@ -8,7 +8,7 @@ from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME
-from sandbox.session.build import Build
+from sandbox.world.build import Build
 
 
 class Columns:

@@ -9,8 +9,8 @@ from sandbox.scene.load import parse_scene
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Source
-from sandbox.session.build import Build, Setup
 from sandbox.session.commands import ChooseSolvers, Command, Rewrite, SetParameters, Stamped
+from sandbox.world.build import Build, Setup
 
 
 def edited(setup: Setup, command: Command) -> Setup:

@@ -19,8 +19,8 @@ from sandbox.errors import SceneError
 from sandbox.files import write_text
 from sandbox.scene.load import parse_scene, read_scene
 from sandbox.scene.source import Source
-from sandbox.session.build import Setup, seconds
 from sandbox.session.commands import Check, ChooseSolvers, Command, Stamped
+from sandbox.world.build import Setup, seconds
 
 SUFFIX = ".session"
 FORMAT = 2  # it adds to format 1, whose lines all keep their meaning

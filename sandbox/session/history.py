@@ -12,8 +12,8 @@ from sandbox.physics.bundle import Flags, Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME
 from sandbox.scene.parser import parse
-from sandbox.session.build import Build
 from sandbox.session.columns import Columns
+from sandbox.world.build import Build
 from sandbox.world.components import Formula, Plot, Series
 
 SAMPLES = 2400  # across the scene's duration

@@ -9,13 +9,13 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames, bare_frames
-from sandbox.physics.state import TIME, State, blank_state
-from sandbox.session.build import Build
+from sandbox.physics.state import TIME, State, blank_state, offsets
 from sandbox.session.history import History, Watchlist
-from sandbox.session.lineup import make_solver
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import CustomSolver, Snapshot
+from sandbox.solvers.lineup import make_solver
 from sandbox.solvers.solver import Failure, Solver
+from sandbox.world.build import Build
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class Lane:
     def digest(self) -> str:
         """Orders are left out: the log has them."""
         values = self.latest.states[0]
-        return hashlib.blake2b(values[: len(values) - self._shown.orders.size].tobytes(), digest_size=8).hexdigest()
+        return hashlib.blake2b(values[: offsets(self._model.bodies).orders].tobytes(), digest_size=8).hexdigest()
 
     def moment(self, resume: Solver | Snapshot | None = None) -> LaneMoment:
         return LaneMoment(self.name, self.description, self.latest, self.failure, self.history, self.behind, resume)

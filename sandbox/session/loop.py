@@ -9,8 +9,7 @@ import numpy as np
 from sandbox.errors import RunError, SceneError, suggest
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
-from sandbox.physics.state import TIME, view_state
-from sandbox.session.build import Build, Setup
+from sandbox.physics.state import TIME, copy_state, offsets_of, view_state
 from sandbox.session.columns import not_a_number
 from sandbox.session.commands import (
     Actuate,
@@ -32,12 +31,14 @@ from sandbox.session.commands import (
 from sandbox.session.edits import edited
 from sandbox.session.history import Watchlist
 from sandbox.session.lane import Lane, LaneMoment
-from sandbox.session.lineup import canonical, explain_failure, lineup, methods, split
 from sandbox.session.sampling import batch_rows
-from sandbox.session.stability import stability_notices
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
+from sandbox.solvers.failures import explain_failure
+from sandbox.solvers.lineup import canonical, lineup, methods, split
 from sandbox.solvers.solver import Solver
+from sandbox.solvers.stability import stability_notices
+from sandbox.world.build import Build, Setup
 
 FINEST = 1e-4  # of the scene's step, for a solver added mid-run: a finer one would freeze the window
 HAND_FREQUENCY = 40.0  # rad/s on the clock at the scene's own speed: brisk, but not twitchy
@@ -137,7 +138,7 @@ class Loop:
             case Actuate(values, solver):
                 self._actuate(values, solver)
             case StartFrom(values):
-                if len(values) != len(self.build.start.values):
+                if not offsets_of(self.build.model).modes <= len(values) <= len(self.build.start.values):
                     raise SceneError("that starting state belongs to another scene, or to other parameters")
                 self._restart(self.build, values)
             case Restart():
@@ -228,7 +229,8 @@ class Loop:
     def _start(self) -> None:
         self.watchlist, state = Watchlist(self.build, self._blank), None
         if self.take.state is not None:
-            state = view_state(self.build.model, np.array(self.take.state))
+            state = copy_state(self.build.model, self.build.start)
+            state.values[: len(self.take.state)] = self.take.state
             state.ledger[:] = 0
         self.lanes = [Lane.start(self.build, name, self.watchlist, state) for name in self._names(self.build)]
 
@@ -254,7 +256,7 @@ class Loop:
             for lane in self.lanes:
                 lane.history = lane.history.under(former, watchlist, build) if relabelled else lane.history
                 if lane.solver and lane.failure is None:
-                    lane.solver.edit(build.model)
+                    lane.solver.edit(build)
             self._hold(self.hand)
 
     def _carry(self, build: Build, watchlist: Watchlist, in_place: bool) -> None:

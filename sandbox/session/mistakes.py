@@ -14,8 +14,8 @@ from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.schema import Document, table_class
 from sandbox.scene.source import Location, Mistake, Source
-from sandbox.session.build import Build, Setup
-from sandbox.session.lineup import lineup
+from sandbox.solvers.lineup import lineup
+from sandbox.world.build import Build, Setup
 
 PATIENCE = 3.0  # seconds
 

@@ -8,12 +8,13 @@ import numpy as np
 from sandbox.errors import RunError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
-from sandbox.session.build import Build
 from sandbox.session.file import Recording
-from sandbox.session.lineup import explain_failure, lineup
 from sandbox.session.loop import Loop, alone
 from sandbox.session.sampling import Progress, row_times, sample
-from sandbox.session.stability import stability_notices
+from sandbox.solvers.failures import explain_failure
+from sandbox.solvers.lineup import lineup
+from sandbox.solvers.stability import stability_notices
+from sandbox.world.build import Build
 
 
 class Replay:

@@ -11,8 +11,8 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME, State
 from sandbox.physics.steppers.driver import ON_STEP
-from sandbox.session.build import Build, seconds
 from sandbox.solvers.solver import Solver
+from sandbox.world.build import Build, seconds
 
 MAX_ROWS = 100_000_000
 BATCH_BYTES = 8_000_000

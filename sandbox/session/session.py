@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sandbox.session.build import Build
 from sandbox.session.commands import (
     Check,
     ChooseSolvers,
@@ -23,6 +22,7 @@ from sandbox.session.history import sparseness
 from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop, Moment, alone
 from sandbox.session.timeline import Timeline
+from sandbox.world.build import Build
 
 VIEW_INTERVAL, CHECK_INTERVAL = 1 / 30, 1.0  # seconds on the clock at the scene's own speed
 VIEW_BYTES, CHECKPOINT_BYTES = 24_000_000, 16_000_000

@@ -3,9 +3,9 @@
 import numpy as np
 
 from sandbox.physics.bundle import Flags, Floats, Ints
-from sandbox.physics.preparation import energies
+from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import HELD, INPUT, STRIDE, State, copy_state, view_state
-from sandbox.session.build import Build
+from sandbox.world.build import Build
 from sandbox.world.world import World
 
 
@@ -43,7 +43,9 @@ class Transfer:
         orders = _matches(old.world.inputs, new.world.inputs)
         after.orders[orders >= 0] = before.orders[orders[orders >= 0]]
 
-        after.ledger[INPUT] += sum(energies(new.model, after)) - sum(energies(old.model, before))
+        if len(new.model.rows.driven):
+            obey_joints(new.model, after, new.work, True)
+        after.ledger[INPUT] += sum(energies(new.model, after, new.work)) - sum(energies(old.model, before, old.work))
         return after
 
 

@@ -1,118 +1,108 @@
-"""The custom solver: one of our own methods, run by the compiled driver."""
+"""The custom solver: one of our own methods, run by a compiled driver."""
 
+import time
+from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from sandbox.interrupt import checkpoint
 from sandbox.physics.bundle import Floats
-from sandbox.physics.contacts import store
-from sandbox.physics.frames import Frames
+from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.model import Model
 from sandbox.physics.state import State, blank_state
-from sandbox.physics.steppers.driver import Tape, Watchdog, advance
-from sandbox.physics.steppers.step import NO_ROOM, OK
-from sandbox.solvers.contact_settings import make_contacts, more_room, usual_room
+from sandbox.physics.steppers.driver import Watchdog, advance
+from sandbox.physics.steppers.step import OK, PAUSED
 from sandbox.solvers.methods import Method
 from sandbox.solvers.solver import Failure, Solver
+from sandbox.world.build import Build
 
-TAPED_TOUCHES = 4096  # at least, in one call of the driver
+SLICE_SECONDS = 0.03  # in the kernels, between chances to be stopped
+FIRST_SLICE = 30_000  # steps times the size of the state, before their cost is known
+GROWTH = 4.0  # of a slice at most, as a step may become far dearer
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    values: Floats
+    arrays: list[Any]  # all that is state, as the solver lists it
     origin: float
-    taken: int
-    contacts: dict[str, Floats]
     watchdog: Watchdog
     failure: Failure | None
+    contact: tuple[int, dict[Any, list[Any]]] = (0, {})  # the room for points, and each contact stepper's arrays
 
     @property
     def nbytes(self) -> int:
-        return self.values.nbytes + sum(values.nbytes for values in self.contacts.values())
+        return sum(values.nbytes for arrays in (self.arrays, *self.contact[1].values()) for values in arrays)
 
 
 class CustomSolver(Solver):
+    """It works in slices, which depend on the clock. Where they are cut makes no difference to the result."""
+
     def __init__(self, name: str, dt: float, model: Model, start: State, method: Method) -> None:
         super().__init__(name, dt, model, start)
-        self.method = method
-        self._stepper = method.stepper(model)
-        self._states = self.state, blank_state(model)
-        self._taken = np.zeros(1, dtype=np.int64)
-        self._make_room(usual_room(model))
+        self.method, self._stepper = method, method.stepper(model)
+        self._slice = max(1, FIRST_SLICE // len(start.values))
+        self._passed: tuple[Floats, list[Frames]] | None = None
 
     @property
     def description(self) -> str:
         return self.method.summary
 
     def advance(self, times: Floats) -> Frames:
-        parts = [self._record(times)]
-        while (done := sum(map(len, parts))) < len(times) and self.failure is None:
-            parts.append(self._record(times[done:]))
-        return Frames.concatenate(parts)
+        # If it was stopped, the rows that it had passed are kept for when the same times are asked for again.
+        parts = self._passed[1] if self._passed and np.array_equal(self._passed[0], times) else []
+        done = sum(map(len, parts))
+        while self.failure is None and done < len(times):
+            if parts:
+                self._passed = times, parts
+                checkpoint()
+            began = time.perf_counter()
+            frames, paused = self._run_slice(times[done:])
+            if paused:
+                factor = min(GROWTH, SLICE_SECONDS / max(time.perf_counter() - began, 1e-9))
+                self._slice = max(1, round(self._slice * factor))
+            parts.append(frames)
+            done += len(frames)
+        self._passed = None
+        return Frames.concatenate(parts) if parts else bare_frames(np.empty((0, len(self.state.values))))
 
-    def hold(self, body: int, grip: Floats, target: Floats, frequency: float) -> None:
-        super().hold(body, grip, target, frequency)
-        self._contacts[0].tally[store.FRESH] = 0
-
-    def edit(self, model: Model) -> None:
-        self._contacts[0].tally[store.FRESH] = 0
-        contacts = store.save(self._contacts[0]) if model.one_sided else {}
-        super().edit(model)
-        self._stepper = self.method.stepper(model)
-        self._make_room(self._room)
-        store.load(self._contacts[0], contacts)
+    def edit(self, build: Build) -> None:
+        super().edit(build)
+        self._stepper = self.method.stepper(self.model)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(
-            self.state.values.copy(),
-            self.origin,
-            int(self._taken[0]),
-            store.save(self._contacts[0]),
-            self.watchdog,
-            self.failure,
-        )
+        return Snapshot([values.copy() for values in self._arrays()], self.origin, self.watchdog, self.failure)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.state.values[:], self._taken[0] = snapshot.values, snapshot.taken
         self.origin, self.watchdog, self.failure = snapshot.origin, snapshot.watchdog, snapshot.failure
-        while self._room < snapshot.contacts["tally"][[store.POINTS, store.TOUCHES]].max():
-            self._make_room(more_room(self._room))
-        store.load(self._contacts[0], snapshot.contacts)
+        for own, saved in zip(self._arrays(), snapshot.arrays, strict=True):
+            own[:] = saved
 
-    def _make_room(self, room: int) -> None:
-        self._room = room
-        contacts = make_contacts(self.model, self.method, room)
-        self._contacts = contacts, make_contacts(self.model, self.method, room) if self.model.one_sided else contacts
+    @abstractmethod
+    def _arrays(self) -> list[Any]: ...
 
-    def _record(self, times: Floats) -> Frames:
-        """As many of the times as one tape holds."""
-        length = (2 * self._room + TAPED_TOUCHES) * self.model.one_sided
-        count = len(times)
-        tape = Tape(
-            np.empty((count, len(self.state.values))), np.empty((length, store.TOUCH_WIDTH)), np.empty(count, dtype=int)
-        )
-        rows, outcome, before = 0, OK, self.snapshot() if self.model.one_sided else None
-        if self.failure is None:
-            rows, outcome = advance(
-                self._stepper,
-                self.model,
-                *self._states,
-                *self._contacts,
-                self.work,
-                self.watchdog,
-                self.origin,
-                self.dt,
-                self._taken,
-                times,
-                tape,
-            )
-        if before and outcome == NO_ROOM:
-            self._make_room(more_room(self._room))
-            self.restore(before)
-            rows = 0
-        elif outcome != OK:
+    @abstractmethod
+    def _run_slice(self, times: Floats) -> tuple[Frames, bool]:
+        """The first rows, and whether it stopped because the slice was up."""
+
+
+class FixedStepSolver(CustomSolver):
+    """A named method in a scene where nothing can touch."""
+
+    def __init__(self, name: str, dt: float, model: Model, start: State, method: Method) -> None:
+        super().__init__(name, dt, model, start, method)
+        self._spare, self._taken = blank_state(model), np.zeros(1, dtype=np.int64)
+
+    def _arrays(self) -> list[Any]:
+        return [self.state.values, self._taken]
+
+    def _run_slice(self, times: Floats) -> tuple[Frames, bool]:
+        states = np.empty((len(times), len(self.state.values)))
+        rows, outcome = advance(
+            self._stepper, self.model, self.state, self._spare, self.work, self.watchdog, self.origin, self.dt,
+            self._taken, self._slice, times, states,
+        )  # fmt: skip
+        if outcome not in (OK, PAUSED):
             self.fail(min(float(times[rows]), self.origin + float(self._taken[0] + 1) * self.dt), outcome)
-        starts = np.append(0, tape.touch_end[:rows])
-        states = tape.states if rows == count else tape.states[:rows].copy()
-        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts)
+        return bare_frames(states if rows == len(times) else states[:rows].copy()), outcome == PAUSED

@@ -55,12 +55,9 @@ class Backward(Method):
 class Controlled(Method):
     budget: float
     floor: float
-    least_substeps: int
-    contact_substeps: int
-    contact_effort: int
 
     def stepper(self, model: Model) -> Any:
-        return Adaptive(runge_kutta(model, dop853.TABLEAU, dop853.STAGES), self.budget, self.floor, self.least_substeps)
+        return Adaptive(runge_kutta(model, dop853.TABLEAU, dop853.STAGES), self.budget, self.floor)
 
 
 def verlet_steps(*weights: float) -> tuple[float, ...]:
@@ -75,10 +72,8 @@ _SUZUKI = 1 / (4 - 4 ** (1 / 3))
 
 # fmt: off
 METHODS: dict[str, Method] = {
-    "auto": Controlled("Eighth order, dividing each step until the answer is right.", 8, 1e-9, 1e-13, 1, 4, 1),
-    "reference": Controlled(
-        "Eighth order near rounding; in lasting contact, only a far finer run.", 8, 1e-12, 2e-15, 2, 32, 4,
-    ),
+    "auto": Controlled("Eighth order, with each step as long as the right answer allows.", 8, 1e-9, 1e-13),
+    "reference": Controlled("Eighth order, with errors near rounding.", 8, 1e-12, 2e-15),
     "euler": Tableau("Explicit Euler: every undamped swing grows.", 1, ((), (1,))),
     "symplectic-euler": Kicks("Moves positions, then velocities, as game engines do.", 1, (0, 1), mirrored=False),
     "implicit-euler": Backward("Stable at any step, and drains energy at every one.", 1),

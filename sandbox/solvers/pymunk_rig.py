@@ -1,6 +1,6 @@
-"""Builds a Model out of pymunk's own bodies, springs and joints."""
+"""Builds a scene out of pymunk's own bodies and joints. Each element adds its parts through the public methods."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
@@ -8,63 +8,115 @@ import numpy as np
 import pymunk
 from pymunk import Vec2d
 
-from sandbox.physics.contacts.store import LIMIT, MOTOR
-from sandbox.physics.model import GHOSTLY, HINGE, RAIL, ROD, Ends, Model
-from sandbox.physics.rigid import locate_end
+from sandbox.physics.bundle import Flags, Floats, Ints
+from sandbox.physics.rigid import locate
 from sandbox.physics.state import ANGLE, State
-from sandbox.solvers.pymunk_shapes import make_shape
+from sandbox.physics.vectors import get
+from sandbox.solvers.pymunk_shapes import add_shapes
+from sandbox.world.build import Build
+from sandbox.world.components import Points
+from sandbox.world.pose import Ends
 
-GROOVE_REACH = 1e4  # scene sizes: a rail has no ends
 LENT_SHARE = 0.5
 TOKEN_MASS = 1e-4  # of the heaviest body on a rod
 SLOP = 0.01  # of the thinnest body; pymunk's own default is 10 cm
 
 Anchor = tuple[pymunk.Body, Vec2d]
+Made = list[Any]  # pymunk's joint for each copy, or None
 
 
 class Rig:
     """A pymunk Space at the scene's start, and which of its bodies carries each of ours."""
 
-    def __init__(self, model: Model, start: State, settings: Mapping[str, float]) -> None:
-        self.model, self.start = model, start
+    def __init__(self, build: Build) -> None:
+        world, model, settings = build.world, build.model, build.world.settings.pymunk
+        self.build, self.model, self.start = build, model, build.start
         self.space = pymunk.Space()
         self.space.gravity = tuple(model.gravity[0, :2])
         self.space.iterations = int(settings.get("iterations", self.space.iterations))
         self.error_bias = settings.get("error_bias")
         self.bodies: list[pymunk.Body] = []
-        self.host = np.full(len(model.bodies), -1)
-        self.offset = np.zeros((len(model.bodies), 3))
-        self._positions = [Vec2d(x, y) for x, y, _ in start.position.tolist()]
+        self.host, self.offset = np.full(len(model.bodies), -1), np.zeros((len(model.bodies), 3))
+        self._positions = [Vec2d(x, y) for x, y, _ in build.start.position.tolist()]
         self._mass = model.bodies.mass * (model.bodies.inverse_mass[: len(model.bodies), 0] > 0)
-
-        joints = model.joints
-        spans = [range(*joints.start[joint : joint + 2]) for joint in range(len(joints))]
-        carriers = {joint: self._add_carrier(ends) for joint, ends in enumerate(spans) if len(ends) > 2}
-        self._carried = [(carrier, spans[joint]) for joint, carrier in carriers.items()]
+        self._solid, self._joint_ends = (
+            np.isin(np.arange(len(model.bodies)), model.shapes.body),
+            build.ends(world.joint_points),
+        )
+        threads = np.flatnonzero(world.joints.end_count > 2)
+        spans = {int(world.joints.entity[joint]): range(*world.joint_start[joint : joint + 2]) for joint in threads}
+        self._carriers = {entity: (self._add_carrier(ends), ends) for entity, ends in spans.items()}
         self._own = np.flatnonzero((self._mass > 0) & (self.host < 0)).tolist()
         for body in self._own:
             self._add_own_body(body)
         self.origins = [body.position for body in self.bodies]
+        self.fixed = {body: self._add_fixed_body() for body in np.flatnonzero((self.host < 0) & self._solid).tolist()}
+        self.stops: list[tuple[int, int, pymunk.Constraint]] = []  # the two stops that a joint stands for, or one twice
+        for element in world.elements:
+            if element.is_in_pymunk:
+                element.add_to_pymunk(self)
+        if len(model.shapes):
+            self.space.collision_slop = settings.get("collision_slop", SLOP * model.shapes.thickness.min())
+            add_shapes(self.space, model, self._centre)
 
-        self.fixed = {
-            body: self._add_fixed_body()
-            for body in np.flatnonzero((self.host < 0) & (model.shapes.kind != GHOSTLY)).tolist()
-        }
-        self.stops: list[tuple[int, int, pymunk.Constraint]] = []  # a touch's source, its link or hinge, and the joint
-        self._ropes = set(model.ropes.tolist())
-        self.native_link = (model.links.law < 0) & ~model.links.direction.any(axis=1)
-        for link in np.flatnonzero(self.native_link).tolist():
-            self._add_link(link)
-        for hinge in range(len(model.torsions)):
-            self._add_torsion(hinge)
-        for joint, ends in enumerate(spans):
-            if joint in carriers:
-                self._pin_to_carrier(carriers[joint], ends)
-            else:
-                self._add_joint(joint, ends)
-        if (solid := np.flatnonzero(model.shapes.kind != GHOSTLY)).size:
-            self.space.collision_slop = settings.get("collision_slop", SLOP * model.shapes.thickness[solid].min())
-            self.space.add(*(make_shape(model, body, *self._centre(body)) for body in solid.tolist()))
+    def link(self, kind: str, first: Points, second: Points, *columns: Any) -> Made:
+        """Between two anchors, whose bodies still collide. The columns are its further arguments."""
+        ends = self._each(first, second, columns)
+        return [
+            self._connect(getattr(pymunk, kind), a, b, at_a, at_b, *rest, collide=True)
+            for a, b, at_a, at_b, rest in ends
+        ]
+
+    def joint(self, kind: str, first: Points, second: Points) -> Made:
+        return [self._connect(getattr(pymunk, kind), *anchors) for *anchors, _ in self._each(first, second, ())]
+
+    def turning(
+        self,
+        kind: str,
+        first: Points,
+        second: Points,
+        *columns: Any,
+        only: Flags | bool = True,
+        max_force: Any = np.inf,
+    ) -> Made:
+        """A joint of the two bodies' angles."""
+        made = []
+        for a, b, _, _, (*rest, wanted, bound) in self._each(first, second, (*columns, only, max_force)):
+            made.append(joint := self._connect(getattr(pymunk, kind), a, b, *rest) if wanted else None)
+            if joint:
+                joint.max_force = bound
+        return made
+
+    def groove(self, first: Points, second: Points, reach: Floats) -> None:
+        """The second point slides on a line of the first body, by `reach` each way."""
+        for a, b, at_a, at_b, (x, y) in self._each(first, second, (reach[:, 0], reach[:, 1])):
+            way = Vec2d(x, y).rotated(-a.angle)
+            self._connect(pymunk.GrooveJoint, a, b, at_a - way, at_a + way, at_b)
+
+    def thread(self, entities: Ints) -> None:
+        """Pins the ends of joints that have more than two to one rigid body each."""
+        for entity in entities.tolist():
+            self._pin_to_carrier(*self._carriers[entity])
+
+    def angles(self, first: Points, second: Points) -> Floats:
+        """Of the second body against the first, as pymunk has them at the start."""
+        return np.array([b.angle - a.angle for a, b, *_ in self._each(first, second, ())])
+
+    def report(self, made: Made, *laws: Any) -> None:
+        """Has these joints' impulses read as the forces of the laws."""
+        firsts = [self.build.compiled.first_stop[law] for law in laws if law in self.build.compiled.first_stop]
+        self.stops += [
+            (firsts[0] + copy, firsts[-1] + copy, joint) for copy, joint in enumerate(made) if joint and firsts
+        ]
+
+    def _each(self, first: Points, second: Points, columns: Any) -> Iterator[tuple[Any, ...]]:
+        ends, values = (
+            [self.build.ends(points) for points in (first, second)],
+            [np.broadcast_to(c, len(first)).tolist() for c in columns],
+        )
+        for copy in range(len(first)):
+            (a, at_a), (b, at_b) = (self._anchor(each, copy) for each in ends)
+            yield a, b, at_a, at_b, [column[copy] for column in values]
 
     def take_motion_from(self, other: "Rig") -> None:
         """Continues where a rig of the same scene is now. A change of masses moves a rod's centre."""
@@ -80,7 +132,7 @@ class Rig:
             if rotor >= 0:
                 own.angle, own.angular_velocity = state.turn[rotor, ANGLE], state.motion[len(self.host) + rotor, 2]
             own.position, own.velocity = Vec2d(*state.position[body, :2]), Vec2d(*state.motion[body, :2])
-        for carrier, ends in self._carried:
+        for carrier, ends in self._carriers.values():
             (start, start_span, _, _), (first, span, velocity, spin) = (self._rod(ends, s) for s in (self.start, state))
             carrier.angle, carrier.angular_velocity = start_span.get_angle_between(span), spin
             arm = (carrier.position - start).rotated(carrier.angle)
@@ -118,11 +170,11 @@ class Rig:
 
         A bob that cannot turn or collide becomes part of it. Any other body held at its centre lends it some mass.
         """
-        table, masses, riders = self.model.joints.ends, [], []
+        table, masses, riders = self._joint_ends, [], []
         for end in ends:
             body = int(table.body[end])
             if self._mass[body] > 0 and self.host[body] < 0 and not table.arm[end].any():
-                rides = self.model.bodies.rotor[body] < 0 and self.model.shapes.kind[body] == GHOSTLY
+                rides = self.model.bodies.rotor[body] < 0 and not self._solid[body]
                 masses.append((self._positions[body], self._mass[body] * (1.0 if rides else LENT_SHARE)))
                 self._mass[body] -= masses[-1][1]
                 riders += [body] * bool(rides)
@@ -140,7 +192,7 @@ class Rig:
         return self._add_body(mass, moment, centre, first_velocity + (centre - first).perpendicular() * spin, spin)
 
     def _end(self, end: int, state: State) -> tuple[Vec2d, Vec2d]:
-        _, point, velocity = locate_end(self.model, state, self.model.joints.ends, end)
+        _, point, velocity = locate(self.model, state, self._joint_ends.body[end], get(self._joint_ends.arm, end))
         return Vec2d(*point[:2]), Vec2d(*velocity[:2])
 
     def carrying(self, body: int) -> pymunk.Body:
@@ -166,48 +218,10 @@ class Rig:
         self.space.add(constraint)
         return constraint
 
-    def _add_link(self, link: int) -> None:
-        links = self.model.links
-        (a, at_a), (b, at_b) = self._anchor(links.first, link), self._anchor(links.second, link)
-        if link not in self._ropes:
-            law = links.rest_length[link], links.stiffness[link], links.damping[link]
-            self._connect(pymunk.DampedSpring, a, b, at_a, at_b, *law, collide=True)
-        elif rope := self._connect(pymunk.SlideJoint, a, b, at_a, at_b, 0.0, links.rest_length[link], collide=True):
-            self.stops.append((link, link, rope))
-
-    def _add_torsion(self, hinge: int) -> None:
-        torsions = self.model.torsions
-        a, b = self.carrying(torsions.first[hinge]), self.carrying(torsions.second[hinge])
-        start, limits = b.angle - a.angle, (torsions.lowest[hinge], torsions.highest[hinge])
-        self._connect(pymunk.DampedRotarySpring, a, b, -start, torsions.stiffness[hinge], torsions.damping[hinge])
-        if np.isfinite(limits[0]) and (
-            limit := self._connect(pymunk.RotaryLimitJoint, a, b, start + limits[0], start + limits[1])
-        ):
-            self.stops.append((LIMIT, hinge, limit))
-        if torsions.max_torque[hinge] and (motor := self._connect(pymunk.SimpleMotor, a, b, -torsions.speed[hinge])):
-            motor.max_force = torsions.max_torque[hinge]
-            self.stops.append((MOTOR, hinge, motor))
-
     def _pin_to_carrier(self, carrier: pymunk.Body, ends: range) -> None:
         for end in ends:
-            body, at = self._anchor(self.model.joints.ends, end)
+            body, at = self._anchor(self._joint_ends, end)
             self._connect(pymunk.PivotJoint, body, carrier, at, carrier.world_to_local(body.local_to_world(at)))
-        solid = [
-            body
-            for body in self.model.joints.ends.body[ends.start : ends.stop]
-            if self.model.shapes.kind[body] != GHOSTLY
-        ]
+        solid = [body for body in self._joint_ends.body[ends.start : ends.stop] if self._solid[body]]
         for a, b in combinations(map(self.carrying, solid), 2):  # a spring of no stiffness, only to stop collisions
             self._connect(pymunk.DampedSpring, a, b, (0, 0), (0, 0), 0.0, 0.0, 0.0)
-
-    def _add_joint(self, joint: int, ends: range) -> None:
-        joints = self.model.joints
-        (a, at_a), (b, at_b) = (self._anchor(joints.ends, end) for end in ends)
-        kind = joints.kind[joint]
-        if kind == RAIL:
-            reach = Vec2d(*joints.direction[joint, :2]).rotated(-a.angle) * (GROOVE_REACH * self.model.size)
-            self._connect(pymunk.GrooveJoint, a, b, at_a - reach, at_a + reach, at_b)
-        else:
-            self._connect(pymunk.PinJoint if kind == ROD else pymunk.PivotJoint, a, b, at_a, at_b)
-        if kind not in (ROD, HINGE):
-            self._connect(pymunk.GearJoint, a, b, b.angle - a.angle, 1.0)

@@ -1,52 +1,49 @@
 """The pymunk solver: Space.step at a fixed step, read back as States."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 from pymunk import batch
 
+from sandbox.interrupt import checkpoint
 from sandbox.physics.bundle import Floats
-from sandbox.physics.contacts.store import TOUCH_WIDTH
 from sandbox.physics.frames import Frames
-from sandbox.physics.guest import READING, Guest, adopt, prepare
-from sandbox.physics.guest_contacts import FLOATS, adopt_touches
-from sandbox.physics.model import GHOSTLY, Model
+from sandbox.physics.pymunk_bridge import READING, Bridge, adopt, prepare
+from sandbox.physics.pymunk_touches import FLOATS, adopt_touches
 from sandbox.physics.state import HELD, TIME, State, blank_state, copy_state, view_state
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.physics.steppers.step import BLEW_UP
+from sandbox.physics.touches import TOUCH_WIDTH
 from sandbox.solvers.pymunk_rig import Rig
 from sandbox.solvers.solver import Solver
+from sandbox.world.build import Build
 
 _FIELDS = batch.BodyFields
 _MOTION = _FIELDS.POSITION | _FIELDS.ANGLE | _FIELDS.VELOCITY | _FIELDS.ANGULAR_VELOCITY
 _LOADS = _FIELDS.FORCE | _FIELDS.TORQUE
 _TOUCH = batch.ArbiterFields
 _ARBITERS = _TOUCH.BODY_A_ID | _TOUCH.BODY_B_ID | _TOUCH.IS_FIRST_CONTACT | _TOUCH.CONTACT_COUNT | _TOUCH.TOTAL_IMPULSE
-_ARBITERS |= _TOUCH.POINT_A_1 | _TOUCH.POINT_B_1 | _TOUCH.POINT_A_2 | _TOUCH.POINT_B_2
+_ARBITERS |= _TOUCH.NORMAL | _TOUCH.POINT_A_1 | _TOUCH.POINT_B_1 | _TOUCH.POINT_A_2 | _TOUCH.POINT_B_2
 _UNWATCHED_STEPS = 256  # the longest run between checks for divergence
+_UNWATCHED_BODY_STEPS = 200_000  # and for being stopped: about 50 ms
 
 
 class PymunkSolver(Solver):
-    def __init__(
-        self, name: str, dt: float, model: Model, start: State, settings: Mapping[str, float], now: State
-    ) -> None:
+    def __init__(self, name: str, dt: float, build: Build, now: State) -> None:
         """The rig is built as the scene starts, and then put where the bodies are `now`."""
-        super().__init__(name, dt, model, now)
-        self.settings = settings
-        self._start = start
-        self._taken = 0
+        super().__init__(name, dt, model := build.model, now)
+        self._taken, self._unwatched = 0, max(1, min(_UNWATCHED_STEPS, _UNWATCHED_BODY_STEPS // len(model.bodies)))
         self._touches = np.empty((0, TOUCH_WIDTH))
         self._arbiters = batch.Buffer()
         self._before = copy_state(model, self.state)
-        rig = Rig(model, start, settings)
-        if now is not start:
+        rig = Rig(build)
+        if now is not build.start:
             rig.place(now)
         self._attach(rig)
         # Steps of no length: the kernels compile now, and not in the middle of the first drag.
-        prepare(model, self._before, self.work, self._guest, 0.0, 0.0)
-        adopt(model, blank_state(model), self.work, self._guest, self.watchdog, 0.0, 0.0)
-        if model.one_sided:
+        prepare(model, self._before, self.work, self._bridge, 0.0, 0.0)
+        adopt(model, blank_state(model), self.work, self._bridge, self.watchdog, 0.0, 0.0)
+        if self._has_touches:
             self._adopt_touches()
 
     @property
@@ -55,24 +52,26 @@ class PymunkSolver(Solver):
         return f"pymunk's own bodies and joints: {self._rig.space.iterations} iterations, error_bias {bias}."
 
     def _attach(self, rig: Rig) -> None:
+        model = self.model
         self._rig, self._readings, self._loads = rig, batch.Buffer(), batch.Buffer()
         batch.get_space_bodies(rig.space, _FIELDS.BODY_ID, self._readings)
         ids = np.frombuffer(self._readings.int_buf(), dtype=np.uintp).tolist() if rig.bodies else []
         row_of = {body_id: row for row, body_id in enumerate(ids)}
         rows = np.array([*(row_of[body.id] for body in rig.bodies), -1])
         readings, loads = np.zeros(READING * len(ids)), np.zeros((len(ids), 3))
-        solid = sorted(
-            (rig.carrying(body).id, body) for body in np.flatnonzero(self.model.shapes.kind != GHOSTLY).tolist()
-        )
+        solid = sorted((rig.carrying(body).id, body) for body in np.unique(self.model.shapes.body).tolist())
         self._ids, self._body_of_id = np.reshape(solid, (-1, 2)).T
-        self._guest = Guest(readings, loads, rows[rig.host], rig.offset, rig.native_link, blank_state(self.model))
-        self._loads.set_float_buf(self._guest.loads.reshape(-1))
-        self._self_contained = self.model.conservative and not self.model.gravitation and bool(rig.native_link.all())
+        self._bridge = Bridge(readings, loads, rows[rig.host], rig.offset, blank_state(self.model))
+        self._loads.set_float_buf(self._bridge.loads.reshape(-1))
+        self._self_contained = (
+            model.conservative and model.forces_in_pymunk == len(model.forces) and not model.pair_laws.routine
+        )
+        self._has_touches = bool(len(model.shapes) or rig.stops or len(model.rows.driven))
         self._read()
 
-    def edit(self, model: Model) -> None:
-        super().edit(model)
-        rig = Rig(model, self._start, self.settings)
+    def edit(self, build: Build) -> None:
+        super().edit(build)
+        rig = Rig(build)
         rig.take_motion_from(self._rig)
         self._attach(rig)
 
@@ -102,12 +101,13 @@ class PymunkSolver(Solver):
         space, dt = self._rig.space, self.dt
         unaided = self._self_contained and not self.state.ledger[HELD]
         while self._taken < count and not self.failure:
+            checkpoint()
             steps = 1
             if unaided:
                 # The last step is measured alone, and so is every one whose contacts may do work.
-                steps = min(max(count - self._taken - 1, 1), 1 if self.model.one_sided else _UNWATCHED_STEPS)
+                steps = min(max(count - self._taken - 1, 1), 1 if self._has_touches else self._unwatched)
             else:
-                prepare(self.model, self.state, self.work, self._guest, self.origin + (self._taken + 1) * dt, dt)
+                prepare(self.model, self.state, self.work, self._bridge, self.origin + (self._taken + 1) * dt, dt)
                 batch.set_space_bodies(space, _LOADS, self._loads)
             for _ in range(steps):
                 space.step(dt)
@@ -115,9 +115,9 @@ class PymunkSolver(Solver):
             self._before.values[:] = self.state.values
             self._read()
             time = self.origin + self._taken * dt
-            if not adopt(self.model, self.state, self.work, self._guest, self.watchdog, time, dt):
+            if not adopt(self.model, self.state, self.work, self._bridge, self.watchdog, time, dt):
                 self.fail(time, BLEW_UP)
-            elif self.model.one_sided:
+            elif self._has_touches:
                 self._adopt_touches()
 
     def _adopt_touches(self) -> None:
@@ -127,7 +127,7 @@ class PymunkSolver(Solver):
         floats = np.frombuffer(self._arbiters.float_buf()).reshape(-1, FLOATS)
         whole[:, :2] = self._body_of_id[np.searchsorted(self._ids, whole[:, :2])]
         order = np.argsort(whole[:, 0] << 32 | whole[:, 1])  # pymunk's own follows addresses, and sums would differ
-        stops = np.array([(source, index, joint.impulse) for source, index, joint in self._rig.stops]).reshape(-1, 3)
+        stops = np.array([(stop, other, joint.impulse) for stop, other, joint in self._rig.stops]).reshape(-1, 3)
         self._touches = np.empty((len(whole) + len(stops), TOUCH_WIDTH))
         adopt_touches(
             self.model, self._before, self.state, self.work, whole[order], floats[order], stops, self.dt, self._touches
@@ -137,4 +137,4 @@ class PymunkSolver(Solver):
         if self._rig.bodies:
             self._readings.clear()
             batch.get_space_bodies(self._rig.space, _MOTION, self._readings)
-            self._guest.readings.data.cast("B")[:] = self._readings.float_buf()
+            self._bridge.readings.data.cast("B")[:] = self._readings.float_buf()

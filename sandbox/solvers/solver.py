@@ -7,36 +7,35 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.forces.hand import set_hand
 from sandbox.physics.frames import Frames
-from sandbox.physics.helper import start_helper
+from sandbox.physics.hand import set_hand
 from sandbox.physics.model import Model
-from sandbox.physics.preparation import energies
+from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import INPUT, STARTING_ENERGY, TIME, State, copy_state
 from sandbox.physics.steppers.driver import Watchdog
-from sandbox.physics.workspace import NO_FAULT, new_workspace
+from sandbox.physics.workspace import new_workspace
+from sandbox.world.build import Build
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Failure:
     time: float
     outcome: int  # see physics/steppers/step.py
-    drive: int = NO_FAULT  # whose expression gave no number, if that was the cause
-    link: int = NO_FAULT
+    faulty: Floats  # the state at which a typed law last gave no number; NaN if none did
+    multipliers: Floats  # of the rows, as last found
 
 
 class Solver(ABC):
     def __init__(self, name: str, dt: float, model: Model, start: State) -> None:
         """`start` may be at any time; steps are counted from there."""
         self.name, self.dt, self.origin = name, dt, float(start.ledger[TIME])
-        start_helper(model.one_sided)
         self.failure: Failure | None = None
         self.model = model
         self.state = copy_state(model, start)
-        kinetic, potential = energies(model, start)
-        if not self.origin:
-            self.state.ledger[STARTING_ENERGY] = kinetic + potential
         self.work = new_workspace(model)
+        kinetic, potential = energies(model, start, self.work)
+        if not self.origin:
+            self.state.ledger[STARTING_ENERGY] = kinetic + potential - start.ledger[INPUT]
         self.watchdog = _watchdog(model, start, kinetic, potential)
 
     @property
@@ -53,19 +52,28 @@ class Solver(ABC):
     def order(self, row: int, values: Floats) -> None:
         self.state.orders[row] = values
 
-    def edit(self, model: Model) -> None:
+    def edit(self, build: Build) -> None:
         """Goes on under a model with the same bodies. The energy that the change makes counts as input."""
-        self.state.ledger[INPUT] += sum(energies(model, self.state)) - sum(energies(self.model, self.state))
-        self.model, self.work = model, new_workspace(model)
+        before = sum(energies(self.model, self.state, self.work))
+        self.model = model = build.model
+        self.work = new_workspace(model)
+        if len(model.rows.driven):
+            obey_joints(model, self.state, self.work, True)
+        self.state.ledger[INPUT] += sum(energies(model, self.state, self.work)) - before
+
+    @property
+    def is_approximate(self) -> bool:
+        """Whether it has left its own method for the quick one that heaps need."""
+        return False
 
     def fail(self, time: float, outcome: int) -> None:
-        self.failure = Failure(time, outcome, *self.work.faulty.tolist())
+        self.failure = Failure(time, outcome, self.work.faulty.values.copy(), self.work.multiplier.copy())
 
 
 def _watchdog(model: Model, state: State, kinetic: float, potential: float) -> Watchdog:
     bodies = model.bodies
-    stored = abs(potential + np.vdot(bodies.weight[: len(bodies)], state.position))
-    mass = bodies.mass[bodies.inverse_mass[: len(bodies), 0] > 0].sum()
+    masses = bodies.mass * (bodies.inverse_mass[: len(bodies), 0] > 0)
+    stored, mass = abs(potential + masses @ state.position @ model.gravity[0]), masses.sum()
     per_mass = math.hypot(*model.gravity[0]) * model.size + (model.size / model.duration) ** 2
     energy = kinetic + stored + mass * per_mass or 1.0
     inertia = 3 * (mass + bodies.inertia.sum()) or 1.0

@@ -10,14 +10,16 @@ from sandbox.edit.draft import Draft
 from sandbox.edit.references import fresh_name, rename
 from sandbox.edit.typed import shown, understood
 from sandbox.scene.expression import Number
+from sandbox.scene.keys import Entity
 from sandbox.scene.parser import normalise
-from sandbox.scene.reference import CHOICES, FLAGS, MEANINGS
-from sandbox.scene.schema import Document, Entity, Solid, table_class
+from sandbox.scene.reference import CHOICES, is_flag, meaning_of
+from sandbox.scene.schema import Document, table_class
 from sandbox.scene.source import Location
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import SMALL, choose, text, text_size, tip
 from sandbox.world.looks import materials
+from sandbox.world.solid import SolidKeys
 from sandbox.world.world import World
 
 KEY_WIDTH = 104.0
@@ -98,14 +100,14 @@ def draw_keys(lab: Lab, place: Location) -> None:
     table = table_class(kind) if place else Document
     keys = list(table.attributes() if place else _TOP_LEVEL)
     keys.sort(
-        key=lambda key: (key != "name", key not in written, key in Entity.attributes(), key in Solid.attributes())
+        key=lambda key: (key != "name", key not in written, key in Entity.attributes(), key in SolidKeys.attributes())
     )
     with text_size(SMALL):
         for key in keys:
             default = table.model_fields[table.attributes()[key]].default
             imgui.align_text_to_frame_padding()
             text(key, theme.text if key in written else theme.muted)
-            tip(MEANINGS[key])
+            tip(meaning_of(table, key) or "")
             imgui.same_line(KEY_WIDTH)
             imgui.set_next_item_width(-1)
             _draw_value(
@@ -120,7 +122,7 @@ def _draw_value(lab: Lab, place: Location, key: str, value: Any, default: Any) -
         picked = choose(f"##{name}", shown(value) or hint, choices)
         typed = None if picked is None else choices[picked]
     else:
-        if key in FLAGS and not isinstance(value, str):
+        if is_flag(table_class(kind) if place else Document, key) and not isinstance(value, str):
             clicked, on = imgui.checkbox(
                 f"##on {name}", bool(value) if value is not None else hint == "1" or (not hint and kind != "pole")
             )

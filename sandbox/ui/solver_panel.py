@@ -4,7 +4,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.session.commands import ChooseSolvers
-from sandbox.session.lineup import PYMUNK, methods, split
+from sandbox.solvers.lineup import PYMUNK, methods, split
 from sandbox.ui.inspector import draw_keys
 from sandbox.ui.lab import Lab
 from sandbox.ui.overlay import standing

@@ -5,10 +5,10 @@ import numpy as np
 from sandbox.physics.bundle import Flags, Ints
 from sandbox.physics.rotations import composed, rotated
 from sandbox.render.drawlist import Mesh, Prism
-from sandbox.session.build import Build
 from sandbox.view.brush import Brush, Paint, paint_of
 from sandbox.view.stage import SMALLEST_BALL, Stage
-from sandbox.world.components import BALL, BAR, BOX, POLYGON
+from sandbox.world.build import Build
+from sandbox.world.components import BALL, BAR, BOX, POLYGON, is_disc
 from sandbox.world.pose import Pose
 
 HALO = 0.011  # of the stage
@@ -20,7 +20,7 @@ class BodyFigures:
         world, bodies = build.world, build.world.bodies
         self.stage, self.bodies = stage, bodies
         self.paint = paint_of(world, bodies.entity)
-        self._is_disc = (bodies.shape == BAR) & (bodies.extent[:, 1] > 2 * bodies.extent[:, 0])
+        self._is_disc = (bodies.shape == BAR) & is_disc(bodies.extent)
         rolls = (bodies.shape == BALL) & (build.model.bodies.rotor >= 0) & (bodies.extent[:, 0] > 0.02 * stage.radius)
         self.paint.finish[:, 2] = rolls | self._is_disc
         self.extent = np.where(

@@ -3,13 +3,13 @@
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.model import GROUND, RAIL
+from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.render.camera import Camera
-from sandbox.session.build import Build
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, Paint, material, paint_of
-from sandbox.world.components import CONE, CYLINDER, WALL
+from sandbox.world.build import Build
+from sandbox.world.components import CONE, CYLINDER, WALL, Pairing
 from sandbox.world.pose import Pose
 
 MOST_STANDS = 4
@@ -28,7 +28,7 @@ class Fixtures:
         self.wall_places, self.wall_extents = self._slabs()
 
         self._wall_arms = rotated(inverted(stage.walls.turn), self.wall_places - stage.walls.position)
-        held = world.joint_points[np.repeat(world.joints.kind != RAIL, world.joints.end_count)]
+        held = world.joint_points[np.repeat(world.joints.kind != Pairing.SLIDER, world.joints.end_count)]
         points = np.vstack([ends.at[ends.body == GROUND] for ends in (world.links.first, world.links.second, held)])
         off_walls = (((points[:, None] - stage.walls.position) * stage.normals).sum(axis=2) > 1e-3 * stage.radius).all(
             axis=1

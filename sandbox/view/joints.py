@@ -3,12 +3,11 @@
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.model import HINGE, RAIL, ROD
 from sandbox.physics.rotations import composed, rotated, turns_by
-from sandbox.session.build import Build
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material, paint_of
-from sandbox.world.components import BAR, BOX
+from sandbox.world.build import Build
+from sandbox.world.components import BAR, BOX, Pairing
 from sandbox.world.pose import Pose
 
 WHEEL = 0.3  # of a cart's half height
@@ -16,11 +15,13 @@ WHEEL = 0.3  # of a cart's half height
 
 class JointFigures:
     def __init__(self, build: Build, figures: BodyFigures) -> None:
-        world, joints, stage = build.world, build.model.joints, figures.stage
+        world, joints, stage = build.world, build.world.joints, figures.stage
         self.stage, self.extent = stage, figures.extent
-        self.first, self.second = joints.ends[joints.start[:-1]], joints.ends[joints.start[:-1] + 1]
+        self.first, self.second = (build.ends(world.joint_points[world.joint_start[:-1] + end]) for end in (0, 1))
         self.paint = paint_of(world, world.joints.entity)
-        self.rods, self.hinges, self.rails = (np.flatnonzero(joints.kind == kind) for kind in (ROD, HINGE, RAIL))
+        self.rods, self.hinges, self.rails = (
+            np.flatnonzero(joints.kind == kind) for kind in (Pairing.STRUT, Pairing.PIVOT, Pairing.SLIDER)
+        )
         self.thin = float(np.clip(0.14 * figures.typical_radius, 0.003 * stage.radius, 0.014 * stage.radius))
 
         # Directions are kept in the first body's axes, to turn with it.

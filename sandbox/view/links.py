@@ -3,12 +3,11 @@
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.model import Ends
-from sandbox.session.build import Build
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, Paint, material, paint_of
-from sandbox.world.components import BALL, CONE, CYLINDER, DAMPER, ROPE, SPRING
-from sandbox.world.pose import Pose
+from sandbox.world.build import Build
+from sandbox.world.components import BALL, CONE, CYLINDER, LinkFigure
+from sandbox.world.pose import Ends, Pose
 
 ROPE_PIECES = 12
 SLACK, PULLING, PUSHING = np.array([[0.8, 0.8, 0.8, 1], [1, 0.15, 0.1, 1], [0.1, 0.45, 1, 1]])
@@ -17,17 +16,18 @@ MOST_COILS = 400  # more springs than this are drawn as lines
 
 class LinkFigures:
     def __init__(self, build: Build, figures: BodyFigures) -> None:
-        world, links, table = build.world, build.model.links, build.world.links
-        self.links, self.stage = links, figures.stage
+        world, table = build.world, build.world.links
+        self.first, self.second = build.ends(table.first), build.ends(table.second)
+        self.links, self.stage = table, figures.stage
         self.paint = paint_of(world, table.entity)
-        self.springs, self.dampers, self.ropes = (np.flatnonzero(table.kind == kind) for kind in (SPRING, DAMPER, ROPE))
+        self.springs, self.dampers, self.ropes = (np.flatnonzero(table.figure == figure) for figure in LinkFigure)
         self.down = -self.stage.up if not self.stage.table_top else np.array([0.0, -1.0, 0.0])
 
         girth = np.where(world.bodies.fixed, np.inf, figures.extent.min(axis=1))
-        thinner = np.minimum(np.minimum(girth[links.first.body], girth[links.second.body]), 0.2 * self.stage.radius)
-        self.length = np.maximum(np.linalg.norm(table.second.at - table.first.at, axis=1), np.abs(links.rest_length))
+        thinner = np.minimum(np.minimum(girth[self.first.body], girth[self.second.body]), 0.2 * self.stage.radius)
+        self.length = np.maximum(np.linalg.norm(table.second.at - table.first.at, axis=1), np.abs(table.rest_length))
         self.length = np.maximum(self.length, thinner)
-        off_centre = links.first.arm.any(axis=1) | links.second.arm.any(axis=1)
+        off_centre = self.first.arm.any(axis=1) | self.second.arm.any(axis=1)
         self.radius = np.minimum(
             np.where(off_centre, 0.3, 0.42) * np.maximum(thinner, self.length / 9), self.length / 7
         )
@@ -37,7 +37,7 @@ class LinkFigures:
         # A link to a round body's centre is drawn from its surface.
         round_body = np.isin(world.bodies.shape, (BALL, CYLINDER, CONE))
         reach = round_body * figures.extent[:, 0] * np.where(world.bodies.shape == CONE, 0.7, 0.95)
-        self._insets = [self._inset(ends, reach) for ends in (links.first, links.second)]
+        self._insets = [self._inset(ends, reach) for ends in (self.first, self.second)]
         self._glass, self._piston = material("steel", opacity=0.25), material("brass")
 
     @staticmethod
@@ -48,7 +48,7 @@ class LinkFigures:
         """`strains` tint the springs: from −1, pushing hardest, to 1, pulling hardest."""
         if not len(self.links):
             return
-        first, second = pose.points(self.links.first), pose.points(self.links.second)
+        first, second = pose.points(self.first), pose.points(self.second)
         paint = self.paint
         if strains is not None:
             paint = Paint(

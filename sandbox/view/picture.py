@@ -8,9 +8,7 @@ import numpy as np
 
 from sandbox.edit.moving import Motion
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.measure import TENSION
-from sandbox.physics.model import Ends
-from sandbox.physics.program import Program
+from sandbox.physics.model import Program
 from sandbox.physics.rotations import composed
 from sandbox.render.camera import Camera
 from sandbox.render.drawlist import DrawList
@@ -24,9 +22,9 @@ from sandbox.view.fixtures import Fixtures
 from sandbox.view.joints import JointFigures
 from sandbox.view.links import LinkFigures
 from sandbox.view.stage import Stage
+from sandbox.world.connectors import Link
 from sandbox.world.looks import rgb
-from sandbox.world.pose import Pose, pose_of
-from sandbox.world.quantities import Measurement
+from sandbox.world.pose import Ends, Pose, pose_of
 
 TINTS = tuple(
     tuple(rgb(color))
@@ -145,7 +143,7 @@ class Picture:
 
     def connections(self, pose: Pose) -> tuple[Ints, Floats, Floats]:
         """The entity and the two ends of each link, rod and hinge."""
-        world, links, joints = self.build.world, self.build.model.links, self._joints
+        world, links, joints = self.build.world, self._links, self._joints
         rows = np.append(joints.rods, joints.hinges)
         ends = (Ends.concatenate([a, b[rows]]) for a, b in ((links.first, joints.first), (links.second, joints.second)))
         return (
@@ -163,7 +161,9 @@ class Picture:
 
     @cached_property
     def _tensions(self) -> Program:
-        return self.build.program(Measurement(TENSION, link) for link in range(len(self.build.world.links)))
+        return self.build.compiled.program(
+            (e.block.count, [e.tension]) for e in self.build.world.elements if isinstance(e, Link)
+        )
 
     def _strains(self, lane: Lane) -> Floats:
         tensions = np.nan_to_num(self.build.observe(self._tensions, lane.latest)[0])

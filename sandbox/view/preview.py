@@ -8,9 +8,9 @@ import numpy as np
 
 from sandbox.interrupt import checkpoint
 from sandbox.physics.state import view_state
-from sandbox.session.build import Build
-from sandbox.session.lineup import make_solver
-from sandbox.session.stability import stability_notices
+from sandbox.solvers.lineup import make_solver
+from sandbox.solvers.stability import stability_notices
+from sandbox.world.build import Build
 from sandbox.world.pose import Pose, pose_of
 
 MOST_POSES, MOST_POINTS = 300, 40_000

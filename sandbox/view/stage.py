@@ -5,17 +5,17 @@ import math
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.model import BOX_CORNERS
 from sandbox.physics.rotations import composed, inverted, rotated, turns_by
 from sandbox.render.camera import Bounds, Camera
 from sandbox.render.drawlist import DrawList
-from sandbox.session.build import Build
 from sandbox.view.preview import preview
 from sandbox.view.reference_frame import reference_frame
+from sandbox.world.build import Build
 from sandbox.world.components import BALL, BAR, CONE, CYLINDER, NOTHING, WALL
 from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
+BOX_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 EMPTY_RADIUS = 2.0  # m
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
-from sandbox.physics.state import ANGLE, State
-from sandbox.session.build import Build
+from sandbox.physics.state import ANGLE, State, offsets
+from sandbox.world.build import Build
 
 MOST_BODIES = 40
 NUDGE = 1e-6
@@ -42,7 +42,7 @@ def targets(build: Build, state: State) -> list[Target]:
     world, bodies = build.world, build.world.moving
     if not world.controllers or not 0 < len(bodies) <= MOST_BODIES:
         return []
-    states, starts = np.tile(state.values, (4 * len(bodies) + 1, 1)), build.vocabulary.starts
+    states, starts = np.tile(state.values, (4 * len(bodies) + 1, 1)), offsets(build.model.bodies)
     rotors, rows = build.model.bodies.rotor[bodies], 4 * np.arange(len(bodies))
     for axis in range(3):
         states[rows + axis, starts.position + 3 * bodies + axis] += NUDGE

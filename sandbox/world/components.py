@@ -1,13 +1,30 @@
 """Component tables. An entity is an id; each table has a row for every entity that has the component."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 from sandbox.physics.bundle import Bundle, Flags, Floats, Ints, Quaternions, Vectors
+from sandbox.physics.collision.shapes import Surfaces
 from sandbox.scene.expression import Expression
 from sandbox.scene.source import Location
 
 NOTHING, BALL, BOX, BAR, POLYGON, CYLINDER, CONE, WALL = range(8)
-SPRING, DAMPER, ROPE = range(3)
+ELLIPSOID, DRUM = 8, 9  # a drum is a cylinder that can move; CYLINDER and CONE are poles
+
+
+class LinkFigure(IntEnum):
+    COIL = 0
+    DASHPOT = 1
+    CORD = 2
+
+
+class Pairing(IntEnum):
+    """The freedom that a joint leaves, from which analysis takes its coordinates and the editor what moves together."""
+
+    STRUT = 0  # the ends keep their places on a line
+    PIVOT = 1
+    SLIDER = 2
+    RIGID = 3
 
 
 class BodyTable(Bundle):
@@ -16,6 +33,7 @@ class BodyTable(Bundle):
     entity: Ints
     shape: Ints
     extent: Vectors  # half sizes along its own axes; a bar and a wall's normal lie along x
+    bore: Floats  # a drum's inner radius
     position: Vectors
     turn: Quaternions
     angle: Floats  # 2D
@@ -26,8 +44,7 @@ class BodyTable(Bundle):
     drag: Floats
     fixed: Flags
     collide: Flags
-    friction: Floats
-    restitution: Floats
+    surface: Surfaces
     trail: Flags
 
 
@@ -37,31 +54,27 @@ class Points(Bundle):
 
 
 class LinkTable(Bundle):
+    """What is drawn from one point to another."""
+
     entity: Ints
-    kind: Ints
+    figure: Ints
     first: Points
     second: Points
-    stiffness: Floats
     rest_length: Floats
-    damping: Floats
-    direction: Vectors
-    law: Ints  # into World.laws, or -1
 
 
 class JointTable(Bundle):
+    """Bodies that share a joint do not collide."""
+
     entity: Ints
-    kind: Ints
-    end_count: Ints  # its share of World.joint_points. A rod's outermost two come first.
-    direction: Vectors
-    stiffness: Floats
-    damping: Floats
-    lowest: Floats
-    highest: Floats
-    speed: Floats
-    max_torque: Floats
+    kind: Ints  # a Pairing
+    end_count: Ints  # its share of World.joint_points. A strut's outermost two come first.
+    direction: Vectors  # a slider's line or a pivot's axis, in world axes at the start
 
 
 class DriveTable(Bundle):
+    """What a controller or an analysis can give orders to."""
+
     entity: Ints
     on: Points
     is_torque: Flags
@@ -85,6 +98,13 @@ class Formula:
 
 
 @dataclass(frozen=True)
+class Controller:
+    row: int
+    keys: dict[str, Formula]  # `limit` is there only if it was given
+    fastest: float  # 1/s: its filter's rate, where that is a constant in use
+
+
+@dataclass(frozen=True)
 class Probe:
     value: Formula
     unit: str
@@ -105,3 +125,8 @@ class Plot:
     @property
     def name(self) -> str:
         return self.title or ", ".join(series.label for series in self.y)
+
+
+def is_disc(extent: Vectors) -> Flags:
+    """Whether a bar is so short that it has flat ends."""
+    return extent[:, 1] > 2 * extent[:, 0]

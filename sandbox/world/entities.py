@@ -8,8 +8,8 @@ import numpy as np
 
 from sandbox.physics.bundle import Ints
 from sandbox.scene.block import MAX_ENTITIES, Block
+from sandbox.scene.keys import Entity
 from sandbox.scene.load import SceneFile
-from sandbox.scene.schema import Entity
 
 RESERVED = ("t", "energy", "gravity", "hand", "impacts")
 

@@ -14,16 +14,6 @@ from sandbox.world.components import LookTable
 from sandbox.world.entities import Entities
 
 _BODY_COLORS = ("#3d8fe0", "#ef6c4a", "#3fb984", "#f2b53a", "#a678e2", "#35bccb", "#e8679f", "#9bc53d")
-_DEFAULT_MATERIAL = {
-    **dict.fromkeys(("ball", "box", "bar", "polygon"), "plastic"),
-    "pole": "copper",
-    "wall": "stone",
-    "rail": "stone",
-    "rope": "wood",
-    "spring": "yellow-rubber",
-    "hinge": "brass",
-    "force": "red-rubber",
-}
 
 
 @cache
@@ -39,7 +29,7 @@ def read_looks(entities: Entities) -> LookTable:
     parts, painted = [LookTable(np.zeros((1, 3)), np.zeros(1), np.zeros(1))], 0
     palette = np.array([rgb(color) for color in _BODY_COLORS])
     for block in entities.blocks:
-        name = block.spec.material or _DEFAULT_MATERIAL.get(block.kind, "steel")
+        name = block.spec.material or block.spec.element.material
         if name not in materials():
             raise block.error("material", f"there is no material '{name}'{suggest(name, materials())}")
         material = materials()[name]

@@ -1,83 +1,234 @@
-"""Builds the physics Model, and its starting State, from a World."""
+"""Compiles a World into the physics Model, and gives its starting State."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
-from sandbox.physics.bundle import Flags, Floats
+from sandbox.errors import SceneError
+from sandbox.formula.graph import Node, total
+from sandbox.formula.laws import Account, Acts, Holds, Limits, Pairs, Restores, Slips, Stores, Term
+from sandbox.formula.leaves import ATTRIBUTES, Body, Taken, parameter
+from sandbox.physics.bundle import Flags, Ints
+from sandbox.physics.compiler import address_of
 from sandbox.physics.joints.sparsity import arrange
-from sandbox.physics.model import ROD, Bodies, Drives, Ends, Joints, Links, Model, Torsions
-from sandbox.physics.program import JUMPS
-from sandbox.physics.rotations import composed, inverted, rotated
-from sandbox.physics.state import ANGLE, State, blank_state
-from sandbox.physics.vectors import UNTURNED
-from sandbox.scene.expression import Number
-from sandbox.world.assembler import Assembler, assemble_laws
-from sandbox.world.components import BALL, ROPE, Points
-from sandbox.world.controllers import STATES
-from sandbox.world.joint_rows import joint_rows
-from sandbox.world.quantities import Meaning, Vocabulary
-from sandbox.world.shapes import build_shapes, can_touch, joined_pairs
+from sandbox.physics.model import (
+    ACCELERATIONS,
+    VARIABLE,
+    Batches,
+    Bodies,
+    Model,
+    PairLaws,
+    Program,
+    Rows,
+    Sparsity,
+    StopKind,
+    Stops,
+)
+from sandbox.physics.pair_laws import apply_pair_laws
+from sandbox.physics.state import ANGLE, State, blank_state, offsets
+from sandbox.world.body_quantities import kinetic_energy
+from sandbox.world.colliders import build_shapes, can_touch, has_friction, joined_pairs
+from sandbox.world.components import BALL, Pairing
+from sandbox.world.element import EVENTS, ORDERS
+from sandbox.world.lowering import FIXED, SLIDING, TURNING, Batch, Layout, assembled
+from sandbox.world.programs import Block, Linker, Regions
+from sandbox.world.quantities import LEDGER, MEASURED
+from sandbox.world.recipes import force_batches, row_batches, stop_batches, sum_batches, turned_bodies
+from sandbox.world.switches import Switch
 from sandbox.world.world import World
 
+MOST_LISTED_PAIRS = 500_000  # 4 MB of indices. More are found at each step, as are those within a cutoff.
+FEW_PAIRS = 200  # which are quicker to run through than to search
 
-def build_model(world: World) -> Model:
-    joined = joined_pairs(world)
-    solid = can_touch(world, joined)
-    twisted = twisted_bodies(world)
-    turning = _turning(world, solid) | twisted
-    turns = np.where(turning[:, None], world.bodies.turn, UNTURNED)
-    bodies = _bodies(world, turning)
 
-    def ends(points: Points) -> Ends:
-        return Ends(points.body, rotated(inverted(turns[points.body]), points.at - world.bodies.position[points.body]))
+class Compiled:
+    """A World's Model, with what is needed to compile more quantities against it."""
 
-    table = world.links
-    first, second = ends(table.first), ends(table.second)
-    plain = ~(first.arm.any(axis=1) | second.arm.any(axis=1) | table.direction.any(axis=1)) & (table.law < 0)
-    links = Links(first, second, table.stiffness, table.rest_length, table.damping, table.direction, table.law, plain)
+    def __init__(self, world: World) -> None:
+        self.world, self.regions = world, Regions()
+        joined = joined_pairs(world)
+        solid, self.twisted = can_touch(world, joined), twisted_bodies(world)
+        bodies = _bodies(world, turning := _turning(world, solid) | self.twisted)
+        freedom = np.where(world.bodies.fixed, FIXED, np.where(turning, TURNING, SLIDING))
+        self.layout = Layout(bodies, world.bodies.turn, freedom)
+        searched = [term for term in world.terms if isinstance(term, Pairs) and self._is_searched(term)]
+        self.terms = terms = [
+            each.term() if isinstance(each, Pairs) else each for each in world.terms if each not in searched
+        ]
 
-    vocabulary = Vocabulary(world, bodies)
-    laws, feedback = assemble_laws(vocabulary, world.laws), Assembler(vocabulary, feedback=True)
-    outputs: list[Meaning] = list(world.drive_values)
-    for parts in map(vocabulary.controller, world.controllers):
-        outputs += [*(parts[f"{state}_rate"] for state in STATES), Number(0.0)]
-    program = feedback.program(map(feedback.register, outputs))
-    drives = Drives(ends(world.drives.on), world.drives.is_torque, program, len(world.controllers))
+        rows = [
+            (term, *pair) for term in terms for pair in self._blamed(term, row_batches, term.of_kind(Holds), len(term))
+        ]
+        stops = [(term, law) for term in terms for law in term.of_kind(Limits | Slips)] + world.switches
+        sparsity, row_entity, driven = self._number_rows(rows)
+        self._place_regions(len(row_entity), stops)
+        linker = self._linker()
+        linker.link(node for term in terms if term.key for law in term.of_kind(Acts) for node in (law.force,))
+        linker.link(law.argument for _, law in world.switches)
+        self.layout = layout = linker.layout
 
-    joints = Joints(world.joints.kind, world.joint_start, ends(world.joint_points), world.joints.direction)
-    rows, sparsity = arrange(joint_rows(world, turns, turning), joints.ends, bodies)
-    torsions = _torsions(world, turns, turning)
-    working = (bodies.drag, links.damping, torsions.damping, links.law >= 0, world.drives.entity)
-    ropes = np.flatnonzero(table.kind == ROPE)
-    stopped = np.isfinite(torsions.lowest).any() or torsions.max_torque.any()
-    tumbling = world.settings.dimensions == 3 and np.ptp(bodies.inertia, axis=1).any()
-    sprung = links.stiffness.any() or torsions.stiffness.any() or world.settings.gravitation
-    conservative = not any(column.any() for column in working) and not world.controllers
-    return Model(
-        bodies=bodies,
-        links=links,
-        laws=laws,
-        torsions=torsions,
-        drives=drives,
-        joints=joints,
-        rows=rows,
-        sparsity=sparsity,
-        shapes=build_shapes(world, solid, turning, joined, links[ropes]),
-        ropes=ropes,
-        gravity=world.settings.gravity,
-        gravitation=world.settings.gravitation,
-        planar=world.settings.dimensions == 2,
-        conservative=conservative,
-        one_sided=bool(solid.any() or len(ropes) or stopped),
-        ballistic=conservative and not (sprung or tumbling or len(rows)),
-        twisted=bool(twisted.any() or world.controllers),
-        smooth=not np.isin([*laws.program.operation, *drives.program.operation], JUMPS).any(),
-        size=world.size,
-        duration=world.settings.duration,
-    )
+        own, foreign = (
+            [b for t in terms if t.in_pymunk == has for b in self._blamed(t, force_batches, t)] for has in (True, False)
+        )
+        forces, (in_pymunk, _) = assembled(layout, [own, foreign])
+        facts = [batch.routine.facts for batch in (*own, *foreign)]
+        everything = Body(world.moving, world.settings.dimensions)
+        holonomic = not len(driven) and all(law.measure for term in terms for law in term.of_kind(Holds))
+        conservative = holonomic and not any(each.works for each in facts)
+        self.model = Model(
+            bodies=bodies,
+            forces=forces,
+            forces_in_pymunk=in_pymunk,
+            pair_laws=self._pair_laws(searched),
+            feedback=linker.program([], always=False),
+            kinetic=self._batches(sum_batches(layout, kinetic_energy(everything), len(world.moving))),
+            potential=self._batches(batch for term in terms for batch in self._energies(term)),
+            quadratures=self._quadratures(),
+            rows=Rows(row_entity, driven, *(self._batches(row[part] for row in rows) for part in (1, 2)), holonomic),
+            sparsity=sparsity,
+            stops=self._stops(stops),
+            events=self.program(world.conditions),
+            shapes=build_shapes(world, solid, turning, joined),
+            orders=len(world.inputs),
+            switches=sum(len(term) for term, _ in world.switches),
+            controllers=len(world.controllers),
+            gravity=world.settings.gravity,
+            planar=world.settings.dimensions == 2,
+            conservative=conservative,
+            one_sided=bool(solid.any() or stops or world.conditions),
+            ballistic=all(each.steady for each in facts) and not (rows or searched or self.twisted.any()),
+            twisted=bool(self.twisted.any() or world.controllers),
+            typed=any(term.key for term in world.terms),
+            smooth=all(each.smooth for each in facts) and all(term.cutoff == np.inf for term in searched),
+            size=world.size,
+            duration=world.settings.duration,
+        )
+
+    def program(self, blocks: Iterable[Block]) -> Program:
+        return self._linker().program(blocks)
+
+    def _linker(self) -> Linker:
+        return Linker(self.layout, self.regions, self._first_free)
+
+    def _batches(self, batches: Iterable[Batch]) -> Batches:
+        return assembled(self.layout, [batches])[0]
+
+    def _blamed(self, term: Term, recipe: Any, *arguments: Any) -> list[Any]:
+        try:
+            return list(recipe(self.layout, *arguments))
+        except SceneError as error:
+            raise self.world.origin(int(term.entity[0]))[0].error(term.key, error) from None
+
+    def _is_searched(self, pairs: Pairs) -> bool:
+        turns = any(len(rows) for rows in turned_bodies([Stores(pairs.energy)]))
+        if turns and pairs.count > MOST_LISTED_PAIRS:
+            problem = f"a potential of angles may have at most {MOST_LISTED_PAIRS:,} pairs"
+            raise self.world.origin(pairs.entity)[0].error(pairs.key, problem)
+        return not turns and pairs.count > (MOST_LISTED_PAIRS if pairs.cutoff == np.inf else FEW_PAIRS)
+
+    def _number_rows(self, rows: list[tuple[Term, Batch, Batch]]) -> tuple[Sparsity, Ints, Ints]:
+        """Puts them in the order of elimination. Returns the sparsity, each row's entity, and the driven rows."""
+        parts = [
+            (term, batch, bias, number) for term, batch, bias in rows for number in range(len(batch.routine.facts))
+        ]
+        slots: list[list[int]] = []
+        for _, batch, _, number in parts:
+            slots += _slots(self.layout, batch, batch.routine.facts[number].places).tolist()
+        order, sparsity = arrange(slots, self.layout.bodies.inverse_mass.any(axis=1).tolist())
+        place, entity, driven, start = np.argsort(order), np.zeros(len(slots), int), [np.zeros(0, int)], 0
+        self.row_numbers: dict[Holds, Ints] = {}
+        for term, batch, bias, number in parts:
+            own, start = place[start : start + len(batch.copies)], start + len(batch.copies)
+            batch.columns |= {f"row{number}": own, f"entry{number}": sparsity.entry_start[own]}
+            bias.columns, entity[own] = batch.columns, term.entity[batch.copies]
+            self.row_numbers.setdefault(term.of_kind(Holds)[number], np.zeros(len(term), int))[batch.copies] = own
+            driven += [own] if batch.routine.facts[number].driven else []
+        return sparsity, entity, np.concatenate(driven)
+
+    def _place_regions(self, rows: int, stops: list[tuple[Term, Any]]) -> None:
+        world, bodies = self.world, self.layout.bodies
+        starts = offsets(bodies, len(world.inputs), sum(len(term) for term, _ in world.switches))
+        first_row = ACCELERATIONS + bodies.inverse_mass.size
+        bases: dict[Any, int] = {
+            LEDGER: 0,
+            MEASURED: 0,
+            "variable": VARIABLE,
+            ORDERS: starts.orders,
+            EVENTS: starts.events,
+        }
+        firsts = list(accumulate((len(term) for term, _ in stops), initial=0))
+        self.first_stop = {law: first for (_, law), first in zip(stops, firsts, strict=False)}
+        for law, first in self.first_stop.items():
+            bases[law] = starts.events - firsts[-1] + first if isinstance(law, Switch) else first_row + rows + first
+        self.regions |= {region: partial(np.add, base) for region, base in bases.items()}
+        self.regions |= {law: (first_row + numbers).take for law, numbers in self.row_numbers.items()}
+        self._first_free = first_row + rows + firsts[-1]
+
+    def _stops(self, stops: list[tuple[Term, Any]]) -> Stops:
+        batches, slots = [], [list[int]() for term, _ in stops for _ in range(len(term))]
+        for term, law in stops:
+            for batch in self._blamed(term, stop_batches, law, len(term)):
+                batch.columns["stop"] = self.first_stop[law] + batch.copies
+                for stop, own in zip(
+                    batch.columns["stop"], _slots(self.layout, batch, batch.routine.facts.places).tolist(), strict=True
+                ):
+                    slots[stop] = own
+                batches.append(batch)
+        starts, counts = np.cumsum([0, *map(len, slots)]), [len(term) for term, _ in stops]
+        for batch in batches:
+            batch.columns["entry"] = starts[batch.columns["stop"]]
+        kinds = {Limits: StopKind.LIMIT, Slips: StopKind.DRY, Switch: StopKind.SWITCH}
+        return Stops(
+            kind=np.repeat([kinds[type(law)] for _, law in stops], counts),
+            entity=np.concatenate([[], *(term.entity for term, _ in stops)]),
+            account=np.repeat([getattr(law, "account", Account.STORED) for _, law in stops], counts),
+            entry_start=starts,
+            entry_slot=np.array([slot for own in slots for slot in own]),
+            batches=self._batches(batches),
+        )
+
+    def _energies(self, term: Term) -> Iterator[Batch]:
+        laws = term.of_kind(Stores)
+        return sum_batches(self.layout, total(law.energy for law in laws), len(term) if laws else 0)
+
+    def _quadratures(self) -> Batches:
+        def alone(formula: Node, copy: int) -> list[Batch]:
+            # A formula that is always 0 would get no routine, and lose its place.
+            (own,) = Taken(np.array([copy])).nodes([formula])
+            return list(sum_batches(self.layout, own + parameter(0.0), 1))
+
+        laws = [(law, copy) for term in self.terms for law in term.of_kind(Restores) for copy in range(len(term))]
+        parts = (alone(formula, copy) for law, copy in laws for formula in (law.datum, law.measure, law.integrand))
+        return assembled(self.layout, parts)[0]
+
+    def _pair_laws(self, laws: list[Pairs]) -> PairLaws:
+        # Any body may be either of a pair, so all are taken to move. A fixed one ignores its force.
+        layout = replace(self.layout, freedom=np.full(len(self.layout.bodies), SLIDING))
+        membership = np.zeros((len(laws), len(layout.bodies)), int)
+        forces, energies = [], []
+        for row, law in zip(membership, laws, strict=True):
+            row[law.sets[0]] += 1
+            row[law.sets[-1]] += 2
+            term, pair = Term(np.array([law.entity]), [Stores(law.energy)], key=law.key), (law.first, law.second)
+            forces.append(list(force_batches(layout, term, pair)))
+            energies.append(list(sum_batches(layout, law.energy, 1, pair)))
+        batches = (assembled(layout, each)[0] for each in (forces, energies))
+        return PairLaws(
+            *batches, np.array([law.cutoff for law in laws]), membership, address_of(apply_pair_laws) if laws else 0
+        )
+
+
+def _slots(layout: Layout, batch: Batch, places: list[tuple[int, bool]]) -> Ints:
+    """A row for each copy."""
+    return np.array([batch.slots(layout, place) for place in places], int).reshape(len(places), len(batch.copies)).T
 
 
 def starting_state(world: World, model: Model) -> State:
-    """The state as the file gives it. Its velocities may still break a joint."""
+    """The state as the file gives it. It may still break a joint."""
     state, bodies = blank_state(model), world.bodies
     turning = model.bodies.rotor >= 0
     state.position[:] = bodies.position
@@ -90,19 +241,17 @@ def _turning(world: World, solid: Flags) -> Flags:
     """The bodies that need a rotor. A ball that nothing can turn is a particle, which is cheaper."""
     bodies = world.bodies
     turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.turn[:, 1:].any(axis=1)
-    turning |= solid & (bodies.friction > 0)
-    return turning & ~bodies.fixed
+    return (turning | (solid & has_friction(world))) & ~bodies.fixed
 
 
 def twisted_bodies(world: World) -> Flags:
-    """The bodies that a link, joint or drive can turn."""
-    bodies = world.bodies
-    twisted = np.zeros(len(bodies), dtype=bool)
-    for points in (world.links.first, world.links.second, world.joint_points, world.drives.on):
-        twisted[points.body[(points.at != bodies.position[points.body]).any(axis=1)]] = True
-    twisted[world.joint_points.body[np.repeat(world.joints.kind != ROD, world.joints.end_count)]] = True
-    twisted[world.drives.on.body[world.drives.is_torque]] = True
-    return twisted & ~bodies.fixed
+    """The bodies that a law can turn."""
+    twisted = np.zeros(len(world.bodies), dtype=bool)
+    for term in world.terms:
+        for rows in turned_bodies([Stores(term.energy)] if isinstance(term, Pairs) else term.laws):
+            twisted[np.concatenate(term.sets) if isinstance(term, Pairs) else rows] = True
+    twisted[world.joint_points.body[np.repeat(world.joints.kind != Pairing.STRUT, world.joints.end_count)]] = True
+    return twisted & ~world.bodies.fixed
 
 
 def _bodies(world: World, turning: Flags) -> Bodies:
@@ -113,33 +262,8 @@ def _bodies(world: World, turning: Flags) -> Bodies:
     controllers = np.tile([1.0, 1.0, 0.0], (len(world.controllers), 1))
     return Bodies(
         mass=table.mass,
-        drag=table.drag,
         rotor=np.where(turning, np.cumsum(turning) - 1, -1),
         inverse_mass=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning], controllers]),
-        weight=np.vstack(
-            [np.outer(table.mass * ~table.fixed, world.settings.gravity), np.zeros((turning.sum(), 3)), 0 * controllers]
-        ),
         inertia=table.inertia[turning],
-    )
-
-
-def _torsions(world: World, turns: Floats, turning: Flags) -> Torsions:
-    table = world.joints
-    rows = np.flatnonzero(
-        (table.stiffness > 0) | (table.damping > 0) | (table.max_torque > 0) | np.isfinite(table.lowest)
-    )
-    first, second = (world.joint_points.body[world.joint_start[rows] + end] for end in (0, 1))
-    angles, hinges = world.bodies.angle * turning, table[rows]
-    return Torsions(
-        first=first,
-        second=second,
-        rest_angle=angles[second] - angles[first],
-        rest_turn=composed(inverted(turns[first]), turns[second]),
-        stiffness=hinges.stiffness,
-        damping=hinges.damping,
-        axis=rotated(inverted(turns[first]), hinges.direction + np.array([0, 0, world.settings.dimensions == 2])),
-        lowest=hinges.lowest,
-        highest=hinges.highest,
-        speed=hinges.speed,
-        max_torque=hinges.max_torque,
+        attributes=np.array([world.attribute(name) for name in ATTRIBUTES]),
     )

@@ -4,11 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.physics.bundle import Flags, Floats, Ints
-from sandbox.physics.model import Ends, Model
-from sandbox.physics.rotations import rotated
+from sandbox.physics.bundle import Bundle, Flags, Floats, Ints, Vectors
+from sandbox.physics.model import Model
+from sandbox.physics.rotations import inverted, rotated
 from sandbox.physics.state import ANGLE, State
+from sandbox.world.components import Points
 from sandbox.world.world import World
+
+
+class Ends(Bundle):
+    body: Ints
+    arm: Vectors  # m, from the centre of mass, in the body's axes
 
 
 @dataclass(frozen=True)
@@ -31,3 +37,8 @@ def pose_of(world: World, model: Model, state: State) -> Pose:
         turn = turn.copy()
         turn[turning] = state.turn[:, :ANGLE] / np.linalg.norm(state.turn[:, :ANGLE], axis=1, keepdims=True)
     return Pose(state.position.copy(), turn, turning)
+
+
+def ends_of(world: World, model: Model, points: Points) -> Ends:
+    arms, turning = points.at - world.bodies.position[points.body], model.bodies.rotor[points.body, None] >= 0
+    return Ends(points.body, np.where(turning, rotated(inverted(world.bodies.turn[points.body]), arms), arms))

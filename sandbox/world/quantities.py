@@ -1,225 +1,227 @@
-"""The vocabulary of quantities: what each name means, in terms of what the kernels can measure."""
+"""The vocabulary of quantities: what each name means, as a formula."""
 
-import math
-from dataclasses import dataclass
-from functools import reduce
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from sandbox.errors import SceneError, suggest
-from sandbox.physics import measure
-from sandbox.physics.model import ROD, Bodies
-from sandbox.physics.state import ANGLE, FREQUENCY, IMPACTS, INPUT, LOST, MUTE, STARTING_ENERGY, TIME, offsets
-from sandbox.scene.expression import Call, Expression, Name, Number
-from sandbox.scene.parser import parse
-from sandbox.world.components import ROPE, Formula
-from sandbox.world.controllers import LAWS, STATES
-from sandbox.world.world import World
+from sandbox.formula.derivatives import Load
+from sandbox.formula.graph import TIME, ZERO, Node, apply, where
+from sandbox.formula.laws import Pairs, Term
+from sandbox.formula.leaves import Body, Taken, derived, parameter, stored, summed
+from sandbox.physics import model, state
+from sandbox.physics.bundle import Ints
+from sandbox.physics.touches import ContactPart
+from sandbox.scene.source import Mistake
+from sandbox.world.body_quantities import BODY_QUANTITIES, body_parts, body_quantity, system_parts, system_quantity
+from sandbox.world.components import Formula
+from sandbox.world.fields import FIELDS
+from sandbox.world.tracing import CONTACT, Tracer
 
+if TYPE_CHECKING:
+    from sandbox.world.world import World
 
-@dataclass(frozen=True)
-class Measurement:
-    kind: int
-    subject: int = 0
-    other: int = 0  # a joint, or a touching body
-    axis: int = 0
-
-
-@dataclass(frozen=True)
-class Derived:
-    """An operation on measurements."""
-
-    operation: str
-    arguments: tuple["Meaning", ...]
-
-
-Meaning = Expression | Formula | Measurement | Derived
-
-AXES = "xyz"
 ACCOUNT = ("kinetic", "potential", "total", "input", "lost", "error")
-_FIELDS = {"gravity": measure.GRAVITY, "hand": measure.HAND, "drag": measure.DRAG}
-_ZERO = Number(0.0)
+LEDGER, MEASURED = "ledger", "measured"  # the regions at the start of the state, and of the derived values
+FORCE_PARTS = {"fx": "N", "fy": "N", "fz": "N", "torque": "N m", "normal": "N", "friction": "N"}
+MOST_SOURCES = 200  # tables that the copies of one name with braces may lie in
+
+Maker = Callable[[Ints], Node]  # gives a quantity for chosen copies of its owner
 
 
-def _sum(terms: list[Meaning]) -> Meaning:
-    return reduce(lambda a, b: Derived("+", (a, b)), terms)
-
-
-def _magnitude(parts: list[Meaning]) -> Meaning:
-    return reduce(lambda a, b: Derived("hypot", (a, b)), parts)
-
-
-def default_columns(world: World) -> list[str]:
+def default_columns(world: "World") -> list[str]:
     planar = world.settings.dimensions == 2
-    state = ("x", "y", "vx", "vy", "angle", "spin") if planar else ("x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz")
-    bodies = [f"{name}.{part}" for name in world.names_in(world.bodies[world.moving]) for part in state]
+    parts = ("x", "y", "vx", "vy", "angle", "spin") if planar else ("x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz")
+    bodies = [f"{name}.{part}" for name in world.names_in(world.bodies[world.moving]) for part in parts]
     energies = [f"energy.{part}" for part in ACCOUNT]
     return [*bodies, *energies, *world.probes, *(f"{name}.output" for name in world.controllers)]
 
 
-def suggestions(world: World, selected: str | None) -> list[str]:
+def suggestions(world: "World", selected: str | None) -> list[str]:
     """Quantities to pick from, the selected entity's first."""
-    planar, found = world.settings.dimensions == 2, []
-    axes = AXES[: world.settings.dimensions]
+    dimensions, found = world.settings.dimensions, []
     for name in dict.fromkeys([selected or "", *world.names[1:40]]):
-        if (body := world.row(world.bodies, name)) is not None and not world.bodies.fixed[body]:
-            parts = [prefix + axis for prefix in ("", "v", "a") for axis in axes]
-            parts += [*(("angle", "spin") if planar else ("wx", "wy", "wz")), "speed", "kinetic", "potential", "energy"]
-            found += [f"{name}.{part}" for part in parts]
-        elif world.row(world.links, name) is not None:
-            found += [f"{name}.{part}" for part in ("length", "stretch", "tension")]
-    signals = [f"{name}.{part}" for name in world.controllers for part in ("output", "error")]
-    whole = ["t", *list(world.probes)[:40], *signals, *(f"energy.{part}" for part in ACCOUNT)]
+        if (body := world.row(world.bodies, name)) is not None:
+            found += [f"{name}.{part}" for part in body_parts(dimensions) if not world.bodies.fixed[body]]
+        elif name in world.ids and name not in world.probes:
+            found += [f"{name}.{part}" for part in world.element(world.ids[name])[0].quantities]
+    whole = ["t", *list(world.probes)[:40], *(f"energy.{part}" for part in ACCOUNT)]
+    whole += [f"system.{part}" for part in system_parts(dimensions) if "system" not in world.ids]
     return found + whole if selected else whole + found
 
 
-class Vocabulary:
-    def __init__(self, world: World, bodies: Bodies) -> None:
-        self.world, self.bodies = world, bodies
-        self.starts = offsets(bodies)
+def _energy(part: str) -> Node:
+    kinetic, potential = derived(MEASURED, model.KINETIC), derived(MEASURED, model.POTENTIAL)
+    fed, lost, start = (stored(LEDGER, entry) for entry in (state.INPUT, state.LOST, state.STARTING_ENERGY))
+    total = kinetic + potential
+    return dict(zip(ACCOUNT, (kinetic, potential, total, fed, lost, total - start + (lost - fed)), strict=True))[part]
 
-    def meaning(self, name: str) -> Meaning:
+
+class Vocabulary:
+    def __init__(self, world: "World") -> None:
+        self.world, self._open = world, list[tuple[Hashable, str]]()
+        self._body = cache(lambda row: Body(np.array([row]), world.settings.dimensions))
+        self._meaning = cache(self._find)
+
+    def formula(self, formula: Formula) -> Node:
+        """An expression whose indices and random numbers have been filled in."""
+        try:
+            return Tracer(self).trace(formula.tree)
+        except SceneError as error:
+            if isinstance(error, Mistake) or not formula.location:
+                raise
+            raise self.world.file.source.error(formula.location, error) from None
+
+    def meaning(self, name: str, bound: Mapping[str, Node | Body]) -> Node:
+        """A user's own name wins over a bound one."""
+        owner, _, part = name.partition(".")
+        found = bound.get(owner.lower())
+        if found is None or owner in (self.world.ids if part else self.world.probes):
+            return self._meaning(name)
+        if isinstance(found, Body):
+            return self._of_body(self._part(owner, part, self._body_parts), found)
+        if part:
+            raise SceneError(f"'{owner}' has no parts")
+        return found
+
+    def meanings(self, names: list[str]) -> Node:
+        """One name for each copy."""
+        groups, makers = defaultdict[Hashable, list[tuple[int, int]]](list), dict[Hashable, Maker]()
+        for copy, name in enumerate(names):
+            group, makers[group], index = self._locate(name)
+            groups[group].append((copy, index))
+        if len(groups) > MOST_SOURCES:
+            raise SceneError(f"the copies of one name may refer to at most {MOST_SOURCES} different tables")
+        result = None
+        for group, places in groups.items():
+            copies, indices = np.array(places).T
+            chosen, inside = np.full(len(names), indices[0]), np.zeros(len(names))
+            chosen[copies], inside[copies] = indices, 1
+            node = makers[group](chosen)
+            result = node if result is None else where(parameter(inside, often_zero=True), node, result)
+        return result or ZERO
+
+    def _find(self, name: str) -> Node:
+        _, make, index = self._locate(name)
+        return make(np.array([index]))
+
+    def _locate(self, name: str) -> tuple[Hashable, Maker, int]:
+        """Names of one group differ only in which copy they are."""
+        world, (*owners, part) = self.world, name.split(".")
+        if len(owners) == 1 and (row := world.body_rows.get(owners[0])) is not None:
+            part = self._part(owners[0], part, self._body_parts)
+            return part, lambda rows: self._of_body(part, self._bodies(rows)), row
+        if name in world.probes or (len(owners) == 1 and owners[0] in world.ids):
+            element, copy = world.element(world.ids[owners[0] if owners else name])
+            part = self._part(owners[0], part, element.quantities) if owners else "value"
+            return (element, part), partial(self._of_element, name, element, part), copy
+        return name, lambda _: self._single(name, owners, part), 0
+
+    def _bodies(self, rows: Ints) -> Body:
+        return self._body(int(rows[0])) if len(rows) == 1 else Body(rows, self.world.settings.dimensions)
+
+    @property
+    def _body_parts(self) -> list[str]:
+        return body_parts(self.world.settings.dimensions, every=True)
+
+    def _of_body(self, part: str, body: Body) -> Node:
+        return body_quantity(self.world, body, part)
+
+    def _of_element(self, name: str, element: Any, part: str, copies: Ints) -> Node:
+        places = [place for place, _ in self._open]
+        if (element, part) in places:
+            circle = [earlier for _, earlier in self._open[places.index((element, part)) :]]
+            raise SceneError(f"defined in a circle: {' → '.join([*circle, name])}")
+        self._open.append(((element, part), name))
+        try:
+            node = getattr(element, part)
+        except RecursionError:
+            raise SceneError("probes refer to each other too deeply") from None
+        finally:
+            self._open.pop()
+        return node if element.block.count == 1 else Taken(copies).nodes([node])[0]
+
+    def _part(self, owner: str, part: str, parts: Any) -> str:
+        if (found := next((each for each in parts if each.lower() == part.lower()), None)) is None:
+            hint = suggest(part, parts) if parts else f"; its force on a body is '{owner}.BODY.fx'"
+            raise SceneError(f"'{owner}' has no quantity '{part}'{hint}")
+        return found
+
+    def _single(self, name: str, owners: list[str], part: str) -> Node:
         world = self.world
-        *owners, part = name.split(".")
-        if not owners:
-            if name in world.probes:
-                return world.probes[name].value
-            if name in world.parameters:
-                return Number(world.parameters[name])
-            if name.lower() == "t":
-                return self._ledger(TIME)
-            if name.lower() == "impacts":
-                return self._ledger(IMPACTS)
-            if name in world.ids:
-                raise SceneError(f"'{name}' needs a part, as in '{name}.{next(iter(self._parts(name)), 'BODY.fx')}'")
-            raise SceneError(
-                f"'{name}' is not known{suggest(name, ['t', 'impacts', *world.parameters, *world.probes])}"
-            )
         if len(owners) > 2:
             raise SceneError(f"'{name}' is not a quantity")
-        parts = self._parts(owners[0]) if len(owners) == 1 else self._forces(*owners)
-        if part.lower() not in parts:
-            hint = suggest(part, parts) if parts else f"; its force on a body is '{owners[0]}.BODY.fx'"
-            raise SceneError(f"'{'.'.join(owners)}' has no quantity '{part}'{hint}")
-        return parts[part.lower()]
+        if len(owners) == 2:
+            if (body := world.body_rows.get(owners[1])) is None:
+                raise SceneError(f"there is no body '{owners[1]}'{suggest(owners[1], world.body_rows)}")
+            return self._force(owners[0], body, self._part(".".join(owners), part, FORCE_PARTS))
+        if not owners:
+            return self._bare(name)
+        if owners[0].lower() == "energy":
+            return _energy(self._part(owners[0], part, ACCOUNT))
+        if owners[0].lower() == "system":
+            return system_quantity(world, self._part(owners[0], part, system_parts(3)))
+        if owners[0].lower() in (*FIELDS, "hand"):
+            self._part(owners[0], part, ())
+        raise SceneError(f"nothing is named '{owners[0]}'{suggest(owners[0], ['energy', 'system', *world.ids])}")
 
-    def _ledger(self, entry: int) -> Measurement:
-        return Measurement(measure.STORED, entry)
-
-    def _parts(self, owner: str) -> dict[str, Meaning]:
+    def _bare(self, name: str) -> Node:
         world = self.world
-        if (body := world.row(world.bodies, owner)) is not None:
-            return self._body(owner, body)
-        if (link := world.row(world.links, owner)) is not None:
-            length = Measurement(measure.LENGTH, link)
-            stretch = Derived("-", (length, Number(world.links.rest_length[link])))
-            tension: Meaning = Measurement(measure.TENSION, link)
-            if world.links.kind[link] == ROPE:
-                tension = _magnitude([Measurement(measure.ROPE_FORCE, link, axis=axis) for axis in range(3)])
-            return {"length": length, "stretch": stretch, "tension": tension}
-        if (joint := world.row(world.joints, owner)) is not None and world.joints.kind[joint] == ROD:
-            ends = world.joint_points[world.joint_start[joint] : world.joint_start[joint] + 2]
-            length = Measurement(measure.SPAN, int(world.joint_start[joint]))
-            stretch = Derived("-", (length, Number(math.dist(*ends.at))))
-            return {
-                "length": length,
-                "stretch": stretch,
-                "tension": Measurement(measure.ROD_TENSION, int(ends.body[0]), joint),
-            }
-        if owner in world.controllers:
-            parts = self.controller(owner)
-            return {part: parts[part] for part in ("output", "error", "target", "measure", "integral")}
-        if owner.lower() == "energy":
-            return {
-                "kinetic": Measurement(measure.ALL_KINETIC),
-                "potential": Measurement(measure.ALL_POTENTIAL),
-                "total": parse("energy.kinetic + energy.potential"),
-                "input": self._ledger(INPUT),
-                "lost": self._ledger(LOST),
-                "error": _sum(
-                    [
-                        Derived("-", (Name(("energy.total",)), self._ledger(STARTING_ENERGY))),
-                        parse("energy.lost - energy.input"),
-                    ]
-                ),
-            }
-        if owner in world.ids or owner.lower() in _FIELDS:
-            return {}
-        raise SceneError(f"nothing is named '{owner}'{suggest(owner, ['energy', *world.ids])}")
+        if name in world.parameters:
+            return parameter(world.parameters[name])
+        if name.lower() in ("t", "impacts"):
+            return TIME if name.lower() == "t" else stored(LEDGER, state.IMPACTS)
+        if name in world.ids:
+            parts = BODY_QUANTITIES if name in world.body_rows else world.element(world.ids[name])[0].quantities
+            raise SceneError(f"'{name}' needs a part, as in '{name}.{next(iter(parts), 'BODY.fx')}'")
+        raise SceneError(f"'{name}' is not known{suggest(name, ['t', 'impacts', *world.parameters, *world.probes])}")
 
-    def controller(self, name: str) -> dict[str, Meaning]:
-        """Its keys, its states, and what follows from them."""
-        controller, count = self.world.controllers[name], len(self.world.controllers)
-        first = self.starts.turn - 3 * (count - controller.row)
-        parts: dict[str, Meaning] = {"limit": _ZERO, **controller.keys}
-        parts |= {state: Measurement(measure.STORED, first + place) for place, state in enumerate(STATES)}
-        parts["target"] = _sum([parts["target"], self._order(len(self.world.drives) + controller.row, 0)])
+    def _force(self, source: str, body: int, part: str) -> Node:
+        world, axis = self.world, "xyz".find(part[1:])
+        if part == "torque" and world.settings.dimensions == 3:
+            raise SceneError("a source's torque on a body is a quantity only in 2D")
+        if source in world.body_rows:
+            wanted = ContactPart(axis) if part[0] == "f" and axis >= 0 else ContactPart[part.upper()]
+            return derived(CONTACT, (body * len(world.bodies) + world.body_rows[source]) * len(ContactPart) + wanted)
+        if part in ("normal", "friction"):
+            raise SceneError(f"only the contact of two bodies has a '{part}' part")
+        if source not in world.ids and source.lower() == "hand":
+            return self._hand(body, part)
+        if source not in world.ids and source.lower() not in FIELDS:
+            raise SceneError(f"nothing is named '{source}'{suggest(source, [*FIELDS, 'hand', *world.ids])}")
+        found = self._loads_on(source, body)
+        if not found and source in world.ids:
+            raise SceneError(f"'{source}' does not act on '{world.names[world.bodies.entity[body]]}'")
+        return summed(
+            (len(copies), Taken(copies).nodes([load.torque.z if part == "torque" else load.force[axis]])[0])
+            for copies, load in found
+        )
 
-        def expanded(law: Expression) -> Meaning:
-            if isinstance(law, Call):
-                return Derived(law.operation, tuple(map(expanded, law.arguments)))
-            return parts[law.text] if isinstance(law, Name) else law
+    def _loads_on(self, source: str, body: int) -> list[tuple[Ints, Load]]:
+        world, found = self.world, []
+        if source in world.ids:
+            entity, element = world.ids[source], world.element(world.ids[source])[0]
+            if (element, "terms") in [place for place, _ in self._open]:
+                raise SceneError(f"defined in a circle: '{source}' depends on its own force")
+            self._open.append(((element, "terms"), source))
+            try:
+                terms: list[Term | Pairs] = world.terms_of(element)
+            finally:
+                self._open.pop()
+        else:
+            entity, terms = FIELDS[source.lower()], world.field_terms
+        for each in terms:
+            term = each.term(np.array([body])) if isinstance(each, Pairs) else each
+            for role, load in term.loads.items():
+                copies = np.flatnonzero((term.entity == entity) & (role.rows == body) & (not role.is_controller))
+                found += [(copies, load)] if len(copies) else []
+        return found
 
-        for part, law in LAWS.items():
-            parts[part] = expanded(law)
-        if "limit" in controller.keys:
-            return parts | {"output": parts["limited"], "integral_rate": parts["limited_integral_rate"]}
-        return parts | {"output": parts["demand"]}
-
-    def _order(self, row: int, axis: int) -> Meaning:
-        size, frequency = (self._order_entry(row, entry) for entry in (axis, FREQUENCY))
-        return Derived("*", (size, Derived("cos", (Derived("*", (frequency, self._ledger(TIME))),))))
-
-    def _order_entry(self, row: int, entry: int) -> Measurement:
-        return Measurement(measure.STORED, self.starts.orders + 5 * row + entry)
-
-    def _drive(self, drive: int, axis: int) -> Meaning:
-        heard = Derived("-", (Number(1.0), self._order_entry(drive, MUTE)))
-        return _sum([Derived("*", (heard, self.world.drive_values[3 * drive + axis].tree)), self._order(drive, axis)])
-
-    def _body(self, name: str, body: int) -> dict[str, Meaning]:
-        rotor = int(self.bodies.rotor[body])
-        parts: dict[str, Meaning] = {}
-        for index, axis in enumerate(AXES):
-            spin = self.starts.motion + 3 * (len(self.bodies) + rotor) + index
-            parts[axis] = Measurement(measure.STORED, self.starts.position + 3 * body + index)
-            parts[f"v{axis}"] = Measurement(measure.STORED, self.starts.motion + 3 * body + index)
-            parts[f"a{axis}"] = Measurement(measure.ACCELERATION, body, axis=index)
-            parts[f"w{axis}"] = _ZERO if rotor < 0 else Measurement(measure.STORED, spin)
-        if self.world.settings.dimensions == 2:
-            angle = Measurement(measure.STORED, self.starts.turn + 5 * rotor + ANGLE)
-            parts["angle"] = Number(self.world.bodies.angle[body]) if rotor < 0 else angle
-            parts["spin"] = parts["wz"]
-        parts["speed"] = _magnitude([parts[f"v{axis}"] for axis in AXES])
-        parts["kinetic"] = Measurement(measure.KINETIC, body)
-        parts["potential"] = Measurement(measure.HEIGHT_ENERGY, body)
-        parts["energy"] = _sum([parts["kinetic"], parts["potential"]])
-        return parts
-
-    def _forces(self, source: str, target: str) -> dict[str, Meaning]:
-        world = self.world
-        if (body := world.row(world.bodies, target)) is None:
-            raise SceneError(f"there is no body '{target}'{suggest(target, world.names_in(world.bodies))}")
-        return {f"f{axis}": self.force(source, body, index) for index, axis in enumerate(AXES)}
-
-    def force(self, source: str, body: int, axis: int) -> Meaning:
-        world = self.world
-        if (link := world.row(world.links, source)) is not None:
-            on_first = Measurement(
-                measure.ROPE_FORCE if world.links.kind[link] == ROPE else measure.LINK_FORCE, link, axis=axis
-            )
-            if body == world.links.first.body[link]:
-                return on_first
-            if body == world.links.second.body[link]:
-                return Derived("-", (_ZERO, on_first))
-        elif (joint := world.row(world.joints, source)) is not None:
-            if body in world.joint_points.body[world.joint_start[joint] : world.joint_start[joint + 1]]:
-                return Measurement(measure.JOINT_FORCE, body, joint, axis)
-        elif (drive := world.row(world.drives, source)) is not None:
-            if body == world.drives.on.body[drive]:
-                return _ZERO if world.drives.is_torque[drive] else self._drive(drive, axis)
-        elif (other := world.row(world.bodies, source)) is not None:
-            return Measurement(measure.CONTACT_FORCE, body, other, axis)
-        elif source not in world.ids:
-            if source.lower() not in _FIELDS:
-                raise SceneError(f"nothing is named '{source}'{suggest(source, [*_FIELDS, *world.ids])}")
-            return Measurement(_FIELDS[source.lower()], body, axis=axis)
-        raise SceneError(f"'{source}' does not act on '{world.names[world.bodies.entity[body]]}'")
+    def _hand(self, body: int, part: str) -> Node:
+        if part == "torque":
+            raise SceneError("the hand has only a force: 'hand.BODY.fx'")
+        held = apply("==", stored(LEDGER, state.HELD), parameter(body))
+        return where(held, derived(MEASURED, model.HAND_FORCE + "xyz".index(part[1])), ZERO)

@@ -25,6 +25,7 @@ class Settings:
     gravity: Floats
     gravitation: float
     collisions: bool
+    multiplies: bool  # whether a pair's friction and restitution are the products of its two bodies'
     dt: float
     duration: float
     speed: float
@@ -53,6 +54,7 @@ def read_settings(file: SceneFile, parameters: dict[str, float]) -> Settings:
         gravity=gravity,
         gravitation=gravitation,
         collisions=bool(world.flag("collisions")[0]),
+        multiplies=document.world.combine == "product",
         dt=float(run.positive("dt")[0]),
         duration=float(run.positive("duration")[0]),
         speed=float(run.positive("speed")[0]),

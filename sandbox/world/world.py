@@ -1,61 +1,135 @@
-"""The World: a scene at given parameter values, as entities and component tables."""
+"""The World: a scene at given parameter values, as entities, elements and component tables."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sandbox.errors import SceneError, suggest
+from sandbox.formula.graph import Node, interpreted
+from sandbox.formula.laws import Pairs, Term
+from sandbox.formula.leaves import Sum
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import rotated
 from sandbox.scene.block import Block
-from sandbox.scene.load import SceneFile
 from sandbox.scene.parameters import Overrides, resolve
-from sandbox.world.bodies import read_bodies
 from sandbox.world.components import (
     NOTHING,
     WALL,
     BodyTable,
+    Controller,
     DriveTable,
-    Formula,
     JointTable,
     LinkTable,
-    LookTable,
     Plot,
     Points,
     Probe,
-    Series,
 )
-from sandbox.world.connections import Connections
-from sandbox.world.controllers import Controller, read_controllers
+from sandbox.world.element import Element
 from sandbox.world.entities import Entities
-from sandbox.world.formulas import bind
+from sandbox.world.fields import field_terms
 from sandbox.world.looks import read_looks
-from sandbox.world.settings import Settings, read_settings
+from sandbox.world.quantities import Vocabulary
+from sandbox.world.settings import read_settings
+from sandbox.world.solid import Solid, ground
+from sandbox.world.switches import Switch, with_switches
+
+if TYPE_CHECKING:
+    from sandbox.scene.load import SceneFile
 
 
-@dataclass(frozen=True)
 class World:
-    file: SceneFile
-    overrides: Overrides
-    parameters: dict[str, float]
-    settings: Settings
-    names: list[str]  # by entity id
-    ids: dict[str, int]
-    bodies: BodyTable
-    outlines: dict[int, Floats]
-    links: LinkTable
-    laws: list[Formula]
-    joints: JointTable
-    joint_points: Points
-    drives: DriveTable
-    drive_values: list[Formula]
-    controllers: dict[str, Controller]
-    blocks: list[Block[Any]]  # in the order of their entities
-    looks: LookTable
-    probes: dict[str, Probe]
-    plots: list[Plot]
+    def __init__(self, file: "SceneFile", overrides: Overrides) -> None:
+        self.file, self.overrides, self.parameters = file, dict(overrides), resolve(file, overrides)
+        self.settings, entities = read_settings(file, self.parameters), Entities(file, self.parameters)
+        self.names, self.ids, self.blocks = entities.names, entities.by_name, entities.blocks
+        self.vocabulary = Vocabulary(self)
+        # Elements add to these as they are read.
+        self.outlines: dict[int, Floats] = {}  # by body: a polygon's corners about its centre, anticlockwise
+        self.controllers: dict[str, Controller] = {}
+        self.probes: dict[str, Probe] = {}
+        self.plots: list[Plot] = []
+        self.contact_rules: list[Any] = []
+        self._elements: dict[Block[Any], Any] = {}
+        self._located: dict[Element, list[tuple[Term | Pairs, list[Switch]]]] = {}
+
+        def read(solid: bool) -> list[Any]:
+            chosen = (b for b in self.blocks if b.count and issubclass(b.spec.element, Solid) == solid)
+            return [self._elements.setdefault(b, b.spec.element(b, self, entities.ids(b))) for b in chosen]
+
+        self.solids: list[Solid] = read(solid=True)
+        self.bodies = BodyTable.concatenate([ground(), *(solid.table for solid in self.solids)])
+        self.body_rows = dict(zip(self.names_in(self.bodies), range(len(self.bodies)), strict=True))
+        for solid in self.solids:
+            self.outlines |= dict(zip(solid.rows_in_table.tolist(), solid.geometry.outlines, strict=False))
+        others: list[Element] = read(solid=False)
+        self.elements: list[Element] = [*self.solids, *others]
+        self.links = LinkTable.concatenate([each.links for each in others if each.links is not None])
+        self.joints = JointTable.concatenate([each.joints for each in others if each.joints is not None])
+        self.joint_points = Points.concatenate([each.joint_points for each in others if each.joint_points is not None])
+        self.drives = DriveTable.concatenate([each.drives for each in others if each.drives is not None])
+        self.looks = read_looks(entities)
+
+    def element(self, entity: int) -> tuple[Any, int]:
+        """The element that an entity is part of, and which of its copies."""
+        block, copy = self.origin(entity)
+        return self._elements[block], copy
+
+    def terms_of(self, element: Element) -> list[Term | Pairs]:
+        """With their jumps made switches."""
+        if element not in self._located:
+            self._located[element] = [with_switches(t) if isinstance(t, Term) else (t, []) for t in element.terms]
+        return [term for term, _ in self._located[element]]
+
+    @cached_property
+    def field_terms(self) -> list[Term | Pairs]:
+        return list(field_terms(self))
+
+    @cached_property
+    def terms(self) -> list[Term | Pairs]:
+        """All the physics of the scene but contact."""
+        return [*self.field_terms, *(term for element in self.elements for term in self.terms_of(element))]
+
+    @cached_property
+    def switches(self) -> list[tuple[Any, Any]]:
+        """Each with its term."""
+        located = (self._located[element] for element in self.elements if self.terms_of(element))
+        return [(term, switch) for terms in located for term, switches in terms for switch in switches]
+
+    @cached_property
+    def conditions(self) -> list[tuple[int, list[Node]]]:
+        """Of the events, in the order of the state's."""
+        return [(each.block.count, [each.condition]) for each in self.elements if each.condition is not None]
+
+    def attribute(self, name: str) -> Floats:
+        """By body: one of those that formulas may read."""
+        bodies = self.bodies
+        if name.startswith("inertia"):
+            return bodies.inertia[:, "xyz".index(name[-1])]
+        return bodies.turn[:, "wxyz".index(name[1])] if name[0] == "q" and len(name) == 2 else getattr(bodies, name)
+
+    def at_start(self, formula: Node) -> Any:
+        """Its value for each copy, with the bodies as the file gives them."""
+        return interpreted([formula], self._leaf_at_start)[0]
+
+    def _leaf_at_start(self, leaf: Node) -> Any:
+        owner, part, bodies = leaf.owner, leaf.part, self.bodies
+        match leaf.operation:
+            case "number":
+                return part
+            case "parameter":
+                return owner.values
+            case "carried":
+                return owner.vectors[:, part]
+            case "position" | "velocity" | "spin" as column if not owner.is_controller:
+                return getattr(bodies, column)[owner.rows, part]
+            case "orientation":
+                return bodies.turn[owner.rows, (part + 1) % 4]
+            case "angle" | "attribute":
+                return self.attribute(part or "angle")[owner.rows]
+            case "derived" if isinstance(owner, Sum):
+                return sum(np.broadcast_to(self.at_start(node), count).sum() for count, node in owner.parts)
+        return 0.0
 
     def row(self, table: BodyTable | LinkTable | JointTable | DriveTable, name: str) -> int | None:
         """The named entity's row in a table, if it has that component."""
@@ -128,49 +202,3 @@ class World:
     @cached_property
     def size(self) -> float:
         return float(np.ptp(self.corners, axis=0)[: self.settings.dimensions].max()) or 1.0
-
-
-def build_world(file: SceneFile, overrides: Overrides) -> World:
-    parameters = resolve(file, overrides)
-    settings = read_settings(file, parameters)
-    entities = Entities(file, parameters)
-    bodies, outlines = read_bodies(entities)
-    connections = Connections(entities, bodies)
-    return World(
-        file=file,
-        overrides=dict(overrides),
-        parameters=parameters,
-        settings=settings,
-        names=entities.names,
-        ids=entities.by_name,
-        bodies=bodies,
-        outlines=outlines,
-        links=connections.links,
-        laws=connections.laws,
-        joints=connections.joints,
-        joint_points=connections.joint_points,
-        drives=connections.drives,
-        drive_values=connections.drive_values,
-        controllers=read_controllers(entities),
-        blocks=entities.blocks,
-        looks=read_looks(entities),
-        probes={name: probe for block in entities.of_kind("probe") for name, probe in _probes(block, entities)},
-        plots=[plot for block in entities.of_kind("plot") for plot in _plots(block)],
-    )
-
-
-def _probes(block: Block[Any], entities: Entities) -> list[tuple[str, Probe]]:
-    names = [entities.names[entity] for entity in entities.ids(block)]
-    for name in names:
-        block.require("name", name not in block.parameters, f"'{name}' is also a parameter; rename one of them")
-    values = bind(block, "value", block.spec.value)
-    return [(name, Probe(value, block.spec.unit)) for name, value in zip(names, values, strict=True)]
-
-
-def _plots(block: Block[Any]) -> list[Plot]:
-    def series(key: str, given: Any) -> list[Series]:
-        # A bare name is labelled as filled in: ball{i+1}.x becomes ball3.x.
-        return [Series(getattr(value.tree, "text", given.text), value) for value in bind(block, key, given.tree)]
-
-    copies = zip(series("x", block.spec.x), *(series("y", given) for given in block.spec.y), strict=True)
-    return [Plot(block.spec.title, x, tuple(y)) for x, *y in copies]

@@ -16,7 +16,7 @@ from sandbox.edit.typed import shown, understood
 from sandbox.errors import SceneError
 from sandbox.resources import shipped_scenes
 from sandbox.scene.load import read_scene
-from sandbox.session.build import Build, Setup
+from sandbox.world.build import Build, Setup
 from sandbox.session.commands import ChooseSolvers
 from sandbox.session.file import write_session
 from sandbox.session.session import Session

@@ -4,7 +4,7 @@ import pytest
 import sandbox
 from sandbox.scene.load import read_scene
 from sandbox.session import clock, history
-from sandbox.session.build import Build, Setup
+from sandbox.world.build import Build, Setup
 from sandbox.session.commands import Grab, MoveHand, Pause, SetSpeed, SingleStep
 from sandbox.session.session import Session
 

@@ -8,8 +8,8 @@ from scipy.linalg import null_space
 
 from sandbox.analysis.linear.statics import TURNS, Statics
 from sandbox.physics.bundle import Floats
-from sandbox.physics.model import RAIL, ROD
 from sandbox.physics.state import State
+from sandbox.world.components import Pairing
 from sandbox.world.pose import pose_of
 
 INDEPENDENT = 1e-4
@@ -55,7 +55,7 @@ def _candidates(statics: Statics, state: State) -> Iterator[Coordinate]:
     for name, kind, ends in zip(world.names_in(world.joints), world.joints.kind, spans, strict=True):
         span, arms = np.diff(pose.points(ends), axis=0)[0], pose.arms(ends.body, ends.arm)
         lengthwise = np.abs(span).argmax()
-        for axis, (part, about) in enumerate(turning if kind == ROD else ()):
+        for axis, (part, about) in enumerate(turning if kind == Pairing.STRUT else ()):
             if model.planar or axis != lengthwise:
                 across, terms = np.cross(about, span) / (span @ span), []
                 for body, arm, sign in zip(ends.body.tolist(), arms, (-1, 1), strict=True):
@@ -67,7 +67,7 @@ def _candidates(statics: Statics, state: State) -> Iterator[Coordinate]:
     for body in np.flatnonzero(rotor >= 0).tolist():
         for part, about in turning:
             yield Coordinate(f"{bodies[body]}.{part}", "rad", body, ((len(bodies) + rotor[body], about),))
-    for rail in np.flatnonzero(world.joints.kind == RAIL):
+    for rail in np.flatnonzero(world.joints.kind == Pairing.SLIDER):
         body, direction = int(spans[rail].body[1]), world.joints.direction[rail]
         if np.count_nonzero(direction) == 1:
             yield Coordinate(f"{bodies[body]}.{'xyz'[direction.nonzero()[0][0]]}", "m", body, ((body, abs(direction)),))

@@ -20,7 +20,7 @@ from sandbox.physics.measure import STORED
 from sandbox.physics.preparation import nudge, survey
 from sandbox.physics.rotations import rotated
 from sandbox.physics.state import ANGLE, MUTE, TIME, State, copy_state
-from sandbox.session.build import Build
+from sandbox.world.build import Build
 from sandbox.world.model import twisted_bodies
 
 STEP = 1e-4  # of each axis's scale: with a fourth-order rule, errors are near 1e-12

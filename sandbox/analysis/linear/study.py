@@ -17,9 +17,9 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.state import FREQUENCY, MUTE, State
 from sandbox.scene.expression import Call, Expression, Number
 from sandbox.scene.parser import normalise
-from sandbox.session.build import Build
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.contact_settings import starting_overlaps
+from sandbox.world.build import Build
 from sandbox.world.components import Formula
 from sandbox.world.units import unit_of
 

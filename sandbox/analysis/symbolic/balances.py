@@ -8,7 +8,7 @@ from sandbox.analysis.symbolic.algebra import Expr, Matrix, factored, grouped, s
 from sandbox.analysis.symbolic.forces import STORED, Action, Forces
 from sandbox.analysis.symbolic.kinematics import Joint, Kinematics, Z
 from sandbox.analysis.symbolic.sheet import Equation
-from sandbox.physics.model import HINGE, RAIL, ROD
+from sandbox.world.components import Pairing
 
 
 def force_balances(forces: Forces, legend: dict[Expr, str]) -> Iterator[Equation]:
@@ -33,7 +33,7 @@ def force_balances(forces: Forces, legend: dict[Expr, str]) -> Iterator[Equation
                 [shape.inertia[2] * kinematics.rate(spin[2])], terms, f"{shape.name}, moments about its centre"
             )
     for joint in kinematics.joints:
-        if joint.kind == ROD and len(joint.ends) > 2:
+        if joint.kind == Pairing.STRUT and len(joint.ends) > 2:
             yield from _massless(kinematics, joint, list(_reactions(kinematics, joint, legend)))
 
 
@@ -43,9 +43,11 @@ def _short(expression: Expr) -> Expr:
 
 def _axes(kinematics: Kinematics, body: int) -> list[tuple[str, Matrix]]:
     rods = [
-        joint.name for joint in kinematics.joints if joint.kind == ROD and any(end.body == body for end in joint.ends)
+        joint.name
+        for joint in kinematics.joints
+        if joint.kind == Pairing.STRUT and any(end.body == body for end in joint.ends)
     ]
-    railed = any(joint.kind == RAIL and joint.ends[1].body == body for joint in kinematics.joints)
+    railed = any(joint.kind == Pairing.SLIDER and joint.ends[1].body == body for joint in kinematics.joints)
     if kinematics.planar and len(rods) == 1 and not railed:
         along = kinematics.rods[rods[0]]
         return [(f"across {rods[0]}", Z.cross(along)), (f"along {rods[0]}", along)]
@@ -58,7 +60,7 @@ def _reactions(kinematics: Kinematics, joint: Joint, legend: dict[Expr, str]) ->
         return symbol
 
     names = [kinematics.shapes[end.body].name for end in joint.ends]
-    if joint.kind == ROD and len(joint.ends) > 2:
+    if joint.kind == Pairing.STRUT and len(joint.ends) > 2:
         along = kinematics.rods[joint.name]
         parts = [("T", -along, "pull along it"), ("f", Z.cross(along), "push across it, anticlockwise")]
         if not kinematics.planar:
@@ -73,13 +75,13 @@ def _reactions(kinematics: Kinematics, joint: Joint, legend: dict[Expr, str]) ->
                 )
         return
     parts_on_second: list[tuple[Expr, Matrix, bool]] = []
-    if joint.kind == ROD:
+    if joint.kind == Pairing.STRUT:
         span = kinematics.point(joint.ends[0]) - kinematics.point(joint.ends[1])
         along = kinematics.rods[joint.name] * (
             1 if kinematics.reader.value(span.dot(kinematics.rods[joint.name])) > 0 else -1
         )
         parts_on_second.append((unknown(f"T_{joint.name}", f"the tension of {joint.name}"), along, True))
-    elif joint.kind == RAIL:
+    elif joint.kind == Pairing.SLIDER:
         for letter, normal in zip(("N", "S"), kinematics.normals(joint), strict=False):
             parts_on_second.append(
                 (unknown(f"{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, square to it"), normal, True)
@@ -89,12 +91,12 @@ def _reactions(kinematics: Kinematics, joint: Joint, legend: dict[Expr, str]) ->
             parts_on_second.append(
                 (unknown(f"R_{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, along {letter}"), axis, True)
             )
-    if joint.kind not in (ROD, HINGE) and kinematics.planar:
+    if joint.kind not in (Pairing.STRUT, Pairing.PIVOT) and kinematics.planar:
         parts_on_second.append((unknown(f"M_{joint.name}", f"{joint.name}'s torque on {names[1]}"), Z, False))
     for size, direction, is_force in parts_on_second:
         for end, sign in zip(joint.ends, (-1, 1), strict=True):
             yield Action(STORED, end.body, sign * size, direction, end if is_force else None)
-        if is_force and joint.kind == RAIL:  # it acts where the slider is now, not where it started
+        if is_force and joint.kind == Pairing.SLIDER:  # it acts where the slider is now, not where it started
             slid = kinematics.point(joint.ends[1]) - kinematics.point(joint.ends[0])
             yield Action(STORED, joint.ends[0].body, -size, slid.cross(direction), None)
 

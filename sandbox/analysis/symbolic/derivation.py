@@ -15,7 +15,7 @@ from sandbox.analysis.symbolic.kinematics import Coordinate, Kinematics
 from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
 from sandbox.analysis.symbolic.reader import Reader
 from sandbox.analysis.symbolic.sheet import Equation, Moving, Sheet
-from sandbox.session.build import Build
+from sandbox.world.build import Build
 
 DEEPEST = {True: 8, False: 4}  # angles that place one body, in 2D and in 3D
 _SPARE = {"theta": "phi", "phi": "psi", "psi": "chi", "x": "X", "y": "Y", "z": "Z", "s": "S"}

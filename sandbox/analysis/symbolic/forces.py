@@ -12,9 +12,8 @@ from sandbox.analysis.symbolic.limits import NoEquationsError
 from sandbox.analysis.symbolic.reader import converted
 from sandbox.analysis.symbolic.sheet import Moving
 from sandbox.physics.forces.links import linear_energy, linear_force
-from sandbox.physics.model import HINGE
 from sandbox.scene.expression import Name
-from sandbox.world.components import ROPE
+from sandbox.world.components import ROPE, Pairing
 from sandbox.world.controllers import LAWS
 
 # The terms of a STORED force come from the Lagrangian, and are gathered; the rest are written force by force.
@@ -47,7 +46,7 @@ class Forces:
             if self.world.links.kind[row] != ROPE:
                 self._link(row)
         for row, joint in enumerate(kinematics.joints):
-            if joint.kind == HINGE:
+            if joint.kind == Pairing.PIVOT:
                 self._torsion(row)
         for row in range(len(self.world.drives)):
             self._drive(row)

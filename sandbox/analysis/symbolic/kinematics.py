@@ -14,9 +14,8 @@ from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, length, measu
 from sandbox.analysis.symbolic.reader import Reader
 from sandbox.analysis.symbolic.shapes import Shape, turn_about
 from sandbox.physics.bundle import Floats
-from sandbox.physics.model import HINGE, RAIL, ROD, WELD
 from sandbox.physics.rotations import perpendiculars
-from sandbox.world.components import Points
+from sandbox.world.components import Pairing, Points
 from sandbox.world.model import twisted_bodies
 
 X, Y, Z = (sympy.ImmutableMatrix(sympy.eye(3)[:, axis]) for axis in range(3))
@@ -74,9 +73,11 @@ class Kinematics:
             if not ready:
                 self._free(next(row for row in range(len(self.shapes)) if row not in self.positions))
                 continue
-            joint = min(ready, key=lambda joint: (joint.kind not in (WELD, RAIL), self._depth(joint)))
+            joint = min(
+                ready, key=lambda joint: (joint.kind not in (Pairing.RIGID, Pairing.SLIDER), self._depth(joint))
+            )
             waiting = [other for other in waiting if other is not joint]
-            (self._rod if joint.kind == ROD else self._pair)(joint)
+            (self._rod if joint.kind == Pairing.STRUT else self._pair)(joint)
         self.coordinates.sort(key=lambda coordinate: coordinate.body)
 
     def rate(self, expression: Any) -> Any:
@@ -111,7 +112,7 @@ class Kinematics:
         world, reader = self.world, self.reader
         entity, kind = int(world.joints.entity[row]), int(world.joints.kind[row])
         points, spec = world.joint_points[world.joint_start[row] : world.joint_start[row + 1]], reader.spec(entity)
-        if kind == ROD:  # the World has put the outermost two first
+        if kind == Pairing.STRUT:  # the World has put the outermost two first
             given = [end.at for end in spec.between if end.at is not None]
             ends = []
             for index, (body, at) in enumerate(zip(points.body.tolist(), points.at, strict=True)):
@@ -121,7 +122,7 @@ class Kinematics:
                 )
                 ends.append(next(matching, End(body, measured(at))))
         else:
-            at = self.end(entity, spec.at if kind == HINGE else None, points, 1).at
+            at = self.end(entity, spec.at if kind == Pairing.PIVOT else None, points, 1).at
             ends = [End(body, at) for body in points.body.tolist()]
         return Joint(world.names[entity], kind, ends, world.joints.direction[row])
 
@@ -222,19 +223,19 @@ class Kinematics:
         attitude = (
             Attitude(above.turn * relative, above.spin, above.angle + lead) if any(above.spin) else self._unturned(row)
         )
-        if joint.kind == HINGE and self.planar:
+        if joint.kind == Pairing.PIVOT and self.planar:
             attitude = self._swinging(child)
-        elif joint.kind == HINGE and joint.direction.any():
+        elif joint.kind == Pairing.PIVOT and joint.direction.any():
             angle, rate = self._new("theta", joint.name, row, f"how far {joint.name} has turned", 0.0)
             axis = measured(self.shapes[parent.body].axes.T @ joint.direction)
             attitude = Attitude(
                 above.turn * turn_about(axis, angle) * relative, above.spin + above.turn * axis * rate, angle
             )
-        elif joint.kind == HINGE:
+        elif joint.kind == Pairing.PIVOT:
             attitude = self._loose(row)
         self.attitudes[row] = attitude
         self.positions[row] = self.point(parent) - self.arm(child)
-        if joint.kind == RAIL:
+        if joint.kind == Pairing.SLIDER:
             self.positions[row] += self._slide(joint, parent, child)
 
     def _swinging(self, hinge: End) -> Attitude:
@@ -269,13 +270,13 @@ class Kinematics:
     def _close(self, joint: Joint) -> None:
         first, second = joint.ends
         gap = self.point(second) - self.point(first)
-        rows = [gap.dot(axis) for axis in (self.normals(joint) if joint.kind == RAIL else self.axes)]
-        if joint.kind == HINGE and joint.direction.any():
+        rows = [gap.dot(axis) for axis in (self.normals(joint) if joint.kind == Pairing.SLIDER else self.axes)]
+        if joint.kind == Pairing.PIVOT and joint.direction.any():
             rows += [normal.dot(self.carried(second.body, joint.direction)) for normal in self.normals(joint)]
-        elif joint.kind != HINGE and self.planar:
+        elif joint.kind != Pairing.PIVOT and self.planar:
             turned = self.attitudes[second.body].angle - self.attitudes[first.body].angle
             rows.append(turned - exact(round(self.reader.value(turned), 13)))
-        elif joint.kind != HINGE:
+        elif joint.kind != Pairing.PIVOT:
             units = np.eye(3)
             rows += [self.carried(first.body, units[k]).dot(self.carried(second.body, units[k - 1])) for k in range(3)]
         self.constraints += [(joint.name, row) for row in rows]

@@ -1,7 +1,7 @@
 """Which scenes are small enough for symbols. It needs no SymPy, so the answer is instant."""
 
 from sandbox.errors import SceneError
-from sandbox.session.build import Build
+from sandbox.world.build import Build
 
 MOST_BODIES, MOST_ATTRACTING, MOST_CONNECTIONS = 20, 7, 60
 

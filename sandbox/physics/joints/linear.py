@@ -4,9 +4,9 @@ Redundant joints make the matrix singular. A shift of the diagonal near rounding
 without choosing rows to drop; callers iterate on the true residual, so the joints stay exact.
 """
 
+from sandbox.physics.batches import run_all
 from sandbox.physics.bundle import Floats, Vectors
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.batches import run_all
 from sandbox.physics.model import Model, Sparsity
 from sandbox.physics.rigid import respond
 from sandbox.physics.state import State

@@ -71,7 +71,9 @@ def _fly(model: Model, work: Workspace, dense: Dense, terms: Proposal, duration:
     end.ledger[TIME] += duration
     fit_line(dense, len(start.integrated) - (0 if can_turn(model, start, work) else 8 * len(start.turn)))
     clear(dense.terms[1])
-    add_scaled(dense.terms[1, FIRST_POSITION : FIRST_POSITION + start.position.size], work.acceleration, -(duration**2) / 2)
+    add_scaled(
+        dense.terms[1, FIRST_POSITION : FIRST_POSITION + start.position.size], work.acceleration, -(duration**2) / 2
+    )
     dense.shape[TERMS] = 2
 
 

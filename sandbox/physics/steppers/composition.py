@@ -7,9 +7,9 @@ RATTLE knows only joints that stand still. With motors, rolling or contact, all 
 
 from sandbox.physics.bundle import Bundle, Floats, Vectors
 from sandbox.physics.compiler import implements, inline, kernel
+from sandbox.physics.dynamics import accelerate, add_gyroscopic_term
 from sandbox.physics.forces import apply_forces, book_work, does_work
 from sandbox.physics.joints.linear import factorise_here, linearise
-from sandbox.physics.dynamics import accelerate, add_gyroscopic_term
 from sandbox.physics.joints.projection import CLOSED, close_joints, has_joints, move_anchor, project_motion, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import coast

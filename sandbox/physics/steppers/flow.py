@@ -27,8 +27,9 @@ from sandbox.physics.workspace import CLOSED, UNSOLVED, Workspace
 # The clock: when the step in hand ends, and at what share of its dense output; and how long the next may be.
 END, SHARE, HORIZON = range(3)
 # The status: the step's Phase; how many more steps the heap takes, and how many it took last; whether it ever has;
-# how many steps in a row have been next to nothing; and how many touches were last reported.
-PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, STATUS_WIDTH = range(7)
+# how many steps in a row have been next to nothing; how many touches were last reported; and whether the start was
+# set from outside, so that it does not follow from the last step.
+PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, RESTARTED, STATUS_WIDTH = range(8)
 FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
 CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
 LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
@@ -147,11 +148,11 @@ def _take_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
             return CROWDED
         outcome = _ask(flow, phase, Task.STEP.value, model, dense.start, work)
         status[HEAP_STEPS] -= outcome == OK
-        status[APPROXIMATE] = 1
+        status[APPROXIMATE] = status[RESTARTED] = 1
     if outcome == OK:
         began = dense.start.ledger[TIME]
         clock[END] = dense.end.ledger[TIME] if clock[SHARE] == 1 else began + clock[SHARE] * dense.duration[0]
-        status[PHASE] = phase
+        status[PHASE], status[RESTARTED] = phase, phase == Phase.HEAP
     return outcome
 
 

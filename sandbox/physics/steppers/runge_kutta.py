@@ -30,7 +30,10 @@ class RungeKutta(Bundle):
 
 def runge_kutta(model: Model, rows: Sequence[Sequence[float]], stages: int) -> RungeKutta:
     width, slope = max(map(len, rows)), blank_state(model)
-    tableau, slopes = np.array([[*row, *[0.0] * (width - len(row))] for row in rows]), np.zeros((width, len(slope.integrated)))
+    tableau, slopes = (
+        np.array([[*row, *[0.0] * (width - len(row))] for row in rows]),
+        np.zeros((width, len(slope.integrated))),
+    )
     return RungeKutta(stages, tableau, slopes, slope, blank_state(model), np.zeros(1), np.ones(1))
 
 
@@ -105,9 +108,7 @@ def combine(method: RungeKutta, row: int, terms: int, duration: float, out: Floa
 
 
 @kernel
-def find_slope(
-    model: Model, state: State, work: Workspace, linear: Linearisation, slope: State, turning: bool
-) -> None:
+def find_slope(model: Model, state: State, work: Workspace, linear: Linearisation, slope: State, turning: bool) -> None:
     accelerate(model, state, work, linear)
     assign(slope.position, state.motion)
     assign(slope.motion, work.acceleration)

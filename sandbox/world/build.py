@@ -5,34 +5,42 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.formula.graph import Node
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
+from sandbox.physics.model import Program
 from sandbox.physics.observe import observe
-from sandbox.physics.preparation import obey_joints
-from sandbox.physics.program import Program
+from sandbox.physics.precompile import start_precompiling
 from sandbox.physics.state import blank_state
 from sandbox.physics.workspace import new_workspace
-from sandbox.scene.load import SceneFile
+from sandbox.scene.expression import Name
 from sandbox.scene.parameters import Overrides, sliders
 from sandbox.scene.parser import parse
-from sandbox.solvers.contact_settings import starting_overlaps
-from sandbox.world.assembler import Assembler
-from sandbox.world.model import build_model, starting_state
-from sandbox.world.quantities import Meaning, Vocabulary
-from sandbox.world.world import build_world
+from sandbox.scene.unit_labels import unit_notices
+from sandbox.world.components import Formula, Points
+from sandbox.world.model import Compiled, starting_state
+from sandbox.world.overlaps import overlap_notices, refuse_crowding
+from sandbox.world.pose import Ends, ends_of
+from sandbox.world.start import make_consistent
+from sandbox.world.world import World
+
+if TYPE_CHECKING:
+    from sandbox.scene.load import SceneFile
 
 KEPT_PROGRAMS = 64
+Quantity = str | Formula | Node
 
 
 @dataclass(frozen=True)
 class Setup:
     """A scene file and what the user chose to override."""
 
-    file: SceneFile
+    file: "SceneFile"
     parameters: Overrides = field(default_factory=dict)
     solvers: Sequence[str] = ()
     dt: float | None = None
@@ -53,17 +61,19 @@ def seconds(name: str, value: object, allow_zero: bool = False) -> float:
 
 class Build:
     def __init__(self, setup: Setup) -> None:
-        self.world = world = build_world(setup.file, setup.parameters)
-        self.sliders = sliders(setup.file)
-        self.model = build_model(world)
+        self.world = world = World(setup.file, setup.parameters)
+        self.sliders, self.compiled = sliders(setup.file), Compiled(world)
+        self.model = self.compiled.model
+        refuse_crowding(world, self.model)
         self._adopt(setup)
+        start_precompiling(self.model)
         self.start = starting_state(world, self.model)
         self.scratch, self.work = blank_state(self.model), new_workspace(self.model)
-        self.vocabulary = Vocabulary(world, self.model.bodies)
-        self._projected = self._obey_joints()
-        series = [series.value for plot in world.plots for series in (plot.x, *plot.y)]
-        keys = [formula for controller in world.controllers.values() for formula in controller.keys.values()]
-        self.program([*(probe.value for probe in world.probes.values()), *series, *keys])  # finds their mistakes now
+        self._projected = make_consistent(world, self.model, self.start, self.work)
+        for name in world.probes:  # finds their mistakes now
+            world.vocabulary.formula(Formula(Name((name,)), world.probes[name].value.location))
+        for series in (series for plot in world.plots for series in (plot.x, *plot.y)):
+            world.vocabulary.formula(series.value)
         self._notices: list[list[str]] = []  # found at first need, and shared with copies
         self._programs: dict[tuple[str, ...], Program] = {}
 
@@ -78,11 +88,7 @@ class Build:
         sideways = world.settings.up == "z" and world.settings.dimensions == 3 and world.settings.gravity.any()
         if sideways and self.setup.file.document.world.gravity is None:
             notices.append('Gravity is along −y although up is "z"; give [world] gravity to change that.')
-        if pairs := starting_overlaps(self.model, self.start):
-            first, second = world.names_in(world.bodies[sorted(pairs[0])])
-            others = f", as do {len(pairs) - 1} other pairs" * (len(pairs) > 1)
-            notices.append(f"{first} and {second} overlap at the start{others}; they will part without gaining speed.")
-        return notices
+        return [*notices, *unit_notices(self.setup.file), *overlap_notices(world, self.model, self.start)]
 
     def with_choices(self, setup: Setup) -> "Build":
         """The same scene and parameters under other solvers, step or duration, without building it again."""
@@ -99,17 +105,22 @@ class Build:
         if (longest := max(self.duration, settings.duration)) != self.model.duration:
             self.model = replace(self.model, duration=longest)
 
-    def program(self, quantities: Iterable[str | Meaning]) -> Program:
-        assembler = Assembler(self.vocabulary)
-        return assembler.program(
-            assembler.register(parse(quantity) if isinstance(quantity, str) else quantity) for quantity in quantities
-        )
+    def formula(self, quantity: Quantity) -> Node:
+        if isinstance(quantity, Node):
+            return quantity
+        return self.world.vocabulary.formula(Formula(parse(quantity), ()) if isinstance(quantity, str) else quantity)
+
+    def program(self, quantities: Iterable[Quantity]) -> Program:
+        return self.compiled.program((1, [self.formula(quantity)]) for quantity in quantities)
 
     def observe(self, program: Program, frames: Frames) -> Floats:
         """A row for each frame and a column for each of the program's quantities."""
-        values = np.empty((len(frames), len(program.outputs)))
-        observe(self.model, self.scratch, self.work, program, frames, values)
+        values = np.empty((len(frames), program.width))
+        observe(self.model, self.scratch, self.work, program, frames, np.empty(program.derived_size), values)
         return values
+
+    def ends(self, points: Points) -> Ends:
+        return ends_of(self.world, self.model, points)
 
     def read(self, frames: Frames, *quantities: str) -> Floats:
         """The quantities in the first frame."""
@@ -136,21 +147,9 @@ class Build:
                 bodies.spin,
                 bodies.fixed,
                 build.model.bodies.rotor,
+                [len(build.start.values), build.model.one_sided],
             )
             return [build.dt, *motion, *joints]
 
         same = self.world.names == other.world.names and self.world.settings.methods == other.world.settings.methods
         return same and all(map(np.array_equal, pose(self), pose(other)))  # type: ignore[arg-type]
-
-    def _obey_joints(self) -> list[str]:
-        given = self.start.motion.copy()
-        if not len(self.model.rows) or not given.any():
-            return []
-        obey_joints(self.model, self.start, self.work)
-        changed = np.abs(self.start.motion - given).max(axis=1) > 1e-6 * np.abs(given).max()
-        rotor = self.model.bodies.rotor
-        bodies = np.flatnonzero(changed[: len(rotor)] | ((rotor >= 0) & changed[len(rotor) + rotor]))
-        if not len(bodies):
-            return []
-        names = ", ".join(self.world.names_in(self.world.bodies[bodies[:5]])) + " and others" * (len(bodies) > 5)
-        return [f"The starting velocities broke a joint, so those of {names} were projected onto it."]

@@ -18,9 +18,9 @@ from sandbox.physics.preparation import nudge, obey_joints
 from sandbox.physics.state import State, copy_state, view_state
 from sandbox.scene.load import parse_scene
 from sandbox.scene.source import Source
-from sandbox.session.build import Build, Setup
-from sandbox.session.lineup import make_solver, methods, split
+from sandbox.solvers.lineup import make_solver, methods, split
 from sandbox.solvers.methods import Backward, Controlled
+from sandbox.world.build import Build, Setup
 from sandbox.world.settings import UserMethod
 
 TOLERATED_GROWTH = 2.0  # of an amplitude, over the whole run
@@ -80,7 +80,7 @@ def _limit(
 def _growth(method: str, own: tuple[UserMethod, ...], stiffness: float, damping: float) -> float:
     """By how much a step of length 1 multiplies the amplitude."""
     test = Build(Setup(parse_scene(Source("oscillators", _OSCILLATORS), ""), {"k": stiffness, "c": damping}))
-    test.world = replace(test.world, settings=replace(test.world.settings, methods=own))
+    test.world.settings = replace(test.world.settings, methods=own)
     frames = make_solver(test, method).advance(np.ones(1))
     if not len(frames):
         return math.inf
@@ -92,7 +92,7 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
     """(stiffness, damping), both per unit mass, of the stiffest motion and of the most damped."""
     model, start = build.model, build.start
     count = len(model.bodies)
-    masses = np.concatenate([model.bodies.mass, model.bodies.inertia.mean(axis=1), np.zeros(model.drives.controllers)])
+    masses = np.concatenate([model.bodies.mass, model.bodies.inertia.mean(axis=1), np.zeros(model.controllers)])
     weights = np.sqrt(masses)[:, None] * (model.bodies.inverse_mass > 0)
     unweights = np.divide(1, weights, out=np.zeros_like(weights), where=weights > 0)
     program, state = build.program(["ground.ax"]), copy_state(model, start)
@@ -111,7 +111,7 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
         state.values[:] = start.values
         state.motion[:] = vector * unweights
         if len(model.rows):
-            obey_joints(model, state, build.work)
+            obey_joints(model, state, build.work, False)
         return state.motion * weights
 
     at_start = acceleration(np.zeros_like(weights), False)

@@ -2,24 +2,17 @@
 
 from sandbox.errors import SceneError, suggest
 from sandbox.physics.state import State
-from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED
-from sandbox.physics.workspace import NO_FAULT
 from sandbox.scene.fields import fold
 from sandbox.scene.parser import constant
-from sandbox.session.build import Build, seconds
-from sandbox.solvers.custom import CustomSolver
-from sandbox.solvers.methods import METHODS, Kicks, Method, Tableau, verlet_steps
-from sandbox.solvers.solver import Failure, Solver
+from sandbox.solvers.custom import CustomSolver, FixedStepSolver
+from sandbox.solvers.event_driven import EventDrivenSolver
+from sandbox.solvers.methods import METHODS, Controlled, Kicks, Method, Tableau, verlet_steps
+from sandbox.solvers.pymunk_limits import pymunk_obstacle
+from sandbox.solvers.solver import Solver
+from sandbox.world.build import Build, seconds
 
 PYMUNK = "pymunk"
 MAX_STEPS = 1e12
-
-_CAUSES = {
-    BLEW_UP: "its energy blew up",
-    JOINTS_OPEN: "its step is too long for the joints to be closed",
-    NOT_CONVERGED: "its implicit equations have no solution nearby at this step",
-    STALLED: "no substep is short enough, as when point masses collide or a force is infinite",
-}
 
 
 def methods(build: Build) -> dict[str, Method]:
@@ -53,13 +46,12 @@ def lineup(build: Build) -> tuple[list[str], list[str]]:
         if asked and not build.setup.solvers:
             raise file.source.error(("run", "solvers"), error) from None
         raise
-    able = [name for name in names if build.model.planar or split(build, name)[0] != PYMUNK]
-    notices = [
-        f"{name} cannot run this scene: it is a 2D engine, and the scene is 3D." for name in names if name not in able
-    ]
+    obstacle = pymunk_obstacle(build) if any(split(build, name)[0] == PYMUNK for name in names) else None
+    able = [name for name in names if not obstacle or split(build, name)[0] != PYMUNK]
+    notices = [f"{name} cannot run this scene: {obstacle}." for name in names if name not in able]
     if not able:
         raise SceneError(notices[0])
-    return able, notices if asked else []
+    return able, notices if asked or build.model.planar else []
 
 
 def canonical(name: str) -> str:
@@ -78,13 +70,9 @@ def make_solver(build: Build, name: str, state: State | None = None) -> Solver:
     if method == PYMUNK:
         from sandbox.solvers.pymunk_solver import PymunkSolver  # loads pymunk only for those who use it
 
-        return PymunkSolver(name, dt, build.model, build.start, build.world.settings.pymunk, state)
-    return CustomSolver(name, dt, build.model, state, methods(build)[method])
-
-
-def explain_failure(build: Build, name: str, failure: Failure) -> str:
-    world, cause = build.world, _CAUSES[failure.outcome]
-    for table, row, key in ((world.drives, failure.drive, "value"), (world.links, failure.link, "tension")):
-        if NO_FAULT < row < len(table):
-            cause = f"the {key} of '{world.names[table.entity[row]]}' is not a finite number"
-    return f"{name} diverged at t = {failure.time:.6g} s: {cause}."
+        return PymunkSolver(name, dt, build, state)
+    chosen = methods(build)[method]
+    kind: type[CustomSolver] = (
+        EventDrivenSolver if isinstance(chosen, Controlled) or build.model.one_sided else FixedStepSolver
+    )
+    return kind(name, dt, build.model, state, chosen)

@@ -1,0 +1,38 @@
+"""[[cylinder]]: a solid or hollow cylinder about its own z axis. In 2D it is a disc or a hoop."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sandbox.physics.rotations import composed, rotations_from_x, rotations_of, turns_by
+from sandbox.scene.fields import Scalar, Vector
+from sandbox.scene.keys import key
+from sandbox.world import convex
+from sandbox.world.components import DRUM
+from sandbox.world.solid import Geometry, PlacedKeys, Solid
+
+
+class Cylinder(Solid):
+    class Keys(PlacedKeys):
+        radius: Scalar = key("Metres.", "m", 0.1)
+        length: Scalar | None = key("Along its axis, in metres; by default, its radius.", "m")
+        axis: Vector | None = key("In 3D; by default z.")
+        bore: Scalar = key("Its inner radius, which sets its inertia and its look.", "m", 0)
+
+    def measure(self) -> Geometry:
+        block = self.block
+        radius, bore, rotation = block.positive("radius"), block.not_negative("bore"), block.axial("angle")
+        block.require("bore", bore <= radius, "must not be more than the radius")
+        length = block.positive("length", default=radius)
+        if self.spec.axis is not None:
+            block.require("axis", self.dimensions == 3, "in 2D a cylinder's axis is z")
+            upright = rotations_from_x(block.direction("axis")[:, [2, 0, 1]])[:, [1, 2, 0]]
+            rotation = rotations_of(composed(turns_by(rotation), turns_by(upright)))
+        polar = (radius**2 + bore**2) / 2
+        gyration = np.column_stack([polar / 2 + length**2 / 12] * 2 + [polar])
+        extent = np.column_stack([radius, radius, length / 2])
+        return Geometry(DRUM, block.vector("position"), rotation, extent, gyration, bore=bore)
+
+    def colliders(self) -> Iterable[convex.Convex]:
+        radius, _, half = self.geometry.extent.T
+        yield convex.sphere(radius) if self.dimensions == 2 else convex.cylinder(half, radius, 2)

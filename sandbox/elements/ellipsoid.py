@@ -1,0 +1,28 @@
+"""[[ellipsoid]]: a uniform ellipsoid, or in 2D an ellipse."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sandbox.scene.fields import Vector
+from sandbox.scene.keys import REQUIRED, key
+from sandbox.world import convex
+from sandbox.world.components import ELLIPSOID
+from sandbox.world.solid import THINNEST, Geometry, PlacedKeys, Solid
+
+
+class Ellipsoid(Solid):
+    class Keys(PlacedKeys):
+        radii: Vector = key("Its half axes, in metres.", "m", REQUIRED)
+
+    def measure(self) -> Geometry:
+        block = self.block
+        radii = block.vector("radii")
+        block.require("radii", radii[:, : self.dimensions] > THINNEST, "every entry must be greater than 0")
+        if self.dimensions == 2:  # a slice of an ellipsoid, as a ball is of a sphere
+            radii[:, 2] = radii[:, :2].min(axis=1)
+        gyration = (np.roll(radii, 1, axis=1) ** 2 + np.roll(radii, 2, axis=1) ** 2) / 5
+        return Geometry(ELLIPSOID, block.vector("position"), block.axial("angle"), radii, gyration)
+
+    def colliders(self) -> Iterable[convex.Convex]:
+        yield convex.ellipsoid(self.geometry.extent)

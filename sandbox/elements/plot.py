@@ -1,0 +1,28 @@
+"""[[plot]]: quantities against time, or against another."""
+
+from typing import Annotated
+
+from sandbox.scene.expression import Name
+from sandbox.scene.fields import Captioned, Labelled, OneOrMore
+from sandbox.scene.keys import REQUIRED, Entity, key
+from sandbox.world import components
+from sandbox.world.element import Element
+from sandbox.world.formulas import bind
+
+
+class Plot(Element):
+    class Keys(Entity):
+        title: str = key("Shown as its heading.", None, "")
+        x: Labelled = key("What to plot against.", None, Captioned("t", Name(("t",))))
+        y: Annotated[list[Labelled], OneOrMore] = key("The quantities to plot.", None, REQUIRED, min_length=1)
+
+    def read(self) -> None:
+        copies = zip(self._series("x", self.spec.x), *(self._series("y", given) for given in self.spec.y), strict=True)
+        self.world.plots += [components.Plot(self.spec.title, x, tuple(y)) for x, *y in copies]
+
+    def _series(self, name: str, given: Captioned) -> list[components.Series]:
+        # A bare name is labelled as filled in: ball{i+1}.x becomes ball3.x.
+        return [
+            components.Series(getattr(value.tree, "text", given.text), value)
+            for value in bind(self.block, name, given.tree)
+        ]

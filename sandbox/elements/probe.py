@@ -1,0 +1,29 @@
+"""[[probe]]: a new quantity."""
+
+from functools import cached_property
+
+from sandbox.formula.graph import Node
+from sandbox.scene.fields import Identifier, Scalar
+from sandbox.scene.keys import REQUIRED, Entity, key
+from sandbox.world import components
+from sandbox.world.element import Element
+from sandbox.world.formulas import bind
+from sandbox.world.tracing import Tracer
+
+
+class Probe(Element):
+    class Keys(Entity):
+        name: Identifier = key("By which it is read.", None, REQUIRED)
+        value: Scalar = key("An expression of t and any quantities.", None, REQUIRED)
+        unit: str = key("Shown beside its value.", None, "")
+
+    def read(self) -> None:
+        block, world = self.block, self.world
+        for entity, formula in zip(self.entities, bind(block, "value", self.spec.value), strict=True):
+            name = world.names[entity]
+            block.require("name", name not in block.parameters, f"'{name}' is also a parameter; rename one of them")
+            world.probes[name] = components.Probe(formula, self.spec.unit)
+
+    @cached_property
+    def value(self) -> Node:
+        return Tracer(self.world.vocabulary, self.block, "value").trace(self.spec.value)

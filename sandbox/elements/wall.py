@@ -1,0 +1,27 @@
+"""[[wall]]: a fixed half-space."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sandbox.physics.rotations import rotations_from_x
+from sandbox.scene.fields import Vector
+from sandbox.scene.keys import REQUIRED, key
+from sandbox.world import convex
+from sandbox.world.components import WALL
+from sandbox.world.solid import Geometry, Solid, SolidKeys
+
+
+class Wall(Solid):
+    material = "stone"
+
+    class Keys(SolidKeys):
+        position: Vector = key("A point of its surface.", "m", REQUIRED)
+        normal: Vector = key("Points out of the wall, towards the bodies.", None, REQUIRED)
+
+    def measure(self) -> Geometry:
+        block, nothing = self.block, np.zeros((self.block.count, 3))
+        return Geometry(WALL, block.vector("position"), rotations_from_x(block.direction("normal")), nothing, nothing)
+
+    def colliders(self) -> Iterable[convex.Convex]:
+        yield convex.half_space(self.block.count)

@@ -1,0 +1,1 @@
+"""Shapes, and where they touch. Both ways of stepping contact share this."""

@@ -1,0 +1,169 @@
+"""From a State to the pairs of shapes that are near each other, and their points."""
+
+import math
+
+import numpy as np
+
+from sandbox.physics.bundle import Bundle, Floats, IndexPairs, Ints
+from sandbox.physics.collision.manifold import COUNT, OVERFLOWED, Manifolds, add_point, find_manifold, new_manifolds
+from sandbox.physics.collision.shapes import END, OUTLINE, may_collide
+from sandbox.physics.compiler import address_of, entry, inline, kernel
+from sandbox.physics.internals.calls import call_entry
+from sandbox.physics.model import Model
+from sandbox.physics.neighbours import PAIRS, Neighbours, new_neighbours, update_neighbours
+from sandbox.physics.rigid import turn_of
+from sandbox.physics.state import State
+from sandbox.physics.vectors import ZERO, Vector, add, dot, get, largest, norm, put, rotate, scale, subtract, unit
+
+# A gap under this share of the scene's size is closed. It is far below the 1e-6 that is promised, and far above rounding.
+TOLERANCE = 1e-10
+SKIN, LOOKAHEAD = 0.25, 3.0  # the list of neighbours allows for this share of a shape's size, and so many more reaches
+
+
+class Detector(Bundle):
+    found: Manifolds
+    near: Neighbours
+    reach: Floats  # by shape: how far any point of it can move. The caller fills this in.
+    pairs: IndexPairs  # of shapes that could touch within their reaches, in a fixed order. A wall comes first.
+    pair_count: Ints
+    routine: int  # the address of `find_manifold`; 0 where all shapes are balls and walls
+
+
+def new_detector(model: Model, state: State, room: int) -> Detector:
+    """`room` is how many points, and half how many pairs, there is space for."""
+    shapes = model.shapes
+    found, near = new_manifolds(model, room), new_neighbours(len(shapes), 2 * room, model.planar)
+    near.passive[:] = model.bodies.inverse_mass[shapes.body, 0] == 0
+    # What is fixed stays where it is placed now.
+    found.centre[:] += state.position[shapes.body]
+    found.placed.origin[:] += np.repeat(
+        state.position[shapes.body], shapes.starts[:, END] - shapes.starts[:, OUTLINE], axis=0
+    )
+    routine = 0 if (shapes.is_ball | np.isinf(shapes.bound)).all() else address_of(find_manifold)
+    return Detector(found, near, np.zeros(len(shapes)), np.zeros((2 * room, 2)), np.zeros(1), routine)
+
+
+@kernel
+def place_feature(model: Model, state: State, found: Manifolds, body: int, feature: int) -> None:
+    own, placed, turn = model.shapes.features, found.placed, turn_of(model, state, body)
+    put(placed.origin, feature, add(get(state.position, body), rotate(turn, get(own.origin, feature))))
+    if own.kind[feature]:  # a vertex has no direction
+        put(placed.axis, feature, rotate(turn, get(own.axis, feature)))
+        put(placed.tangent, feature, rotate(turn, get(own.tangent, feature)))
+
+
+@inline
+def place_centre(model: Model, state: State, found: Manifolds, shape: int) -> None:
+    shapes, body = model.shapes, model.shapes.body[shape]
+    arm = ZERO if shapes.is_ball[shape] else rotate(turn_of(model, state, body), get(shapes.centre, shape))
+    put(found.centre, shape, add(get(state.position, body), arm))
+
+
+@kernel
+def place_shape(model: Model, state: State, detector: Detector, shape: int) -> None:
+    shapes = model.shapes
+    if not detector.near.passive[shape]:
+        place_centre(model, state, detector.found, shape)
+        for feature in range(shapes.starts[shape, OUTLINE], shapes.starts[shape, END]):
+            place_feature(model, state, detector.found, shapes.body[shape], feature)
+
+
+@inline
+def tolerance_of(model: Model, found: Manifolds, first: int, second: int) -> float:
+    """m. A speck in a vast scene gets a finer one, and a place far from the origin a coarser."""
+    x, y, z = get(found.centre, second)
+    scale_of_pair = min(model.size, 1e3 * min(model.shapes.thickness[first], model.shapes.thickness[second]))
+    return TOLERANCE * max(scale_of_pair, 1e-2 * (abs(x) + abs(y) + abs(z)))
+
+
+@inline
+def clearance(model: Model, found: Manifolds, first: int, second: int) -> float:
+    """Between their bounding spheres."""
+    shapes, span = model.shapes, subtract(get(found.centre, second), get(found.centre, first))
+    if shapes.bound[first] == math.inf:
+        return dot(span, get(found.placed.axis, shapes.starts[first, OUTLINE])) - shapes.bound[second]
+    return norm(span) - shapes.bound[first] - shapes.bound[second]
+
+
+@kernel
+def list_pairs(model: Model, state: State, detector: Detector) -> bool:
+    """Returns whether there was room."""
+    shapes, near, found, count = model.shapes, detector.near, detector.found, 0
+    for shape in range(len(shapes.body)):
+        if not near.passive[shape]:
+            place_centre(model, state, found, shape)
+        put(near.centre, shape, get(found.centre, shape))
+        near.radius[shape] = shapes.bound[shape] + detector.reach[shape] if shapes.bound[shape] < math.inf else -1.0
+        near.skin[shape] = (
+            0.0 if near.passive[shape] else SKIN * shapes.bound[shape] + LOOKAHEAD * detector.reach[shape]
+        )
+    if not update_neighbours(near):
+        return False
+    listed = near.tally[PAIRS]
+    for pair in range(listed + len(shapes.walls) * len(shapes.body)):
+        if pair < listed:
+            first, second = int(near.pairs[pair, 0]), int(near.pairs[pair, 1])
+        else:
+            first, second = shapes.walls[(pair - listed) % len(shapes.walls)], (pair - listed) // len(shapes.walls)
+            if near.passive[second]:
+                continue
+        if clearance(model, found, first, second) <= detector.reach[first] + detector.reach[second]:
+            if may_collide(shapes, shapes.body[first], shapes.body[second]):
+                if count == len(detector.pairs):
+                    return False
+                detector.pairs[count, 0], detector.pairs[count, 1], count = first, second, count + 1
+    detector.pair_count[0] = count
+    return True
+
+
+@kernel
+def collide(model: Model, detector: Detector, first: int, second: int, margin: float, heading: Vector) -> float:
+    """Adds the points of two placed shapes with a gap up to `margin`. Returns a bound on their distance."""
+    shapes, found = model.shapes, detector.found
+    gap, is_wall = clearance(model, found, first, second), shapes.bound[first] == math.inf
+    if not (shapes.is_ball[second] and (shapes.is_ball[first] or is_wall)):
+        if gap > margin:
+            return gap
+        x, y, z = heading
+        call_entry(
+            detector.routine, (found, model, first, second, margin, tolerance_of(model, found, first, second), x, y, z)
+        )
+        return found.separation[0]
+    if gap <= margin:
+        a, b, centre = shapes.starts[first, OUTLINE], shapes.starts[second, OUTLINE], get(found.centre, second)
+        normal = get(found.placed.axis, a) if is_wall else unit(subtract(centre, get(found.centre, first)))
+        add_point(found, first, second, a, b, normal, subtract(centre, scale(normal, shapes.bound[second] + gap)), gap)
+    return gap
+
+
+@kernel
+def find_points(model: Model, state: State, detector: Detector, tolerances: float) -> bool:
+    """All that are within so many tolerances, and within the shapes' reaches. Returns whether there was room."""
+    shapes, found = model.shapes, detector.found
+    coarsest = TOLERANCE * max(model.size, 0.03 * largest(state.position))
+    for shape in range(len(shapes.body)):
+        detector.reach[shape] += tolerances * coarsest
+    found.tally[COUNT] = found.tally[OVERFLOWED] = 0
+    if not list_pairs(model, state, detector):
+        return False
+    for shape in range(len(shapes.body)):
+        detector.reach[shape] -= tolerances * coarsest
+    placed = -1
+    for pair in range(detector.pair_count[0]):
+        first, second = int(detector.pairs[pair, 0]), int(detector.pairs[pair, 1])
+        if second != placed:
+            place_shape(model, state, detector, second)
+        place_shape(model, state, detector, first)
+        margin = tolerances * tolerance_of(model, found, first, second) + detector.reach[first] + detector.reach[second]
+        heading, placed = (
+            subtract(get(state.motion, shapes.body[second]), get(state.motion, shapes.body[first])),
+            second,
+        )
+        collide(model, detector, first, second, margin, heading)
+    return not found.tally[OVERFLOWED]
+
+
+@entry
+def find_points_now(model: Model, state: State, detector: Detector) -> bool:
+    """Those that touch or overlap as the bodies stand."""
+    return find_points(model, state, detector, 1.0)

@@ -1,0 +1,1 @@
+"""The quick, approximate step for heaps."""

@@ -1,0 +1,140 @@
+"""The custom solver where steps are as long as they may be, or are cut short by events: see `steppers/flow.py`."""
+
+from dataclasses import replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from sandbox.physics.bundle import Floats
+from sandbox.physics.contact.exact import ExactStepper
+from sandbox.physics.frames import Frames
+from sandbox.physics.heap.stepper import HeapStepper
+from sandbox.physics.model import Model
+from sandbox.physics.state import TIME, State, blank_state
+from sandbox.physics.steppers.dense import TERMS, new_dense
+from sandbox.physics.steppers.flow import (
+    APPROXIMATE,
+    END,
+    HORIZON,
+    PHASE,
+    RESTARTED,
+    STATUS_WIDTH,
+    Flow,
+    Phase,
+    Tape,
+    advance_flow,
+)
+from sandbox.physics.steppers.proposal import Proposal
+from sandbox.physics.steppers.step import CROWDED, NO_ROOM, OK, PAUSED
+from sandbox.physics.touches import TOUCH_WIDTH
+from sandbox.solvers.custom import CustomSolver, Snapshot
+from sandbox.solvers.methods import Controlled, Method
+from sandbox.world.build import Build
+from sandbox.world.overlaps import more_room, usual_room
+
+TAPED_TOUCHES = 4096  # at least, in one call of the driver
+
+
+class ContactStepper(Protocol):
+    """Made from the Model, a State and the room for points. It leaves the Flow as it was if it runs out of room."""
+
+    routine: int  # the address of its entry, which takes (store, Task, model, state, work, flow)
+    store: Any
+
+    def save(self) -> list[Any]:
+        """Copies of the part of its store that is state."""
+
+    def load(self, arrays: list[Any]) -> None: ...
+
+
+_STEPPERS = {Phase.EXACT: ExactStepper, Phase.HEAP: HeapStepper}
+
+
+class EventDrivenSolver(CustomSolver):
+    """`state` is at the last time asked for. The step in hand may reach beyond it, until a command drops that."""
+
+    def __init__(self, name: str, dt: float, model: Model, start: State, method: Method) -> None:
+        super().__init__(name, dt, model, start, method)
+        self._room, self._steppers = usual_room(model) if model.one_sided else 0, dict[Phase, ContactStepper]()
+        fixed, scratch = not isinstance(method, Controlled), (blank_state(model), blank_state(model))
+        terms = Proposal(self.origin, dt, fixed, method.order == 1, np.zeros(1), np.zeros(1), *scratch)
+        self._flow = Flow(
+            new_dense(model), terms, np.zeros(3), np.zeros(STATUS_WIDTH), np.zeros((0, TOUCH_WIDTH)), np.zeros(6)
+        )
+        self._flow.clock[HORIZON] = dt
+        self._make_steppers([Phase.EXACT] if model.one_sided else [])
+        self.restart()
+
+    @property
+    def is_approximate(self) -> bool:
+        return bool(self._flow.status[APPROXIMATE])
+
+    def restart(self) -> None:
+        """Goes on from `state`, which has been changed."""
+        flow = self._flow
+        flow.dense.start.values[:], flow.clock[END], flow.status[PHASE] = (
+            self.state.values,
+            self.state.ledger[TIME],
+            Phase.FRESH,
+        )
+        flow.status[RESTARTED] = 1
+
+    def hold(self, body: int, grip: Floats, target: Floats, frequency: float) -> None:
+        super().hold(body, grip, target, frequency)
+        self.restart()
+
+    def order(self, row: int, values: Floats) -> None:
+        super().order(row, values)
+        self.restart()
+
+    def edit(self, build: Build) -> None:
+        super().edit(build)
+        self._make_steppers(list(self._steppers))
+        self.restart()
+
+    def _make_steppers(self, phases: list[Phase], kept: dict[Phase, list[Any]] | None = None) -> None:
+        self._steppers = {phase: _STEPPERS[phase](self.model, self.state, self._room) for phase in phases}
+        self._flow = replace(self._flow, touches=np.zeros((self._room, TOUCH_WIDTH)), steppers=np.zeros(6))
+        for phase, stepper in self._steppers.items():
+            self._flow.steppers[2 * phase : 2 * phase + 2] = stepper.routine, stepper.store.address
+            if kept and phase in kept:
+                stepper.load(kept[phase])
+
+    def _saved(self) -> dict[Phase, list[Any]]:
+        return {phase: stepper.save() for phase, stepper in self._steppers.items()}
+
+    def _arrays(self) -> list[Any]:
+        flow, dense = self._flow, self._flow.dense
+        small = [flow.clock, flow.status, dense.shape, dense.duration]
+        return [*small, self.state.values, dense.start.values, dense.end.values, dense.terms[: dense.shape[TERMS]]]
+
+    def snapshot(self) -> Snapshot:
+        return replace(super().snapshot(), contact=(self._room, self._saved()))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._flow.dense.shape[TERMS] = len(snapshot.arrays[-1])
+        super().restore(snapshot)
+        self._flow = replace(self._flow, terms=replace(self._flow.terms, origin=self.origin))
+        self._room, kept = snapshot.contact
+        self._make_steppers(list(kept), kept)
+
+    def _run_slice(self, times: Floats) -> tuple[Frames, bool]:
+        count, length = len(times), 2 * self._room + TAPED_TOUCHES if self.model.one_sided else 0
+        tape = Tape(np.empty((count, len(self.state.values))), np.empty((length, TOUCH_WIDTH)), np.empty(count, int))
+        rows, outcome = advance_flow(
+            self._stepper, self.model, self.state, self.work, self.watchdog, self._flow, self._slice, times, tape
+        )
+        if outcome == NO_ROOM:
+            kept, self._room = self._saved(), more_room(self._room)
+            self._make_steppers(list(kept), kept)
+        elif outcome == CROWDED:
+            self._make_steppers(list(_STEPPERS), self._saved())
+        elif outcome not in (OK, PAUSED):
+            self.fail(
+                min(float(times[rows]), self._flow.dense.start.ledger[TIME] + self.dt * self._flow.terms.fixed), outcome
+            )
+        starts, states = (
+            np.append(0, tape.touch_end[:rows]),
+            tape.states if rows == count else tape.states[:rows].copy(),
+        )
+        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts), outcome == PAUSED

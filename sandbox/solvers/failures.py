@@ -1,0 +1,52 @@
+"""Says why a solver stopped or is not exact, naming the element to blame where there is one."""
+
+import numpy as np
+
+from sandbox.formula.graph import total
+from sandbox.formula.laws import Reacts
+from sandbox.physics.frames import bare_frames
+from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED
+from sandbox.solvers.solver import Failure
+from sandbox.world.build import Build
+
+_CAUSES = {
+    BLEW_UP: "its energy blew up",
+    JOINTS_OPEN: "its step is too long for the joints to be closed",
+    NOT_CONVERGED: "its implicit equations have no solution nearby at this step",
+    STALLED: "no substep is short enough, as when point masses collide or a force is infinite",
+}
+
+
+def approximation_notice(name: str) -> str:
+    return (
+        f"{name} is approximate here: too much touches at once, or has no exact answer, so it takes quick, soft steps."
+    )
+
+
+def explain_failure(build: Build, name: str, failure: Failure) -> str:
+    cause = _faulty_law(build, failure) or _broken_constraint(build, failure) or _CAUSES[failure.outcome]
+    return f"{name} diverged at t = {failure.time:.6g} s: {cause}."
+
+
+def _faulty_law(build: Build, failure: Failure) -> str | None:
+    if np.isnan(failure.faulty[0]) or len(failure.faulty) != len(build.start.values):
+        return None
+    for term in (term for term in build.compiled.terms if term.key and not term.of_kind(Reacts)):
+        size = total(part for load in term.loads.values() for part in (*load.force, *load.torque))
+        values = build.observe(build.compiled.program([(len(term), [size])]), bare_frames(failure.faulty[None]))[0]
+        for entity in term.entity[~np.isfinite(values)]:
+            return f"the {term.key} of '{build.world.names[entity]}' is not a finite number"
+    return None
+
+
+def _broken_constraint(build: Build, failure: Failure) -> str | None:
+    """The typed constraint that was straining hardest."""
+    entities, world = build.model.rows.entity, build.world
+    if failure.outcome == BLEW_UP or len(entities) != len(failure.multipliers):
+        return None
+    for row in np.argsort(-np.nan_to_num(np.abs(failure.multipliers), nan=np.inf)):
+        if world.element(entities[row])[0].typed_key == "holds":
+            return (
+                f"the constraint '{world.names[entities[row]]}' cannot be met from there on, or has no gradient there"
+            )
+    return None

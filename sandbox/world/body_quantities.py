@@ -1,0 +1,78 @@
+"""The quantities of a body, and of all moving bodies together."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sandbox.formula.graph import Node
+from sandbox.formula.leaves import Body, summed
+from sandbox.formula.vector import Vector, invert, rotate
+from sandbox.world.fields import height_energy
+
+if TYPE_CHECKING:
+    from sandbox.world.world import World
+
+
+def spin_momentum(body: Body) -> Vector:
+    """About its centre of mass."""
+    moments = [body.attribute(f"inertia_{axis}") for axis in "xyz"]
+    if body.dimensions == 2:
+        return body.spin * moments[2]
+    own = rotate(invert(body.orientation), body.spin)
+    return rotate(body.orientation, Vector(*(moment * part for moment, part in zip(moments, own, strict=True))))
+
+
+def kinetic_energy(body: Body) -> Node:
+    return (body.mass * body.velocity.dot(body.velocity) + body.spin.dot(spin_momentum(body))) / 2
+
+
+_VECTORS: dict[str, tuple[str, Callable[[Body], Vector]]] = {
+    "": ("m", lambda body: body.position),
+    "v": ("m/s", lambda body: body.velocity),
+    "a": ("m/s²", lambda body: body.acceleration),
+    "p": ("kg m/s", lambda body: body.velocity * body.mass),
+    "w": ("rad/s", lambda body: body.spin),
+    "L": ("kg m²/s", lambda body: body.position.cross(body.velocity) * body.mass + spin_momentum(body)),
+    "q": ("", lambda body: body.orientation[1]),
+}
+_SCALARS: dict[str, tuple[str, Callable[["World", Body], Node]]] = {
+    "angle": ("rad", lambda _, body: body.angle),
+    "spin": ("rad/s", lambda _, body: body.spin.z),
+    "alpha": ("rad/s²", lambda _, body: body.angular_acceleration.z),
+    "qw": ("", lambda _, body: body.orientation[0]),
+    "speed": ("m/s", lambda _, body: body.velocity.length),
+    "kinetic": ("J", lambda _, body: kinetic_energy(body)),
+    "potential": ("J", height_energy),
+    "energy": ("J", lambda world, body: kinetic_energy(body) + height_energy(world, body)),
+    "mass": ("kg", lambda _, body: body.mass),
+}
+BODY_QUANTITIES = {prefix + axis: unit for prefix, (unit, _) in _VECTORS.items() for axis in "xyz"} | {
+    part: unit for part, (unit, _) in _SCALARS.items()
+}
+_PLANAR_ONLY, _SPATIAL_ONLY = {"angle", "spin", "alpha"}, {"qw", "qx", "qy", "qz"}
+_OUT_OF_PLANE = {"z", "vz", "az", "pz", "wx", "wy", "wz", "Lx", "Ly"}  # known in 2D too, but not worth offering
+
+
+def body_parts(dimensions: int, every: bool = False) -> list[str]:
+    unwanted = _PLANAR_ONLY if dimensions == 3 else _SPATIAL_ONLY if every else _SPATIAL_ONLY | _OUT_OF_PLANE
+    return [part for part in BODY_QUANTITIES if part not in unwanted]
+
+
+def body_quantity(world: "World", body: Body, part: str) -> Node:
+    if part in _SCALARS:
+        return _SCALARS[part][1](world, body)
+    return _VECTORS[part[:-1]][1](body)["xyz".index(part[-1])]
+
+
+def system_parts(dimensions: int) -> list[str]:
+    vectors = [prefix + axis for prefix in ("", "v", "p", "L") for axis in "xyz"]
+    return ["mass", *(part for part in vectors if dimensions == 3 or part not in _OUT_OF_PLANE)]
+
+
+def system_quantity(world: "World", part: str) -> Node:
+    body = Body(world.moving, world.settings.dimensions)
+
+    def over_all(each: Node) -> Node:
+        return summed([(len(world.moving), each)])
+
+    own = body_quantity(world, body, part)
+    return over_all(own) if part[0] in "mpL" else over_all(body.mass * own) / over_all(body.mass)

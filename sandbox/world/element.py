@@ -1,0 +1,192 @@
+"""What an element is: one kind of table in a scene file, with all that follows from it."""
+
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from sandbox.errors import suggest
+from sandbox.formula.graph import TIME, Node, apply
+from sandbox.formula.laws import Law, Pairs, Term
+from sandbox.formula.leaves import Body, Carried, Parameter, Written, parameter, reads, stored_rows
+from sandbox.formula.vector import Vector
+from sandbox.physics.bundle import Floats, Ints
+from sandbox.physics.model import GROUND
+from sandbox.scene.expression import Expression, Name
+from sandbox.scene.fields import Attachment
+from sandbox.scene.keys import Entity
+from sandbox.world.components import DriveTable, JointTable, LinkTable, Points
+from sandbox.world.tracing import Tracer
+
+if TYPE_CHECKING:
+    from sandbox.scene.block import Block
+    from sandbox.world.world import World
+
+ORDERS, EVENTS = "orders", "events"  # regions of the state
+
+
+@dataclass(frozen=True)
+class End:
+    """A point of a body, for each copy."""
+
+    points: Points
+    body: Body
+    arm: Vector  # from the centre of mass, in world axes
+
+    @cached_property
+    def position(self) -> Vector:
+        return self.body.position + self.arm
+
+    @cached_property
+    def velocity(self) -> Vector:
+        return self.body.velocity + self.body.spin.cross(self.arm)
+
+
+class Element:
+    """One table of the file, with all its copies. Numbers are columns, and formulas stand for every copy at once.
+
+    `read` checks the keys and sets the components. `laws` may then read any quantity of the scene.
+    """
+
+    Keys: ClassVar[type[Entity]]
+    material: ClassVar[str] = "steel"
+    quantities: ClassVar[Mapping[str, str]] = {}  # each with its unit. An attribute of that name has the formula.
+    typed_key = ""  # that holds an expression of the user's, if its laws have one
+
+    links: LinkTable | None = None
+    joints: JointTable | None = None
+    joint_points: Points | None = None
+    drives: DriveTable | None = None
+    condition: Node | None = None  # of an event: positive where it holds
+
+    def __init_subclass__(cls) -> None:
+        if "Keys" in vars(cls):
+            cls.Keys.element = cls
+
+    def __init__(self, block: "Block[Any]", world: "World", entities: Ints) -> None:
+        self.block, self.spec, self.world, self.entities = block, block.spec, world, entities
+        self.dimensions = block.dimensions
+        self.read()
+
+    def read(self) -> None:
+        pass
+
+    def laws(self) -> Iterable[Law | Term | Pairs]:
+        """Loose laws have a copy for each of the table's. A Term or Pairs says for itself whose its copies are."""
+        return ()
+
+    def add_to_pymunk(self, rig: Any) -> None:
+        """Builds whatever pymunk has a faithful part for: see `solvers/pymunk_rig.py`."""
+
+    @property
+    def is_in_pymunk(self) -> bool:
+        """Whether `add_to_pymunk` covers the loose laws. If not, forces are applied from outside, and pymunk stands
+        aside for the rest."""
+        return type(self).add_to_pymunk is not Element.add_to_pymunk
+
+    @cached_property
+    def terms(self) -> list[Term | Pairs]:
+        found = list(self.laws())
+        loose = [law for law in found if not isinstance(law, Term | Pairs)]
+        own = [Term(self.entities, loose, self.is_in_pymunk, self.typed_key)] if loose else []
+        return own + [term for term in found if isinstance(term, Term | Pairs)]
+
+    def number(self, key: str, read: Callable[[str], Floats] | None = None, often_zero: bool = False) -> Node:
+        """A key as a leaf. `read` is one of the Block's readers, and by default refuses a negative value."""
+        given = self.block.given(key)
+        return parameter((read or self.block.not_negative)(key), given and Written(self.block, given), often_zero)
+
+    def vector(self, values: Floats, written: Any = None) -> Vector:
+        """Constant in world axes. An axis along which it is 0 throughout is left out."""
+        parts = [Written(self.block, each) for each in written] if written else [None] * 3
+        return Vector(*(parameter(values[:, axis], parts[axis], True) for axis in range(self.dimensions)))
+
+    def initial(self, formula: Node) -> Node:
+        """Its value at the start."""
+        return Node("parameter", (), Parameter(np.atleast_1d(self.world.at_start(formula)), initial=formula))
+
+    def values(self, leaf: Node) -> Floats:
+        """At the start, for each copy."""
+        return np.broadcast_to(self.world.at_start(leaf), self.block.count)
+
+    def typed(
+        self,
+        key: str,
+        tree: Expression | None = None,
+        copies: Ints | None = None,
+        bound: Mapping[str, Node | Body] | None = None,
+    ) -> Node:
+        """An expression that a law may use. `copies` says which of the table's each of the formula's own is."""
+        return Tracer(self.world.vocabulary, self.block, key, copies, bound, True).trace(tree or self.block.given(key))
+
+    def given_motion(self, key: str) -> Node:
+        """A key that may use `t`, but no other quantity."""
+        node = self.typed(key)
+        self.require_only(key, node, {"time"}, "may use t and parameters, but no other quantity")
+        if not self.changes(node):
+            self.block.number(key)  # refuses one that is no number
+        return node
+
+    def require_only(self, key: str, node: Node, operations: Set[str], problem: str) -> None:
+        self.block.require(key, reads(node) <= operations, problem)
+
+    @staticmethod
+    def changes(node: Node) -> bool:
+        return bool(reads(node))
+
+    def orders(self, copies: Ints | None = None) -> tuple[Vector, Node]:
+        """What a controller or an analysis adds to a drive's value or a PID's target, and whether it mutes the own."""
+        rows = self.world.inputs.index(self.world.names[self.entities[0]]) + np.arange(self.block.count)
+        *order, mute, frequency = stored_rows(ORDERS, rows if copies is None else rows[copies], 5)
+        return Vector(*order) * apply("wave", frequency * TIME), mute
+
+    def body(self, rows: Ints) -> Body:
+        return Body(rows, self.dimensions)
+
+    def rows(self, key: str, name: Name | None) -> Ints:
+        """The named body of each copy, or the ground."""
+        if name is None:
+            return np.full(self.block.count, GROUND)
+        known = self.world.body_rows
+        try:
+            return np.array([known[text] for text in self.block.names(key, name)])
+        except KeyError as missing:
+            raise self.block.error(
+                key, f"there is no body '{missing.args[0]}'{suggest(missing.args[0], known)}"
+            ) from None
+
+    def end(self, key: str, given: Attachment) -> End:
+        rows = self.rows(key, given.body)
+        at = self.world.bodies.position[rows] if given.at is None else self.block.vector(key, given.at)
+        return self.end_at(Points(rows, at), given.at)
+
+    def end_at(self, points: Points, written: Any = None) -> End:
+        body, arms = self.body(points.body), points.at - self.world.bodies.position[points.body]
+        if written is None and not arms.any():
+            return End(points, body, Vector())
+        return End(points, body, Carried(body, arms, written and Written(self.block, written), True).vector)
+
+    def members(self, key: str, names: Iterable[Name]) -> list[Ints]:
+        """The bodies of a set, for each copy."""
+        sets: list[list[int]] = [[] for _ in range(self.block.count)]
+        for name in names:
+            if "*" not in name.text:
+                found = self.rows(key, name)[:, None].tolist()
+            else:
+                self.block.afford(key, len(self.world.bodies))
+                found = [self._matching(key, pattern) for pattern in self.block.names(key, name)]
+            sets = [rows + more for rows, more in zip(sets, found, strict=True)]
+        return [np.unique(rows) for rows in sets]
+
+    def _matching(self, key: str, pattern: str) -> list[int]:
+        rows = [row for name, row in self.world.body_rows.items() if row != GROUND and fnmatchcase(name, pattern)]
+        self.block.require(key, bool(rows), f"no body's name fits '{pattern}'")
+        return rows
+
+    def each_member(self, key: str, names: Iterable[Name]) -> tuple[Ints, Ints]:
+        """A row for each body of each copy's set: which copy, and which body."""
+        sets = self.members(key, names)
+        return np.repeat(np.arange(len(sets)), list(map(len, sets))), np.concatenate(sets)

@@ -1,0 +1,44 @@
+"""Laws that act on every body: uniform gravity, mutual gravitation and drag."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sandbox.formula.graph import Node
+from sandbox.formula.laws import Account, Acts, Pairs, Stores, Term
+from sandbox.formula.leaves import Body, Written, parameter
+from sandbox.formula.vector import Vector
+
+if TYPE_CHECKING:
+    from sandbox.world.world import World
+
+GRAVITY, DRAG = -1, -2  # in place of an entity
+FIELDS = {"gravity": GRAVITY, "drag": DRAG}
+
+
+def height_energy(world: "World", body: Body) -> Node:
+    """Zero at the origin, and for a fixed body."""
+    pulls = world.settings.gravity * ~world.bodies.fixed[body.rows, None]
+    gravity = Vector(*(parameter(pulls[:, axis], Written("gravity", axis), True) for axis in range(body.dimensions)))
+    return 0 - body.mass * gravity.dot(body.position)
+
+
+def field_terms(world: "World") -> Iterator[Term | Pairs]:
+    settings, bodies = world.settings, world.bodies
+    if settings.gravity.any() and len(world.moving):
+        weighed = Body(world.moving, settings.dimensions)
+        yield Term(np.full(len(world.moving), GRAVITY), [Stores(height_energy(world, weighed))], in_pymunk=True)
+    if settings.gravitation:
+        first, second = (Body(np.zeros(1, int), settings.dimensions) for _ in range(2))
+        constant = parameter(settings.gravitation, Written(None, world.file.document.world.gravitation))
+        energy = -constant * first.mass * second.mass / distance(first, second)
+        yield Pairs(GRAVITY, [np.flatnonzero(bodies.mass > 0)], first, second, energy)
+    if len(dragged := np.flatnonzero(bodies.drag * ~bodies.fixed)):
+        body = Body(dragged, settings.dimensions)
+        laws = [Acts(velocity, -body.attribute("drag") * velocity, Account.LOST) for velocity in body.velocity]
+        yield Term(np.full(len(dragged), DRAG), laws[: settings.dimensions])
+
+
+def distance(first: Body, second: Body) -> Node:
+    return (second.position - first.position).length
