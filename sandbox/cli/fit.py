@@ -42,7 +42,7 @@ def fit_data(
     from sandbox.analysis.fit.problem import Problem
     from sandbox.cli.output import check_plot, check_table, tell
     from sandbox.progress import progress_bar
-    from sandbox.session.build import Build
+    from sandbox.world.build import Build
 
     check_plot(plot, scene, data)
     check_table(output, scene, data)

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from sandbox.edit.draft import Draft
+from sandbox.edit.saving import text_with_values
 from sandbox.errors import SceneError
 from sandbox.files import write_text
-from sandbox.scene.expression import Switch
-from sandbox.scene.fields import read_flag
 from sandbox.scene.load import SceneFile, parse_scene, read_scene
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
@@ -96,17 +95,11 @@ class Editor:
     def save(self, path: Path) -> None:
         """Writes the document, with its parameters at their present values."""
         version, label = self.version, self._on_disk.source.label
-        draft, known = Draft(version.text), _definitions(parse_scene(Source(label, version.text), ""))
-        for name, value in ((normalise(name), value) for name, value in version.parameters.items()):
-            if name in known:
-                number = getattr(read_flag(value), "value", value)
-                draft.set(
-                    ("params", name),
-                    "value",
-                    bool(number) if isinstance(known[name], Switch) and number in (0, 1) else number,
-                )
-        write_text(path, draft.text)
-        self.path, self.problem, self._on_disk = path, "", parse_scene(Source(label, draft.text), path.stem)
+        file = parse_scene(Source(label, version.text), "")
+        known = _definitions(file)
+        text = text_with_values(file, {n: v for n, v in version.parameters.items() if normalise(n) in known})
+        write_text(path, text)
+        self.path, self.problem, self._on_disk = path, "", parse_scene(Source(label, text), path.stem)
         self._saved, self._stamps = self._text, [self._stamp()] * 2
 
     def file_has_changed(self) -> bool:

@@ -45,7 +45,7 @@ class Polygon(Solid):
         corners = np.array(self.geometry.outlines)
         whole = is_convex(corners)
         yield convex.polygon(corners).where(whole)
-        for copy in np.flatnonzero(~whole):
+        for copy in np.flatnonzero(~whole).tolist():
             yield from self._pieces(copy, corners[copy])
 
     def _pieces(self, copy: int, corners: Floats) -> Iterator[convex.Convex]:

@@ -25,7 +25,7 @@ Vectors = Annotated[NDArray[np.float64], Layout("float64", (3,))]
 Quaternions = Annotated[NDArray[np.float64], Layout("float64", (4,))]
 Matrix = Annotated[NDArray[np.float64], Layout("float64", (-1,))]
 WholeMatrix = Annotated[NDArray[np.int64], Layout("int64", (-1,))]
-IndexPairs = Annotated[NDArray[np.integer], Layout("uint32", (2,))]
+IndexPairs = Annotated[NDArray[Any], Layout("uint32", (2,))]
 Triples = Annotated[NDArray[np.integer], Layout("uint32", (3,))]
 
 _CLASSES: dict[str, type["Bundle"]] = {}  # by the name of their type in Numba

@@ -12,6 +12,8 @@ import numba
 from llvmlite import binding
 from platformdirs import user_cache_path
 
+from sandbox.files import probe_folder
+
 # Kernels then test every index, and an error in one is raised. They compile and run more slowly.
 CHECKED = bool(os.environ.get("SANDBOX_CHECKED"))
 
@@ -24,7 +26,7 @@ def _cache_folder() -> Path:
     folder = Path(numba.config.CACHE_DIR or user_cache_path("physics-sandbox")) / name
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe_folder(folder)
     except OSError:  # a locked-down account compiles at every start, as a shared folder could be tampered with
         (folder := Path(tempfile.mkdtemp(prefix="physics-sandbox-")) / name).mkdir()
         atexit.register(shutil.rmtree, folder.parent, ignore_errors=True)

@@ -10,13 +10,13 @@ from sandbox.record.video import Size
 from sandbox.render.renderer import Renderer
 from sandbox.scene.parser import normalise
 from sandbox.scene.presentation import USUAL_OVERLAYS
-from sandbox.session.build import Build
 from sandbox.session.commands import Show
 from sandbox.session.session import Session
 from sandbox.ui.gui import Gui
 from sandbox.ui.plots import draw_plots, draw_plots_in_columns
 from sandbox.ui.screen import Screen
 from sandbox.view.stage import Stage
+from sandbox.world.build import Build
 
 # The shorter side of a frame in ImGui's units. Upright ones are watched on phones, and need larger type.
 WIDE_SIDE, UPRIGHT_SIDE = 720, 560

@@ -117,7 +117,7 @@ def _toml_hint(source: Source, error: Exception) -> str:
         ("[“”‘’]", 'use straight quotes ("), not curly ones'),
         ("[\u3000\uff01-\uff5e\u00a0−]", "outside quotes, type plain ASCII digits, signs and spaces"),
         (r"=\s*-?\d+,\d", "write decimals with a point, not a comma"),
-        (r"=\s*-?[\d.]+\s*[^\W\d]", "leave units out (numbers are SI), and put an expression in quotes"),
+        (r"=\s*-?[\d.]+\s*[^\W\d]", "put a number with a unit, or an expression, in quotes"),
         (r"=.*[*/^(]|=\s*\[?\s*[^\W\d]", "put names and expressions in quotes"),
     ):
         if line and re.search(pattern, line[0]):

@@ -22,7 +22,7 @@ class Parameter(Table):
 
 
 class WorldSettings(Table):
-    dimensions: int = Field(2, ge=2, le=3, description="2 or 3.")
+    dimensions: int = Field(default=2, ge=2, le=3, description="2 or 3.")
     gravity: Vector | None = key("A vector, in m/s². By default 9.81 along −y.", "m/s^2")
     gravitation: Scalar = key("The constant G of attraction between all bodies.", "N m^2/kg^2", 0)
     collisions: Flag = key("Whether anything can touch.", "", True)
@@ -56,11 +56,11 @@ def _bare_value(entry: Any) -> Any:
 
 
 class _Settings(Presentation):
-    format: int = Field(FORMAT, description="The version of the file format.")
+    format: int = Field(default=FORMAT, description="The version of the file format.")
     title: str = key("Shown as its heading.", None, "")
     description: str = key("What the scene shows.", None, "")
     suggestion: str = key("Something to try.", None, "", alias="try")
-    seed: int = Field(0, ge=0, description="Sets what random() gives.")
+    seed: int = Field(default=0, ge=0, description="Sets what random() gives.")
     params: dict[str, Annotated[Parameter, BeforeValidator(_bare_value)]] = Field(
         default_factory=dict, max_length=MOST_PARAMETERS
     )

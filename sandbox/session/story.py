@@ -9,8 +9,8 @@ from typing import Any
 from sandbox.errors import SceneError, suggest
 from sandbox.scene.block import Block
 from sandbox.scene.parser import normalise, parse
-from sandbox.session.build import Build
 from sandbox.session.commands import Point, as_point
+from sandbox.world.build import Build
 from sandbox.world.world import World
 
 SYSTEM = "system"  # the centre of mass, unless a body has that name

@@ -61,7 +61,7 @@ def canonical(name: str) -> str:
 def split(build: Build, name: str) -> tuple[str, float]:
     """The method and the step."""
     method, at, step = name.partition("@")
-    return method, seconds(f"the step of '{name}'", constant(step)) if at else build.dt
+    return method, seconds(f"the step of '{name}'", constant(step, "s")) if at else build.dt
 
 
 def make_solver(build: Build, name: str, state: State | None = None) -> Solver:

@@ -28,8 +28,8 @@ def add_shapes(space: pymunk.Space, model: Model, centre_of: Callable[[int], tup
     usual = examples[np.bincount(kinds, ~fixed[shapes.body]).argmax()]
     factors = [_factors(model, body, usual) for body in examples]
     made = [_make_shape(model, shape, *centre_of(body)) for shape, body in enumerate(shapes.body.tolist())]
-    for shape, kind in zip(made, kinds.tolist(), strict=True):
-        shape.collision_type, (shape.friction, shape.elasticity) = kind, factors[kind]
+    for each, kind in zip(made, kinds.tolist(), strict=True):
+        each.collision_type, (each.friction, each.elasticity) = kind, factors[kind]
     space.add(*made)
     body_of = dict(zip(made, shapes.body.tolist(), strict=True))
 

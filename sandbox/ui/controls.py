@@ -161,7 +161,7 @@ def draw_sliders(loop: Loop) -> dict[str, float] | None:
             imgui.align_text_to_frame_padding()
             text(name)
             imgui.same_line(column)
-            if (value := _slide(slider, loop.build.world.parameters[slider.name])) is not None:
+            if (value := _slide(slider, loop.build.world.parameters.shown(slider.name))) is not None:
                 edit = {slider.name: value}
     return edit
 

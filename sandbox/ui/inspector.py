@@ -11,6 +11,7 @@ from sandbox.edit.references import fresh_name, rename
 from sandbox.edit.typed import shown, understood
 from sandbox.scene.expression import Number
 from sandbox.scene.keys import Entity
+from sandbox.scene.parameters import declared
 from sandbox.scene.parser import normalise
 from sandbox.scene.reference import CHOICES, is_flag, meaning_of
 from sandbox.scene.schema import Document, table_class
@@ -80,7 +81,7 @@ class Inspector:
         tip("Add a parameter, probe, plot or controller")
         if imgui.begin_popup("add"):
             if (name := lab.fields.entry("new parameter", "", "A new parameter's name")) is not None:
-                if (name := normalise(name)) not in lab.world.parameters:
+                if (name := normalise(name)) not in declared(lab.world.file):
                     lab.later(lambda: lab.editor.set_key(("params", name), "value", 1))
                 self._place, lab.screen.selected = ("params", name), None
                 imgui.close_current_popup()

@@ -8,6 +8,8 @@ from sandbox.edit.editor import Editor
 from sandbox.edit.making import Spot
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Name
+from sandbox.scene.parameters import declared
+from sandbox.scene.units import Unit
 from sandbox.session.commands import Command
 from sandbox.session.loop import Loop
 from sandbox.ui.screen import Screen
@@ -57,7 +59,8 @@ class Lab:
     def set_number(self, name: str, key: str, value: float, gesture: Hashable) -> None:
         """An entity's key; or where that is just a parameter, the parameter."""
         block = self.world.origin(self.world.ids[name])[0]
-        if isinstance(given := block.given(key), Name) and given.text in self.world.parameters:
+        if isinstance(given := block.given(key), Name) and given.text in declared(self.world.file):
+            value = self.world.parameters.units.get(given.text, Unit()).from_si(value)
             self.later(lambda: self.editor.set_parameters({given.text: value}, gesture))
         else:
             self.later(lambda: self.editor.set_key(block.location, key, value, gesture))

@@ -12,11 +12,11 @@ from sandbox.analysis.background import Background
 from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.render.panels import Bitmap
-from sandbox.session.build import Build
 from sandbox.session.story import Note, Readout, Story
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import packed, text_size
 from sandbox.view.formulas import Formula, typeset_formulas
+from sandbox.world.build import Build
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 

@@ -14,7 +14,6 @@ from sandbox.render.camera import SPREAD
 from sandbox.render.drawlist import Color
 from sandbox.render.renderer import Renderer
 from sandbox.scene.presentation import OVERLAYS, USUAL_OVERLAYS
-from sandbox.session.build import Build
 from sandbox.session.commands import Look
 from sandbox.session.session import Session
 from sandbox.session.story import Note, Shot, Story, read_story
@@ -29,6 +28,7 @@ from sandbox.view.director import Clearance, Director
 from sandbox.view.picture import Picture, Runner
 from sandbox.view.reference_frame import centre_of
 from sandbox.view.stage import Stage
+from sandbox.world.build import Build
 
 __all__ = ["OVERLAYS", "USUAL_OVERLAYS", "Pane", "Screen"]
 

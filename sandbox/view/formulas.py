@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sandbox.analysis.background import equations_of
 from sandbox.errors import SceneError
 from sandbox.scene.presentation import EQUATIONS
-from sandbox.session.build import Setup
+from sandbox.world.build import Setup
 
 Ink = NDArray[np.uint8]  # how much each pixel is covered
 Formula = tuple[str, str]  # a note's key, "math" or "equations", and its value

@@ -7,8 +7,8 @@ from sandbox.physics.frames import Frames
 from sandbox.physics.rotations import composed, inverted, rotated, rotations_from_x, turns_by
 from sandbox.scene.block import Block
 from sandbox.scene.parser import normalise
-from sandbox.session.build import Build
 from sandbox.session.story import SYSTEM
+from sandbox.world.build import Build
 from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 

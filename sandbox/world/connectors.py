@@ -32,6 +32,7 @@ class Link(Element):
     """From one end to another."""
 
     figure: ClassVar[LinkFigure]
+    tension: Node
     quantities = {"length": "m", "stretch": "m", "tension": "N"}
 
     def read(self) -> None:

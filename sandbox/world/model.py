@@ -61,7 +61,9 @@ class Compiled:
         ]
 
         rows = [
-            (term, *pair) for term in terms for pair in self._blamed(term, row_batches, term.of_kind(Holds), len(term))
+            (term, geometry, bias)
+            for term in terms
+            for geometry, bias in self._blamed(term, row_batches, term.of_kind(Holds), len(term))
         ]
         stops = [(term, law) for term in terms for law in term.of_kind(Limits | Slips)] + world.switches
         sparsity, row_entity, driven = self._number_rows(rows)
@@ -88,7 +90,13 @@ class Compiled:
             kinetic=self._batches(sum_batches(layout, kinetic_energy(everything), len(world.moving))),
             potential=self._batches(batch for term in terms for batch in self._energies(term)),
             quadratures=self._quadratures(),
-            rows=Rows(row_entity, driven, *(self._batches(row[part] for row in rows) for part in (1, 2)), holonomic),
+            rows=Rows(
+                row_entity,
+                driven,
+                self._batches(b for _, b, _ in rows),
+                self._batches(b for _, _, b in rows),
+                holonomic,
+            ),
             sparsity=sparsity,
             stops=self._stops(stops),
             events=self.program(world.conditions),
@@ -138,7 +146,7 @@ class Compiled:
         slots: list[list[int]] = []
         for _, batch, _, number in parts:
             slots += _slots(self.layout, batch, batch.routine.facts[number].places).tolist()
-        order, sparsity = arrange(slots, self.layout.bodies.inverse_mass.any(axis=1).tolist())
+        order, sparsity = arrange(slots, (self.layout.bodies.inverse_mass.max(axis=1) > 0).tolist())
         place, entity, driven, start = np.argsort(order), np.zeros(len(slots), int), [np.zeros(0, int)], 0
         self.row_numbers: dict[Holds, Ints] = {}
         for term, batch, bias, number in parts:
@@ -216,9 +224,13 @@ class Compiled:
             term, pair = Term(np.array([law.entity]), [Stores(law.energy)], key=law.key), (law.first, law.second)
             forces.append(list(force_batches(layout, term, pair)))
             energies.append(list(sum_batches(layout, law.energy, 1, pair)))
-        batches = (assembled(layout, each)[0] for each in (forces, energies))
+        pushing, summing = (assembled(layout, each)[0] for each in (forces, energies))
         return PairLaws(
-            *batches, np.array([law.cutoff for law in laws]), membership, address_of(apply_pair_laws) if laws else 0
+            pushing,
+            summing,
+            np.array([law.cutoff for law in laws]),
+            membership,
+            address_of(apply_pair_laws) if laws else 0,
         )
 
 

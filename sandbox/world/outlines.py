@@ -16,7 +16,7 @@ def _bends(before: Floats, at: Floats, after: Floats) -> Floats:
 
 def is_convex(corners: Floats) -> Flags:
     """For an array (copies, corners, 3) of polygons that do not cross themselves."""
-    return (_bends(np.roll(corners, 1, axis=1), corners, np.roll(corners, -1, axis=1)) >= -STRAIGHT).all(axis=1)
+    return _bends(np.roll(corners, 1, axis=1), corners, np.roll(corners, -1, axis=1)).min(axis=1) >= -STRAIGHT
 
 
 def crosses_itself(corners: Floats) -> bool:

@@ -144,7 +144,7 @@ def stop_batches(layout: Layout, law: Limits | Slips | Switch, count: int) -> It
                 writes += _written(out, form.column("entry", 3), 3 * entry, vectors.get(key, Vector()))
         return writes, ZERO, RowFacts([form.place(*key) for key in keys], False)
 
-    return batches_of(layout, ("stop", type(law), getattr(law, "can_stick", None)), roots, count, recipe)
+    return batches_of(layout, ("stop", type(law).__name__, getattr(law, "can_stick", None)), roots, count, recipe)
 
 
 def turned_bodies(laws: Iterable[Any]) -> Iterator[Ints]:

@@ -11,10 +11,10 @@ from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Switch
 from sandbox.scene.parameters import declared, resolve
 from sandbox.scene.parser import normalise
-from sandbox.session.build import Build, Setup
 from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
 from sandbox.session.replay import Replay
+from sandbox.world.build import Build, Setup
 from sandbox.world.units import unit_of
 
 MOST_PARAMETERS = 20
