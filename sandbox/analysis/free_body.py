@@ -5,15 +5,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sandbox.analysis.joints import entry_rows, joint_matrix
-from sandbox.physics import measure
+from sandbox.formula.graph import leaves
+from sandbox.formula.laws import Pairs, Reacts, Term
+from sandbox.formula.leaves import Body, Taken, derived
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.contacts.store import FIRST, FIRST_ARM, LOAD, SECOND, SECOND_ARM, SHAPES, SOURCE
 from sandbox.physics.frames import Frames
+from sandbox.physics.model import HAND_FORCE
 from sandbox.physics.state import GRIP, HELD, view_state
+from sandbox.physics.touches import FIRST, FIRST_ARM, LOAD, SECOND, SECOND_ARM, SHAPES, SOURCE
 from sandbox.world.build import Build
-from sandbox.world.components import Pairing
-from sandbox.world.pose import Ends, Pose, pose_of
-from sandbox.world.quantities import Meaning, Measurement
+from sandbox.world.components import Pairing, Points
+from sandbox.world.fields import FIELDS
+from sandbox.world.pose import Pose, pose_of
+from sandbox.world.programs import Block
+from sandbox.world.quantities import MEASURED
+from sandbox.world.world import World
 
 FIELD, LINK, JOINT, DRIVE, CONTACT, HAND, ACROSS, INERTIA = range(8)
 MOST_BODIES = 300
@@ -50,48 +56,37 @@ class Diagram:
 
 class FreeBodies:
     def __init__(self, build: Build, bodies: Ints) -> None:
-        world, model = build.world, build.model
+        world = build.world
         self.build, self.bodies = build, bodies[:MOST_BODIES]
-        centres = Ends(self.bodies, np.zeros((len(self.bodies), 3)))
-        weighed = centres[: len(centres) * bool(world.settings.gravity.any() or model.gravitation)]
-        pushes = ~world.drives.is_torque
-        groups = [
-            (FIELD, np.full(len(weighed), -measure.GRAVITY), weighed),
-            (FIELD, np.full(len(centres), -measure.DRAG), centres),
-            (LINK, world.links.entity, model.links.first),
-            (LINK, world.links.entity, model.links.second),
-            (JOINT, np.repeat(world.joints.entity, world.joints.end_count), model.joints.ends),
-            (DRIVE, world.drives.entity[pushes], model.drives.on[pushes]),
-        ]
-        found: dict[tuple[int, int], tuple[int, Floats]] = {}  # by body and source; a field's source is negative
-        for kind, sources, ends in groups:
-            for end in np.flatnonzero(np.isin(ends.body, self.bodies)).tolist():
-                body, source = int(ends.body[end]), int(sources[end])
-                if source != -measure.DRAG or model.bodies.drag[body]:
-                    found.setdefault((body, source), (kind, ends.arm[end]))
-        fields = {-measure.GRAVITY: "gravity", -measure.DRAG: "drag"}
-        self._sources = [
-            (body, kind, fields.get(source) or world.names[source]) for (body, source), (kind, _) in found.items()
-        ]
-        self._ends = Ends(np.array([body for body, _ in found]), np.array([arm for _, arm in found.values()]))
-
-        vectors: list[Meaning] = [
-            Measurement(-source, body, axis=axis)
-            if source < 0
-            else build.vocabulary.force(world.names[source], body, axis)
-            for body, source in found
-            for axis in range(3)
-        ]
-        for kind in (measure.ACCELERATION, measure.HAND):
-            vectors += [Measurement(kind, body, axis=axis) for body in self.bodies.tolist() for axis in range(3)]
-        self._program = build.program(vectors)
+        blocks, parts = list[Block](), [np.zeros((0, 6))]
+        for each in world.terms:
+            term = each.term(self.bodies) if isinstance(each, Pairs) else each
+            for role, load in term.loads.items():
+                rows = np.broadcast_to(role.rows, len(term))
+                copies = np.flatnonzero(np.isin(rows, self.bodies) & (not role.is_controller))
+                if len(copies) and not all(part.equals(0) for part in load.force):
+                    blocks.append((len(copies), Taken(copies).nodes(load.force)))
+                    labels = rows, _kinds(world, term), term.entity
+                    parts.append(np.column_stack([*labels, _arms(term, role)])[copies])
+        table = np.vstack(parts)
+        sources, first, self._source = np.unique(table[:, :3].astype(int), True, True, axis=0)
+        # A source that pulls at several points of one body is drawn at its centre.
+        scattered = np.bincount(self._source, (table[:, 3:] != table[first[self._source], 3:]).any(axis=1)) > 0
+        arms = table[first, 3:] * ~scattered[:, None]
+        fields = {entity: name for name, entity in FIELDS.items()}
+        self._sources = [(body, kind, fields.get(by) or world.names[by]) for body, kind, by in sources.tolist()]
+        self._ends = build.ends(Points(sources[:, 0], world.bodies.position[sources[:, 0]] + arms))
+        blocks.append((len(self.bodies), list(Body(self.bodies, world.settings.dimensions).acceleration)))
+        blocks += [(1, [derived(MEASURED, HAND_FORCE + axis) for axis in range(3)])]
+        self._program = build.compiled.program(block for block in blocks if block[0])
 
     def diagrams(self, frames: Frames) -> list[Diagram]:
         """At the first frame."""
-        build, count = self.build, len(self._sources)
+        build = self.build
         state = view_state(build.model, frames.states[0])
         pose, values = pose_of(build.world, build.model, state), build.observe(self._program, frames[:1])
-        forces, accelerations, pulls = np.split(np.nan_to_num(values).reshape(-1, 3), [count, count + len(self.bodies)])
+        shares, accelerations, (pull,) = np.split(np.nan_to_num(values).reshape(-1, 3), [len(self._source), -1])
+        forces = np.column_stack([np.bincount(self._source, part) for part in shares.T])
         loose, masses = self._indeterminate(), build.model.bodies.mass
         diagrams = {
             body: Diagram(body, state.motion[body], acceleration, masses[body] * acceleration)
@@ -104,7 +99,7 @@ class FreeBodies:
             diagrams[load.body].loads.append(load)
         if (held := int(state.ledger[HELD])) in diagrams:
             grip = pose.arms(np.array([held]), state.hand[None, GRIP])[0]
-            diagrams[held].loads.append(Load(held, HAND, "hand", grip, pulls[list(diagrams).index(held)]))
+            diagrams[held].loads.append(Load(held, HAND, "hand", grip, pull))
         for diagram in diagrams.values():
             if frames.measured.size and np.isfinite(frames.measured[0, 0]):
                 _lump_joints(diagram)
@@ -138,7 +133,7 @@ class FreeBodies:
         )
         stress -= matrix @ np.linalg.lstsq(matrix, stress, rcond=1e-8)[0]
         rows, sums = entry_rows(model), dict[tuple[str, int], Floats]()
-        owners = world.joints.entity[model.rows.joint[rows]].tolist()
+        owners = model.rows.entity[rows].tolist()
         for entity, slot, force in zip(
             owners, model.sparsity.entry_slot.tolist(), linear.jacobian * stress[rows, None], strict=True
         ):
@@ -147,11 +142,12 @@ class FreeBodies:
 
     def _split_rods(self, diagram: Diagram, pose: Pose) -> None:
         """A rod with only two ends has no force across it."""
-        world, joints = self.build.world, self.build.model.joints
+        world, joints = self.build.world, self.build.world.joints
         for load in list(diagram.loads):
             joint = world.row(world.joints, load.name) if load.kind == JOINT else None
-            if joint is not None and joints.kind[joint] == Pairing.STRUT and world.joints.end_count[joint] > 2:
-                first, last = pose.points(joints.ends[joints.start[joint] : joints.start[joint] + 2])
+            if joint is not None and joints.kind[joint] == Pairing.STRUT and joints.end_count[joint] > 2:
+                start = world.joint_start[joint]
+                first, last = pose.points(self.build.ends(world.joint_points[start : start + 2]))
                 along = (last - first) * (load.force @ (last - first)) / np.sum((last - first) ** 2)
                 diagram.powers[load.name] = float(load.force @ diagram.velocity)
                 across = Load(
@@ -159,6 +155,19 @@ class FreeBodies:
                 )
                 load.name, load.force = f"{load.name}, along", along
                 diagram.loads.append(across)
+
+
+def _kinds(world: World, term: Term) -> Ints:
+    """Of arrow, for each copy."""
+    tables = [np.isin(term.entity, table.entity) for table in (world.drives, world.links)]
+    return np.select(tables, [DRIVE, LINK], JOINT if term.of_kind(Reacts) else FIELD)
+
+
+def _arms(term: Term, role: Body) -> Floats:
+    """To the one point of a body that a term's laws read, as it starts; otherwise to its centre."""
+    owners = {leaf.owner for leaf in leaves(law.rate for law in term.laws) if leaf.operation == "carried"}
+    arms = [owner.vectors for owner in owners if owner.is_arm and owner.body is role]
+    return np.broadcast_to(arms[0] if len(arms) == 1 else 0.0, (len(term), 3))
 
 
 def _lump_joints(diagram: Diagram) -> None:
