@@ -1,4 +1,4 @@
-// Casts a ray at a convex shape, in the shape's own axes. Each test of "does it hit" is a quantity that passes
+// Casts a ray at a shape, in the shape's own axes. Each test of "does it hit" is a quantity that passes
 // smoothly through zero at the outline, so its slope across the pixel gives a clean edge without multisampling.
 
 in vec3 offset;
@@ -40,17 +40,68 @@ float nearness(float depth, float bevel) {
     return max(1.0 - depth / bevel, 0.0);
 }
 
+#ifdef CONCAVE
+const vec2 CORNERS[] = CONCAVE;  // anticlockwise, from -1 to 1
+
+// Tries each face that looks at the ray. Neighbours share the pixels along their edge, so their covers add up to 1.
+void hit_concave(vec3 origin, vec3 ray, float bevel, out vec3 hit, out vec3 normal) {
+    float facing = ray.z > 0.0 ? -1.0 : 1.0, to_end = (facing * half_size.z - origin.z) * -facing / max(abs(ray.z), 1e-4);
+    vec2 on_end = origin.xy + ray.xy * to_end, outward = vec2(0.0);
+    float nearest = 1e9, inside = -1.0, best = 1e9;
+    cover = 0.0;
+    hit = normal = -ray;
+    for (int side = 0; side < CORNERS.length(); side++) {
+        vec2 a = CORNERS[side] * half_size.xy, b = CORNERS[(side + 1) % CORNERS.length()] * half_size.xy;
+        float span = distance(a, b);
+        vec2 along = (b - a) / span, across = vec2(along.y, -along.x);
+        float away = distance(on_end, a + along * clamp(dot(on_end - a, along), 0.0, span));
+        if (away < nearest) { nearest = away; outward = across; }
+        if ((a.y > on_end.y) != (b.y > on_end.y) && dot(on_end - a, across) * along.y < 0.0) inside = -inside;
+
+        float closing = -dot(across, ray.xy), reach = dot(across, origin.xy - a) / max(closing, 1e-4);
+        vec3 point = origin + ray * reach;
+        float place = dot(point.xy - a, along), below = half_size.z - abs(point.z);
+        vec3 margins = vec3(place, span - place, below) * closing / centre.w;
+        margins /= max(vec3(vec2(length(ray.xy)), length(vec2(closing, ray.z))), 1e-4);
+        vec3 shares = clamp(0.5 + margins, 0.0, 1.0);
+        float share = closing > 1e-3 ? (shares.x + shares.y - 1.0) * shares.z : 0.0;
+        cover += share;
+        float rank = share > 0.5 ? reach : 1e3 - share;
+        if (share > 0.0 && rank < best) { best = rank; hit = point; normal = vec3(across, sign(point.z) * nearness(max(below, 0.0), bevel)); }
+    }
+    float slant = abs(ray.z) / max(length(vec2(ray.z, dot(outward, ray.xy))), 1e-4);
+    float share = abs(ray.z) > 1e-3 ? clamp(0.5 + inside * nearest * slant / centre.w, 0.0, 1.0) : 0.0;
+    cover = min(cover + share, 1.0);
+    if (share > 0.0 && (share > 0.5 ? to_end : 1e3 - share) < best) {
+        hit = vec3(on_end, facing * half_size.z);
+        normal = vec3(outward * nearness(max(inside, 0.0) * nearest, bevel), facing);
+    }
+}
+#endif
+
 void main() {
     vec3 view = to_eye(centre.xyz + offset);
     vec4 unturn = vec4(turned.x, -turned.yzw);
     vec3 ray = rotate(unturn, -view), origin = rotate(unturn, offset), normal, hit;
     origin -= ray * dot(origin, ray);
     float bevel = max(0.13 * min(half_size.x, min(half_size.y, half_size.z)), 1.5 * centre.w);
+#ifdef TUBE
+    float bore = half_size.y;
+    bevel = max(0.2 * min(half_size.x - bore, half_size.z), centre.w);
+#endif
 
 #if defined(SPHERE)
     float aside = length(origin);
     require_positive(half_size.x - aside);
     hit = normal = origin - ray * sqrt(max(half_size.x * half_size.x - aside * aside, 0.0));
+#elif defined(ELLIPSOID)
+    vec3 heading = normalize(ray / half_size), closest = origin / half_size;  // as for a unit sphere
+    closest -= heading * dot(closest, heading);
+    require_positive(1.0 - length(closest));
+    hit = half_size * (closest - heading * sqrt(max(1.0 - dot(closest, closest), 0.0)));
+    normal = normalize(hit / half_size / half_size);
+#elif defined(CONCAVE)
+    hit_concave(origin, ray, bevel, hit, normal);
 #else
     bound(origin.z - half_size.z, ray.z);
     bound(-origin.z - half_size.z, -ray.z);
@@ -84,6 +135,12 @@ void main() {
     if (enter != first || leave != second)
   #endif
     cover = min(cover, clamp(0.5 + chord / (slope + 1e-20), 0.0, 1.0));
+  #ifdef TUBE
+    // A ray that starts down the bore meets its wall, unless it leaves by the other end.
+    float entry = length(origin.xy + ray.xy * enter);
+    require_positive(max(entry, length(origin.xy + ray.xy * leave)) - bore);
+    if (entry < bore) enter = min(leave, (sqrt(max(b * b - a * (dot(origin.xy, origin.xy) - bore * bore), 0.0)) - b) / a);
+  #endif
     hit = origin + ray * enter;
 
     normal = vec3(0.0, 0.0, sign(hit.z) * nearness(half_size.z - abs(hit.z), bevel));
@@ -98,6 +155,9 @@ void main() {
   #else
     normal.z *= hit.z > 0.0 ? 1.0 - TAPER : 1.0;
     normal += normalize(vec3(normalize(hit.xy + 1e-12), taper)) * nearness(radius - taper * hit.z - length(hit.xy), bevel);
+  #endif
+  #ifdef TUBE
+    normal.xy -= normalize(hit.xy + 1e-12) * nearness(abs(length(hit.xy) - bore), bevel);
   #endif
 #endif
 

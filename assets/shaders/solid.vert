@@ -20,6 +20,8 @@ void main() {
     vec3 view = to_eye(place), side = normalize(cross(view, vec3(0.02, 1.0, 0.013)));
     float nearness = eye.w * extent.x / distance(eye.xyz, place);
     offset = (vertex.x * side + vertex.y * cross(view, side)) * (extent.x * (1.0 + nearness * nearness) + centre.w);
+#elif defined(TUBE)
+    offset = rotate(turn, vertex * (extent.xxz + centre.w));
 #else
     offset = rotate(turn, vertex * (extent + centre.w));
 #endif

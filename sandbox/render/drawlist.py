@@ -23,12 +23,15 @@ LINE = _floats(start=3, end=3, color=4, width=1)
 
 @dataclass(frozen=True)
 class Prism:
-    """A convex outline, anticlockwise, drawn out from z = −1 to 1."""
+    """An outline, anticlockwise, drawn out from z = −1 to 1."""
 
     corners: tuple[tuple[float, float], ...]
+    is_convex: bool = True
 
 
-Mesh = str | Prism  # "sphere", "box", "cylinder" and "cone" span ±1, the last two along z; or "coil"
+# "sphere", "ellipsoid", "box", "cylinder", "cone" and "tube" span ±1, the last three along z; or "coil".
+# A tube's extent is its radius, its bore and half its length.
+Mesh = str | Prism
 
 
 def instances(kind: np.dtype[np.void], count: int, **columns: Any) -> Instances:

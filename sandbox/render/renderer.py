@@ -22,6 +22,7 @@ COIL_SEGMENTS = {"SHADOW": 72, "GHOST": 100, "PLAIN": 168, "LIT": 204, "FINE": 4
 FINE_HEIGHT = 900  # pixels, from which a coil's corners would show
 CROWD, SPECK = 400, 9.0  # balls; and the radius in pixels below which each of a crowd is a point
 _DEFINES = {"box": "BOX", "cone": "TAPER 1.0", "cylinder": "TAPER 0.0", "sphere": "SPHERE"}
+_DEFINES |= {"ellipsoid": "ELLIPSOID", "tube": "TAPER 0.0\n#define TUBE"}
 # A soft edge hides whatever is drawn behind it later, so the large and usually rearmost shapes go first.
 _ORDER = {"box": 0, "cone": 2, "cylinder": 3, "sphere": 4, "coil": 5}
 
@@ -259,6 +260,8 @@ def _define(mesh: Mesh) -> str:
     if not isinstance(mesh, Prism):
         return _DEFINES[mesh]
     corners = np.array(mesh.corners)
+    if not mesh.is_convex:
+        return f"CONCAVE vec2[]({', '.join(f'vec2({x:e}, {y:e})' for x, y in corners)})"
     outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * [1, -1]
     sides = (f"vec3({x:e}, {y:e}, {(x * at[0] + y * at[1]):e})" for (x, y), at in zip(outward, corners, strict=True))
     return f"OUTLINE vec3[]({', '.join(sides)})"

@@ -1,4 +1,4 @@
-"""Draws balls, boxes, bars and polygons."""
+"""Draws balls, boxes, bars, cylinders, ellipsoids and polygons."""
 
 import numpy as np
 
@@ -8,10 +8,12 @@ from sandbox.render.drawlist import Mesh, Prism
 from sandbox.view.brush import Brush, Paint, paint_of
 from sandbox.view.stage import SMALLEST_BALL, Stage
 from sandbox.world.build import Build
-from sandbox.world.components import BALL, BAR, BOX, POLYGON, is_disc
+from sandbox.world.components import BALL, BAR, BOX, DRUM, ELLIPSOID, POLYGON, is_disc
+from sandbox.world.outlines import is_convex
 from sandbox.world.pose import Pose
 
 HALO = 0.011  # of the stage
+THINNEST_RIM = 0.09  # of the radius: an ideal hoop would not show
 _Z_TO_X = np.array([[1, 0, 1, 0]]) / np.sqrt(2)
 
 
@@ -22,25 +24,29 @@ class BodyFigures:
         self.paint = paint_of(world, bodies.entity)
         self._is_disc = (bodies.shape == BAR) & is_disc(bodies.extent)
         rolls = (bodies.shape == BALL) & (build.model.bodies.rotor >= 0) & (bodies.extent[:, 0] > 0.02 * stage.radius)
-        self.paint.finish[:, 2] = rolls | self._is_disc
+        self.paint.finish[:, 2] = rolls | self._is_disc | (np.isin(bodies.shape, (DRUM, ELLIPSOID)) & ~bodies.fixed)
         self.extent = np.where(
             (bodies.shape == BALL)[:, None],
             np.maximum(bodies.extent, SMALLEST_BALL * stage.radius * min(1, 5 / len(bodies) ** 0.5)),
             bodies.extent,
         )
-        self.drawn = np.flatnonzero(np.isin(bodies.shape, (BALL, BOX, BAR, POLYGON)))
+        self.drawn = np.flatnonzero(np.isin(bodies.shape, (BALL, BOX, BAR, POLYGON, DRUM, ELLIPSOID)))
         self.typical_radius = (
             float(np.median(self.extent[self.drawn].min(axis=1))) if len(self.drawn) else stage.radius / 20
         )
 
         self._groups: dict[Mesh, Ints] = {
             mesh: np.flatnonzero(bodies.shape == shape)
-            for mesh, shape in (("sphere", BALL), ("box", BOX), ("cylinder", BAR))
+            for mesh, shape in (("sphere", BALL), ("box", BOX), ("bar", BAR), ("ellipsoid", ELLIPSOID))
         }
+        self.bore = np.minimum(bodies.bore, (1 - THINNEST_RIM) * bodies.extent[:, 0])
+        for name, hollow in (("cylinder", False), ("tube", True)):
+            self._groups[name] = np.flatnonzero((bodies.shape == DRUM) & ((bodies.bore > 0) == hollow))
         alike: dict[Mesh, list[int]] = {}
         for body, outline in world.outlines.items():
             corners = (outline[:, :2] / bodies.extent[body, :2]).round(5)
-            alike.setdefault(Prism(tuple(map(tuple, corners.tolist()))), []).append(body)
+            prism = Prism(tuple(map(tuple, corners.tolist())), bool(is_convex(outline[None])[0]))
+            alike.setdefault(prism, []).append(body)
         self._groups |= {mesh: np.array(rows) for mesh, rows in alike.items()}
 
     def draw(self, brush: Brush, pose: Pose, chosen: Flags | None = None) -> None:
@@ -57,11 +63,13 @@ class BodyFigures:
         if not len(rows):
             return
         places, turns, extents = pose.position[rows], pose.turn[rows], self.extent[rows]
-        if mesh != "cylinder":
+        if mesh == "tube":
+            extents[:, 1] = np.maximum(self.bore[rows] - 2 * margin, -margin)
+        if mesh != "bar":
             brush.solids(mesh, places, turns, extents + margin, paint)
             return
         half = rotated(turns, extents * [1, 0, 0])
-        brush.solids(mesh, places, composed(turns, _Z_TO_X), extents[:, ::-1] + margin, paint)
+        brush.solids("cylinder", places, composed(turns, _Z_TO_X), extents[:, ::-1] + margin, paint)
         caps = (extents[:, 1] + margin) * ~self._is_disc[rows]
         brush.spheres(places - half, caps, paint)
         brush.spheres(places + half, caps, paint)

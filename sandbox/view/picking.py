@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats
+from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.render.camera import SPREAD, Camera
 from sandbox.session.commands import Grab, MoveHand, as_point
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
-from sandbox.world.components import BALL, WALL
+from sandbox.world.components import BALL, DRUM, ELLIPSOID, WALL
+from sandbox.world.outlines import encloses
 
 SLACK = 0.02  # of half the viewport's height: a near miss still counts
 FARTHEST = 4.0  # stages away, for a ray that grazes the plane of motion
@@ -41,20 +42,39 @@ def hits(picture: Picture, camera: Camera, screen: Floats, with_fixed: bool = Fa
     near = aside < np.linalg.norm(extents[rows], axis=1) + 2 * slack
     if not near.any():
         return []
-    rows, offset, along, aside = rows[near], offset[near], along[near], aside[near]
+    rows, offset = rows[near], offset[near]
     unturn = inverted(pose.turn[rows])
     start, heading = rotated(unturn, offset), rotated(unturn, direction[None])
     found: dict[int, Hit] = {}
     for margin in (0.0, slack):
-        extent = extents[rows] + margin
-        with np.errstate(all="ignore"):
-            faces = (np.array([-1, 1])[:, None, None] * extent - start) / heading
-            enter, leave = faces.min(axis=0).max(axis=1), faces.max(axis=0).min(axis=1)
-            on_ball = along - np.sqrt(extent[:, 0] ** 2 - aside**2)
-        depth = np.where(world.bodies.shape[rows] == BALL, on_ball, np.where(enter <= leave, enter, np.nan))
+        depth = _depths(world.bodies.shape[rows], start / (extents[rows] + margin), heading / (extents[rows] + margin))
+        if not margin:  # a hole is only a near miss, so that what lies in it is picked first
+            depth[_in_holes(picture, rows, start + heading * depth[:, None])] = np.nan
         for index in np.argsort(np.where(depth > 0, depth, np.inf))[: np.count_nonzero(depth > 0)]:
             found.setdefault(int(rows[index]), Hit(int(rows[index]), origin + direction * depth[index]))
     return sorted(found.values(), key=lambda hit: world.bodies.shape[hit.body] == WALL)
+
+
+def _depths(shapes: Ints, start: Floats, heading: Floats) -> Floats:
+    """Where rays enter shapes that span ±1, each round about some axes and flat along the rest; NaN for a miss."""
+    is_round = np.isin(shapes, (BALL, ELLIPSOID))[:, None] | np.outer(shapes == DRUM, [True, True, False])
+    a, b, c = (
+        (is_round * first * second).sum(axis=1)
+        for first, second in ((heading, heading), (start, heading), (start, start))
+    )
+    a = a + 1e-12 * (heading**2).sum(axis=1)  # for a ray along a cylinder's axis
+    with np.errstate(all="ignore"):
+        faces, root = (np.array([-1, 1])[:, None, None] - start) / heading, np.sqrt(b**2 - a * (c - 1))
+        enter = np.maximum(faces.min(axis=0).max(axis=1), (-b - root) / a)
+        return np.where(enter <= np.minimum(faces.max(axis=0).min(axis=1), (root - b) / a), enter, np.nan)
+
+
+def _in_holes(picture: Picture, rows: Ints, points: Floats) -> Flags:
+    """Whether points, in their bodies' axes, lie in a bore or outside a polygon."""
+    holes, outlines = np.hypot(*points[:, :2].T) < picture.bodies.bore[rows], picture.build.world.outlines
+    for index in np.flatnonzero(np.isin(rows, list(outlines)) & np.isfinite(points[:, 0])):
+        holes[index] = not encloses(outlines[rows[index]], points[index])
+    return holes
 
 
 def pick_connection(picture: Picture, camera: Camera, screen: Floats) -> str | None:

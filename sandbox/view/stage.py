@@ -11,11 +11,12 @@ from sandbox.render.drawlist import DrawList
 from sandbox.view.preview import preview
 from sandbox.view.reference_frame import reference_frame
 from sandbox.world.build import Build
-from sandbox.world.components import BALL, BAR, CONE, CYLINDER, NOTHING, WALL
+from sandbox.world.components import BALL, BAR, CONE, CYLINDER, DRUM, ELLIPSOID, NOTHING, WALL
 from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
 BOX_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+RIMS = np.array([[np.cos(turn), np.sin(turn), z] for turn in np.arange(12) * np.pi / 6 for z in (-1, 1)])
 EMPTY_RADIUS = 2.0  # m
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
 
@@ -141,13 +142,15 @@ def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats,
     position, turn = np.stack([pose.position for pose in poses]), np.stack([pose.turn for pose in poses])
     pole = np.isin(bodies.shape, (CYLINDER, CONE))
     ball, bar = bodies.shape == BALL, bodies.shape == BAR
-    blocky = ~(ball | bar | np.isin(bodies.shape, (NOTHING, WALL)) | (pole & (not with_poles)))
+    curved = np.isin(bodies.shape, (DRUM, ELLIPSOID))
+    blocky = ~(ball | bar | curved | np.isin(bodies.shape, (NOTHING, WALL)) | (pole & (not with_poles)))
     centres = [points.at for points in (world.links.first, world.links.second, world.joint_points)]
     centres.append(bodies.position[pole])
     radii = [np.zeros(len(points)) for points in centres]
     for chosen, corners, rounded in (
         (ball, np.zeros((1, 3)), 1),
         (bar, np.array([[1, 0, 0], [-1, 0, 0]]), 1),
+        (curved, RIMS, 0),
         (blocky, BOX_CORNERS, 0),
     ):
         arms = rotated(turn[:, chosen, None], bodies.extent[chosen, None] * corners)

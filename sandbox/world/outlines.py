@@ -27,6 +27,12 @@ def crosses_itself(corners: Floats) -> bool:
     return bool((straddles & straddles.swapaxes(1, 2)).any() or repeated.any())
 
 
+def encloses(corners: Floats, point: Floats) -> bool:
+    """By its winding number."""
+    bearings = np.arctan2(*(corners - point)[:, 1::-1].T)
+    return bool(abs(((np.roll(bearings, -1) - bearings + np.pi) % (2 * np.pi) - np.pi).sum()) > np.pi)
+
+
 def triangles(corners: Floats) -> list[list[int]]:
     """By clipping ears."""
     left, found, place = list(range(len(corners))), [], 0
