@@ -24,15 +24,29 @@ def observe(
     """A row of results for each frame, using `state` and `derived` as scratch."""
     for row in range(len(frames.states)):
         assign(state.values, frames.states[row])
-        if program.reads_reactions:
-            touches = frames.touches[frames.touch_start[row] : frames.touch_start[row + 1]]
-            apply_touches(model, state, work, touches, work.load)
-            _find_reactions(model, state, work)
-            clear(work.load)
-            if frames.measured.shape[1] and frames.measured[row, 0] == frames.measured[row, 0]:
-                _explain(model, state, work, frames.measured[row])
-            derive_reactions(program, model, work, touches, derived)
-        find_results(program, model, state, work, derived, out[row])
+        touches = frames.touches[frames.touch_start[row] : frames.touch_start[row + 1]]
+        observe_state(model, state, work, program, touches, frames.measured[row], derived, out[row])
+
+
+@kernel
+def observe_state(
+    model: Model,
+    state: State,
+    work: Workspace,
+    program: Program,
+    touches: Matrix,
+    measured: Floats,
+    derived: Floats,
+    out: Floats,
+) -> None:
+    if program.reads_reactions:
+        apply_touches(model, state, work, touches, work.load)
+        _find_reactions(model, state, work)
+        clear(work.load)
+        if len(measured) and measured[0] == measured[0]:
+            _explain(model, state, work, measured)
+        derive_reactions(program, model, work, touches, derived)
+    find_results(program, model, state, work, derived, out)
 
 
 @kernel

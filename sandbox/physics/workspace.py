@@ -33,6 +33,7 @@ class Workspace(Bundle):
     power: Floats
     acceleration: Vectors
     derived: Floats
+    event_scratch: Floats  # the derived values of the events' conditions
     faulty: State  # the last at which a typed law gave no number
     anchor: Linearisation  # at the start of the current step
     current: Linearisation
@@ -73,7 +74,8 @@ def new_workspace(model: Model) -> Workspace:
         **{name: np.zeros((slots, 3)) for name in ("load", "force", "driving", "resisting", "acceleration", "push")},
         **{name: np.zeros(rows) for name in ("gap", "bias", "multiplier", "lower_scatter", "upper_scatter")},
         power=np.zeros(2),
-        derived=np.zeros(max(model.feedback.derived_size, model.events.derived_size, 1)),
+        derived=np.zeros(max(model.feedback.derived_size, 1)),
+        event_scratch=np.zeros(model.events.derived_size if model.events.width else 0),
         faulty=faulty,
         anchor=linearisation(),
         current=linearisation(),

@@ -16,10 +16,11 @@ from sandbox.physics.steppers.flow import (
     APPROXIMATE,
     END,
     HORIZON,
+    ORIGIN,
     PHASE,
-    RESTARTED,
     STATUS_WIDTH,
     Flow,
+    Origin,
     Phase,
     Tape,
     advance_flow,
@@ -27,6 +28,7 @@ from sandbox.physics.steppers.flow import (
 from sandbox.physics.steppers.proposal import Proposal
 from sandbox.physics.steppers.step import CROWDED, NO_ROOM, OK, PAUSED
 from sandbox.physics.touches import TOUCH_WIDTH
+from sandbox.physics.workspace import CLOSED, CONTACT_ROUTINE, CONTACT_STORE
 from sandbox.solvers.custom import CustomSolver, Snapshot
 from sandbox.solvers.methods import Controlled, Method
 from sandbox.world.build import Build
@@ -63,21 +65,18 @@ class EventDrivenSolver(CustomSolver):
         )
         self._flow.clock[HORIZON] = dt
         self._make_steppers([Phase.EXACT] if model.one_sided else [])
-        self.restart()
+        self.restart(moved=True)
 
     @property
     def is_approximate(self) -> bool:
         return bool(self._flow.status[APPROXIMATE])
 
-    def restart(self) -> None:
-        """Goes on from `state`, which has been changed."""
-        flow = self._flow
-        flow.dense.start.values[:], flow.clock[END], flow.status[PHASE] = (
-            self.state.values,
-            self.state.ledger[TIME],
-            Phase.FRESH,
-        )
-        flow.status[RESTARTED] = 1
+    def restart(self, moved: bool = False) -> None:
+        """Goes on from `state`, which has been changed. Unless its bodies were `moved`, the contacts still hold."""
+        flow, time = self._flow, self.state.ledger[TIME]
+        if moved or time <= flow.dense.start.ledger[TIME]:  # at its very start, the step's impacts are yet to come
+            flow.status[ORIGIN] = Origin.OUTSIDE
+        flow.dense.start.values[:], flow.clock[END], flow.status[PHASE] = self.state.values, time, Phase.FRESH
 
     def hold(self, body: int, grip: Floats, target: Floats, frequency: float) -> None:
         super().hold(body, grip, target, frequency)
@@ -90,13 +89,15 @@ class EventDrivenSolver(CustomSolver):
     def edit(self, build: Build) -> None:
         super().edit(build)
         self._make_steppers(list(self._steppers))
-        self.restart()
+        self.restart(moved=True)
 
     def _make_steppers(self, phases: list[Phase], kept: dict[Phase, list[Any]] | None = None) -> None:
         self._steppers = {phase: _STEPPERS[phase](self.model, self.state, self._room) for phase in phases}
         self._flow = replace(self._flow, touches=np.zeros((self._room, TOUCH_WIDTH)), steppers=np.zeros(6))
         for phase, stepper in self._steppers.items():
             self._flow.steppers[2 * phase : 2 * phase + 2] = stepper.routine, stepper.store.address
+            if isinstance(stepper, ExactStepper):
+                self.work.contact[[CONTACT_ROUTINE, CONTACT_STORE]] = stepper.reactions, stepper.store.address
             if kept and phase in kept:
                 stepper.load(kept[phase])
 
@@ -105,7 +106,7 @@ class EventDrivenSolver(CustomSolver):
 
     def _arrays(self) -> list[Any]:
         flow, dense = self._flow, self._flow.dense
-        small = [flow.clock, flow.status, dense.shape, dense.duration]
+        small = [flow.clock, flow.status, dense.shape, dense.duration, self.work.contact[CLOSED:]]
         return [*small, self.state.values, dense.start.values, dense.end.values, dense.terms[: dense.shape[TERMS]]]
 
     def snapshot(self) -> Snapshot:

@@ -82,12 +82,14 @@ def interpolate_pose(model: Model, dense: Dense, share: float, body: int, out: S
 
 
 @kernel
-def travel(dense: Dense, first: int, count: int) -> float:
-    """A bound on how fast these entries change together, for each unit of θ."""
+def travel(dense: Dense, first: int, against: int, count: int) -> float:
+    """A bound on how fast some entries change together for each unit of θ, less those from `against` if that is ≥ 0."""
     total = 0.0
     for term in range(dense.shape[TERMS] if first < dense.shape[LENGTH] else 0):
         squared = 0.0
-        for index in range(first, first + count):
-            squared += dense.terms[term, index] ** 2
+        for index in range(count):
+            squared += (
+                dense.terms[term, first + index] - (dense.terms[term, against + index] if against >= 0 else 0.0)
+            ) ** 2
         total += np.sqrt(squared)
     return total

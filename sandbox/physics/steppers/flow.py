@@ -22,14 +22,13 @@ from sandbox.physics.steppers.driver import ON_STEP, Watchdog, has_blown_up
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.step import BLEW_UP, CROWDED, OK, PAUSED, STALLED
 from sandbox.physics.vectors import assign
-from sandbox.physics.workspace import CLOSED, UNSOLVED, Workspace
+from sandbox.physics.workspace import CLOSED, UNSOLVED, Workspace, is_touching
 
 # The clock: when the step in hand ends, and at what share of its dense output; and how long the next may be.
 END, SHARE, HORIZON = range(3)
 # The status: the step's Phase; how many more steps the heap takes, and how many it took last; whether it ever has;
-# how many steps in a row have been next to nothing; how many touches were last reported; and whether the start was
-# set from outside, so that it does not follow from the last step.
-PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, RESTARTED, STATUS_WIDTH = range(8)
+# how many steps in a row have been next to nothing; how many touches were last reported; and the Origin of the start.
+PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, ORIGIN, STATUS_WIDTH = range(8)
 FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
 CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
 LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
@@ -41,6 +40,14 @@ class Phase(IntEnum):
     HEAP = 2
 
 
+class Origin(IntEnum):
+    """Where a step's start came from."""
+
+    STEP = 0  # from within an exact step, whose contacts still hold
+    HEAP = 1
+    OUTSIDE = 2  # the file, an edit or an event
+
+
 class Task(IntEnum):
     """What a stepper for contact is asked to do."""
 
@@ -48,6 +55,7 @@ class Task(IntEnum):
     CUT = 1
     STEP = 2  # of a heap
     REPORT = 3  # the touches at a state within the step
+    WATCH = 4  # whether an event is due
 
 
 class Flow(Bundle):
@@ -146,13 +154,28 @@ def _take_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
         phase, work.contact[CLOSED], status[CRAWLS], clock[SHARE] = Phase.HEAP.value, 0, 0, 1.0
         if not flow.steppers[2 * phase]:
             return CROWDED
-        outcome = _ask(flow, phase, Task.STEP.value, model, dense.start, work)
+        outcome = _watch(model, work, flow, phase)
+        if outcome == OK:
+            outcome = _ask(flow, phase, Task.STEP.value, model, dense.start, work)
         status[HEAP_STEPS] -= outcome == OK
-        status[APPROXIMATE] = status[RESTARTED] = 1
+        status[APPROXIMATE] = 1
     if outcome == OK:
         began = dense.start.ledger[TIME]
         clock[END] = dense.end.ledger[TIME] if clock[SHARE] == 1 else began + clock[SHARE] * dense.duration[0]
-        status[PHASE], status[RESTARTED] = phase, phase == Phase.HEAP
+        status[PHASE], status[ORIGIN] = phase, Origin.HEAP.value if phase == Phase.HEAP else Origin.STEP.value
+    return outcome
+
+
+@kernel
+def _watch(model: Model, work: Workspace, flow: Flow, phase: int) -> int:
+    if not model.events.width:
+        return OK
+    sample, flow.terms.at_rest[0] = flow.terms.slope, False
+    assign(sample.values, flow.dense.start.values)
+    if model.events.reads_reactions:
+        _ask(flow, phase, Task.REPORT.value, model, sample, work)
+    outcome = _ask(flow, Phase.EXACT.value, Task.WATCH.value, model, sample, work)
+    assign(flow.dense.start.events, sample.events)
     return outcome
 
 
@@ -164,13 +187,18 @@ def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> 
     stalled = CROWDED if len(model.shapes.body) or len(model.stops.kind) > model.switches else STALLED
     if status[CRAWLS] > MOST_CRAWLS:
         return stalled
+    work.contact[UNSOLVED] = 0
     outcome = _ask(flow, Phase.EXACT.value, Task.PREPARE.value, model, dense.start, work) if model.one_sided else OK
+    if outcome == OK:
+        outcome = _watch(model, work, flow, Phase.EXACT.value)
     if outcome != OK:
         return outcome
     if has_joints(model):
         linearise(model, dense.start, work, work.anchor)
     outcome = propose(method, model, work, dense, terms)
-    if work.contact[UNSOLVED]:
+    if work.contact[UNSOLVED] or (
+        outcome == STALLED and is_touching(work) and work.faulty.values[0] != work.faulty.values[0]
+    ):
         return stalled
     if outcome == OK and model.one_sided:
         outcome = _ask(flow, Phase.EXACT.value, Task.CUT.value, model, dense.start, work)

@@ -1,0 +1,153 @@
+"""Impacts: instant changes of velocity, by Poisson's law of restitution with Coulomb friction.
+
+All contacts that are closing are resolved together, which keeps symmetry, and those that carry a load bear the blow.
+Contacts that this sets closing are resolved in the next round, which carries a blow down Newton's cradle.
+"""
+
+import math
+
+from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.contact.complementarity import Law
+from sandbox.physics.contact.islands import solve_islands
+from sandbox.physics.contact.reactions import set_laws
+from sandbox.physics.contact.rows import rate_of, row_count
+from sandbox.physics.contact.store import CONTACTS, NO_STOP, NORMAL, Store
+from sandbox.physics.energy import kinetic_energy
+from sandbox.physics.joints.projection import has_joints, project_motion
+from sandbox.physics.model import Model
+from sandbox.physics.state import IMPACTS, INPUT, LOST, State
+from sandbox.physics.steppers.proposal import Proposal
+from sandbox.physics.vectors import add_scaled, assign
+from sandbox.physics.workspace import Workspace
+
+# Dull bodies in a row can strike each other without end in no time, and the limit of that is a plastic blow.
+ROUNDS = 2000
+LANDING = 10.0  # tolerances: a bounce that would rise less than this is the last
+DEPTH = 0.01  # tolerances: how far a gap must go below where it was, or below 0, to count as closed
+BLOW = 100.0  # speed tolerances: a slower approach is not counted
+
+
+@inline
+def has_normal(store: Store, contact: int) -> bool:
+    return store.contacts.width[contact, NORMAL] > 0
+
+
+@inline
+def is_closing(store: Store, contact: int) -> bool:
+    return (
+        has_normal(store, contact)
+        and store.rows.rate[store.first_row[contact]] < -store.contacts.speed_tolerance[contact]
+    )
+
+
+@inline
+def is_opening(store: Store, contact: int) -> bool:
+    opening = (
+        has_normal(store, contact)
+        and store.rows.rate[store.first_row[contact]] > store.contacts.speed_tolerance[contact]
+    )
+    return opening and not store.contacts.is_welded[contact]
+
+
+@inline
+def is_struck(store: Store, contact: int) -> bool:
+    """Not one that curves away before it has closed, as the corner of the next slab does under a rolling ball."""
+    rate, pressing = store.rows.rate[store.first_row[contact]], store.pressing[contact]
+    room = store.gap[contact] + DEPTH / 2 * store.contacts.tolerance[contact]
+    return is_closing(store, contact) and not (pressing < 0 and rate * rate < -2 * pressing * room)
+
+
+@kernel
+def apply_impulses(store: Store, model: Model, state: State, work: Workspace) -> float:
+    """Solves the rows' laws for impulses. Returns the energy that they take, or NaN if there is no answer."""
+    rows, lost = store.rows, 0.0
+    assign(rows.constant[: row_count(store)], rows.rate)
+    solved = solve_islands(store, model, state, work, work.anchor)
+    if has_joints(model):
+        project_motion(model, work, work.anchor, store.change)
+    add_scaled(state.motion, store.change, 1.0 if solved else 0.0)
+    for row in range(row_count(store)):
+        rows.rate[row] = rate_of(store, row, state.motion) + rows.offset[row]
+        lost -= rows.x[row] * (rows.constant[row] + rows.rate[row]) / 2
+    return lost if solved else math.nan
+
+
+@kernel
+def resolve_impacts(store: Store, model: Model, state: State, work: Workspace, terms: Proposal) -> bool:
+    """store.pressing and the contacts' loads must be those of just before. Returns whether there was an answer."""
+    rows, is_driven = store.rows, len(model.rows.driven) > 0
+    for row in range(row_count(store)):
+        is_driven |= abs(rows.offset[row]) > store.contacts.speed_tolerance[rows.contact[row]]
+    before, lost = kinetic_energy(model, state, work) if is_driven else 0.0, 0.0
+    for count in range(ROUNDS + 3):
+        if not _choose_struck(store, model, state, terms, count >= ROUNDS):
+            state.ledger[LOST] += lost
+            state.ledger[INPUT] += kinetic_energy(model, state, work) - before + lost if is_driven else 0.0
+            return True
+        lost += _strike(store, model, state, work)
+        if lost != lost or store.credit[0] < 0:
+            break
+    return False
+
+
+@kernel
+def _choose_struck(store: Store, model: Model, state: State, terms: Proposal, plastic: bool) -> bool:
+    """Sets the laws of the compression, and each contact's rebound."""
+    contacts, islands, counted, found = store.contacts, store.islands, (-1, -1), False
+    for contact in range(store.tally[CONTACTS]):
+        islands.is_struck[islands.of_contact[contact]] = False
+    for contact in range(store.tally[CONTACTS]):
+        store.rebound[contact] = -1.0
+        if is_struck(store, contact):
+            found = islands.is_struck[islands.of_contact[contact]] = True
+            speed, pressing = -store.rows.rate[store.first_row[contact]], max(store.pressing[contact], 0.0)
+            least = math.sqrt(2 * pressing * LANDING * contacts.tolerance[contact])
+            # A method of first order cannot follow a flight that is shorter than its step.
+            flies = contacts.restitution[contact] * speed > max(least, pressing * terms.dt if terms.straight else 0.0)
+            store.rebound[contact] = contacts.restitution[contact] if flies and not plastic else 0.0
+            pair = (-2, contacts.stop[contact])
+            if contacts.stop[contact] == NO_STOP:
+                pair = (
+                    model.shapes.body[contacts.point.first[contact]],
+                    model.shapes.body[contacts.point.second[contact]],
+                )
+            if pair != counted and speed > max(least, BLOW * contacts.speed_tolerance[contact]):
+                state.ledger[IMPACTS], counted = state.ledger[IMPACTS] + 1, pair
+    for contact in range(store.tally[CONTACTS]):
+        bears = has_normal(store, contact) and (
+            plastic or (contacts.is_loaded[contact] and not is_opening(store, contact))
+        )
+        if islands.is_struck[islands.of_contact[contact]] and (store.rebound[contact] >= 0 or bears):
+            set_laws(store, contact, Law.UNILATERAL.value, Law.STICKING.value)
+        else:
+            set_laws(store, contact, Law.OFF.value, Law.OFF.value)
+        if store.rebound[contact] >= 0:  # one that has landed bears the next round
+            contacts.is_loaded[contact] = store.rebound[contact] == 0
+    return found
+
+
+@kernel
+def _strike(store: Store, model: Model, state: State, work: Workspace) -> float:
+    """One round, and the energy that it takes."""
+    rows, rebounds = store.rows, False
+    compression = apply_impulses(store, model, state, work)
+    for contact in range(store.tally[CONTACTS]):
+        row = store.first_row[contact]
+        if store.rebound[contact] >= 0 and rows.x[row] == 0 and is_closing(store, contact):
+            return math.nan  # nothing can stop it, as when a motor drives it on
+        if store.rebound[contact] > 0:
+            rows.law[row], rows.bound[row], rebounds = Law.GIVEN.value, store.rebound[contact] * rows.x[row], True
+    if not rebounds or compression != compression:
+        return compression
+    assign(store.motion, state.motion)
+    assign(rows.kept_rate[: row_count(store)], rows.rate)
+    for _ in range(40):
+        lost = compression + apply_impulses(store, model, state, work)
+        if not lost < -1e-12 * compression:
+            return max(lost, 0.0) if lost == lost else lost
+        # Unequal restitutions with friction can make energy, which no real blow does.
+        assign(state.motion, store.motion)
+        assign(rows.rate[: row_count(store)], rows.kept_rate)
+        for row in range(row_count(store)):
+            rows.bound[row] *= 0.9
+    return compression

@@ -1,0 +1,162 @@
+"""The start of a step: impacts, and then which contacts are closed and which of them slip.
+
+All of it follows from the state alone, so no history can make a contact stick or float.
+"""
+
+import math
+
+from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.contact.drift import gather_apart, remove_drift
+from sandbox.physics.contact.gathering import move_contact, set_switches
+from sandbox.physics.contact.impacts import is_closing, is_opening, resolve_impacts
+from sandbox.physics.contact.reactions import is_free, slip_tolerance
+from sandbox.physics.contact.rows import block_vector, rate_of, row_count
+from sandbox.physics.contact.store import ARRANGED, CONTACTS, NO_STOP, NORMAL, ROLLING, SLIDING, TOO_LARGE, Store
+from sandbox.physics.dynamics import accelerate
+from sandbox.physics.energy import energy_error
+from sandbox.physics.forces import apply_forces
+from sandbox.physics.joints.linear import linearise
+from sandbox.physics.model import Model, StopKind
+from sandbox.physics.state import INPUT, STARTING_ENERGY, TIME, State
+from sandbox.physics.steppers.flow import ORIGIN, Flow, Origin
+from sandbox.physics.steppers.step import CROWDED, OK
+from sandbox.physics.vectors import ZERO, get, norm, put, unit
+from sandbox.physics.workspace import CLOSED, REGIME, UNSOLVED, Workspace
+
+
+@kernel
+def find_forces(store: Store, model: Model, state: State, work: Workspace) -> bool:
+    """Fills work.acceleration, and the rows. Returns whether there is an answer."""
+    work.contact[CLOSED], work.contact[UNSOLVED] = store.tally[CONTACTS], 0
+    accelerate(model, state, work, work.anchor)
+    return not work.contact[UNSOLVED]
+
+
+@kernel
+def prepare(store: Store, model: Model, state: State, work: Workspace, flow: Flow) -> int:
+    origin, work.contact_noise[0], store.tally[TOO_LARGE], flow.terms.at_rest[0] = flow.status[ORIGIN], 0.0, 0, False
+    linearise(model, state, work, work.anchor)
+    if origin == Origin.STEP and store.tally[CONTACTS] and find_forces(store, model, state, work):
+        remove_drift(store, model, state, work)
+    for switch in range(model.switches if flow.terms.fixed else 0):  # a named method meets jumps as they come
+        state.modes[switch] = math.nan
+    error = energy_error(model, state, work) if origin == Origin.OUTSIDE else 0.0
+    apply_forces(model, state, work)
+    outcome, flow.status[ORIGIN] = gather_apart(store, model, state, work), Origin.HEAP.value
+    if origin == Origin.OUTSIDE:  # parting what the file or an edit has overlapped is no error of the solver's
+        state.ledger[INPUT if state.ledger[TIME] else STARTING_ENERGY] += energy_error(model, state, work) - error
+    if outcome == OK and not (
+        _settle_impacts(store, model, state, work, flow) and _choose_modes(store, model, state, work, flow)
+    ):
+        outcome = CROWDED
+    if outcome != OK or store.credit[0] < 0:
+        store.tally[CONTACTS] = work.contact[CLOSED] = work.contact[UNSOLVED] = 0
+        store.credit[0] = max(store.credit[0], 0.0)
+        return CROWDED if outcome == OK else outcome
+    return OK
+
+
+@kernel
+def _sort_by_rates(store: Store, model: Model) -> bool:
+    """Marks what is not closed, and what slips. Returns whether anything is closing."""
+    contacts, closing = store.contacts, False
+    for contact in range(store.tally[CONTACTS]):
+        closing |= is_closing(store, contact)
+        contacts.is_open[contact] = is_closing(store, contact) or is_opening(store, contact)
+        for block in (SLIDING, ROLLING):
+            slip = block_vector(store, contact, block, store.rows.rate)
+            slips = norm(slip) > 0 and norm(slip) > slip_tolerance(store, model, contact, block)
+            _set_slipping(store, contact, block, slips and not contacts.is_welded[contact], slip)
+    return closing
+
+
+@inline
+def _set_slipping(store: Store, contact: int, block: int, slips: bool, way: tuple[float, float, float]) -> None:
+    store.contacts.slipping[contact, block] = slips
+    put(store.contacts.sliding_heading if block == SLIDING else store.contacts.rolling_heading, contact, unit(way))
+
+
+@kernel
+def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, flow: Flow) -> bool:
+    if not _sort_by_rates(store, model):
+        return True
+    find_forces(
+        store, model, state, work
+    )  # without an answer nothing counts as loaded, and the impact may yet have one
+    for contact in range(store.tally[CONTACTS]):
+        row = store.first_row[contact]
+        store.pressing[contact] = -rate_of(store, row, work.acceleration) - store.rows.bias[row]
+        store.contacts.is_loaded[contact] |= store.rows.x[row] > 0
+    resolved = not store.tally[TOO_LARGE] and resolve_impacts(store, model, state, work, flow.terms)
+    _sort_by_rates(store, model)
+    return resolved
+
+
+@kernel
+def _drop_open(store: Store) -> None:
+    kept = 0
+    for contact in range(store.tally[CONTACTS]):
+        if not store.contacts.is_open[contact]:
+            move_contact(store.contacts, contact, kept)
+            kept += 1
+    store.tally[ARRANGED] &= kept == store.tally[CONTACTS]
+    store.tally[CONTACTS] = kept
+
+
+@kernel
+def _choose_modes(store: Store, model: Model, state: State, work: Workspace, flow: Flow) -> bool:
+    """What has no speed yet is sorted by its acceleration."""
+    contacts, rows, first_switch = store.contacts, store.rows, len(model.stops.kind) - model.switches
+    _drop_open(store)
+    if not flow.terms.fixed:
+        set_switches(store, model, state, work)
+    work.contact[CLOSED] = work.contact[REGIME] = 0
+    if not store.tally[CONTACTS]:
+        return True
+    if not find_forces(store, model, state, work):
+        return False
+    for contact in range(store.tally[CONTACTS]):
+        stop = contacts.stop[contact]
+        contacts.is_open[contact] = is_free(store, contact, NORMAL) and rows.w[store.first_row[contact]] > 0
+        contacts.normal_force[contact] = rows.x[store.first_row[contact]]
+        put(contacts.friction_force, contact, block_vector(store, contact, SLIDING, rows.x))
+        put(contacts.rolling_force, contact, block_vector(store, contact, ROLLING, rows.x))
+        for block in (SLIDING, ROLLING):
+            if is_free(store, contact, block) and not (
+                contacts.slipping[contact, block] or contacts.is_welded[contact]
+            ):
+                _set_slipping(store, contact, block, True, block_vector(store, contact, block, rows.w))
+        if stop != NO_STOP and model.stops.kind[stop] == StopKind.SWITCH and contacts.slipping[contact, SLIDING]:
+            contacts.is_open[contact], state.modes[stop - first_switch] = True, contacts.sliding_heading[contact, 0]
+    flow.terms.at_rest[0] = model.ballistic and not model.typed and _lay_to_rest(store, model, state, work)
+    _drop_open(store)
+    work.contact[CLOSED] = store.tally[CONTACTS]
+    return True
+
+
+@kernel
+def _lay_to_rest(store: Store, model: Model, state: State, work: Workspace) -> bool:
+    """If all that touches lies still, makes it exactly so. Its contacts then need no solving until something happens."""
+    rows, entries = store.rows, store.entries
+    for making in (False, True):
+        for row in range(row_count(store)):
+            contact = rows.contact[row]
+            tolerance = store.contacts.speed_tolerance[contact]
+            if (
+                store.contacts.is_open[contact]
+                or rows.offset[row] != 0
+                or norm(get(store.contacts.slipping, contact)) > 0
+            ):
+                return False
+            for slot in entries.slot[rows.entry_start[row] : rows.entry_end[row]]:
+                extent = 1.0 if slot < len(state.position) else model.size
+                speed, unrest = norm(get(state.motion, slot)) * extent, norm(get(work.acceleration, slot)) * extent
+                if making:
+                    put(state.motion, slot, ZERO)
+                    put(work.acceleration, slot, ZERO)
+                elif (
+                    speed > 1e-3 * tolerance
+                    or unrest > 1e-12 * norm(get(model.gravity, 0)) + 10 * work.contact_noise[0]
+                ):
+                    return False
+    return True
