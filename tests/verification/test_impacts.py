@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import G, bar, build, scene, vectors, worst
 
 import sandbox
-from sandbox.solvers.contact_settings import starting_overlaps
+from sandbox.world.overlaps import starting_overlaps
 
 FLOOR = {"name": "floor", "position": [0, 0], "normal": [0, 1]}
 ELASTIC = {"restitution": 1, "friction": 0}

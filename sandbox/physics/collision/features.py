@@ -47,11 +47,18 @@ def _stretched(features: Features, feature: int, vector: Vector) -> Vector:
     """Times the squares of an ellipsoid's half axes. A rim is an ellipsoid of no thickness."""
     axis, (a, b, c) = get(features.axis, feature), get(features.size, feature)
     if features.kind[feature] == FeatureKind.RIM:
-        return scale(without(vector, axis), a * a)
+        return scale(without(without(vector, axis), axis), a * a)  # twice, as little is left of one along the axis
     tangent = get(features.tangent, feature)
     third = cross(axis, tangent)
     along = add(scale(axis, a * a * dot(axis, vector)), scale(tangent, b * b * dot(tangent, vector)))
     return add(along, scale(third, c * c * dot(third, vector)))
+
+
+@inline
+def _squared_reach(features: Features, feature: int, stretched: Vector, direction: Vector) -> float:
+    if features.kind[feature] == FeatureKind.RIM:  # the same, but exact however nearly the rim lies flat
+        return dot(stretched, stretched) / features.size[feature, 0] ** 2
+    return dot(stretched, direction)
 
 
 @inline
@@ -60,7 +67,7 @@ def farthest(features: Features, feature: int, direction: Vector) -> Vector:
     if not is_curved(features, feature):
         return get(features.origin, feature)
     stretched = _stretched(features, feature, direction)
-    squared = dot(stretched, direction)
+    squared = _squared_reach(features, feature, stretched, direction)
     return add(get(features.origin, feature), scale(stretched, 1 / math.sqrt(squared) if squared > 0 else 0.0))
 
 
@@ -70,7 +77,7 @@ def _core_curvature(features: Features, feature: int, normal: Vector, change: Ve
     if not is_curved(features, feature):
         return ZERO
     stretched = _stretched(features, feature, normal)
-    squared = max(dot(stretched, normal), 1e-30 * features.size[feature, 0] ** 2)
+    squared = max(_squared_reach(features, feature, stretched, normal), 1e-30 * features.size[feature, 0] ** 2)
     moved = subtract(_stretched(features, feature, change), scale(stretched, dot(stretched, change) / squared))
     return scale(moved, 1 / math.sqrt(squared))
 

@@ -69,14 +69,14 @@ class Shapes(Bundle):
 
 
 @inline
-def _rule(shapes: Shapes, first: int, second: int) -> Floats:
-    return shapes.rules[shapes.group[first] * shapes.groups + shapes.group[second]]
+def _rule(shapes: Shapes, first: int, second: int) -> int:
+    return shapes.group[first] * shapes.groups + shapes.group[second]
 
 
 @kernel
 def may_collide(shapes: Shapes, first: int, second: int) -> bool:
     """Of two bodies."""
-    said = _rule(shapes, first, second)[COLLIDE]
+    said = shapes.rules[_rule(shapes, first, second), COLLIDE]
     if first == second or said == said:
         return first != second and said != 0
     return find_sorted(shapes.joined, min(first, second) * len(shapes.group) + max(first, second)) < 0
@@ -95,7 +95,7 @@ def _combined(a: float, b: float, multiplies: bool) -> float:
 @kernel
 def pair_values(shapes: Shapes, first: int, second: int) -> tuple[float, float, float, float]:
     """Of two bodies: friction, static friction, rolling friction and restitution. A pair that sticks has no limit."""
-    own, rule, product = shapes.surfaces, _rule(shapes, first, second), shapes.multiplies
+    own, rule, product = shapes.surfaces, shapes.rules[_rule(shapes, first, second)], shapes.multiplies
     if rule[STICK] == 1:
         return math.inf, math.inf, math.inf, 0.0
     friction = _either(rule[FRICTION], _either(_combined(own.friction[first], own.friction[second], product), UNSTATED))
