@@ -1,1 +1,1 @@
-"""The quick, approximate step for heaps."""
+"""The quick, approximate path for many touching bodies: soft substeps, after Catto's Solver2D and Box2D 3."""

@@ -1,0 +1,72 @@
+"""What the heap works with."""
+
+from enum import IntEnum
+
+from sandbox.physics.bundle import Bundle, Flags, Floats, Indices, Ints, Matrix, Vectors
+from sandbox.physics.collision.detection import Detector
+from sandbox.physics.model import Model
+
+# A point of contact is a row of these. Row 0 is blank, and fills unused lanes.
+# PAIR rises down the table. The LOAD and COUPLE on the second body are the last substep's, and start the next.
+PAIR, FIRST, SECOND, GAP, NORMAL, FIRST_ARM, SECOND_ARM = 0, 1, 2, 3, 4, 7, 10
+FRICTION, STATIC_FRICTION, RESTITUTION, THICKNESS, ROLLING, STICKS, BELT = range(13, 20)
+LOAD, COUPLE, MEAN_LOAD, MEAN_COUPLE, BLOWS, POINT_WIDTH = 22, 25, 28, 31, 34, 35
+
+# The columns of indices for a block of points: its rows, and their bodies' velocities, spins and inverse masses.
+POINT, FIRST_VELOCITY, FIRST_SPIN, SECOND_VELOCITY, SECOND_SPIN, FIRST_BODY, SECOND_BODY, INDEX_WIDTH = range(8)
+INVERSE_WIDTH = 7  # 1/mass, and the inverse inertia in world axes: zz, xx, yy, xy, xz, yz
+
+# What the sweeps are told: the substep and the step, in s; the soft law's two coefficients; the fastest that an
+# overlap parts, in thicknesses a second; the slowest blow; and the slowest slip, which also is in thicknesses a second.
+SUBSTEP, DURATION, BIAS_RATE, MASS_SCALE, PARTING, SLOWEST_BLOW, SLOWEST_SLIP, TERMS = range(8)
+
+POINTS, BLOCKS = range(2)  # the tally
+BEGAN, ENDED, HORIZON = range(3)  # the clock: the last step's times, and how far the next may look ahead
+
+
+class Sweep(IntEnum):
+    PREPARE, MEASURE, STRIKE, WARM, SOLVE, RELAX, FOLLOW, FINISH = range(8)
+
+
+class LinkTask(IntEnum):
+    """The moments of a substep at which joints and stops are seen to."""
+
+    BEGIN, WARM, SOLVE, MOVED, END = range(5)
+
+
+class StopRows(Bundle):
+    force: Floats  # in the last substep
+    mean_force: Floats
+    impulse: Floats
+    mass: Floats
+    offset: Floats  # the rate, less J·motion
+    arrival: Floats  # the rate as the substep began
+    target: Floats  # the rate that is asked for
+    bound: Floats  # of the impulse
+
+
+class Heap(Bundle):
+    model: Model  # with masses of its own, which ballast adds to
+    detector: Detector
+    points: Matrix
+    last: Matrix  # the last step's points
+    stops: StopRows
+    tally: Ints
+    clock: Floats
+    ballast: Floats  # by body: how many times its own mass it has
+    squeeze: Matrix  # by body, scratch
+    linked: Flags  # by body: it has a joint or a stop
+    flying: Flags  # by body: nothing bears on it, so that it can leapfrog
+    inverse: Matrix  # by body
+    drift: Vectors  # the motion with which the bodies last moved
+    probe: Vectors
+    colours: Ints  # by body: a bit for each colour that it has a point in
+    colour: Ints  # by point
+    places: Ints  # by colour: its next lane
+    table: Floats  # blocks of points, as the sweeps lay them out
+    indices: Indices
+    sweeps: Ints  # addresses
+    links: int  # the address of `hold_links`; 0 where there are none
+    terms: Floats
+    thickness: float  # m, typical of the moving shapes
+    rounds: int  # of blows in a substep

@@ -1,0 +1,303 @@
+"""The passes over the points of contact. Each is traced once, and runs on a block of points that share no body.
+
+A point is a few rows: its normal, its tangents and, with rolling friction, the axes that it can turn about.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from sandbox.physics.heap import store
+from sandbox.physics.internals.lanes import Lanes, Loop, compile_loops, greater, lesser, where
+from sandbox.physics.vectors import ZERO, add, cross, dot, scale, subtract
+
+RESTING = 1 / 8  # of the slowest blow
+TINY = 1e-300  # keeps 0/0 away
+_OWN = "first_inverse", "second_inverse", "gap", "friction", "static_friction", "restitution", "thickness", "blows"
+_OF_A_ROW = "mass", "impulse", "rate", "total"
+_ANGULAR = "first_lever", "second_lever", "first_response", "second_response"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a scene's points need."""
+
+    planar: bool
+    turns: bool  # some body can
+    rubs: bool
+    rolls: bool  # there is rolling friction, or a pair that sticks
+    belted: bool
+
+    @cached_property
+    def slides(self) -> range:
+        return range(1, (2 if self.planar else 3) if self.rubs else 1)
+
+    @cached_property
+    def pivots(self) -> range:
+        """In 3D the last is about the normal."""
+        return range(self.slides.stop, self.slides.stop + (1 if self.planar else 3) * self.rolls)
+
+    @cached_property
+    def rows(self) -> range:
+        return range(self.pivots.stop)
+
+    @cached_property
+    def axes(self) -> tuple[range, range]:
+        """Of velocities, and of spins."""
+        return range(2 if self.planar else 3), range(3 if not self.turns else 2 if self.planar else 0, 3)
+
+    @cached_property
+    def columns(self) -> dict[Any, int]:
+        """Whatever is not here is 0."""
+        names: list[Any] = [*_OWN, *(("rolling", "sticks", "stuck") if self.rolls else ())]
+        for row in self.rows:
+            names += [(name, row) for name in (*_OF_A_ROW, *["belt"] * (self.belted and row in self.slides))]
+            names += [("direction", row, axis) for axis in self.axes[0] if row not in self.pivots]
+            names += [(name, row, axis) for name in _ANGULAR for axis in self.axes[1]]
+        return {name: column for column, name in enumerate(names)}
+
+
+class Block:
+    def __init__(self, kind: Kind, loop: Loop, points: Any, motion: Any, other: Any, terms: Any) -> None:
+        self.kind, self.loop, self.other = kind, loop, other
+        self._points, self._motion, self._terms = points, motion, terms
+        self.moving: list[Any] = []  # the first body's velocity and spin, and the second's
+
+    def __getitem__(self, name: Any) -> Any:
+        return self.loop.load(self.kind.columns[name]) if name in self.kind.columns else 0.0
+
+    def __setitem__(self, name: Any, value: Any) -> None:
+        if name in self.kind.columns:
+            self.loop.store(self.kind.columns[name], value)
+
+    def vector(self, name: str, row: int) -> Any:
+        return tuple(self[name, row, axis] for axis in range(3))
+
+    def term(self, place: int) -> Any:
+        return self.loop.shared(self._terms, place)
+
+    def gathered(self, rows: list[Any], column: int, axes: range) -> Any:
+        found = dict(zip(axes, self.loop.gather(rows, column + axes.start, len(axes)), strict=True))
+        return tuple(found.get(axis, 0.0) for axis in range(3))
+
+    @cached_property
+    def points(self) -> list[Any]:
+        return self.loop.rows(self._points, store.POINT)
+
+    def read(self, array: Any = None) -> None:
+        rows = [self.loop.rows(array or self._motion, store.FIRST_VELOCITY + part) for part in range(4)]
+        self.moving = [self.gathered(rows[part], 0, self.kind.axes[part % 2]) for part in range(4)]
+
+    def write(self) -> None:
+        for part, vector in enumerate(self.moving):
+            rows, axes = self.loop.rows(self._motion, store.FIRST_VELOCITY + part), self.kind.axes[part % 2]
+            self.loop.scatter(rows, axes.start, [vector[axis] for axis in axes])
+
+    def rate(self, row: int) -> Any:
+        first, first_spin, second, second_spin = self.moving
+        turning = dot(self.vector("second_lever", row), second_spin) - dot(self.vector("first_lever", row), first_spin)
+        return dot(self.vector("direction", row), subtract(second, first)) + (turning + self["belt", row])
+
+    def push(self, row: int, impulse: Any) -> None:
+        (first, first_spin, second, second_spin), direction = self.moving, self.vector("direction", row)
+        self.moving = [
+            subtract(first, scale(direction, impulse * self["first_inverse"])),
+            subtract(first_spin, scale(self.vector("first_response", row), impulse)),
+            add(second, scale(direction, impulse * self["second_inverse"])),
+            add(second_spin, scale(self.vector("second_response", row), impulse)),
+        ]
+
+    def change(self, row: int, impulse: Any) -> None:
+        self.push(row, impulse - self["impulse", row])
+        self["impulse", row] = impulse
+
+
+def _size(parts: Sequence[Any]) -> Any:
+    return abs(parts[0]) if len(parts) == 1 else Lanes.sqrt(sum(part * part for part in parts))
+
+
+def _within(parts: Sequence[Any], bound: Any) -> list[Any]:
+    if len(parts) <= 1:
+        return [lesser(greater(part, -bound), bound) for part in parts]
+    share = lesser(bound / (_size(parts) + TINY), 1.0)
+    return [part * share for part in parts]
+
+
+def _tangents(normal: Any, planar: bool) -> list[Any]:
+    x, y, z = normal
+    if planar:
+        return [(-y, x, 0.0)]
+    level = abs(z) < 0.7
+    across = where(level, -y, 0.0), where(level, x, -z), where(level, 0.0, y)
+    tangent = scale(across, 1 / (_size(across) + TINY))
+    return [tangent, cross(normal, tangent)]
+
+
+def _prepare(block: Block) -> None:
+    """`other` is the bodies' inverse masses."""
+    kind, loop, points, (linear, angular) = block.kind, block.loop, block.points, block.kind.axes
+    normal, first_arm, second_arm, belt, load = (
+        block.gathered(points, column, linear)
+        for column in (store.NORMAL, store.FIRST_ARM, store.SECOND_ARM, store.BELT, store.LOAD)
+    )
+    couple, tangents = block.gathered(points, store.COUPLE, angular), _tangents(normal, kind.planar)
+    names = "friction", "static_friction", "restitution", "thickness", "rolling", "sticks"
+    for name, value in zip(names, loop.gather(points, store.FRICTION, len(names)), strict=True):
+        block[name] = value
+    block["gap"], block["blows"] = loop.gather(points, store.GAP)[0], 0.0
+    block["stuck"] = where(dot(load, load) > 0, block["sticks"], 0.0)
+    inertias = []
+    for name, column in (("first_inverse", store.FIRST_BODY), ("second_inverse", store.SECOND_BODY)):
+        block[name], zz, *rest = loop.gather(loop.rows(block.other, column), 0, 2 if kind.planar else 7)
+        xx, yy, xy, xz, yz = rest or [0.0] * 5
+        inertias.append([(xx, xy, xz), (xy, yy, yz), (xz, yz, zz)])
+    ways = [(way, ZERO) for way in [normal, *tangents][: kind.slides.stop]]
+    ways += [(ZERO, axis) for axis in ([(0.0, 0.0, 1.0)] if kind.planar else [*tangents, normal])[: len(kind.pivots)]]
+    for row, (direction, axis) in enumerate(ways):
+        levers = [add(cross(arm, direction), axis) for arm in (first_arm, second_arm)]
+        responses = [tuple(dot(line, lever) for line in own) for own, lever in zip(inertias, levers, strict=True)]
+        for name, vector in zip(("direction", *_ANGULAR), (direction, *levers, *responses), strict=True):
+            for part in range(3):
+                block[name, row, part] = vector[part]
+        block["belt", row], block["total", row] = dot(belt, direction), 0.0
+        block["impulse", row] = (dot(load, direction) + dot(couple, axis)) * block.term(store.SUBSTEP)
+    # Rows that are bounded together share one mass, so that friction ends up opposite to the slip.
+    for rows in filter(None, (range(1), kind.slides, kind.pivots)):
+        inverse = 0.0
+        for row in rows:
+            inverse = greater(sum(abs(_coupling(block, row, other)) for other in rows), inverse)
+        for row in rows:
+            block["mass", row] = where(inverse > 0, 1 / inverse, 0.0)
+    _measure(block)
+
+
+def _coupling(block: Block, row: int, other: int) -> Any:
+    turning = sum(
+        dot(block.vector(f"{side}_lever", row), block.vector(f"{side}_response", other)) for side in ("first", "second")
+    )
+    return turning + (block["first_inverse"] + block["second_inverse"]) * (
+        row == other and row not in block.kind.pivots
+    )
+
+
+def _measure(block: Block) -> None:
+    block.read()
+    for row in block.kind.rows:
+        block["rate", row] = block.rate(row)
+
+
+def _is_struck(block: Block, rate: Any) -> Any:
+    return (rate < -block.term(store.SLOWEST_BLOW)) & (block["gap"] + block.term(store.SUBSTEP) * rate < 0)
+
+
+def _strike(block: Block) -> None:
+    """Blows, one at a time so that none can gain energy, and up to a substep early. Tallies their loss, or TINY."""
+    slides = block.kind.slides
+    with block.loop.if_any(_is_struck(block, block["rate", 0])):
+        block.read()
+        rate, restitution = block.rate(0), block["restitution"]
+        struck = _is_struck(block, rate)
+        blow = where(struck, -(1 + restitution) * block["mass", 0] * rate, 0.0)
+        block.push(0, blow)
+        slips = [block.rate(row) for row in slides]
+        rubs = _within([-block["mass", row] * block.rate(row) for row in slides], block["friction"] * blow)
+        for row, rub in zip(slides, rubs, strict=True):
+            block.push(row, rub)
+        work = blow * rate * (1 - restitution)
+        for row, rub, slip in zip(slides, rubs, slips, strict=True):
+            work += rub * (slip + block.rate(row))
+        for row, impulse in enumerate([blow, *rubs]):
+            block["total", row] += impulse
+        block["blows"] += where(struck, 1.0, 0.0)
+        block["stuck"] = where(struck, block["sticks"], block["stuck"])
+        block.loop.tally(greater(-0.5 * work, where(struck, TINY, 0.0)))
+        block.write()
+
+
+def _warm(block: Block) -> None:
+    block.read()
+    for row in block.kind.rows:
+        block.push(row, block["impulse", row])
+    block.write()
+
+
+def _solve(block: Block) -> None:
+    """An open point may just close within the substep. An overlap is a stiff, heavily damped spring."""
+    block.read()
+    gap, impulse, term = block["gap"], block["impulse", 0], block.term
+    is_open, rate, mass = gap > 0, block.rate(0), block["mass", 0]
+    if block.kind.rolls:
+        is_open &= block["stuck"] < 1
+    spring = term(store.MASS_SCALE) * (impulse - mass * (rate + term(store.BIAS_RATE) * gap))
+    most = impulse - mass * (rate - term(store.PARTING) * block["thickness"])
+    _press(block, where(is_open, impulse - mass * (rate + gap / term(store.SUBSTEP)), lesser(spring, most)))
+
+
+def _relax(block: Block) -> None:
+    """Takes back the speed with which overlaps were parted and gaps were closed."""
+    block.read()
+    impulse = block["impulse", 0]
+    allowed = where(abs(impulse) > 0, 0.0, greater(block["gap"], 0.0) / block.term(store.SUBSTEP))
+    _press(block, impulse - block["mass", 0] * (block.rate(0) + allowed))
+
+
+def _press(block: Block, impulse: Any) -> None:
+    """Sets the normal impulse, and then the friction that it allows."""
+    kind, held = block.kind, block["stuck"] > 0
+    block.change(0, pressed := where(held, impulse, greater(impulse, 0.0)))
+
+    def resist(rows: range, bound: Any) -> None:
+        wanted = [block["impulse", row] - block["mass", row] * block.rate(row) for row in rows]
+        for row, each in zip(rows, _within(wanted, where(held, 1 / TINY, bound)), strict=True):
+            block.change(row, each)
+
+    if kind.rubs:
+        slip = sum(block["rate", row] * block["rate", row] for row in kind.slides)
+        slowest = block.term(store.SLOWEST_SLIP) * block["thickness"]
+        resist(kind.slides, where(slip > slowest * slowest, block["friction"], block["static_friction"]) * pressed)
+    if kind.rolls:
+        resist(kind.pivots[:2], block["rolling"] * pressed)
+        resist(kind.pivots[2:], 0.0)
+    block.write()
+
+
+def _follow(block: Block) -> None:
+    """After a substep, in which the bodies moved with `other`. Tallies the work that its impulses took out."""
+    block.read(block.other)
+    block["gap"] += block.term(store.SUBSTEP) * block.rate(0)
+    block["stuck"] = where(block["impulse", 0] > 0, block["sticks"], block["stuck"])
+    before = [block["rate", row] for row in block.kind.rows]
+    _measure(block)
+    pressing, *rubbing = (block["impulse", row] * (before[row] + block["rate", row]) for row in block.kind.rows)
+    # What a point at rest gives under its load is an error, and no impact.
+    block.loop.tally(
+        -0.5 * (where(abs(before[0]) > block.term(store.SLOWEST_BLOW) * RESTING, pressing, 0.0) + sum(rubbing))
+    )
+    for row in block.kind.rows:
+        block["total", row] += block["impulse", row]
+
+
+def _finish(block: Block) -> None:
+    """Writes the forces back. Tallies the work of belts."""
+    kind = block.kind
+    for name, time, column in (("impulse", store.SUBSTEP, store.LOAD), ("total", store.DURATION, store.MEAN_LOAD)):
+        load = couple = ZERO
+        for row in kind.rows:
+            force = block[name, row] * (1 / block.term(time))
+            load = add(load, scale(block.vector("direction", row), force))
+            couple = add(couple, scale(block.vector("second_lever", row), force * (row in kind.pivots)))
+        block.loop.scatter(block.points, column, [*load, *couple])
+    block.loop.scatter(block.points, store.BLOWS, [block["blows"]])
+    block.loop.tally(-sum(block["total", row] * block["belt", row] for row in kind.slides))
+
+
+@cache
+def compile_sweeps(kind: Kind) -> list[int]:
+    """In the order of `store.Sweep`. Each takes (blocks, table, indices, points, motion, other, terms)."""
+
+    def body(sweep: Callable[[Block], None]) -> Callable[..., None]:
+        return lambda *arguments: sweep(Block(kind, *arguments))
+
+    sweeps = _prepare, _measure, _strike, _warm, _solve, _relax, _follow, _finish
+    return compile_loops([body(sweep) for sweep in sweeps], len(kind.columns), store.INDEX_WIDTH, 4)
