@@ -227,6 +227,7 @@ def _add_facing_features(
                 continue
             is_new = is_within(placed, a, place, overhang) and is_within(placed, b, place, overhang)
             for point in range(begun, found.tally[COUNT]):
-                is_new = is_new and norm(subtract(get(points.place, point), place)) > 2 * overhang
+                apart = norm(subtract(get(points.place, point), place)) + abs(points.gap[point] - gap)
+                is_new = is_new and apart > 2 * overhang
             if is_new:
                 add_point(found, first, second, a, b, own_normal, place, gap)

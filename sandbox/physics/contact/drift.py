@@ -9,7 +9,7 @@ from sandbox.physics.contact.impacts import DEPTH, apply_impulses, has_normal
 from sandbox.physics.contact.islands import arrange, solve_islands
 from sandbox.physics.contact.reactions import is_free, set_laws
 from sandbox.physics.contact.rows import block_rows, write_rows
-from sandbox.physics.contact.store import CONTACTS, ROLLING, SLIDING, TOO_LARGE, Store
+from sandbox.physics.contact.store import CONTACTS, NO_STOP, ROLLING, SLIDING, TOO_LARGE, Store
 from sandbox.physics.joints.projection import has_joints, move_anchor, project_motion, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
@@ -18,6 +18,7 @@ from sandbox.physics.steppers.step import CROWDED, NO_ROOM, OK
 from sandbox.physics.workspace import Workspace
 
 DEEPEST = 0.25  # tolerances: a shallower overlap is let be, so that a bounce keeps its energy to rounding
+HEAP_POINTS = 120  # between moving bodies. More than this is a heap, without even one solve to say so.
 PARTINGS = 60  # each may bring new points to light
 
 
@@ -70,12 +71,23 @@ def remove_drift(store: Store, model: Model, state: State, work: Workspace) -> N
 
 
 @kernel
+def _is_heap(store: Store) -> bool:
+    point, passive, count = store.contacts.point, store.detector.near.passive, 0
+    for contact in range(store.tally[CONTACTS]):
+        is_point = store.contacts.stop[contact] == NO_STOP
+        count += is_point and not (passive[point.first[contact]] or passive[point.second[contact]])
+    return count > HEAP_POINTS
+
+
+@kernel
 def gather_apart(store: Store, model: Model, state: State, work: Workspace) -> int:
     """Gathers and arranges the contacts, once overlaps are undone as far as they can be. Returns an outcome."""
     before = math.inf
     for _ in range(PARTINGS):
         if not gather_contacts(store, model, state, work):
             return NO_ROOM
+        if _is_heap(store):
+            break
         arrange(store, model, state, work)
         deepest = 0.0
         for contact in range(store.tally[CONTACTS]):

@@ -43,9 +43,9 @@ def pair_margins(store: Store, model: Model, dense: Dense, subject: Subject, sha
     distance = collide(model, detector, first, second, margin, heading)
     near, farthest = SAME_PLACE * tolerance_of(model, found, first, second), 0.0
     for contact in range(closed, end):
-        place, nearest = locate_contact(store, model, sample, contact)[1], 3 * near
+        (_, place, gap), nearest = locate_contact(store, model, sample, contact), 3 * near
         for point in range(found.tally[COUNT]):
-            apart = norm(subtract(get(found.points.place, point), place))
+            apart = norm(subtract(get(found.points.place, point), place)) + abs(found.points.gap[point] - gap)
             nearest = min(nearest, apart)
             if apart <= 3 * near:
                 found.points.gap[point] = margin

@@ -184,6 +184,7 @@ def _solve(store: Store, model: Model, state: State, work: Workspace, linear: Li
     for each in range(size):
         row, contact = store.chosen[each], rows.contact[store.chosen[each]]
         rows.x[row], rows.w[row] = problem.x[each] / store.scale[each], problem.w[each] * store.scale[each]
+        rows.stiffness[row] = store.scale[each] ** 2
         rows.is_free[row] = abs(problem.w[each]) > threshold
         if rows.law[row] == Law.UNILATERAL and problem.x[each] <= 1e-3 * threshold:
             rows.x[row] = 0.0

@@ -23,6 +23,8 @@ from sandbox.physics.steppers.step import CROWDED, OK
 from sandbox.physics.vectors import ZERO, get, norm, put, unit
 from sandbox.physics.workspace import CLOSED, REGIME, UNSOLVED, Workspace
 
+LOADED = 1e-6  # of the forces about. Balls that swing side by side press less than this, and pass a blow on.
+
 
 @kernel
 def find_forces(store: Store, model: Model, state: State, work: Workspace) -> bool:
@@ -86,7 +88,9 @@ def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, f
     for contact in range(store.tally[CONTACTS]):
         row = store.first_row[contact]
         store.pressing[contact] = -rate_of(store, row, work.acceleration) - store.rows.bias[row]
-        store.contacts.is_loaded[contact] |= store.rows.x[row] > 0
+        store.contacts.is_loaded[contact] |= (
+            store.rows.x[row] * store.rows.stiffness[row] > LOADED * store.rows.applied[row]
+        )
     resolved = not store.tally[TOO_LARGE] and resolve_impacts(store, model, state, work, flow.terms)
     _sort_by_rates(store, model)
     return resolved

@@ -90,6 +90,11 @@ def _solve_forces(store: Store, model: Model, state: State, work: Workspace, lin
         _set_force_laws(store, model, work, contact)
     for row in range(row_count(store)):
         rows.constant[row] = rate_of(store, row, jointed) + rows.bias[row]
+        rows.applied[row] = 0.0
+        for each in range(rows.entry_start[row], rows.entry_end[row]):
+            rows.applied[row] += norm(get(store.entries.jacobian, each)) * norm(
+                get(work.acceleration, store.entries.slot[each])
+            )
         rows.unjointed[row] = rate_of(store, row, work.acceleration) + rows.bias[row]
     while solve_islands(store, model, state, work, linear):
         broke_loose = False

@@ -51,6 +51,7 @@ class Rows(Bundle):
     axis: Vectors  # the direction of a point's row, in world axes
     rate: Floats
     kept_rate: Floats
+    applied: Floats  # how large the applied forces could make its acceleration
     offset: Floats
     bias: Floats
     # What one solve is to do, and what it found:
@@ -62,6 +63,7 @@ class Rows(Bundle):
     unjointed: Floats  # the constant if the joints were not there; NaN where a row that they hold has no part
     x: Floats
     w: Floats
+    stiffness: Floats  # its w for a unit x
     is_free: Flags  # whether w is clearly not 0
 
 
