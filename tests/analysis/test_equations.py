@@ -7,7 +7,6 @@ from support import SMOOTH, SPACE, bar, build, shipped
 from sympy import cos, sin
 
 import sandbox
-from sandbox.analysis.smooth import smoothed
 from sandbox.analysis.symbolic.derivation import derive
 from sandbox.analysis.symbolic.typeset import typeset
 from sandbox.physics.frames import bare_frames
@@ -101,12 +100,14 @@ def test_the_oscillators_have_theirs():
 
 @pytest.mark.parametrize("name", [*SMALL, *BUILT])
 def test_the_equations_give_the_solvers_accelerations_at_random_states(name):
-    scene = smoothed(build(**BUILT[name]) if name in BUILT else shipped(name)).build
+    scene = build(**BUILT[name]) if name in BUILT else shipped(name)
     derivation, random, model = derive(scene), np.random.default_rng(1), scene.model
     sheet, kinematics = derivation.sheet, derivation.kinematics
     places, rates, accelerations = map(list, zip(*sheet.coordinates, strict=True))
     constants = {
-        derivation.names.get(s, s): v for s, v in kinematics.reader.values.items() if s not in derivation.names
+        derivation.names.get(s, s): v
+        for s, v in kinematics.reader.values.items()
+        if s not in derivation.names and s.name != "t"
     }
     lengths = {equation.left[0]: equation.right[0] for equation in sheet.lengths}
 
@@ -117,7 +118,8 @@ def test_the_equations_give_the_solvers_accelerations_at_random_states(name):
 
     pid_output, gaps = sympy.Symbol("output"), [equation.residual for equation in sheet.constraints]
     start = {
-        derivation.names[each.symbols[0]]: kinematics.reader.values[each.symbols[0]] for each in kinematics.coordinates
+        derivation.names[each.symbols[0]]: float(kinematics.reader.values[each.symbols[0]])
+        for each in kinematics.coordinates
     }
     q, v = (
         np.array([start[place] for place in places]) + random.uniform(-0.2, 0.2, len(places)),

@@ -9,7 +9,7 @@ from scipy.linalg import null_space
 from sandbox.analysis.linear.statics import TURNS, Statics
 from sandbox.physics.bundle import Floats
 from sandbox.physics.state import State
-from sandbox.world.components import Pairing
+from sandbox.world.components import Pairing, Points
 from sandbox.world.pose import pose_of
 
 INDEPENDENT = 1e-4
@@ -43,19 +43,28 @@ def minimal_coordinates(statics: Statics, state: State) -> tuple[list[Coordinate
             break
     chosen.sort(key=lambda pair: (pair[0].body, pair[0].unit != "m"))
     rows = np.reshape([row for _, row in chosen], spanned.shape)
-    return [coordinate for coordinate, _ in chosen], allowed[axes] @ np.linalg.inv(rows)
+    shapes = allowed[axes] @ np.linalg.inv(rows)
+    sizes = np.abs(shapes) / scales[:, None]
+    return [coordinate for coordinate, _ in chosen], shapes * (sizes > 1e-13 * sizes.max(axis=0, initial=0))
 
 
 def _candidates(statics: Statics, state: State) -> Iterator[Coordinate]:
     world, model = statics.build.world, statics.model
     pose, rotor, bodies = pose_of(world, model, state), model.bodies.rotor, world.names_in(world.bodies)
     turning = [("angle", np.eye(3)[2])] if model.planar else list(zip(TURNS, np.eye(3), strict=True))
-    spans = [model.joints.ends[start : start + 2] for start in model.joints.start[:-1]]
+    spans = [world.joint_points[start : start + 2] for start in world.joint_start[:-1]]
+    struts = [(world.joints.entity[row], spans[row]) for row in np.flatnonzero(world.joints.kind == Pairing.STRUT)]
+    for term in statics.regime.terms:  # a link that is held is taut
+        for law in (law for law in term.laws if law in statics.rows):
+            for entity in term.entity[statics.rows[law] >= 0]:
+                if len(link := world.links[world.links.entity == entity]) == 1:
+                    struts.append((entity, Points.concatenate([link.first, link.second])))
 
-    for name, kind, ends in zip(world.names_in(world.joints), world.joints.kind, spans, strict=True):
+    for entity, points in struts:
+        name, ends = world.names[entity], statics.build.ends(points)
         span, arms = np.diff(pose.points(ends), axis=0)[0], pose.arms(ends.body, ends.arm)
         lengthwise = np.abs(span).argmax()
-        for axis, (part, about) in enumerate(turning if kind == Pairing.STRUT else ()):
+        for axis, (part, about) in enumerate(turning):
             if model.planar or axis != lengthwise:
                 across, terms = np.cross(about, span) / (span @ span), []
                 for body, arm, sign in zip(ends.body.tolist(), arms, (-1, 1), strict=True):

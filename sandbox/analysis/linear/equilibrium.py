@@ -4,7 +4,7 @@ import numpy as np
 
 from sandbox.analysis.linear.statics import Statics, constrained
 from sandbox.physics.bundle import Floats
-from sandbox.physics.preparation import energies
+from sandbox.physics.preparation import energies, survey
 from sandbox.physics.state import State
 
 ITERATIONS, FEEDBACK_ITERATIONS = 300, 50
@@ -13,9 +13,11 @@ FARTHEST = 1e4  # scene sizes: beyond that it is falling for ever
 
 def is_balanced(statics: Statics, state: State) -> bool:
     acceleration, multipliers = statics.balance(state)
-    rate = (abs(statics.stiffness(state, multipliers)).sum(axis=1) / statics.mass(state).diagonal()).max(initial=0)
-    gravity = np.linalg.norm(statics.model.gravity) / statics.model.size
-    return bool(_reach(statics, acceleration) <= 1e-12 * rate + 1e-10 * gravity)
+    # By axis, so that a stiff spring's rounding does not hide the pull of a soft one.
+    rounding = 1e-12 * (abs(statics.stiffness(state, multipliers)) @ statics.scales) / statics.mass(state).diagonal()
+    rounding += 1e-10 * np.linalg.norm(statics.model.gravity) * statics.scales / statics.model.size
+    applied = np.abs(statics.forces(state) / statics.mass(state).diagonal() / statics.scales).max()
+    return bool((np.abs(acceleration) <= rounding + 1e-12 * applied * statics.scales).all())
 
 
 def closed(statics: Statics, state: State) -> State | None:
@@ -35,6 +37,7 @@ def settled(statics: Statics, start: State, syrup: float) -> State | None:
         acceleration, multipliers = statics.balance(state)
         mass, joints, stiffness = statics.mass(state), statics.joints(state)[0], statics.stiffness(state, multipliers)
         force, unrest = statics.forces(state, multipliers), _reach(statics, acceleration)
+        survey(model, state, statics.build.work)
         driving = statics.build.work.driving.ravel()[statics.axes] * (not model.conservative)
         rate = np.abs(stiffness.diagonal() / mass.diagonal()).max()
         travelled = np.abs(state.position - start.position).max() / model.size
@@ -64,4 +67,5 @@ def _reach(statics: Statics, vector: Floats) -> float:
 
 
 def _rise(statics: Statics, before: State, after: State) -> float:
-    return energies(statics.model, after)[1] - energies(statics.model, before)[1]
+    model, work = statics.model, statics.build.work
+    return energies(model, after, work)[1] - energies(model, before, work)[1]

@@ -5,21 +5,24 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from sandbox.analysis.linear.coordinates import minimal_coordinates
 from sandbox.analysis.linear.modes import Mode, modes_of
-from sandbox.analysis.linear.roots import NOISE, Roots, eigenvalues, rounded
-from sandbox.analysis.linear.statics import STEP, Statics, constrained, slope
+from sandbox.analysis.linear.roots import Roots, eigenvalues, rounded
+from sandbox.analysis.linear.slopes import Change
+from sandbox.analysis.linear.statics import ROUNDING, Stack, Statics, constrained
 from sandbox.analysis.linear.system import System
+from sandbox.formula.graph import Node
 from sandbox.physics.bundle import Floats
-from sandbox.physics.program import Program
 from sandbox.physics.state import MUTE, State, copy_state
-from sandbox.world.controllers import STATES
 
+STATES = ("integral", "lagged", "")  # of a controller, by axis
 MOST_COORDINATES, MOST_AXES = 400, 1500  # beyond these, the lowest modes stand for the whole
 LOWEST_MODES, RESTARTS = 20, 30
+ARNOLDI = 1e-10  # the error of those modes
+TRACE = 2e-15  # of a body's greatest stiffness: a few roundings
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,16 @@ class Input:
 
 
 class LinearModel:
-    """`basis` has a column for each coordinate and then for each controller state, over the free axes."""
+    """`basis` has a column for each coordinate and then for each controller state, over the free axes.
+
+    Where a body spins, its coordinates turn its axis, and `precession` gives the change of spin that comes of that.
+    """
 
     def __init__(self, statics: Statics, state: State) -> None:
         self.statics, self.state, world = statics, state, statics.build.world
-        self._multipliers, moving = statics.balance(state)[1], statics.mechanical
+        self.multipliers, moving = statics.balance(state)[1], statics.mechanical
         self._slopes: dict[bytes, list[Any]] = {}
-        self.truncated = moving.sum() > MOST_AXES or moving.sum() - len(statics.model.rows) > MOST_COORDINATES
+        self.truncated = moving.sum() > MOST_AXES or moving.sum() - statics.row_count > MOST_COORDINATES
         if self.truncated:
             shapes = self._lowest_modes()
             self.names, self.units = [f"mode{number + 1}" for number in range(shapes.shape[1])], [""] * shapes.shape[1]
@@ -45,33 +51,37 @@ class LinearModel:
             chosen, shapes = minimal_coordinates(statics, state)
             self.names, self.units = [each.name for each in chosen], [each.unit for each in chosen]
         self.size, self.basis = len(self.names), linalg.block_diag(shapes, np.eye((~moving).sum()))
-        labels = [f"{name}.{part}" for name in world.controllers for part in (*STATES, "")]
+        labels = [f"{name}.{part}" for name in world.controllers for part in STATES]
         self.states = [*self.names, *(f"{name}_rate" for name in self.names)]
         self.states += [labels[axis - state.motion.size] for axis in statics.axes[~moving]]
-        self._mass = self.basis.T @ (statics.mass(state) @ self.basis)
-        self._mass = self._cleaned(self._mass)
+        self._masses, self.precession = statics.mass(state, exact=True), self._precession()
+        self._mass = self._projected(self._masses)
 
     @cached_property
     def matrices(self) -> tuple[Floats, Floats, Floats]:
         """M, C and K. Feedback by expressions is in them; a PID, having states of its own, is only in the poles."""
+        return tuple(map(rounded, self._plant))  # type: ignore[return-value]
+
+    @cached_property
+    def _plant(self) -> list[Floats]:
         controlled = [drive for drive, reading in enumerate(self.statics.readings) if reading.controllers]
-        stiffness, damping = self._projected(self.holding(controlled))
-        return tuple(matrix[: self.size, : self.size] for matrix in (self._mass, damping, stiffness))  # type: ignore[return-value]
+        stiffness, damping = self.resistance(self.holding(controlled))
+        return [matrix[: self.size, : self.size] for matrix in (self._mass, damping, stiffness)]
 
     @cached_property
     def poles(self) -> Roots:
-        return eigenvalues(self._dynamics(self.state))
+        return eigenvalues(self._dynamics(*self.resistance(self.state)))
 
     @cached_property
     def modes(self) -> list[Mode]:
-        return modes_of(*self.matrices)
+        mass, damping, stiffness = self._plant
+        return modes_of(mass, damping, stiffness, self._dynamics(stiffness, damping))
 
     def holding(self, drives: list[int]) -> State:
         """The equilibrium with these drives frozen at their values there."""
-        build, state = self.statics.build, copy_state(self.statics.model, self.state)
+        state, moment = copy_state(self.statics.model, self.state), self.statics.moment(self.state)
         for drive in drives:
-            values = self.statics.observe(build.program(build.world.drive_values[3 * drive : 3 * drive + 3]), state)
-            state.orders[drive, : MUTE + 1] = *values, 1
+            state.orders[drive, : MUTE + 1] = *moment.values(self.statics.readings[drive].value)[:, 0], 1
         return state
 
     def displaced(self, state: State, vector: Floats) -> State:
@@ -80,62 +90,74 @@ class LinearModel:
         moved = statics.shifted(state, self.basis @ np.delete(vector, np.s_[size : 2 * size]))
         return statics.shifted(moved, self.basis[:, :size] @ vector[size : 2 * size], as_velocity=True)
 
-    def system(self, state: State, source: Input, output: Program, name: str) -> System:
-        statics, size = self.statics, self.size
+    def system(self, state: State, sources: list[Input], outputs: dict[str, Node]) -> System:
+        statics, size, forces = self.statics, self.size, self._sparse(state)
+        orders = np.zeros((*state.orders.shape, len(sources)))
+        for number, source in enumerate(sources):
+            orders[source.row, :MUTE, number] = source.direction
+        orders = orders.reshape(-1, len(sources))
+        a, pushes = self._dynamics(*self.resistance(state)), _product(self.basis.T, forces[Change.ORDER] @ orders)
+        b = np.vstack([np.zeros((size, len(sources))), _product(linalg.inv(self._mass), pushes)])
 
-        def driven(by: float) -> State:
-            ordered = copy_state(statics.model, state)
-            ordered.orders[source.row, :MUTE] += by / STEP * source.direction
-            return ordered
+        # How each kind of variable changes with the states and the inputs.
+        whole, own = np.eye(len(a), len(a) + len(sources)), self.basis[:, :size]
+        pose = self.basis @ np.delete(whole, np.s_[size : 2 * size], axis=0)
+        speeds, ordered = own @ whole[size : 2 * size], np.hstack([np.zeros((len(orders), len(a))), orders])
+        acceleration = _product(own, np.hstack([a, b])[size : 2 * size]) + self.precession @ speeds
+        changes = [pose, speeds + self.precession @ pose, acceleration, None, ordered]
+        rows = [(np.array([row]), node) for row, node in enumerate(outputs.values())]
+        slopes = statics.slopes(state, self.multipliers, Stack(statics.variables, len(rows), [(1, rows)]))
+        changes[Change.REACTION] = np.zeros((statics.row_count, whole.shape[1]))
+        if slopes[Change.REACTION].nnz:
+            unmet = _product(
+                sparse.hstack([self._masses, *(-each for each in forces)]), np.vstack([acceleration, *changes])
+            )
+            joints = statics.joints(state)[0].toarray()
+            changes[Change.REACTION] = _product(np.linalg.pinv(joints.T, 1e-10), unmet)
+        c, d = np.hsplit(_product(sparse.hstack(slopes), np.vstack(changes)), [len(a)])
+        return System(a, b, c, d, self.states, [source.name for source in sources], list(outputs))
 
-        pushes = self.basis.T @ slope(lambda by: statics.forces(driven(by))) * STEP
-        pushes[np.abs(pushes) < NOISE * np.abs(pushes).max()] = 0
-        column = np.concatenate([np.zeros(size), np.linalg.solve(self._mass, pushes)])
-        steps = 1 / np.abs(self.basis / statics.scales[:, None]).max(axis=0)
-        steps = np.concatenate([steps[:size], steps])
+    def resistance(self, state: State) -> list[Floats]:
+        """Stiffness and damping."""
+        pose, motion, *_ = self._sparse(state)
+        both = -pose - motion @ self.precession, self._masses @ self.precession - motion
+        return [self._projected(matrix) for matrix in both]
 
-        def observed(vector: Floats, by: float) -> Floats:
-            return statics.observe(output, self.displaced(state, by * vector))
-
-        changes = np.array([slope(partial(observed, vector))[0] for vector in np.diag(steps)])
-        changes = np.append(changes, slope(lambda by: statics.observe(output, driven(by * STEP))))
-        changes[np.abs(changes) < NOISE * max(np.abs(changes).max(), abs(statics.observe(output, state)[0]))] = 0
-        row = rounded(changes / np.append(steps, 1))[None]
-        return System(
-            self._dynamics(state), rounded(column)[:, None], row[:, :-1], row[:, -1:], self.states, source.name, name
-        )
-
-    def _dynamics(self, state: State) -> Floats:
-        size, (stiffness, damping) = self.size, self._projected(state)
-        rates = -np.linalg.solve(self._mass, np.hstack([stiffness[:, :size], damping[:, :size], stiffness[:, size:]]))
-        return np.vstack([np.eye(size, len(self.states), size), rates]) + 0.0
+    def _dynamics(self, stiffness: Floats, damping: Floats) -> Floats:
+        size, count = self.size, len(stiffness)
+        resisting = np.hstack([stiffness[:, :size], damping[:, :size], stiffness[:, size:]])
+        rates = _product(linalg.inv(self._mass[:count, :count]), -resisting)
+        return np.vstack([np.eye(size, size + count, size), rates])
 
     def _sparse(self, state: State) -> list[Any]:
         if (key := state.orders.tobytes()) not in self._slopes:
-            stiffness = self.statics.stiffness(state, self._multipliers)
-            still = self.statics.model.conservative
-            self._slopes[key] = [
-                stiffness,
-                0 * stiffness if still else self.statics.stiffness(state, np.zeros(0), True),
-            ]
+            self._slopes[key] = self.statics.slopes(state, self.multipliers)
         return self._slopes[key]
 
-    def _projected(self, state: State) -> list[Floats]:
-        """Stiffness and damping."""
-        mass = self.statics.mass(state).diagonal()
-        return [
-            self._cleaned(self.basis.T @ (matrix @ self.basis), np.abs(matrix.diagonal() / mass).max(initial=0))
-            for matrix in self._sparse(state)
-        ]
+    def _precession(self) -> Any:
+        statics, spins = self.statics, self.state.motion.copy()
+        spins[: len(self.state.position)] = spins[len(self.state.position) + len(self.state.turn) :] = 0
+        rows = np.arange(len(spins) + 1)
+        blocks = np.cross(spins[:, None], np.eye(3))
+        return sparse.bsr_array((blocks, rows[:-1], rows)).tocsr()[statics.axes][:, statics.axes]
 
-    def _cleaned(self, matrix: Floats, scale: float = 0.0) -> Floats:
-        weights = np.sqrt(np.diag(self._mass))
-        sizes = np.abs(matrix) / np.outer(weights, weights)
-        return rounded(matrix * (sizes > NOISE / 10 * max(sizes.max(initial=0), scale)))
+    def _projected(self, matrix: Any) -> Floats:
+        """What is left of forces that cancel gives a body a trace of stiffness every way, which is dropped."""
+        statics, basis = self.statics, self.basis
+        total, bound = basis.T @ (matrix @ basis), np.abs(basis.T) @ (abs(matrix) @ np.abs(basis))
+        by_body = np.zeros(len(statics.build.world.bodies))
+        if matrix is not self._masses:
+            np.maximum.at(by_body, statics.owners, np.abs(matrix.diagonal()) * statics.slides)
+        weights = np.abs(basis.T) * (by_body[statics.owners] * (statics.model.size / statics.scales) ** 2) ** 0.5
+        trace = weights.max(axis=1, initial=0) * (np.arange(len(total)) < self.size)
+        floor = (ARNOLDI if self.truncated else ROUNDING) * bound + TRACE * np.outer(trace, trace)
+        return total * (np.abs(total) > floor) + 0.0
 
     def _lowest_modes(self) -> Floats:
         statics, moving = self.statics, self.statics.mechanical
-        mass, stiffness = (m[moving][:, moving] for m in (statics.mass(self.state), self._sparse(self.state)[0]))
+        mass, stiffness = (
+            m[moving][:, moving] for m in (statics.mass(self.state, exact=True), -self._sparse(self.state)[0])
+        )
         stiffness, joints = (stiffness + stiffness.T) / 2, statics.joints(self.state)[0][:, moving]
         shift = 1e-9 * np.abs(stiffness.diagonal() / mass.diagonal()).max() or 1.0
         solve = constrained(stiffness + shift * mass, joints)
@@ -144,7 +166,13 @@ class LinearModel:
         count = max(min(LOWEST_MODES, mass.shape[0] - joints.shape[0] - 2), 1)
         lowest = partial(eigsh, stiffness, count, mass, sigma=-shift, OPinv=inverse, v0=seed)
         try:
-            shapes = lowest(tol=1e-10, maxiter=RESTARTS)[1]
+            shapes = lowest(tol=ARNOLDI, maxiter=RESTARTS)[1]
         except ArpackNoConvergence:  # hundreds of modes all but tie, as in a floppy net, and any of them will do
             shapes = lowest(tol=1e-3)[1]
         return shapes / np.abs(shapes).max(axis=0)
+
+
+def _product(first: Any, second: Floats) -> Floats:
+    """Terms that cancel leave exactly 0."""
+    total = first @ second
+    return np.where(np.abs(total) <= ROUNDING * (abs(first) @ np.abs(second)), 0.0, total)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import expm
+from scipy.linalg import expm, matrix_balance
 
 from sandbox.analysis.linear.roots import Roots, verdict
 from sandbox.analysis.linear.system import System
@@ -49,12 +49,16 @@ class Step:
 
 def step_response(system: System, all_poles: Roots) -> Step:
     """`all_poles` are the scene's: a motion that the output does not show can still be unstable."""
-    (a, b, c), poles, direct = system.minimal, system.poles, system.D[0, 0]
+    a, (scales, _) = matrix_balance(system.A, permute=False, separate=True)
+    b, c, direct = system.B[:, 0] / scales, system.C[0] * scales, system.D[0, 0]
+    poles, (zeros, gain) = system.poles, system.zeros_and_gain
     rates = np.abs(poles[poles != 0]) if poles.any() else np.ones(1)
     state = verdict(poles) if verdict(all_poles) != "unstable" else "unstable"
     span = 30 / rates.min()
     if verdict(poles) != "marginal" and len(poles):
         span = min(4 / poles.real.max(), 3 * span) if verdict(poles) == "unstable" else -7 / poles.real.max()
+    if verdict(all_poles) == "unstable":  # beyond this, rounding would bring out a motion that is hidden
+        span = min(span, 20 / all_poles.real.max())
 
     def simulate(until: float) -> tuple[Floats, Floats]:
         advance = expm(np.block([[a, b[:, None]], [np.zeros((1, len(a) + 1))]]) * until / STEP_SAMPLES)
@@ -66,7 +70,7 @@ def step_response(system: System, all_poles: Roots) -> Step:
     times, values = simulate(span)
     if state != "stable":
         return Step(times, values, "Unstable." if state == "unstable" else "Never settles.")
-    final = 0.0 if (system.zeros_and_gain[0] == 0).any() else float(direct - c @ np.linalg.solve(a, b))
+    final = 0.0 if (zeros == 0).any() else gain * float(np.exp(np.log(-zeros).sum() - np.log(-poles).sum()).real)
     for _ in range(2):  # the second pass looks closely at the part that matters
         outside = np.flatnonzero(np.abs(values - final) > SETTLED * (abs(final) or np.abs(values).max()))
         settling = float(times[min(outside[-1] + 1, STEP_SAMPLES)]) if len(outside) else 0.0

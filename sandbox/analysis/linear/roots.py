@@ -1,13 +1,19 @@
-"""Poles and zeros that read truthfully: one that belongs on an axis is put there exactly."""
+"""Poles and zeros that read truthfully: one that belongs on an axis is put there exactly.
+
+Each is found twice, the second time with every entry jogged by a little more than its rounding. How far it then
+moves tells how much of it is known, whatever the size of the others.
+"""
 
 from typing import Any
 
 import numpy as np
 from scipy import linalg
+from scipy.optimize import linear_sum_assignment
 
 from sandbox.physics.bundle import Floats
 
-NOISE = 1e-10  # what differencing and rounding leave, against the largest entry
+JOG = 1e-14
+MARGIN = 30.0  # a number must be this many times its doubt, to be told from 0
 
 Roots = Any  # a complex array
 
@@ -19,21 +25,38 @@ def rounded(values: Floats, digits: int = 11) -> Floats:
     return tidy
 
 
-def eigenvalues(matrix: Floats, scale: float = 0.0) -> Roots:
-    """A repeated zero would scatter by the root of the noise, so zeros are counted by rank and taken out first."""
-    rest = linalg.matrix_balance(matrix, permute=False)[0] if len(matrix) else matrix
-    scale = max(scale, np.abs(rest).max(initial=0))
-    while len(rest):
-        _, sizes, directions = np.linalg.svd(rest)
-        kept = directions[sizes > NOISE * scale]
-        if len(kept) == len(rest):
-            break
-        rest = kept @ rest @ kept.T
-    roots = np.append(np.linalg.eigvals(rest), np.zeros(len(matrix) - len(rest))).astype(complex)
+def with_twin(values: Floats, seed: int = 0) -> Floats:
+    """And its jogged copy, along a new first axis."""
+    signs, sizes = np.random.default_rng(seed).uniform(-1, 1, (2, *values.shape))
+    return np.stack([values, values * (1 + JOG * np.sign(signs) * (1 + np.abs(sizes)))])
+
+
+def known(twins: Floats) -> Floats:
+    """Both, with 0 for what is only rounding."""
+    return twins * (np.abs(twins[0]) > MARGIN * np.abs(twins[0] - twins[1]))
+
+
+def paired(first: Roots, second: Roots) -> tuple[Any, Any, Floats]:
+    """The places of the nearest partners, and how far apart they are."""
+    apart = np.abs(first[:, None] - second)
+    rows, columns = linear_sum_assignment(np.sqrt(apart))
+    return rows, columns, apart[rows, columns]
+
+
+def eigen(twins: Floats) -> tuple[Roots, Floats, Roots]:
+    """The eigenvalues by rising size, the doubt in each, and the vectors."""
+    roots, vectors = linalg.eig(twins[0]) if twins.size else (np.zeros(0, complex), twins[0])
+    others = (np.linalg.eigvals(each) for each in (twins[1], with_twin(twins[0], 1)[1]))
+    doubts = np.maximum(*(paired(roots, each)[2] for each in others)) + 10 * JOG * np.abs(roots)
     for part in (roots.real, roots.imag):
-        part[np.abs(part) < 10 * NOISE * np.abs(roots)] = 0
+        part[np.abs(part) <= MARGIN * doubts] = 0
         part[:] = rounded(part)
-    return roots[np.lexsort((-roots.imag, np.abs(roots)))]
+    order = np.lexsort((-roots.imag, np.abs(roots)))
+    return roots[order], doubts[order], vectors[:, order]
+
+
+def eigenvalues(matrix: Floats) -> Roots:
+    return eigen(with_twin(matrix))[0]
 
 
 def verdict(poles: Roots) -> str:

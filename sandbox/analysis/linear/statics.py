@@ -1,65 +1,120 @@
-"""The forces on a scene at rest, and their slopes, found by differencing the solver's own force laws.
+"""The forces on a scene that holds still, and their exact slopes.
 
 Vectors here run over the *free axes*: each axis of each slot that can move, and then the controllers' states.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from sandbox.analysis.joints import entry_rows, joint_matrix
-from sandbox.errors import SceneError
+from sandbox.analysis.linear.slopes import Change, Slopes, Variables
+from sandbox.analysis.mechanism.moment import Moment
+from sandbox.analysis.mechanism.regime import Regime
+from sandbox.formula.derivatives import loads, rate
+from sandbox.formula.graph import ONE, ZERO, Node, leaves
+from sandbox.formula.laws import Account, Acts, Term
+from sandbox.formula.leaves import CONSTANT, Body, Sum, Taken
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.frames import bare_frames
-from sandbox.physics.measure import STORED
-from sandbox.physics.preparation import nudge, survey
+from sandbox.physics.preparation import nudge
 from sandbox.physics.rotations import rotated
-from sandbox.physics.state import ANGLE, MUTE, TIME, State, copy_state
-from sandbox.world.build import Build
-from sandbox.world.model import twisted_bodies
+from sandbox.physics.state import ANGLE, MUTE, State, copy_state
+from sandbox.world.body_quantities import spin_momentum
+from sandbox.world.recipes import turned_bodies
 
-STEP = 1e-4  # of each axis's scale: with a fourth-order rule, errors are near 1e-12
 TURNS = ["angle_x", "angle_y", "angle_z"]
-MOST_COUPLED_AXES = 2000  # where any body may act on any other
-
-
-def slope(function: Callable[[float], Floats]) -> Floats:
-    return (8 * (function(STEP) - function(-STEP)) - function(2 * STEP) + function(-2 * STEP)) / (12 * STEP)
+LEAST_GYRATION = 1e-3  # of the scene's size: while a pose is sought, a point mass is taken to be as wide as this
+ROUNDING = 1e-14  # of the sizes of the terms of a sum: what is left where they ought to cancel
 
 
 @dataclass(frozen=True)
 class Reading:
     """What a drive's value depends on."""
 
+    value: list[Node]
     time: bool
     motion: bool
     controllers: set[int]
 
 
+class Stack:
+    """Formulas whose copies each add to one entry of a vector. An entry of −1 is none."""
+
+    def __init__(self, variables: Variables, size: int, parts: Iterable[tuple[int, list[tuple[Ints, Node]]]]) -> None:
+        self.size = size
+        self._parts = [
+            (np.array([np.broadcast_to(at, count) for at, _ in own]), Slopes(variables, [n for _, n in own], count))
+            for count, own in parts
+            if own and count
+        ]
+
+    def values(self, moment: Moment) -> Floats:
+        total = np.zeros(self.size + 1)
+        for places, part in self._parts:
+            np.add.at(total, places, moment.values(part.nodes, part.count))
+        return total[:-1]
+
+    def slopes(self, moment: Moment, widths: list[int]) -> list[Any]:
+        """A sparse matrix for each Change."""
+        found: list[list[Any]] = [[np.zeros((3, 0))] for _ in Change]
+        for places, part in self._parts:
+            for change, columns, slopes in part.at(moment):
+                rows, columns, _ = np.broadcast_arrays(places[:, None], columns, slopes)
+                kept = (rows >= 0) & (columns >= 0) & (slopes != 0)
+                found[change].append([rows[kept], columns[kept], slopes[kept]])
+        return [_summed(np.hstack(each), (self.size, width)) for each, width in zip(found, widths, strict=True)]
+
+
+def _summed(entries: Floats, shape: tuple[int, int]) -> Any:
+    """An entry whose terms cancel is exactly 0."""
+    places = entries[0].astype(int), entries[1].astype(int)
+    total, bound = (sparse.csr_array((values, places), shape) for values in (entries[2], np.abs(entries[2])))
+    total.data[np.abs(total.data) <= ROUNDING * bound.data] = 0
+    total.eliminate_zeros()
+    return total
+
+
 class Statics:
-    def __init__(self, build: Build) -> None:
-        self.build, self.model = build, build.model
-        world, bodies = build.world, build.model.bodies
-        turning = np.flatnonzero(bodies.rotor >= 0)
+    def __init__(self, regime: Regime) -> None:
+        self.regime, self.build, self.model = regime, regime.build, regime.build.model
+        world, bodies = self.build.world, self.model.bodies
+        turning, twisted = np.flatnonzero(bodies.rotor >= 0), self.build.compiled.twisted.copy()
+        for contact in regime.contacts.values():
+            twisted[np.concatenate([*turned_bodies(contact.term.laws), np.zeros(0, int)])] = True
         free = bodies.inverse_mass > 0
-        free[len(bodies) + bodies.rotor[turning]] &= twisted_bodies(world)[turning, None]  # the rest never turn
-        gains = [controller.keys[gain] for controller in world.controllers.values() for gain in ("ki", "kd")]
-        free[len(bodies) + len(turning) :, :2] = self.observe(build.program(gains), build.start).reshape(-1, 2) != 0
+        free[len(bodies) + bodies.rotor[turning]] &= twisted[turning, None]  # the rest never turn
+        gains = [each.keys[gain] for each in world.controllers.values() for gain in ("ki", "kd")]
+        gains_now = Moment(self.build, self.build.start).values(map(self.build.formula, gains))
+        free[len(bodies) + len(turning) :, :2] = gains_now.reshape(-1, 2) != 0
         self.axes = np.flatnonzero(free)
         slots = self.axes // 3
         self.mechanical, self.slides = slots < len(bodies) + len(turning), slots < len(bodies)
         self.owners = np.concatenate([np.arange(len(bodies)), turning, np.zeros(len(world.controllers), int)])[slots]
-
-        lengths = np.abs(np.concatenate([world.links.rest_length, self.model.rows.length, [world.size]]))
-        self.scales = np.where(self.slides, lengths[lengths > 1e-3 * world.size].min(), 1.0)
-        self.readings = [self._reading(drive) for drive in range(len(world.drives))]
+        self.scales = np.where(self.slides, world.size, 1.0)
+        self.readings = [self._reading(entity) for entity in world.drives.entity]
         self.feedback = bool(world.controllers) or any(reading.motion for reading in self.readings)
-        self._groups = self._independent_groups()
+
+        self.rows: dict[Any, Ints] = {}  # of each copy of each law that is held, or −1
+        self.row_count = 0
+        for law, held in regime.held.items():
+            self.rows[law] = np.where(held, self.row_count + np.cumsum(held) - 1, -1)
+            self.row_count += int(held.sum())
+        terms = list(regime.terms)
+        if not self.model.planar and world.bodies.spin.any():
+            rotor = Body(turning, 3)
+            pairs = zip(rotor.spin, spin_momentum(rotor), strict=True)
+            terms.append(Term(turning, [Acts(spin, -rate(part), Account.STORED) for spin, part in pairs]))
+        self.variables = variables = Variables(self.build, terms, self.rows)
+        self._forces = Stack(variables, free.size, ((len(t), list(variables.entries(t.loads))) for t in terms))
+        gaps = {law: getattr(law, "measure", None) or getattr(law, "gap", ZERO) for law in self.rows}
+        self._gaps, self.rates = (
+            Stack(variables, self.row_count, ((len(rows), [(rows, of(law))]) for law, rows in self.rows.items()))
+            for of in (gaps.__getitem__, lambda law: law.rate)
+        )
+        self._jacobian = [(rows, list(variables.entries(loads([(law.rate, ONE)])))) for law, rows in self.rows.items()]
 
     def rest(self) -> State:
         """The starting pose, still, with the drives that only follow the clock switched off."""
@@ -70,16 +125,17 @@ class Statics:
 
     def axis_names(self) -> tuple[list[str], list[str]]:
         """And their units."""
-        bodies, turns = (
-            self.build.world.names_in(self.build.world.bodies),
-            ["angle"] * 3 if self.model.planar else TURNS,
-        )
+        bodies = self.build.world.names_in(self.build.world.bodies)
+        turns = ["angle"] * 3 if self.model.planar else TURNS
         axes = zip(self.owners[self.mechanical].tolist(), (self.axes % 3).tolist(), self.slides.tolist(), strict=False)
         names = [f"{bodies[body]}.{('xyz' if slides else turns)[axis]}" for body, axis, slides in axes]
         return names, np.where(self.slides[self.mechanical], "m", "rad").tolist()
 
-    def observe(self, program: Any, state: State) -> Floats:
-        return self.build.observe(program, bare_frames(state.values[None]))[0]
+    def moment(self, state: State, multipliers: Floats | None = None) -> Moment:
+        if multipliers is None:
+            return Moment(self.build, state)
+        padded = np.append(multipliers, 0.0)
+        return Moment(self.build, state, {law: padded[rows] for law, rows in self.rows.items()})
 
     def shifted(self, state: State, by: Floats, as_velocity: bool = False) -> State:
         moved, shift = copy_state(self.model, state), np.zeros_like(state.motion)
@@ -93,77 +149,55 @@ class Statics:
 
     def forces(self, state: State, multipliers: Floats | None = None) -> Floats:
         """The applied forces, with those of the joints at these multipliers; for a controller, its rates."""
-        model, work = self.model, self.build.work
-        survey(model, state, work)
-        total = work.force.copy()
-        if multipliers is not None and len(multipliers):
-            np.add.at(total, model.sparsity.entry_slot, work.current.jacobian * multipliers[entry_rows(model), None])
-        return total.ravel()[self.axes]
+        return self._forces.values(self.moment(state, multipliers))[self.axes]
 
     def joints(self, state: State) -> tuple[Any, Floats]:
         """J and the gaps."""
-        survey(self.model, state, work := self.build.work)
-        return joint_matrix(self.model, work.current.jacobian)[:, self.axes], work.gap.copy()
+        moment, parts = self.moment(state), [np.zeros((3, 0))]
+        for rows, entries in self._jacobian:
+            for (axes, _), values in zip(entries, moment.values([n for _, n in entries], len(rows)), strict=True):
+                parts.append(np.array(np.broadcast_arrays(rows, axes, values))[:, (rows >= 0) & (axes >= 0)])
+        return _summed(np.hstack(parts), (self.row_count, state.motion.size))[:, self.axes], self._gaps.values(moment)
 
-    def mass(self, state: State) -> Any:
-        bodies = self.model.bodies
+    def mass(self, state: State, exact: bool = False) -> Any:
+        bodies, inertia = self.model.bodies, self.model.bodies.inertia
+        if not exact:
+            inertia = np.maximum(
+                inertia, bodies.mass[bodies.rotor >= 0, None] * (LEAST_GYRATION * self.model.size) ** 2
+            )
         blocks = np.tile(np.eye(3), (len(state.motion), 1, 1))
         blocks[: len(bodies)] *= bodies.mass[:, None, None]
         own_axes = rotated(state.turn[:, None, :ANGLE], np.eye(3)[None])
-        blocks[len(bodies) :][: len(state.turn)] = np.einsum("rai,ra,raj->rij", own_axes, bodies.inertia, own_axes)
+        blocks[len(bodies) :][: len(state.turn)] = np.einsum("rai,ra,raj->rij", own_axes, inertia, own_axes)
         rows = np.arange(len(blocks) + 1)
         return sparse.bsr_array((blocks, rows[:-1], rows)).tocsr()[self.axes][:, self.axes]
 
     def balance(self, state: State) -> tuple[Floats, Floats]:
-        """The accelerations, and the joints' multipliers."""
+        """The way that it would start to move, and the joints' multipliers."""
         return constrained(self.mass(state), self.joints(state)[0])(self.forces(state), None)
 
-    def stiffness(self, state: State, multipliers: Floats, as_velocity: bool = False) -> Any:
-        """−∂force/∂position, the joints' geometric stiffness included; or −∂force/∂velocity."""
-        size, parts = len(self.axes), [sparse.coo_array((len(self.axes),) * 2)]
-        for members, rows, columns in self._groups:
-            direction = np.zeros(size)
-            direction[members] = self.scales[members] * (self.mechanical[members] | (not as_velocity))
-            change = slope(lambda by, d=direction: self.forces(self.shifted(state, by * d, as_velocity), multipliers))  # type: ignore[misc]
-            parts.append(sparse.coo_array((-change[rows] / self.scales[columns], (rows, columns)), (size, size)))
-        rows, columns, values = (np.concatenate([getattr(p, name) for p in parts]) for name in ("row", "col", "data"))
-        return sparse.csr_array((values[values != 0], (rows[values != 0], columns[values != 0])), (size, size))
+    def slopes(self, state: State, multipliers: Floats, stack: Stack | None = None) -> list[Any]:
+        """By Change; by default those of the forces. A controller's states count as part of the pose."""
+        widths = [state.motion.size] * 3 + [self.row_count, state.orders.size]
+        found = (stack or self._forces).slopes(self.moment(state, multipliers), widths)
+        pose, motion, acceleration, *others = found if stack else [matrix[self.axes] for matrix in found]
+        moving, states = (sparse.diags_array(1.0 * each) for each in (self.mechanical, ~self.mechanical))
+        motion = motion[:, self.axes]
+        return [pose[:, self.axes] + motion @ states, motion @ moving, acceleration[:, self.axes], *others]
 
-    def _reading(self, drive: int) -> Reading:
-        program = self.build.program(self.build.world.drive_values[3 * drive : 3 * drive + 3])
-        starts, controllers = self.build.vocabulary.starts, self.model.drives.controllers
-        stored = program.input_subject[program.input_kind == STORED, 0].astype(int)
-        moving = (program.input_kind != STORED).any() or ((stored != TIME) & (stored < starts.orders)).any()
-        states = (stored - starts.turn) // 3 + controllers
-        return Reading(TIME in stored, bool(moving), set(states[(states >= 0) & (states < controllers)].tolist()))
+    def stiffness(self, state: State, multipliers: Floats) -> Any:
+        """−∂force/∂position, the joints' geometric stiffness included."""
+        return -self.slopes(state, multipliers)[Change.POSE]
 
-    def _independent_groups(self) -> list[tuple[Ints, Ints, Ints]]:
-        """Axes that can be moved at once, as no body feels two of them; and the matrix entries that this gives."""
-        size, world = len(self.axes), self.build.world
-        if size <= 24 or self.feedback or self.model.gravitation:
-            if size > MOST_COUPLED_AXES:
-                raise SceneError(f"with feedback or gravitation, a linear model can have {MOST_COUPLED_AXES} freedoms")
-            return [(np.array([axis]), np.arange(size), np.full(size, axis)) for axis in range(size)]
-        links, bodies = np.arange(len(world.links)), len(world.bodies)
-        ties = np.concatenate(
-            [links, links, len(links) + np.repeat(np.arange(len(world.joints)), world.joints.end_count)]
-        )
-        ends = np.concatenate([world.links.first.body, world.links.second.body, world.joint_points.body])
-        tied = sparse.csr_array(
-            (1.0 * ~world.bodies.fixed[ends], (ends, ties)), (bodies, len(links) + len(world.joints))
-        )
-        near = tied @ tied.T + sparse.eye_array(bodies)
-        clashes, colors = (near @ near).tolil().rows, [-1] * bodies
-        for body in world.moving.tolist():
-            taken = {colors[other] for other in clashes[body]}
-            colors[body] = next(color for color in count() if color not in taken)
-        groups = 6 * np.array(colors)[self.owners] + self.axes % 3 + 3 * ~self.slides
-        pattern = near.tocsr()[self.owners][:, self.owners].tocoo()
-        found = []
-        for group in np.unique(groups):
-            entries = groups[pattern.col] == group
-            found.append((np.flatnonzero(groups == group), pattern.row[entries], pattern.col[entries]))
-        return found
+    def _reading(self, entity: int) -> Reading:
+        element, copy = self.build.world.element(entity)
+        value = Taken(np.searchsorted(element.copies, [copy])).nodes(element.value)
+        found = list(leaves(value))
+        for leaf in found:
+            found += leaves(node for _, node in leaf.owner.parts) if isinstance(leaf.owner, Sum) else []
+        read, count = {leaf.operation for leaf in found} - CONSTANT, len(self.build.world.controllers)
+        states = (leaf.owner.rows + count for leaf in found if getattr(leaf.owner, "is_controller", False))
+        return Reading(value, "time" in read, bool(read - {"time"}), {int(row) for rows in states for row in rows})
 
 
 def constrained(matrix: Any, joints: Any) -> Callable[[Floats, Floats | None], tuple[Floats, Floats]]:
@@ -174,7 +208,10 @@ def constrained(matrix: Any, joints: Any) -> Callable[[Floats, Floats | None], t
     factors = splu(whole.tocsc(), permc_spec="COLAMD" if joints.shape[0] else "MMD_AT_PLUS_A")
 
     def solve(force: Floats, gaps: Floats | None) -> tuple[Floats, Floats]:
-        solution = factors.solve(np.concatenate([force, np.zeros(len(give)) if gaps is None else -gaps]))
+        known = np.concatenate([force, np.zeros(len(give)) if gaps is None else -gaps])
+        solution = factors.solve(known)
+        if len(give):  # again, to take the give back
+            solution = factors.solve(known - np.concatenate([np.zeros(size), give * solution[size:]]))
         return solution[:size], -solution[size:]
 
     return solve

@@ -1,6 +1,8 @@
 """The linear analysis of a scene, from finding its equilibrium to the figures that are shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,18 +12,20 @@ from sandbox.analysis.linear.modes import Mode
 from sandbox.analysis.linear.response import Margins, Step, margins, step_response
 from sandbox.analysis.linear.roots import Roots, explain_stability, verdict
 from sandbox.analysis.linear.statics import Statics
+from sandbox.analysis.linear.steadiness import spinning, vouch_for
 from sandbox.analysis.linear.system import System
-from sandbox.analysis.smooth import smoothed
+from sandbox.analysis.mechanism.refusal import OutOfReachError
+from sandbox.analysis.mechanism.regime import Regime
 from sandbox.errors import SceneError, suggest
+from sandbox.formula.vector import Vector
 from sandbox.physics.bundle import Floats
-from sandbox.physics.state import FREQUENCY, MUTE, State
-from sandbox.scene.expression import Call, Expression, Number
+from sandbox.physics.preparation import energies, obey_joints
+from sandbox.physics.state import FREQUENCY, INPUT, MUTE, State
 from sandbox.scene.parser import normalise
-from sandbox.session.transfer import Transfer
-from sandbox.solvers.contact_settings import starting_overlaps
 from sandbox.world.build import Build
-from sandbox.world.components import Formula
 from sandbox.world.units import unit_of
+
+Names = str | Sequence[str] | None
 
 SMALL = 0.04  # of the scene's size, or 4 times as many radians: a motion that is plain to see and still linear
 
@@ -72,21 +76,32 @@ class Findings:
 
 class Study:
     def __init__(self, build: Build) -> None:
-        smooth = smoothed(build)
-        if smooth.obstacle:
-            raise NoLinearModelError(smooth.obstacle)
-        self.original, self.build, self.notices = build, smooth.build, smooth.notices
-        self.statics = Statics(self.build)
-        if not self.statics.mechanical.any():
-            raise NoLinearModelError("nothing in it can move")
-        self.model, self.equilibrium = self._find_equilibrium()
+        self.build = build
+        try:
+            self.statics = Statics(regime := Regime(build, at_rest=True))
+            if not self.statics.mechanical.any():
+                raise OutOfReachError("nothing in it can move")
+            at_rest, self.equilibrium = self._find_equilibrium()
+            self.model = spinning(at_rest) or at_rest
+            vouch_for(self.model)
+        except OutOfReachError as error:
+            raise NoLinearModelError(str(error)) from None
         if not self.model.size:
-            raise NoLinearModelError("its joints let nothing move")
+            raise NoLinearModelError("its joints and contacts let nothing move")
+        self.notices = list(dict.fromkeys(regime.notices))
+        if changes := [
+            b.otherwise.format(regime.name(term, int(copies.argmax()))) for term, copies, b in regime.bounds
+        ]:
+            self.notices.append(f"This holds until {', or '.join(changes[:4])}{', and so on' * (len(changes) > 4)}.")
+        if any("limit" in controller.keys for controller in build.world.controllers.values()):
+            self.notices.append("This holds while the controller is within its limit.")
         if self.model.truncated:
             self.notices.append(f"The scene is large, so its {LOWEST_MODES} lowest modes stand for the whole.")
         if build.world.controllers:
             self.notices.append("M, C, K and the modes are the plant's. The poles and the response include the PID.")
-        if build.start.motion.any():
+        if self.model is not at_rest:
+            self.equilibrium += ", with its steady spin"
+        elif build.start.motion.any():
             self.notices.append("Starting velocities are left out: the equilibrium is one of rest.")
         if not self.build.model.smooth:
             self.notices.append("An expression has a jump; if that lies at the equilibrium, the slopes mean little.")
@@ -110,12 +125,16 @@ class Study:
         matrices, margins = None if model.truncated else model.matrices, self._margins(source)
         return Findings(self.equilibrium, names, units, matrices, model.poles, modes, response, margins, self.notices)
 
-    def system(self, source: str | None, output: str | None) -> System:
-        chosen = self._input(source)
-        output = output or self._usual_output(chosen)
-        system = self.model.system(self.model.state, chosen, self.build.program([output]), output)
-        if not np.isfinite(system.C).all():
-            raise SceneError(f"'{output}' has no slope at the equilibrium, so it cannot be an output")
+    def system(self, sources: Names, outputs: Names) -> System:
+        chosen = [self._input(source) for source in _listed(sources)]
+        names = _listed(outputs) if outputs else list(dict.fromkeys(map(self._usual_output, chosen)))
+        try:
+            system = self.model.system(self.model.state, chosen, {name: self.build.formula(name) for name in names})
+        except OutOfReachError as error:
+            raise SceneError(f"this cannot be an output: {error}") from None
+        for name, row in zip(system.outputs, system.C, strict=True):
+            if not np.isfinite(row).all():
+                raise SceneError(f"'{name}' has no slope at the equilibrium, so it cannot be an output")
         return system
 
     def in_mode(self, index: int) -> State:
@@ -140,33 +159,32 @@ class Study:
 
     def _as_given(self, vector: Floats) -> State:
         moved = self.model.displaced(self.model.state, vector)
-        return Transfer(self.build, self.original, regardless=True).state((closed(self.statics, moved) or moved).values)
+        state, model, work = closed(self.statics, moved) or moved, self.build.model, self.build.work
+        obey_joints(model, state, work, True)
+        state.ledger[INPUT] += sum(energies(model, state, work)) - sum(energies(model, self.build.start, work))
+        return state
 
     def _find_equilibrium(self) -> tuple[LinearModel, str]:
         statics = self.statics
-        state: State | None = (rest := statics.rest())
+        state: State | None = (rest := closed(statics, statics.rest()) or statics.rest())
         if is_balanced(statics, rest):
             return LinearModel(statics, rest), "the starting pose, which is an equilibrium"
         found = []
         for syrup in (1e-3, 1.0) if statics.feedback else (1.0,) * 6:
             if state := state and settled(statics, rest if statics.feedback else state, syrup):
                 model = LinearModel(statics, state)
-                if verdict(model.poles) != "unstable" if statics.feedback else not model.modes[0].growth:
-                    return self._clear(model), "the nearest stable equilibrium"
+                if not model.size or (
+                    verdict(model.poles) != "unstable" if statics.feedback else not model.modes[0].growth
+                ):
+                    return model, "the nearest stable equilibrium"
                 found.append(model)
                 # Symmetry can lead straight to a ridge, and a push finds the valley beside it.
                 push = model.basis[:, : model.size] @ model.modes[0].shape
                 state = closed(statics, statics.shifted(state, 0.05 * push / np.abs(push / statics.scales).max()))
             state = state or (rest if statics.feedback else None)
         if not found:
-            raise NoLinearModelError("it has no equilibrium, as when something falls, orbits or is driven round")
-        return self._clear(found[0]), "the nearest equilibrium, as no stable one was found"
-
-    def _clear(self, model: LinearModel) -> LinearModel:
-        if pairs := starting_overlaps(self.build.model, model.state):
-            first, second = self.build.world.names_in(self.build.world.bodies[sorted(pairs[0])])
-            raise NoLinearModelError(f"at rest {first} would press on {second}, and such contact is not smooth")
-        return model
+            raise OutOfReachError("it has no equilibrium, as when something falls, orbits or is driven round")
+        return found[0], "the nearest equilibrium, as no stable one was found"
 
     def _input(self, given: str | None) -> Input:
         world = self.build.world
@@ -214,8 +232,12 @@ class Study:
             key=lambda row: row == chosen or chosen - len(world.drives) in self.statics.readings[row].controllers,
         )
         cut = self._input(world.inputs[drive])
-        returned: Expression = Number(0.0)
-        for formula, share in zip(world.drive_values[3 * drive : 3 * drive + 3], cut.direction, strict=True):
-            returned = Call("-", (returned, Call("*", (formula.tree, Number(float(share))))))
-        program = self.build.program([Formula(returned, ())])
-        return margins(self.model.system(self.model.holding([drive]), cut, program, "returned"))
+        returned = -Vector(*self.statics.readings[drive].value).dot(Vector(*cut.direction))
+        return margins(self.model.system(self.model.holding([drive]), [cut], {"returned": returned}))
+
+
+def _listed(names: Names) -> list[Any]:
+    listed = list(names) if isinstance(names, Sequence) and not isinstance(names, str) and names else [names or None]
+    if not all(name is None or isinstance(name, str) for name in listed):
+        raise SceneError(f"inputs and outputs are names in quotes, or lists of them, not {names!r}")
+    return listed

@@ -1,4 +1,4 @@
-"""A linear system with one input and one output."""
+"""A linear system in state space, and the transfer function from one input to one output."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from sandbox.analysis.linear.roots import NOISE, Roots, eigenvalues, rounded
-from sandbox.errors import RunError
+from sandbox.analysis.linear.roots import JOG, MARGIN, Roots, eigen, known, paired, rounded, with_twin
+from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 
 
@@ -21,8 +21,22 @@ class System:
     C: Floats
     D: Floats
     states: list[str]
-    input: str
-    output: str
+    inputs: list[str]
+    outputs: list[str]
+
+    @property
+    def input(self) -> str:
+        return ", ".join(self.inputs)
+
+    @property
+    def output(self) -> str:
+        return ", ".join(self.outputs)
+
+    def __getitem__(self, pair: tuple[int, int]) -> "System":
+        """The part that has one output and one input, in that order."""
+        row, column = [pair[0]], [pair[1]]
+        matrices = self.A, self.B[:, column], self.C[row], self.D[row][:, column]
+        return System(*matrices, self.states, [self.inputs[pair[1]]], [self.outputs[pair[0]]])
 
     def to_scipy(self) -> Any:
         from scipy.signal import StateSpace
@@ -35,38 +49,48 @@ class System:
         except ImportError:
             raise RunError("python-control is not installed; `pip install control` adds it") from None
         states, inputs, outputs = (
-            [name.replace(".", "_") for name in names] for names in (self.states, [self.input], [self.output])
+            [name.replace(".", "_") for name in names] for names in (self.states, self.inputs, self.outputs)
         )
         return control.ss(self.A, self.B, self.C, self.D, states=states, inputs=inputs, outputs=outputs)
 
-    @cached_property
-    def minimal(self) -> tuple[Floats, Floats, Floats]:
-        """A, b and c without the motions that the input cannot reach or the output cannot see."""
-        a, (scales, _) = linalg.matrix_balance(self.A, permute=False, separate=True)
-        b, c = self.B[:, 0] / scales, self.C[0] * scales
-        for _ in range(2):
-            basis = _reachable(a, b)
-            seen = basis @ c if np.linalg.norm(basis @ c) > 10 * NOISE * np.linalg.norm(c) else np.zeros(len(basis))
-            a, b, c = (basis @ a @ basis.T).T, seen, basis @ b
-        return a, b, c
-
-    @cached_property
+    @property
     def poles(self) -> Roots:
-        """Those of the transfer function."""
-        return eigenvalues(self.minimal[0])
+        """Those of the transfer function: without the motions that the input cannot reach or the output cannot see."""
+        return self._roots[0]
+
+    @property
+    def zeros_and_gain(self) -> tuple[Roots, float]:
+        return self._roots[1:]
 
     @cached_property
-    def zeros_and_gain(self) -> tuple[Roots, float]:
-        """The zeros are the poles of the motion that is left when the input holds the output at 0."""
-        (a, b, c), direct, gain = self.minimal, float(self.D[0, 0]), 1.0
-        scale = np.abs(a).max(initial=0)
-        while not direct and len(a):
-            # The output is held at 0 by holding its rate there, in the states that it does not see.
-            size, unseen = float(np.linalg.norm(c)), linalg.null_space(c[None])
-            gain, c = gain * size, c / size
-            direct = float(c @ b) if abs(c @ b) > 10 * NOISE * np.linalg.norm(b) else 0.0
-            a, b, c = unseen.T @ a @ unseen, unseen.T @ b, c @ a @ unseen
-        return eigenvalues(a - np.outer(b, c) / (direct or 1), scale), gain * direct
+    def _roots(self) -> tuple[Roots, Roots, float]:
+        if self.D.size > 1:
+            raise SceneError("a transfer function has one input and one output; choose them, as in system[0, 1]")
+        held, gain = self._with_output_held()
+        if not gain:
+            return np.zeros(0, complex), np.zeros(0, complex), 0.0
+        (poles, pole_doubts, _), (zeros, zero_doubts, _) = eigen(with_twin(self.A)), eigen(held)
+        of_poles, of_zeros, apart = paired(poles, zeros)
+        doubts = MARGIN * (pole_doubts[of_poles] + zero_doubts[of_zeros]) * (poles[of_poles] != 0)
+        common = apart <= doubts + 1e-10 * np.abs(poles[of_poles])
+        return np.delete(poles, of_poles[common]), np.delete(zeros, of_zeros[common]), gain
+
+    def _with_output_held(self) -> tuple[Floats, float]:
+        """The motion that is left when the input holds the output at 0, whose poles are the zeros; and the gain."""
+        balanced, (scales, _) = linalg.matrix_balance(self.A, permute=False, separate=True)
+        parts = balanced, self.B / scales[:, None], self.C * scales, self.D
+        a, b, c, direct = (with_twin(part, seed) for seed, part in enumerate(parts))
+        gain = 1.0
+        while not direct[0].any():
+            if not c[0].any():
+                return a, 0.0
+            # The output is held at 0 by holding its rate there, and one state then follows from the others.
+            pivot = np.abs(c[0, 0]).argmax()
+            kept, size = np.arange(c.shape[2]) != pivot, c[:, :, pivot, None]
+            gain, c = gain * float(size[0, 0, 0]), c / size
+            a = known(a[:, :, kept] - a[:, :, pivot, None] * c[:, :, kept])
+            a, b, c, direct = a[:, kept], b[:, kept], known(c @ a), known(c @ b)
+        return known(a - b @ c / direct), gain * float(direct[0, 0, 0])
 
     @property
     def transfer(self) -> tuple[Floats, Floats]:
@@ -76,17 +100,6 @@ class System:
             return tuple(_polynomial(roots, factor) for roots, factor in ((zeros, gain), (self.poles, 1)))  # type: ignore[return-value]
 
 
-def _reachable(a: Floats, b: Floats) -> Floats:
-    """Rows that span b, A·b, A²·b and so on."""
-    basis, vector, least = np.empty((0, len(b))), b, 0.0
-    while len(basis) < len(b) and np.linalg.norm(vector) > least:
-        basis = np.vstack([basis, vector / np.linalg.norm(vector)])
-        vector, least = a @ basis[-1], 10 * NOISE * np.abs(a).max()
-        for _ in range(2):
-            vector = vector - (basis @ vector) @ basis
-    return basis
-
-
 def _polynomial(roots: Roots, factor: float) -> Floats:
     coefficients, bounds = (np.atleast_1d(np.poly(each)).real for each in (roots, -np.abs(roots)))
-    return rounded(factor * coefficients * (np.abs(coefficients) > NOISE * bounds), 10)
+    return rounded(factor * coefficients * (np.abs(coefficients) > 100 * JOG * bounds), 10)

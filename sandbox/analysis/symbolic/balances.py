@@ -1,110 +1,227 @@
-"""Newton's law for each body, as read off its free-body diagram: a term for each arrow."""
+"""Newton's and Euler's laws for each body, as read off its free-body diagram: a term for each arrow."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
 
+import numpy as np
 import sympy
 
-from sandbox.analysis.symbolic.algebra import Expr, Matrix, factored, grouped, simplest
-from sandbox.analysis.symbolic.forces import STORED, Action, Forces
-from sandbox.analysis.symbolic.kinematics import Joint, Kinematics, Z
-from sandbox.analysis.symbolic.sheet import Equation
+from sandbox.analysis.symbolic.algebra import Expr, Matrix, grouped, length, measured, simplest, tidy
+from sandbox.analysis.symbolic.kinematics import STILL, TIME
+from sandbox.analysis.symbolic.reduction import Reduction, Row
+from sandbox.analysis.symbolic.shapes import Shape, Z
+from sandbox.analysis.symbolic.sheet import Equation, Moving
+from sandbox.formula.derivatives import loads
+from sandbox.formula.graph import ONE
+from sandbox.formula.laws import Limits, Reacts, Term
 from sandbox.world.components import Pairing
 
 
-def force_balances(forces: Forces, legend: dict[Expr, str]) -> Iterator[Equation]:
-    """The joints' forces are unknowns, which this adds to the legend."""
-    kinematics = forces.kinematics
-    reactions = [action for joint in kinematics.joints for action in _reactions(kinematics, joint, legend)]
-    variables = [each.symbols[order] for order in (2, 1, 0) for each in kinematics.coordinates]
-    for shape in (shape for shape in kinematics.shapes if not shape.fixed):
-        own = [action for action in (*forces.actions, *reactions) if action.body == shape.row and action.size != 0]
-        acceleration = kinematics.rate(kinematics.rate(kinematics.positions[shape.row]))
-        for words, axis in _axes(kinematics, shape.row):
-            terms = [action.size * _short(action.direction.dot(axis)) for action in own if action.end]
-            yield Equation(
-                grouped(shape.mass * simplest(acceleration.dot(axis)), variables), terms, f"{shape.name}, {words}"
-            )
-        if kinematics.planar and any(spin := kinematics.attitudes[shape.row].spin):
-            levers = [
-                kinematics.arm(action.end).cross(action.direction) if action.end else action.direction for action in own
-            ]
-            terms = [action.size * _short(lever[2]) for action, lever in zip(own, levers, strict=True)]
-            yield Equation(
-                [shape.inertia[2] * kinematics.rate(spin[2])], terms, f"{shape.name}, moments about its centre"
-            )
-    for joint in kinematics.joints:
-        if joint.kind == Pairing.STRUT and len(joint.ends) > 2:
-            yield from _massless(kinematics, joint, list(_reactions(kinematics, joint, legend)))
+@dataclass(frozen=True)
+class Arrow:
+    body: int
+    size: Expr
+    force: Matrix  # for a size of 1
+    torque: Matrix  # about the centre of mass
 
 
-def _short(expression: Expr) -> Expr:
-    return factored(simplest(expression))
+class Balances:
+    """The force of each law that is held is an unknown, which this names and adds to the legend."""
 
+    def __init__(self, reduction: Reduction) -> None:
+        self.translate, self.kinematics, self.reader = reduction.translate, reduction.kinematics, reduction.reader
+        self.legend: dict[Expr, str] = {}
+        self.unknowns: dict[Row, Expr] = {}
+        self.spins: list[Equation] = []
+        self.spin_formulas: dict[Expr, Expr] = {}  # of each ω and its rate
+        self._arrows, self._rods = list[Arrow](), list[Equation]()
+        self._names = Counter[str]()
+        for _, rows in groupby(sorted(reduction.rows, key=self._owner), self._owner):
+            self._name(list(rows))
+        for term in self.kinematics.regime.terms:
+            for law in (law for law in term.laws if not isinstance(law, Reacts)):
+                for copy, entity in enumerate(term.entity.tolist()):
+                    (size,) = self.translate([law.force], entity, copy)
+                    self._arrows += self._of_law(term, law, copy, size) if size != 0 else []
+        shapes = (self.kinematics.shapes[row] for row in self.kinematics.world.moving)
+        found = [*(equation for shape in shapes for equation in self._of_body(shape)), *self._rods]
+        self.equations = [equation for equation in found if equation.left or equation.right]
 
-def _axes(kinematics: Kinematics, body: int) -> list[tuple[str, Matrix]]:
-    rods = [
-        joint.name
-        for joint in kinematics.joints
-        if joint.kind == Pairing.STRUT and any(end.body == body for end in joint.ends)
-    ]
-    railed = any(joint.kind == Pairing.SLIDER and joint.ends[1].body == body for joint in kinematics.joints)
-    if kinematics.planar and len(rods) == 1 and not railed:
-        along = kinematics.rods[rods[0]]
-        return [(f"across {rods[0]}", Z.cross(along)), (f"along {rods[0]}", along)]
-    return [(f"along {name}", axis) for name, axis in zip("xyz", kinematics.axes, strict=False)]
+    def _owner(self, row: Row) -> tuple[int, int]:
+        return self.kinematics.regime.terms.index(row.term), row.copy
 
+    def _of_law(self, term: Term, law: object, copy: int, size: Expr) -> list[Arrow]:
+        found = []
+        for role, load in loads([(law.rate, ONE)]).items():  # type: ignore[attr-defined]
+            body = int(np.broadcast_to(role.rows, len(term))[copy])
+            if not role.is_controller and body in self.kinematics.positions:
+                parts = self.translate([*load.force, *load.torque], int(term.entity[copy]), copy)
+                found.append(Arrow(body, size, sympy.Matrix(parts[:3]), sympy.Matrix(parts[3:])))
+        return found
 
-def _reactions(kinematics: Kinematics, joint: Joint, legend: dict[Expr, str]) -> Iterator[Action]:
-    def unknown(name: str, meaning: str) -> Expr:
-        legend[symbol := sympy.Symbol(name, real=True)] = meaning
+    def _unknown(self, name: str, meaning: str) -> Expr:
+        self._names[name] += 1
+        head, bar, tail = name.partition("_")
+        taken = self._names[name] + (name in self.reader.parameters)
+        symbol = Moving(f"{head}{taken}{bar}{tail}" if taken > 1 else name, real=True)
+        self.legend[symbol] = meaning
         return symbol
 
-    names = [kinematics.shapes[end.body].name for end in joint.ends]
-    if joint.kind == Pairing.STRUT and len(joint.ends) > 2:
-        along = kinematics.rods[joint.name]
+    def _name(self, rows: list[Row]) -> None:
+        """Of one joint or contact. Each unknown is scaled to be a force or a torque on the outermost body."""
+        kinematics, world = self.kinematics, self.kinematics.world
+        joint = world.row(world.joints, rows[0].name)
+        is_long = joint is not None and world.joints.kind[joint] == Pairing.STRUT and world.joints.end_count[joint] > 2
+        for row in rows:
+            arrows = self._of_law(row.term, row.law, row.copy, sympy.S.One)
+            if not arrows:
+                continue
+            outer = max(
+                arrows,
+                key=lambda a: (self._size(a.force) > 0, self._size(a.torque) > 0, kinematics.order.index(a.body)),
+            )
+            is_force = self._size(outer.force) > 0
+            way = (outer.force if is_force else outer.torque).applyfunc(tidy)
+            scale = length(way, self.reader.value) if self._size(way) else sympy.S.One
+            name, meaning, sign = self._words(row, rows, outer, way / scale, is_force)
+            self.unknowns[row] = symbol = self._unknown(name, meaning)
+            self.translate.reactions[row.law, row.copy] = sign * symbol / scale
+            if not is_long:
+                self._arrows += [Arrow(a.body, symbol, a.force * sign / scale, a.torque * sign / scale) for a in arrows]
+        if is_long:
+            self._long_rod(joint, rows[0].name)
+
+    def _size(self, vector: Matrix) -> float:
+        return float(np.abs(self.reader.numbers(vector)).max().round(11))
+
+    def _words(self, row: Row, rows: list[Row], outer: Arrow, way: Matrix, is_force: bool) -> tuple[str, str, int]:
+        kinematics, body, name = self.kinematics, self.kinematics.shapes[outer.body].name, row.name
+        numbers = self.reader.numbers(way)
+        sign = int(np.sign(numbers[np.abs(numbers).argmax()])) or 1
+        if contact := kinematics.regime.contacts.get(row.term):
+            other = next(each for each in contact.names if each != body)
+            pairs = [each.names for each in kinematics.regime.contacts.values()]
+            shared = sum(other in pair for pair in pairs) > 1
+            tag = (
+                ""
+                if len(pairs) == 1
+                else f"_{body}_{other}"
+                if shared and sum(body in p for p in pairs) > 1
+                else f"_{body if shared else other}"
+            )
+            if row.law is contact.pressing:
+                return f"N{tag}", f"the normal force of {other} on {body}", 1
+            if not is_force:
+                return f"tau{tag}", f"the moment of {other} on {body}, about the middle of their contact", sign
+            natural = kinematics.natural_axes.get(outer.body)
+            along = natural and self.reader.value(natural[0][1].dot(way))
+            return f"f{tag}", f"the friction of {other} on {body}", int(np.sign(along)) if along else sign
+        if not is_force:
+            return f"M_{name}", f"{name}'s torque on {body}", 1 if isinstance(row.law, Limits) else sign
+        if kinematics.world.ids[name] in kinematics.world.links.entity:
+            return (
+                f"T_{name}",
+                f"the tension of {name}",
+                1 if isinstance(row.law, Limits) else self._pull(row, outer, numbers),
+            )
+        if isinstance(row.law, Limits):
+            return f"N_{name}", f"{name}'s force on {body}", 1
+        joint = kinematics.world.row(kinematics.world.joints, name)
+        kind = None if joint is None else kinematics.world.joints.kind[joint]
+        if kind == Pairing.STRUT:
+            return f"T_{name}", f"the tension of {name}", -1
+        if kind in (Pairing.PIVOT, Pairing.RIGID):
+            axis = "xyz"[np.abs(numbers).argmax()]
+            return f"R_{axis}_{name}", f"{name}'s force on {body}, along {axis}", sign
+        if getattr(row.law, "measure", None) is None:
+            return f"F_{name}", f"{name}'s force on {body}, along it", sign
+        return f"N_{name}", f"{name}'s force on {body}, square to it", sign
+
+    def _pull(self, row: Row, outer: Arrow, way: np.ndarray) -> int:
+        """The sign that makes a force point from its body towards the others."""
+        world = self.kinematics.world
+        others = [body for body in row.bodies if body != outer.body] or [outer.body]
+        return 1 if way @ (world.bodies.position[others].mean(axis=0) - world.bodies.position[outer.body]) >= 0 else -1
+
+    def _long_rod(self, joint: int, name: str) -> None:
+        """It has no mass, so what it does to its bodies has no sum, and no moment about any of them."""
+        kinematics, world = self.kinematics, self.kinematics.world
+        points = world.joint_points[world.joint_start[joint] : world.joint_start[joint + 1]]
+        shapes, written = [kinematics.shapes[body] for body in points.body], self.reader.vectors(world.ids[name])
+        starts = [
+            self.reader.vector_among([s.centre, *written], at, world.size)
+            for s, at in zip(shapes, points.at, strict=True)
+        ]
+        arms = [kinematics.carried(shape.row, at - shape.centre) for shape, at in zip(shapes, starts, strict=True)]
+        places = [kinematics.position(shape.row) + arm for shape, arm in zip(shapes, arms, strict=True)]
+        support = min(range(len(shapes)), key=lambda end: not shapes[end].fixed)
+        farthest = int(np.linalg.norm(points.at - points.at[support], axis=1).argmax())
+        along = (
+            (places[farthest] - places[support]) / length(starts[farthest] - starts[support], self.reader.value)
+        ).applyfunc(tidy)
         parts = [("T", -along, "pull along it"), ("f", Z.cross(along), "push across it, anticlockwise")]
         if not kinematics.planar:
             parts = [
                 (f"R_{letter}", axis, f"force along {letter}")
                 for letter, axis in zip("xyz", kinematics.axes, strict=True)
             ]
-        for end, name in zip(joint.ends, names, strict=True):
-            for letter, direction, words in parts:
-                yield Action(
-                    STORED, end.body, unknown(f"{letter}_{name}", f"{joint.name}'s {words}, on {name}"), direction, end
-                )
-        return
-    parts_on_second: list[tuple[Expr, Matrix, bool]] = []
-    if joint.kind == Pairing.STRUT:
-        span = kinematics.point(joint.ends[0]) - kinematics.point(joint.ends[1])
-        along = kinematics.rods[joint.name] * (
-            1 if kinematics.reader.value(span.dot(kinematics.rods[joint.name])) > 0 else -1
-        )
-        parts_on_second.append((unknown(f"T_{joint.name}", f"the tension of {joint.name}"), along, True))
-    elif joint.kind == Pairing.SLIDER:
-        for letter, normal in zip(("N", "S"), kinematics.normals(joint), strict=False):
-            parts_on_second.append(
-                (unknown(f"{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, square to it"), normal, True)
+        own = []
+        for shape, arm, place in zip(shapes, arms, places, strict=True):
+            for letter, way, words in parts:
+                size = self._unknown(f"{letter}_{shape.name}", f"{name}'s {words}, on {shape.name}")
+                self._arrows.append(Arrow(shape.row, size, way, arm.cross(way)))
+                own.append(Arrow(shape.row, size, way, (place - places[support]).cross(way)))
+        for axis in (Z,) if kinematics.planar else kinematics.axes:
+            terms = [arrow.size * tidy(arrow.torque.dot(axis)) for arrow in own]
+            self._rods.append(Equation(terms, [], f"{name}, moments about {shapes[support].name}"))
+        for letter, way, words in () if shapes[support].fixed else parts:
+            self._rods.append(Equation([a.size * tidy(a.force.dot(way)) for a in own], [], f"{name}, {words}"))
+
+    def _of_body(self, shape: Shape) -> Iterator[Equation]:
+        kinematics, row = self.kinematics, shape.row
+        variables = [*(each.symbols[order] for order in (2, 1, 0) for each in kinematics.coordinates), TIME]
+        own = [arrow for arrow in self._arrows if arrow.body == row]
+        acceleration = kinematics.rate(kinematics.rate(kinematics.positions[row]))
+        square = [(f"along {name}", axis) for name, axis in zip("xyz", kinematics.axes, strict=False)]
+        for words, axis in kinematics.natural_axes.get(row, square):
+            terms = [_times(arrow.size, arrow.force.dot(axis)) for arrow in own]
+            yield Equation(
+                grouped(shape.mass * simplest(acceleration.dot(axis)), variables), terms, f"{shape.name}, {words}"
             )
-    else:
-        for letter, axis in zip("xyz", kinematics.axes, strict=False):
-            parts_on_second.append(
-                (unknown(f"R_{letter}_{joint.name}", f"{joint.name}'s force on {names[1]}, along {letter}"), axis, True)
+        attitude = kinematics.attitudes[row]
+        if kinematics.planar:
+            terms = [_times(arrow.size, arrow.torque[2]) for arrow in own]
+            yield Equation(
+                grouped(shape.inertia[2] * kinematics.rate(attitude.spin[2]), variables),
+                terms,
+                f"{shape.name}, moments about its centre",
             )
-    if joint.kind not in (Pairing.STRUT, Pairing.PIVOT) and kinematics.planar:
-        parts_on_second.append((unknown(f"M_{joint.name}", f"{joint.name}'s torque on {names[1]}"), Z, False))
-    for size, direction, is_force in parts_on_second:
-        for end, sign in zip(joint.ends, (-1, 1), strict=True):
-            yield Action(STORED, end.body, sign * size, direction, end if is_force else None)
-        if is_force and joint.kind == Pairing.SLIDER:  # it acts where the slider is now, not where it started
-            slid = kinematics.point(joint.ends[1]) - kinematics.point(joint.ends[0])
-            yield Action(STORED, joint.ends[0].body, -size, slid.cross(direction), None)
+            return
+        turn = attitude.frame if attitude.is_loose else attitude.frame * attitude.start.T * measured(shape.axes)
+        spins = [simplest(part) for part in (turn.T * attitude.spin + STILL)]
+        rates = [simplest(kinematics.rate(part)) for part in spins]
+        if attitude.is_loose:
+            spins, rates = self._named_spins(shape, spins, rates)
+        for k, letter in enumerate("xyz"):
+            moments = shape.inertia
+            left = [moments[k] * rates[k], tidy(moments[k - 1] - moments[k - 2]) * spins[k - 2] * spins[k - 1]]
+            terms = [_times(arrow.size, arrow.torque.dot(turn[:, k])) for arrow in own]
+            yield Equation(left, terms, f"{shape.name}, moments about its own {letter}")
+
+    def _named_spins(self, shape: Shape, spins: list[Expr], rates: list[Expr]) -> list[list[Expr]]:
+        several = sum(attitude.is_loose for attitude in self.kinematics.attitudes.values()) > 1
+        tags = [f"_{axis}" + f"_{shape.name}" * several for axis in "xyz"]
+        names = [[Moving(f"omega{accent}{tag}", real=True) for tag in tags] for accent in ("", "dot")]
+        self.spin_formulas |= dict(zip([*names[0], *names[1]], [*spins, *rates], strict=True))
+        for symbol, formula, axis in zip(names[0], spins, "xyz", strict=True):
+            self.spins.append(
+                Equation([symbol], list(sympy.Add.make_args(formula)), f"{shape.name}, about its own {axis}")
+            )
+        return names
 
 
-def _massless(kinematics: Kinematics, joint: Joint, actions: list[Action]) -> Iterator[Equation]:
-    """A rod has no mass, so what it does to its bodies has no moment about any of them."""
-    support = min(joint.ends, key=lambda end: not kinematics.shapes[end.body].fixed)
-    moments = [(kinematics.point(a.end) - kinematics.point(support)).cross(a.direction) for a in actions if a.end]
-    for axis in (Z,) if kinematics.planar else kinematics.axes:
-        terms = [action.size * _short(moment.dot(axis)) for action, moment in zip(actions, moments, strict=True)]
-        yield Equation(terms, [], f"{joint.name}, moments about {kinematics.shapes[support.body].name}")
+def _times(size: Expr, share: Expr) -> Expr:
+    share = tidy(share)
+    return sympy.Mul(*sympy.Mul.make_args(size), *sympy.Mul.make_args(share))

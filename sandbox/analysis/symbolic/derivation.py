@@ -1,20 +1,27 @@
-"""Lagrange's equations for a scene: d/dt ∂L/∂q̇ − ∂L/∂q = Q + Σ λ·∂g/∂q."""
+"""A scene's equations, from its laws to a sheet that the solver has confirmed."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import sympy
 from sympy.core.parameters import distribute
 
-from sandbox.analysis.smooth import smoothed
-from sandbox.analysis.symbolic.algebra import Expr, factored, grouped, simplest
-from sandbox.analysis.symbolic.balances import force_balances
-from sandbox.analysis.symbolic.forces import DRIVING, RESISTING, SLANTING, TIME, Forces
-from sandbox.analysis.symbolic.kinematics import Coordinate, Kinematics
+from sandbox.analysis.mechanism.refusal import OutOfReachError
+from sandbox.analysis.mechanism.regime import Regime
+from sandbox.analysis.symbolic.algebra import Expr, roots_in
+from sandbox.analysis.symbolic.balances import Balances
+from sandbox.analysis.symbolic.controllers import controller_equations
+from sandbox.analysis.symbolic.kinematics import TIME, Coordinate, Kinematics
+from sandbox.analysis.symbolic.lagrange import Lagrange
 from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
+from sandbox.analysis.symbolic.reactions import Reactions
 from sandbox.analysis.symbolic.reader import Reader
+from sandbox.analysis.symbolic.reduction import Reduction
 from sandbox.analysis.symbolic.sheet import Equation, Moving, Sheet
+from sandbox.analysis.symbolic.translation import Translation
+from sandbox.analysis.symbolic.witness import Witness
 from sandbox.world.build import Build
 
 DEEPEST = {True: 8, False: 4}  # angles that place one body, in 2D and in 3D
@@ -30,100 +37,88 @@ class Derivation:
 
 def derive(build: Build) -> Derivation:
     check_size(build)
-    smooth = smoothed(build)
-    kinematics = Kinematics(reader := Reader(smooth.build.world))
-    coordinates, angles = kinematics.coordinates, {c.symbols[0] for c in kinematics.coordinates if len(c.letter) > 1}
-    placings = (
-        kinematics.positions[row].free_symbols | each.turn.free_symbols for row, each in kinematics.attitudes.items()
-    )
-    if max(len(symbols & angles) for symbols in placings) > DEEPEST[kinematics.planar]:
-        raise NoEquationsError(f"a body's place takes more than {DEEPEST[kinematics.planar]} angles")
-    forces, legend = Forces(kinematics), dict[Expr, str]()
-    places, rates, accelerations = ([each.symbols[order] for each in coordinates] for order in range(3))
+    try:
+        regime = Regime(build)
+        reduction = _reduced(regime, freezes=True)
+        try:
+            return _confirmed(reduction)
+        except OutOfReachError:
+            if not reduction.frozen:
+                raise
+            return _confirmed(_reduced(regime, freezes=False))
+    except OutOfReachError as error:
+        raise NoEquationsError(f"This scene has no equations: {error}.") from None
 
-    kinetic = grouped(_kinetic_energy(kinematics), [*rates, *places])
-    potential = [term for term in (*grouped(forces.height_energy, places), *forces.energies) if term.has(*places)]
-    whole, constraints = sympy.Add(*kinetic) - sympy.Add(*potential), list[tuple[Expr, Equation]]()
-    lagrangian = Equation(
-        [sympy.Symbol("Lcal")], [*kinetic, *(-term for term in (*potential, *forces.slanting_energies))]
-    )
-    for name, gap in kinematics.constraints:
-        if (gap := simplest(gap)).has(*places):
-            multiplier = sympy.Symbol(f"lambda_{len(constraints) + 1}", real=True)
-            legend[multiplier] = f"a force of {name}, which closes a loop"
-            constraints.append((multiplier, Equation(grouped(gap, places), [], name)))
 
-    motion = []
-    for index, (place, rate, _) in enumerate(each.symbols for each in coordinates):
-        order = [symbols[index] for symbols in (accelerations, rates, places)] + accelerations + rates + places
-        inner = (
-            kinematics.rate(whole.diff(rate)) - whole.diff(place) - sum(_generalised(forces, RESISTING, place, rate))
+def _reduced(regime: Regime, freezes: bool) -> Reduction:
+    kinematics = Kinematics(Reader(regime.build.world), regime)
+    _check_depth(kinematics)
+    reduction = Reduction(Translation(kinematics), freezes)
+    _check_depth(kinematics)
+    return reduction
+
+
+def _check_depth(kinematics: Kinematics) -> None:
+    angles, most = {each.symbols[0] for each in kinematics.coordinates if each.is_angle}, DEEPEST[kinematics.planar]
+    placings = (kinematics.positions[row].free_symbols | e.turn.free_symbols for row, e in kinematics.attitudes.items())
+    if max(len(symbols & angles) for symbols in placings) > most:
+        raise NoEquationsError(f"a body's place takes more than {most} angles")
+
+
+def _confirmed(reduction: Reduction) -> Derivation:
+    kinematics, reader, world = reduction.kinematics, reduction.reader, reduction.kinematics.world
+    controllers = controller_equations(reduction.translate)
+    balances, coordinates = Balances(reduction), kinematics.coordinates
+    reactions = Reactions(reduction, balances, lagrange := Lagrange(reduction))
+    notices = list(dict.fromkeys(kinematics.regime.notices))
+    if reduction.frozen:
+        notices.append(
+            f"{' and '.join(dict.fromkeys(c.owner for c in reduction.frozen))}: taken not to swing, as at the start."
         )
-        pushes = [multiplier * gap.residual.diff(place) for multiplier, gap in constraints]
-        left = grouped(inner, list(dict.fromkeys(order))) + [-t for t in _generalised(forces, SLANTING, place, rate)]
-        motion.append(Equation(left, [*_generalised(forces, DRIVING, place, rate), *pushes]))
-    if len(motion) == 1 and not constraints:
-        motion = [_solved(motion[0], accelerations[0])]
+    if any("limit" in controller.keys for controller in world.controllers.values()):
+        notices.append("This holds while the controller is within its limit.")
+    legend = {each.symbols[0]: each.meaning for each in coordinates} | balances.legend
+    sheet = Sheet(
+        [each.symbols for each in coordinates], legend, {}, lagrange.definition, reactions.motion, [], controllers,
+        balances.equations, [], balances.spins, reactions.equations, reactions.conditions, notices,
+    )  # fmt: skip
+    roots = _long_roots(_terms(sheet))
+    sheet = _mapped(sheet, lambda term: _abbreviated(term, roots))
+    sheet.constraints = lagrange.constraints
+    sheet.lengths = [Equation([symbol], [sympy.sqrt(square)]) for square, symbol in roots.items()]
+    Witness(sheet, reduction.translate, balances.spin_formulas).confirm()
 
-    controllers = [Equation([left], [right]) for left, right in forces.controllers]
-    balances = [equation for equation in force_balances(forces, legend) if equation.left or equation.right]
-    groups = [[lagrangian], motion, [gap for _, gap in constraints], controllers, balances]
-    roots = _long_roots([term for group in groups for equation in group for term in (*equation.left, *equation.right)])
-    groups = [[equation.mapped(lambda term: _abbreviated(term, roots)) for equation in group] for group in groups]
-    groups.append([Equation([symbol], [sympy.sqrt(square)]) for square, symbol in roots.items()])
-    used = set().union(*(term.free_symbols for group in groups for e in group for term in (*e.left, *e.right)))
+    used = sympy.Tuple(*_terms(sheet)).free_symbols
     names = _names(coordinates, {symbol.name for symbol in used} | {TIME.name})
     with distribute(False):
-        groups = [[e.mapped(lambda term: term.xreplace(names | reader.stand_ins)) for e in group] for group in groups]
-    legend = {names[each.symbols[0]]: each.meaning for each in coordinates} | {
-        s: w for s, w in legend.items() if s in used
+        sheet = _mapped(sheet, lambda term: term.xreplace(names | reader.stand_ins))
+    sheet.coordinates = [(names[a], names[b], names[c]) for a, b, c in sheet.coordinates]
+    sheet.legend = {names.get(symbol, symbol): words for symbol, words in legend.items() if symbol in {*used, *names}}
+    sheet.values = {
+        each: float(reader.values[each]) for each in reader.values if each in used & set(reader.parameters.values())
     }
-    values = {symbol: value for symbol, value in reader.values.items() if symbol in used and symbol not in names}
-    symbols = [(names[a], names[b], names[c]) for a, b, c in (each.symbols for each in coordinates)]
-    (lagrangian,), motion, gaps, controllers, balances, lengths = groups
-    sheet = Sheet(symbols, legend, values, lagrangian, motion, gaps, controllers, balances, lengths, smooth.notices)
     return Derivation(sheet, kinematics, names)
 
 
-def _kinetic_energy(kinematics: Kinematics) -> Expr:
-    """Each entry of the mass matrix is simplified alone, which is what keeps this quick."""
-    total, symbols = sympy.S.Zero, [each.symbols for each in kinematics.coordinates]
-    for shape in (shape for shape in kinematics.shapes if not shape.fixed):
-        position, attitude = kinematics.positions[shape.row], kinematics.attitudes[shape.row]
-        own_spin = attitude.spin if kinematics.planar else (attitude.turn.T * attitude.spin).applyfunc(simplest)
-        moved = [
-            (position.diff(q), own_spin.diff(rate), rate)
-            for q, rate, _ in symbols
-            if position.has(q) or own_spin.has(rate)
-        ]
-        for index, (slide, turn, rate) in enumerate(moved):
-            for other_slide, other_turn, other_rate in moved[index:]:
-                entry = shape.mass * simplest(slide.dot(other_slide))
-                entry += simplest(shape.inertia.dot(turn.multiply_elementwise(other_turn)))
-                total += entry * rate * other_rate / (2 if rate == other_rate else 1)
-    return total
+def _groups(sheet: Sheet) -> dict[str, list[Equation]]:
+    groups = {each.name: getattr(sheet, each.name) for each in fields(sheet)}
+    return {name: own for name, own in groups.items() if isinstance(own, list) and own and isinstance(own[0], Equation)}
 
 
-def _generalised(forces: Forces, role: int, place: Expr, rate: Expr) -> list[Expr]:
-    kinematics, shares = forces.kinematics, dict[Expr, Expr]()
-    for action in forces.actions:
-        if action.role == role and action.size != 0:
-            moved = (
-                kinematics.point(action.end).diff(place)
-                if action.end
-                else kinematics.attitudes[action.body].spin.diff(rate)
-            )
-            sign = -1 if -action.size in shares else 1  # a link's two ends make one term
-            shares[sign * action.size] = shares.get(sign * action.size, 0) + sign * action.direction.dot(moved)
-    return [size * factored(simplest(share)) for size, share in shares.items()]
+def _terms(sheet: Sheet) -> list[Expr]:
+    equations = [sheet.definition, *(equation for group in _groups(sheet).values() for equation in group)]
+    return [term for equation in equations for term in (*equation.left, *equation.right)]
+
+
+def _mapped(sheet: Sheet, change: Any) -> Sheet:
+    groups: dict[str, Any] = {name: [each.mapped(change) for each in own] for name, own in _groups(sheet).items()}
+    return replace(sheet, definition=sheet.definition.mapped(change), **groups)
 
 
 def _long_roots(terms: list[Expr]) -> dict[Expr, Expr]:
     """A short name for each distance, by its square."""
-    powers = (power for term in terms for power in sorted(term.atoms(sympy.Pow), key=sympy.default_sort_key))
-    squares = list(
-        dict.fromkeys(p.base for p in powers if getattr(p.exp, "q", 1) == 2 and p.base.is_Add and p.has(sympy.Dummy))
-    )
+    found = (square for term in terms for square in roots_in(term) if square.has(sympy.Dummy) and not roots_in(square))
+    squares = list(dict.fromkeys(found))
     return {
         square: Moving(f"ell{str(number) * (len(squares) > 1)}", positive=True)
         for number, square in enumerate(squares, 1)
@@ -132,12 +127,6 @@ def _long_roots(terms: list[Expr]) -> dict[Expr, Expr]:
 
 def _abbreviated(term: Expr, roots: dict[Expr, Expr]) -> Expr:
     return term.xreplace({p: roots[p.base] ** (2 * p.exp) for p in term.atoms(sympy.Pow) if p.base in roots})
-
-
-def _solved(equation: Equation, acceleration: Expr) -> Equation:
-    inertia = equation.residual.diff(acceleration)
-    rest = [*equation.right, *(-term for term in equation.left if not term.has(acceleration))]
-    return Equation([acceleration], [term / factored(inertia) for term in rest])
 
 
 def _names(coordinates: list[Coordinate], taken: set[str]) -> dict[Expr, Expr]:

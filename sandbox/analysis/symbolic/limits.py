@@ -18,5 +18,8 @@ def check_size(build: Build) -> None:
         raise NoEquationsError("This scene has no equations: nothing in it can move.")
     if len(world.moving) > most:
         raise NoEquationsError(f"it has {len(world.moving):,} moving bodies, and the limit is {most}")
-    if len(world.links) + len(world.joints) + len(world.drives) > MOST_CONNECTIONS or len(world.bodies) > 500:
-        raise NoEquationsError(f"it has more than {MOST_CONNECTIONS} links, joints and drives, or 500 fixed bodies")
+    if (
+        len(world.names) - len(world.bodies) - len(world.probes) - len(world.plots) > MOST_CONNECTIONS
+        or len(world.bodies) > 500
+    ):
+        raise NoEquationsError(f"it has more than {MOST_CONNECTIONS} links, joints and other laws, or 500 fixed bodies")

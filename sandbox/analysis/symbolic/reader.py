@@ -1,19 +1,25 @@
 """Reads a scene's keys as SymPy expressions of its parameters."""
 
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import sympy
 
-from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, measured
+from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, length, measured, simplest
 from sandbox.analysis.symbolic.limits import NoEquationsError
 from sandbox.physics.bundle import Floats
-from sandbox.scene.expression import FUNCTIONS, Call, Expression, Name, Number, size_of
+from sandbox.scene.expression import FUNCTIONS, Call, Expression, Name, Number, names_in, nodes, size_of
+from sandbox.scene.fields import Attachment
+from sandbox.scene.parameters import EARTH_GRAVITY
 from sandbox.scene.parser import normalise
 from sandbox.world.world import World
 
+SAME = 1e-9  # relative
 MOST_TERMS = 50_000
 
 
@@ -24,105 +30,151 @@ def _power(base: Expr, exponent: Expr) -> Expr:
     return (sympy.Float(base, 15) if base.is_Rational and max(abs(base.p), base.q) > 10**30 else base) ** exponent
 
 
-_RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne}
-_OPERATIONS: dict[str, Callable[..., Expr]] = {
+def _choice(test: Expr, chosen: Expr, otherwise: Expr) -> Expr:
+    is_relation = isinstance(test, sympy.Piecewise) and [piece.expr for piece in test.args] == [1, 0]
+    condition = test.args[0].cond if is_relation else sympy.piecewise_fold(sympy.Ne(test, 0))
+    return sympy.Piecewise((chosen, condition), (otherwise, True))
+
+
+def _relation(kind: Any) -> Callable[..., Expr]:
+    return lambda a, b: sympy.Piecewise((1, kind(a, b)), (0, True))
+
+
+OPERATIONS: dict[str, Callable[..., Expr]] = {
     **{name: getattr(sympy, name) for name in FUNCTIONS if hasattr(sympy, name)},
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": _power},
-    **{"%": sympy.Mod, "abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max},
+    **{"%": sympy.Mod, "abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max, "if": _choice},
+    **{"<": _relation(sympy.Lt), "<=": _relation(sympy.Le), "==": _relation(sympy.Eq), "!=": _relation(sympy.Ne)},
     "hypot": lambda a, b: sympy.sqrt(a**2 + b**2),
-    "if": lambda test, a, b: sympy.Piecewise((a, sympy.piecewise_fold(sympy.Ne(test, 0))), (b, True)),
 }
 
 
-def converted(tree: Expression, named: Callable[[Name], Expr]) -> Expr:
-    match tree:
-        case Number(value):
-            return exact(value)
-        case Name():
-            return named(tree)
-        case Call("if", (Call(sign, sides), chosen, otherwise)) if sign in _RELATIONS:
-            test = _RELATIONS[sign](*(converted(side, named) for side in sides))
-            return sympy.Piecewise((converted(chosen, named), test), (converted(otherwise, named), True))
-        case Call(sign) if sign in _RELATIONS:
-            return converted(Call("if", (tree, Number(1.0), Number(0.0))), named)
-    return _OPERATIONS[tree.operation](*(converted(argument, named) for argument in tree.arguments))
+def _converted(tree: Expression, named: Callable[[str], Expr]) -> Expr:
+    if isinstance(tree, Number | Name):
+        return exact(tree.value) if isinstance(tree, Number) else named(tree.text)
+    return OPERATIONS[tree.operation](*(_converted(argument, named) for argument in tree.arguments))
 
 
-def _is_random(tree: Expression) -> bool:
-    return isinstance(tree, Call) and (tree.operation == "random" or any(map(_is_random, tree.arguments)))
+def _vectors_in(given: Any) -> Iterator[tuple[Expression, ...]]:
+    if isinstance(given, Attachment):
+        yield from _vectors_in(given.at)
+    elif isinstance(given, tuple | list) and all(isinstance(entry, Expression) for entry in given):
+        yield tuple(given)
+    elif isinstance(given, tuple | list):
+        yield from (vector for entry in given for vector in _vectors_in(entry))
 
 
 class Reader:
-    """What cannot be a symbol, such as a random number or a polygon's centre, comes from the World as a number."""
+    """A symbol stands for a number only if it has that value. The rest, such as a random number, stay numbers."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.values = world, dict[Expr, float]()
-        self._terms = 0
-        self.stand_ins: dict[Expr, Expr] = {}
+        self.world, self.values = world, dict[Expr, Expr]()
+        self._terms, self.stand_ins = 0, dict[Expr, Expr]()
         self.parameters = {name: self.symbol(name, value) for name, value in world.parameters.items()}
+        self.gravity, self.vectors = self._gravity(), cache(self._vectors)
         # A parameter defined by a sine is written out in geometry, so that lengths can simplify.
         defined = {normalise(name): spec.value for name, spec in world.file.document.params.items()}
-        formulas = {
-            self.parameters[n]: self.scalar(None, defined[n], v)
-            for n, v in world.parameters.items()
-            if n not in world.overrides
+        formulas = {self.parameters[name]: self.written(None, 0, tree) for name, tree in defined.items()}
+        self._angular = {
+            symbol: formula
+            for symbol, formula in formulas.items()
+            if formula is not None and formula.has(sympy.sin, sympy.cos) and self.is_worth(formula, self.value(symbol))
         }
-        self._angular = {symbol: formula for symbol, formula in formulas.items() if formula.has(sympy.sin, sympy.cos)}
 
     def symbol(self, name: str, value: float) -> Expr:
-        self.values[symbol := sympy.Symbol(name, **{"positive" if value > 0 else "real": True})] = value
+        self.values[symbol := sympy.Symbol(name, **{"positive" if value > 0 else "real": True})] = sympy.Float(value)
         return symbol
 
-    def value(self, expression: Expr) -> float:
-        """At the start."""
-        return float(sympy.sympify(expression).xreplace(self.values))
+    def value(self, expression: Expr, at: Mapping[Expr, Expr] | None = None) -> float:
+        """By default at the start. NaN where it has none."""
+        try:
+            return float(sympy.sympify(expression).xreplace(at or self.values))
+        except (TypeError, ValueError):
+            return math.nan
 
-    def spec(self, entity: int) -> Any:
-        return self.world.origin(entity)[0].spec
+    def numbers(self, vector: Iterable[Expr], at: Mapping[Expr, Expr] | None = None) -> Floats:
+        return np.array([self.value(entry, at) for entry in vector])
 
-    def kind(self, entity: int) -> str:
-        return self.world.origin(entity)[0].kind
+    def is_worth(self, formula: Expr, number: float, scale: float = 0.0) -> bool:
+        return abs(self.value(formula) - number) <= SAME * max(abs(number), scale)
 
-    def formula(self, entity: int | None, tree: Expression, bound: Expression, quantity: Callable[[str], Expr]) -> Expr:
-        """`bound` is the same tree with its numbers filled in."""
+    def written(self, block: Any, copy: int, tree: Any) -> Expr | None:
+        """None unless it is a formula of parameters."""
+        if not isinstance(tree, Expression) or Call("random", ()) in nodes(tree):
+            return None
         self._terms += size_of(tree)
         if self._terms > MOST_TERMS:
             raise NoEquationsError(f"written out, its expressions have more than {MOST_TERMS:,} terms")
-        block, copy = self.world.origin(entity) if entity else (None, 0)
-        indices = dict(zip("ijk", np.unravel_index(copy, block.shape), strict=False)) if block and block.shape else {}
+        indices = zip("ijk", np.unravel_index(copy, block.shape), strict=False) if block and block.shape else ()
+        known = self.parameters | {name: sympy.Integer(index) for name, index in indices}
+        return _converted(tree, known.__getitem__) if set(names_in(tree)) <= known.keys() else None
 
-        def named(name: Name) -> Expr:
-            text = block.names("name", name)[copy] if block and name.holes else name.text
-            return sympy.Integer(indices[text]) if text in indices else self.parameters.get(text) or quantity(text)
+    def among(self, formulas: Iterable[Expr | None], number: float) -> Expr:
+        """The first that has this value; or else the number itself."""
+        found = next((each for each in formulas if each is not None and self.is_worth(each, number)), None)
+        is_plain = found is None or not (found.free_symbols or found.is_Rational or (found / sympy.pi).is_Rational)
+        return exact(number) if is_plain else found
 
-        return converted(bound if _is_random(tree) else tree, named)
+    def keys(self, entity: int, ending: str = "") -> Iterator[Expr | None]:
+        """The single values of an entity's keys whose names end so."""
+        block, copy = self.world.origin(entity)
+        for key in (key for key in block.spec.attributes() if key.endswith(ending)) if entity else ():
+            given = block.given(key)
+            yield self.written(block, copy, given[0] if isinstance(given, tuple) and len(given) == 1 else given)
 
-    def scalar(self, entity: int | None, tree: Expression | None, number: float) -> Expr:
-        if tree is None:
-            return exact(number)
-        value = self.formula(entity, tree, Number(float(number)), sympy.Symbol)
-        return (
-            value if value.free_symbols or value.is_Rational or (value / sympy.pi).is_Rational else measured([value])[0]
-        )
+    def stand_in(self, number: Expr) -> Expr:
+        """For a plain number, which SymPy would multiply into a bracket."""
+        self.stand_ins[symbol := sympy.Symbol(f"#{len(self.stand_ins)}", positive=True)] = number
+        self.values[symbol] = sympy.Float(number)
+        return symbol
 
-    def factor(self, entity: int, tree: Expression | None, number: float) -> Expr:
-        """A stand-in for a plain number, which SymPy would multiply into a bracket."""
-        if (value := self.scalar(entity, tree, number)).is_Number and value != 0:
-            self.stand_ins[value := sympy.Symbol(f"#{len(self.stand_ins)}", positive=True)] = exact(number)
-        return value
+    def vector(self, block: Any, copy: int, trees: Any) -> Matrix | None:
+        entries = [self.written(block, copy, tree) for tree in trees] if isinstance(trees, tuple | list) else []
+        if None in entries or len(entries) != self.world.settings.dimensions:
+            return None
+        return self.spelt_out(sympy.Matrix([*entries, 0][:3]))
 
-    def vector(self, entity: int | None, trees: Any, numbers: Floats) -> Matrix:
-        if trees is None:
-            return measured(numbers)
-        entries = [self.scalar(entity, tree, number) for tree, number in zip(trees, numbers, strict=False)]
-        vector = sympy.Matrix(entries + [0] * (3 - len(entries)))
+    def spelt_out(self, vector: Matrix) -> Matrix:
         while self._angular.keys() & vector.free_symbols:
             vector = vector.xreplace(self._angular)
         return vector
 
-    def gravity(self) -> Matrix:
+    def vector_among(self, vectors: Iterable[Matrix | None], numbers: Floats, scale: float) -> Matrix:
+        for vector in vectors:
+            if vector is not None and np.abs(self.numbers(vector) - numbers).max() <= SAME * scale:
+                return sympy.Matrix(vector).applyfunc(lambda e: e if e.free_symbols or e.is_Rational else exact(e))
+        return measured(numbers * (np.abs(numbers) > 1e-13 * scale))
+
+    def _vectors(self, entity: int) -> list[Matrix]:
+        """All that an entity's table has."""
+        block, copy = self.world.origin(entity)
+        given = [block.given(key) for key in block.spec.attributes()] if entity > 0 else []
+        return [
+            v for each in given for trees in _vectors_in(each) if (v := self.vector(block, copy, trees)) is not None
+        ]
+
+    def direction(self, entity: int, numbers: Floats) -> Matrix:
+        """In symbols, if it lies along a vector of the entity's table or the span of two, or in 2D across one."""
+        own, size = self.vectors(entity), float(np.linalg.norm(numbers))
+        found = [*own, *(a - b for a, b in combinations(own[:6], 2))]
+        found += [sympy.Matrix([-v[1], v[0], 0]) for v in own if self.world.settings.dimensions == 2]
+        for vector in (vector for vector in found if vector.free_symbols and size):
+            along = self.numbers(vector)
+            if abs(along @ numbers) > (1 - 1e-14) * size * np.linalg.norm(along):
+                unit = (vector / length(vector, self.value)).applyfunc(simplest)
+                return unit * exact(size * np.sign(along @ numbers))
+        return measured(numbers)
+
+    def _gravity(self) -> Matrix:
         """Where it is a plain number along one axis, it is called g."""
-        gravity = self.vector(None, self.world.file.document.world.gravity, numbers := self.world.settings.gravity)
-        if gravity.free_symbols or np.count_nonzero(numbers) != 1 or "g" in self.parameters:
-            return gravity
-        return measured(np.sign(numbers)) * self.symbol("g", float(np.abs(numbers).max()))
+        world, numbers, self._angular = self.world, self.world.settings.gravity, {}
+        trees, size = world.file.document.world.gravity, float(np.linalg.norm(numbers))
+        if "g" not in self.parameters:
+            names_earths = any("g" in names_in(tree) for tree in trees or ())
+            self.parameters["g"] = self.symbol("g", EARTH_GRAVITY if names_earths else size)
+        gravity = self.vector_among([self.vector(None, 0, trees)], numbers, size)
+        if "g" in world.parameters.built_in and not self.is_worth(self.parameters["g"], size):
+            self.parameters["g"] = length(gravity, self.value)
+        elif not gravity.free_symbols and np.count_nonzero(numbers) == 1 and self.is_worth(self.parameters["g"], size):
+            gravity = measured(np.sign(numbers)) * self.parameters["g"]
+        return gravity

@@ -1,76 +1,119 @@
-"""Each body as it starts, in symbols: its mass, its centre, its inertia, and the arms of points on it."""
+"""Each body as it starts, in symbols: its centre, its axes, its mass and inertia, and its outline."""
+
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import sympy
 
-from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, length, measured, simplest
+from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, measured, simplest
 from sandbox.analysis.symbolic.reader import Reader
+from sandbox.analysis.symbolic.tracing import traced
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import rotated
-from sandbox.world.components import BAR
+
+X, Y, Z = (sympy.ImmutableMatrix(sympy.eye(3)[:, axis]) for axis in range(3))
 
 
 class Shape:
     def __init__(self, reader: Reader, row: int) -> None:
         self.reader, self.row, self.numbers = reader, row, reader.world.bodies[[row]]
-        numbers, entity = self.numbers, int(self.numbers.entity[0])
-        self.name, self.fixed = reader.world.names[entity], bool(numbers.fixed[0])
-        self.axes: Floats = rotated(numbers.turn, np.eye(3)).T  # columns: its own axes in the world
-        self.turn, self.centre = measured(self.axes), measured(numbers.position[0])
-        self.mass, self.drag, self.inertia = sympy.S.Zero, sympy.S.Zero, measured(numbers.inertia[0])
-        if not entity:
-            return
-        spec, kind, extent = reader.spec(entity), reader.kind(entity), numbers.extent[0]
-        planar, gyration = reader.world.settings.dimensions == 2, None
-        if hasattr(spec, "position"):
-            self.centre = reader.vector(entity, spec.position, numbers.position[0])
-        if kind == "ball":
-            gyration = sympy.ones(3, 1) * 2 * reader.scalar(entity, spec.radius, extent[0]) ** 2 / 5
-        elif kind == "box":
-            x, y, z = (side**2 for side in reader.vector(entity, spec.size, 2 * extent))
-            gyration = sympy.Matrix([y + z, x + z, x + y]) / 12
-        elif kind == "bar":
-            half = self.axes[:, 0] * extent[0]
-            start, end = (
-                reader.vector(entity, tree, numbers.position[0] + sign * half)
-                for tree, sign in ((spec.start, -1), (spec.to, 1))
-            )
-            span, radius = length(end - start, reader.value), reader.scalar(entity, spec.radius, extent[1])
-            self.centre, gyration = (start + end) / 2, sympy.Matrix([radius**2 / 2, span**2 / 12, span**2 / 12])
-            along = (end - start) / span
-            self.turn[:, 0] = along
-            if planar:
-                self.turn[:, 1] = sympy.Matrix([-along[1], along[0], 0])
-        if planar and getattr(spec, "angle", None):
-            self.turn = turn_about(sympy.Matrix([0, 0, 1]), reader.scalar(entity, spec.angle[0], numbers.angle[0]))
-        if hasattr(spec, "mass"):
-            self.mass = reader.scalar(entity, spec.mass, numbers.mass[0])
-            self.drag = reader.scalar(entity, spec.drag, numbers.drag[0])
-            self.inertia = self.mass * (
-                measured(numbers.inertia[0] / numbers.mass[0]) if gyration is None else gyration
-            )
-            if spec.inertia is not None:
-                self.inertia = reader.vector(entity, (spec.inertia * 3)[:3], numbers.inertia[0])
+        self.entity, self.fixed = int(self.numbers.entity[0]), bool(self.numbers.fixed[0])
+        self.name, self.planar = reader.world.names[self.entity], reader.world.settings.dimensions == 2
+        self.axes: Floats = rotated(self.numbers.turn, np.eye(3)).T  # columns: its own axes in the world
 
-    def arm(self, point: Matrix) -> Matrix:
-        """To a point given at the start, in the body's own axes."""
-        return self.own(point - self.centre)
+    @cached_property
+    def _traced(self) -> Any:
+        return traced(self.reader, self.entity) if self.entity else (None, list)
 
-    def own(self, vector: Matrix) -> Matrix:
-        own = (self.turn.T * vector).applyfunc(self._plain)
-        if self.reader.world.settings.dimensions == 3:  # there, only a bar's own x axis is known in symbols
-            first = int(self.numbers.shape[0] == BAR)
-            own[first:, 0] = (
-                own[first:, 0]
-                if np.allclose(self.axes, np.eye(3))
-                else measured([self.reader.value(e) for e in own[first:]])
-            )
-        return own
+    def _geometry(self, name: str) -> list[Matrix]:
+        return [sympy.Matrix(list(getattr(self._traced[0], name)[0]))] if self._traced[0] else []
 
-    def _plain(self, entry: Expr) -> Expr:
-        if abs(self.reader.value(entry)) < 1e-10 * self.reader.world.size and not entry.is_polynomial():
-            return sympy.S.Zero
-        return simplest(entry) if entry.free_symbols else exact(round(float(entry), 11))
+    @cached_property
+    def centre(self) -> Matrix:
+        found = [*self._geometry("position"), *self.reader.vectors(self.entity)]
+        return self.reader.vector_among(found, self.numbers.position[0], self.reader.world.size)
+
+    @cached_property
+    def turn(self) -> Matrix:
+        """In 3D only its x axis is known in symbols."""
+        written = [each[2] for each in self._geometry("rotation") if each.free_symbols or self._has_angle]
+        if self.planar and written:
+            return turn_about(Z, self.reader.among(written, self.numbers.angle[0]))
+        along, turn = measured(self.axes[:, 0]), measured(self.axes)
+        if not (self._has_angle or self._is_placed):
+            along = self.reader.direction(self.entity, self.axes[:, 0])
+        turn[:, 0] = along
+        if self.planar:
+            turn[:, 1] = Z.cross(along)
+        return turn
+
+    @property
+    def _has_angle(self) -> bool:
+        return bool(self.entity and getattr(self.reader.world.origin(self.entity)[0].spec, "angle", None))
+
+    @property
+    def _is_placed(self) -> bool:
+        """Whether its table could turn it by an angle. Any other takes its axes from its points or its normal."""
+        return not self.entity or hasattr(self.reader.world.origin(self.entity)[0].spec, "angle") and self._is_unturned
+
+    @property
+    def _is_unturned(self) -> bool:
+        return bool((self.numbers.turn[0] == [1, 0, 0, 0]).all())
+
+    @cached_property
+    def angle(self) -> Expr:
+        return angle_of(self.reader, self.turn[0, 0], self.turn[1, 0], self.numbers.angle[0])
+
+    def attribute(self, name: str) -> Expr:
+        if name.startswith("inertia"):
+            return self.inertia["xyz".index(name[-1])]
+        number = self.reader.world.attribute(name)[self.row]
+        return self.angle if name == "angle" else self.reader.among(self.reader.keys(self.entity, name), number)
+
+    @cached_property
+    def mass(self) -> Expr:
+        return self.attribute("mass")
+
+    @cached_property
+    def inertia(self) -> Matrix:
+        (block, copy), numbers = self.reader.world.origin(self.entity), self.numbers.inertia[0]
+        if given := self.entity and getattr(block.spec, "inertia", None):
+            written = [self.reader.written(block, copy, tree) for tree in (given * 3)[:3]]
+            return measured(numbers) if None in written else sympy.Matrix(written)
+        if not self.numbers.mass[0]:
+            return measured(numbers)
+        shapes = self._geometry("gyration")
+        shares = [self.reader.among((each[k] for each in shapes), numbers[k] / self.numbers.mass[0]) for k in range(3)]
+        return self.mass * sympy.Matrix(shares).applyfunc(simplest)
+
+    @cached_property
+    def _parts(self) -> list[Any]:
+        return self._traced[1]()
+
+    def outline_vector(self, name: str, numbers: Floats) -> Matrix:
+        """In its own axes, of one that is given in the world's."""
+        found = (sympy.Matrix(list(np.broadcast_to(np.asarray(getattr(e, name)), (1, 3))[0])) for e in self._parts)
+        own = self.reader.vector_among(found, numbers @ self.axes, self.reader.world.size if name == "origin" else 1)
+        return own.applyfunc(simplest)
+
+    def outline_length(self, number: float) -> Expr:
+        found = (each for part in self._parts for name in (part.radius, part.size) for each in np.asarray(name).flat)
+        return self.reader.among(map(sympy.sympify, found), number)
+
+
+def angle_of(reader: Reader, cosine: Expr, sine: Expr, number: float) -> Expr:
+    """The angle with this value, from its cosine and sine in symbols."""
+    pair = sympy.Matrix([cosine, sine])
+    if not pair.free_symbols:
+        return exact(round(number, 13))
+    for inner in (function.args[0] for function in pair.atoms(sympy.sin, sympy.cos)):
+        for angle in (inner, -inner):
+            angle += sympy.pi / 2 * round((number - reader.value(angle)) / (np.pi / 2))
+            if (sympy.cos(angle), sympy.sin(angle)) == (cosine, sine):
+                return angle
+    angle = sympy.atan2(sine, cosine)
+    return angle + 2 * sympy.pi * round((number - reader.value(angle)) / (2 * np.pi))
 
 
 def turn_about(axis: Matrix, angle: Expr) -> Matrix:

@@ -20,6 +20,7 @@ class Equation:
     left: list[Expr]
     right: list[Expr]
     label: str = ""
+    relation: str = "="
 
     def __post_init__(self) -> None:
         self.left, self.right = ([term for term in side if term != 0] for side in (self.left, self.right))
@@ -29,7 +30,7 @@ class Equation:
         return sympy.Add(*self.left) - sympy.Add(*self.right)
 
     def mapped(self, change: Callable[[Expr], Expr]) -> "Equation":
-        return Equation(list(map(change, self.left)), list(map(change, self.right)), self.label)
+        return Equation(list(map(change, self.left)), list(map(change, self.right)), self.label, self.relation)
 
     def text(self) -> str:
         return " ".join(self._pieces(_Text())).replace("-", "−").replace("e−", "e-")
@@ -40,7 +41,7 @@ class Equation:
 
     def _pieces(self, printer: "_Text | _Latex") -> list[str]:
         pieces = []
-        for opening, side in (("", self.left), ("= ", self.right)):
+        for opening, side in (("", self.left), (f"{self.relation} ", self.right)):
             for number, term in enumerate(side or [sympy.S.Zero]):
                 with distribute(False):
                     words = printer.doprint(_arranged(_decimals(term)))
@@ -64,6 +65,9 @@ class Sheet:
     controllers: list[Equation]
     balances: list[Equation]
     lengths: list[Equation]  # what each ℓ stands for
+    spins: list[Equation]  # what each ω stands for
+    reactions: list[Equation]  # normal forces, friction and tensions, solved for
+    conditions: list[Equation]  # inequalities, under which all this holds
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -74,10 +78,13 @@ class Sheet:
         sections = [
             ("Lagrangian", [self.definition]),
             ("Equations of motion", self.motion),
+            ("Reactions", self.reactions),
+            ("While", self.conditions),
             ("Distances", self.lengths),
             ("Constraints", self.constraints),
             ("Controllers", self.controllers),
             ("Force balance", self.balances),
+            ("Spins", self.spins),
         ]
         return [(title, equations) for title, equations in sections if equations]
 
@@ -101,11 +108,14 @@ class Sheet:
     def latex(self) -> str:
         blocks = []
         for title, equations in self.sections():
-            rows = " \\\\\n".join("  " + " ".join(equation.latex()).replace("= ", "&= ", 1) for equation in equations)
+            rows = " \\\\\n".join(
+                "  " + " ".join(e.latex()).replace(f" {e.relation} ", f" &{e.relation} ", 1) for e in equations
+            )
             blocks.append(f"% {title}\n\\begin{{align*}}\n{rows}\n\\end{{align*}}")
         return "\n".join([*blocks, *(f"% {line}" for line in self.key())])
 
-    __str__ = text
+    def __str__(self) -> str:
+        return "\n".join([self.text(), *[""] * bool(self.notices), *self.notices])
 
     def _repr_latex_(self) -> str:
         return re.sub(r"(?m)^%.*\n?", "", self.latex())

@@ -1,0 +1,89 @@
+"""Whether a linear model may be taken at a pose: the solver must agree, and what holds there must go on holding."""
+
+import numpy as np
+
+from sandbox.analysis.linear.equilibrium import closed, is_balanced
+from sandbox.analysis.linear.model import LinearModel
+from sandbox.analysis.linear.slopes import Change
+from sandbox.analysis.linear.statics import Statics, constrained
+from sandbox.analysis.mechanism.refusal import OutOfReachError
+from sandbox.analysis.mechanism.regime import TOUCHING
+from sandbox.formula.laws import Limits
+from sandbox.physics.rotations import composed, inverted, rotated
+from sandbox.physics.state import ANGLE, State, copy_state
+from sandbox.world.overlaps import starting_overlaps
+
+NEARBY = 1e-6  # of the scene's size, or radians
+AGREEING = 1e-6
+
+
+def spinning(model: LinearModel) -> LinearModel | None:
+    """The same pose with the bodies' starting spins, if they go on so for ever."""
+    statics, start, bodies = model.statics, model.statics.build.start, len(model.state.position)
+    state, rotors = copy_state(statics.model, model.state), np.s_[bodies : bodies + len(model.state.turn)]
+    turned = composed(state.turn[:, :ANGLE], inverted(start.turn[:, :ANGLE]))
+    state.motion[rotors] = rotated(turned, start.motion[rotors])
+    if not (spin := state.motion.ravel()[statics.axes]).any() and not state.motion.any():
+        return None
+    later = statics.shifted(state, spin / (np.abs(spin).max() or 1))
+    if not all(_is_steady(statics, each) for each in (state, later)):
+        return None
+    now, then = LinearModel(statics, state), LinearModel(statics, later)
+    slopes, basis = statics.slopes(state, now.multipliers, statics.rates), now.basis
+    drift = slopes[Change.POSE] @ basis + slopes[Change.MOTION] @ (now.precession @ basis)
+    alike = now.names == then.names and all(
+        np.abs(a - b).max() <= AGREEING * np.abs(a).max() for a, b in zip(now.matrices, then.matrices, strict=True)
+    )
+    if not alike or np.abs(drift).max(initial=0) > AGREEING * np.abs(spin).max() * statics.model.size:
+        raise OutOfReachError("a body spins on a surface or about an axis of no symmetry, so no constant model fits")
+    return now
+
+
+def _is_steady(statics: Statics, state: State) -> bool:
+    speed = np.abs(state.motion).max() * statics.model.size
+    slipping = np.abs(statics.rates.values(statics.moment(state))).max(initial=0) > 1e-9 * speed
+    apart = np.abs(statics.joints(state)[1]).max(initial=0) > 1e-9 * statics.model.size
+    return not (slipping or apart) and is_balanced(statics, state)
+
+
+def vouch_for(model: LinearModel) -> None:
+    statics, state = model.statics, model.state
+    regime, world, moment = statics.regime, statics.build.world, statics.moment(state, model.multipliers)
+    if (rates := np.abs(statics.rates.values(moment))).max(initial=0) > 1e-9 * (1 + np.abs(state.motion).max()):
+        term, law = next((t, e) for t in regime.terms for e in t.laws if rates.argmax() in statics.rows.get(e, ()))
+        name = regime.name(term, int((statics.rows[law] == rates.argmax()).argmax()))
+        raise OutOfReachError(f"it has no equilibrium, as {name} keeps it moving")
+    for term, copies, bound in regime.bounds:
+        limit, *forces = moment.values([bound.limit, *bound.forces], len(term))
+        if (broken := copies & (np.linalg.norm([0 * limit, *forces], axis=0) >= limit)).any():
+            happening = bound.otherwise.format(regime.name(term, int(broken.argmax())))
+            raise OutOfReachError(f"it has no equilibrium in which it stays as it starts, as {happening}")
+    for term, law in ((term, law) for term in regime.terms for law in term.of_kind(Limits)):
+        if (passed := moment.values([law.gap], len(term))[0] < -TOUCHING * world.size).any():
+            raise OutOfReachError(f"{regime.name(term, int(passed.argmax()))} would act at rest, but does not at first")
+    if pairs := starting_overlaps(statics.model, state):
+        first, second = world.names_in(world.bodies[sorted(pairs[0])])
+        raise OutOfReachError(f"at rest {first} would press on {second}, which it does not at first")
+    _compare(model)
+
+
+def _compare(model: LinearModel) -> None:
+    """With the solver's own accelerations, there and nearby."""
+    statics, bodies = model.statics, model.statics.build.world.moving
+    way = model.basis[:, : model.size] @ np.random.default_rng(0).uniform(0.5, 1, model.size)
+    nearby = statics.shifted(model.state, way * NEARBY / np.abs(way / statics.scales).max(initial=1e-300))
+    for state in (model.state, closed(statics, nearby) or model.state):
+        mass, forces = statics.mass(state, exact=True), statics.forces(state)
+        expected = np.zeros_like(state.motion)
+        expected.flat[statics.axes] = constrained(mass, statics.joints(state)[0])(forces, None)[0]
+        found = statics.regime.accelerations(state)[:, :3]
+        applied = np.abs(forces / mass.diagonal())[statics.slides].max(initial=0)
+        scale = max(applied, np.abs(found).max(), statics.regime.acceleration, _whirl(statics, state))
+        if not np.abs(found - expected[bodies]).max() <= AGREEING * scale:
+            raise OutOfReachError("the solver does not confirm its equilibrium")
+
+
+def _whirl(statics: Statics, state: State) -> float:
+    """Of a point just off the axis of a spinning body, against the tolerance."""
+    spins = state.motion[len(state.position) :][: len(state.turn)]
+    return float(10 * np.abs(spins).max(initial=0) ** 2 * statics.model.size * NEARBY / AGREEING)
