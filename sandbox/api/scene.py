@@ -90,17 +90,25 @@ class Scene:
         from sandbox.analysis.symbolic.derivation import derive
 
         with watch_compilation(compilation_bar):
-            return derive(self._build).sheet
+            sheet = derive(self._build).sheet
+        warn(sheet.notices)
+        return sheet
 
     def modes(self) -> "Findings":
         """The linear model at its equilibrium: `.coordinates`, `.matrices` (M, C, K), `.poles` and `.modes`."""
         with watch_compilation(compilation_bar):
-            return self._study().findings(guess=False)
+            found = self._study().findings(guess=False)
+        warn(found.notices)
+        return found
 
-    def linearize(self, input: str | None = None, output: str | None = None) -> "System":
-        """From a force, a torque or a PID's target to any expression: `.A .B .C .D`, `.to_control()`, `.to_scipy()`."""
+    def linearize(
+        self, input: str | Sequence[str] | None = None, output: str | Sequence[str] | None = None
+    ) -> "System":
+        """From forces, torques, given motions or PID targets to any expressions: `.A .B .C .D`, `.to_control()`."""
         with watch_compilation(compilation_bar):
-            return self._study().system(input, output)
+            system = (study := self._study()).system(input, output)
+        warn(study.notices)
+        return system
 
     def _study(self) -> "Study":
         from sandbox.analysis.linear.study import Study

@@ -1,21 +1,14 @@
 """The units of quantities, and of expressions where they follow."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from sandbox.scene.expression import Call, Expression, Name, Number, names_in
 from sandbox.scene.parser import normalise, parse
+from sandbox.world.body_quantities import BODY_QUANTITIES
+from sandbox.world.quantities import FORCE_PARTS
 from sandbox.world.world import World
 
-_UNITS = {
-    **dict.fromkeys(("x", "y", "z", "length", "stretch"), "m"),
-    **dict.fromkeys(("vx", "vy", "vz", "speed"), "m/s"),
-    **dict.fromkeys(("ax", "ay", "az"), "m/s²"),
-    **dict.fromkeys(("spin", "wx", "wy", "wz"), "rad/s"),
-    **dict.fromkeys(("kinetic", "potential", "energy", "total", "input", "lost", "error"), "J"),
-    **dict.fromkeys(("fx", "fy", "fz", "tension"), "N"),
-    "angle": "rad",
-    "t": "s",
-}
 _parsed = lru_cache(256)(parse)
 
 
@@ -44,7 +37,7 @@ def unit_of_tree(world: World, tree: Expression) -> str:
                 return unit_of_tree(world, measure) if part in ("measure", "target", "error") else ""
             if name in world.parameters:
                 return next(spec.unit for key, spec in world.file.document.params.items() if normalise(key) == name)
-            return _UNITS.get(part.lower(), "")
+            return _unit_of_part(world, owner, part.lower())
         case Call("+" | "-" | "abs" | "min" | "max" | "hypot" | "mean" | "last", arguments):
             units = {unit_of_tree(world, argument) for argument in arguments if not isinstance(argument, Number)}
             return units.pop() if len(units) == 1 else ""
@@ -55,3 +48,14 @@ def unit_of_tree(world: World, tree: Expression) -> str:
         ):
             return f"{a} {b}" if sign == "*" else "" if a == b else f"{a}/{b}" if b.isalpha() else f"{a}/({b})"
     return ""
+
+
+def _unit_of_part(world: World, owner: str, part: str) -> str:
+    units: Mapping[str, str] = FORCE_PARTS if "." in owner else BODY_QUANTITIES
+    if not owner:
+        return "s" if part == "t" else ""
+    if owner in world.ids and owner not in world.body_rows:
+        units = world.element(world.ids[owner])[0].quantities
+    elif owner.lower() == "energy" and owner not in world.ids:
+        return "J"
+    return next((unit for name, unit in units.items() if name.lower() == part), "")

@@ -58,7 +58,7 @@ def vouch_for(model: LinearModel) -> None:
         if (broken := copies & (np.linalg.norm([0 * limit, *forces], axis=0) >= limit)).any():
             happening = bound.otherwise.format(regime.name(term, int(broken.argmax())))
             raise OutOfReachError(f"it has no equilibrium in which it stays as it starts, as {happening}")
-    for term, law in ((term, law) for term in regime.terms for law in term.of_kind(Limits)):
+    for term, law in ((each, law) for each in regime.terms for law in each.of_kind(Limits)):
         if (passed := moment.values([law.gap], len(term))[0] < -TOUCHING * world.size).any():
             raise OutOfReachError(f"{regime.name(term, int(passed.argmax()))} would act at rest, but does not at first")
     if pairs := starting_overlaps(statics.model, state):

@@ -114,7 +114,7 @@ class Contact:
                 self.bounds.append(Bound(self.pressing.force * width / 2, (tilt.force,), f"{name} tips on {other}"))
         self.is_broad = len(self._gaps) > 2
         first, second = self.rows
-        sliding, static, rolling, _ = pair_values.py_func(self._build.model.shapes, first, second)
+        sliding, static, rolling, _ = pair_values(self._build.model.shapes, first, second)
         if rolling:
             raise OutOfReachError(f"{name} has rolling friction on {other}")
         slips = self._slips() if static else []

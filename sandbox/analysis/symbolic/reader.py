@@ -107,7 +107,8 @@ class Reader:
             raise NoEquationsError(f"written out, its expressions have more than {MOST_TERMS:,} terms")
         indices = zip("ijk", np.unravel_index(copy, block.shape), strict=False) if block and block.shape else ()
         known = self.parameters | {name: sympy.Integer(index) for name, index in indices}
-        return _converted(tree, known.__getitem__) if set(names_in(tree)) <= known.keys() else None
+        names = {node.text for node in nodes(tree) if isinstance(node, Name)}
+        return _converted(tree, known.__getitem__) if names <= known.keys() else None
 
     def among(self, formulas: Iterable[Expr | None], number: float) -> Expr:
         """The first that has this value; or else the number itself."""
