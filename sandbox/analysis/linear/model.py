@@ -104,10 +104,10 @@ class LinearModel:
         pose = self.basis @ np.delete(whole, np.s_[size : 2 * size], axis=0)
         speeds, ordered = own @ whole[size : 2 * size], np.hstack([np.zeros((len(orders), len(a))), orders])
         acceleration = _product(own, np.hstack([a, b])[size : 2 * size]) + self.precession @ speeds
-        changes = [pose, speeds + self.precession @ pose, acceleration, None, ordered]
+        reactions = np.zeros((statics.row_count, whole.shape[1]))
+        changes = [pose, speeds + self.precession @ pose, acceleration, reactions, ordered]
         rows = [(np.array([row]), node) for row, node in enumerate(outputs.values())]
         slopes = statics.slopes(state, self.multipliers, Stack(statics.variables, len(rows), [(1, rows)]))
-        changes[Change.REACTION] = np.zeros((statics.row_count, whole.shape[1]))
         if slopes[Change.REACTION].nnz:
             unmet = _product(
                 sparse.hstack([self._masses, *(-each for each in forces)]), np.vstack([acceleration, *changes])

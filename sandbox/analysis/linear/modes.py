@@ -23,7 +23,7 @@ def modes_of(mass: Floats, damping: Floats, stiffness: Floats, dynamics: Floats)
     """Those that fall away come first, and the rest by rising frequency. `dynamics` is the first-order form."""
     size, (poles, _, vectors) = len(mass), eigen(with_twin(dynamics))
     squares, _, shapes = eigen(with_twin(-dynamics[size:, :size]))
-    found = _classical(mass, damping, stiffness, poles, np.count_nonzero(squares == 0))
+    found = _classical(mass, damping, stiffness, poles, int((squares == 0).sum()))
     if found is None:
         found = [Mode(0.0, None, _scaled(shape), 0.0) for shape in shapes.T[squares == 0]]
         found += [

@@ -40,7 +40,7 @@ class Regime:
         self.contacts: dict[Term, Contact] = {}
         self.notices: list[str] = []
         self._start = Moment(build, build.start)
-        self.acceleration = max(np.linalg.norm(world.settings.gravity), world.size / world.settings.duration**2)
+        self.acceleration = max(float(np.linalg.norm(world.settings.gravity)), world.size / world.settings.duration**2)
         self._stillness = STILL * max(self.acceleration * build.dt, np.abs(build.start.motion).max())
         self._least_load = STILL * self.acceleration * world.bodies.mass[world.moving].min(initial=np.inf)
         for term in list(self.terms):

@@ -90,7 +90,7 @@ class Balances:
             self.translate.reactions[row.law, row.copy] = sign * symbol / scale
             if not is_long:
                 self._arrows += [Arrow(a.body, symbol, a.force * sign / scale, a.torque * sign / scale) for a in arrows]
-        if is_long:
+        if joint is not None and is_long:
             self._long_rod(joint, rows[0].name)
 
     def _size(self, vector: Matrix) -> float:
@@ -176,7 +176,7 @@ class Balances:
         for axis in (Z,) if kinematics.planar else kinematics.axes:
             terms = [arrow.size * tidy(arrow.torque.dot(axis)) for arrow in own]
             self._rods.append(Equation(terms, [], f"{name}, moments about {shapes[support].name}"))
-        for letter, way, words in () if shapes[support].fixed else parts:
+        for _, way, words in () if shapes[support].fixed else parts:
             self._rods.append(Equation([a.size * tidy(a.force.dot(way)) for a in own], [], f"{name}, {words}"))
 
     def _of_body(self, shape: Shape) -> Iterator[Equation]:

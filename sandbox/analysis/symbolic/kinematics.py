@@ -127,7 +127,7 @@ class Kinematics:
     def _outward(self) -> list[int]:
         """The moving bodies, each after one that holds it."""
         ties, fixed = [set(rows) for *_, rows in self.held_terms()], self.world.bodies.fixed
-        placed, order, waiting = set(np.flatnonzero(fixed).tolist()), [], self.world.moving.tolist()
+        placed, order, waiting = set(np.flatnonzero(fixed).tolist()), list[int](), self.world.moving.tolist()
         while waiting:
             tied = [row for row in waiting if any(row in tie and (tie & placed or len(tie) == 1) for tie in ties)]
             order += (step := tied or waiting[:1])
@@ -191,7 +191,7 @@ class Kinematics:
 
     def _swinging(self, shape: Shape, arm: Matrix) -> Attitude:
         along = (arm / length(arm, self.reader.value)).applyfunc(simplest)
-        tilt, (x, y) = self.tilt(shape.name, shape.row, shape.name, along[0], along[1], self.stands_up(along))
+        tilt, (x, y) = self.tilt(shape.name, shape.row, shape.name, along[:2], self.stands_up(along))
         frame, start = (sympy.Matrix([[a, -b, 0], [b, a, 0], [0, 0, 1]]) for a, b in ((x, y), along[:2]))
         angle, rate, _ = tilt.symbols
         turn = frame * (start.T * shape.turn).applyfunc(simplest)
@@ -209,9 +209,9 @@ class Kinematics:
         frame = turn * turn_about(X, roll)
         return Attitude(frame, shape.turn, spin + turn[:, 0] * rate, sympy.S.Zero, frame, True)
 
-    def tilt(self, owner: str, body: int, what: str, x: Expr, y: Expr, up: bool) -> tuple[Coordinate, list[Expr]]:
-        """Of a unit vector that starts as (x, y); and that vector."""
-        sign = -1 if up else 1
+    def tilt(self, owner: str, body: int, what: str, start: Any, up: bool) -> tuple[Coordinate, list[Expr]]:
+        """Of a unit vector that starts as `start`, across and up; and that vector."""
+        (x, y), sign = start, -1 if up else 1
         meaning = f"the angle of {what} from straight {'up' if up else 'down'}" + ", anticlockwise" * self.planar
         number = math.atan2(self.reader.value(sign * x), self.reader.value(-sign * y))
         tilt = self.new("theta", owner, body, meaning, angle_of(self.reader, -sign * y, sign * x, number))
@@ -221,7 +221,7 @@ class Kinematics:
         """3D: a turn whose x axis lies along `start`, by its tilt and its heading; and its spin."""
         sign = -1 if up else 1
         x, y, z = self.reader.numbers(self.upright.T * measured(start / np.linalg.norm(start))) * sign
-        tilt, rate, _ = self.tilt(owner, body, what, *measured([sign * math.hypot(x, z), sign * y]), up)[0].symbols
+        tilt, rate, _ = self.tilt(owner, body, what, measured([sign * math.hypot(x, z), sign * y]), up)[0].symbols
         turn, spin = turn_about(Z, tilt - sign * sympy.pi / 2), Z * rate
         meaning = f"the heading of {what} about the vertical"
         heading, rate, _ = self.new("phi", owner, body, meaning, exact(math.atan2(-z, x))).symbols

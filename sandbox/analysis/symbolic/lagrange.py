@@ -89,7 +89,7 @@ class Lagrange:
 
 
 def _kinetic_energy(kinematics: Kinematics) -> Expr:
-    """Each entry of the mass matrix is simplified alone, which is what keeps this quick. Time counts as a coordinate."""
+    """Each entry of the mass matrix is simplified alone, which keeps this quick. Time counts as a coordinate."""
     total = sympy.S.Zero
     for shape in (kinematics.shapes[row] for row in kinematics.positions):
         moved, turn = list(_partial_velocities(kinematics, shape.row)), kinematics.attitudes[shape.row].turn

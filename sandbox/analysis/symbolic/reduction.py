@@ -41,7 +41,8 @@ class _Form:
         self._reduction, kinematics = reduction, reduction.kinematics
         measure = getattr(row.law, "measure", None) or getattr(row.law, "gap", None)
         (formula,) = reduction.translate([measure or row.law.rate], int(row.term.entity[row.copy]), row.copy)
-        self.measure, self.symbols, order = formula if measure else None, formula.free_symbols, int(not measure)
+        self.measure: Any = formula if measure else None
+        self.symbols, order = formula.free_symbols, int(not measure)
         slopes = {c: formula.diff(c.symbols[order]) for c in kinematics.coordinates if c.symbols[order] in self.symbols}
         self.rate = None if measure else formula
         self.offset = formula.diff(TIME) if measure else formula.xreplace({c.symbols[1]: 0 for c in slopes})
@@ -182,7 +183,7 @@ class Reduction:
         return expression.xreplace({each.symbols[0]: each.start for each in self.kinematics.coordinates} | {TIME: 0})
 
     def _sphere(self, row: Row, form: _Form) -> dict[Coordinate, Expr]:
-        kinematics, own = self.kinematics, self._square(form)
+        own = self._square(form)
         places = [each.symbols[0] for each in own]
         if form.measure is None or len(own) < 2:
             return {}
@@ -195,7 +196,7 @@ class Reduction:
         zero = dict.fromkeys(places, sympy.S.Zero)
         centre = sympy.Matrix([simplest(-squares[0].diff(place).xreplace(zero) / curvature[0]) for place in places])
         least = simplest(squares[0].xreplace(dict(zip(places, centre, strict=True))))
-        roots = sympy.solve(outer, stand_in) if squares[0] != form.measure else [0]
+        roots = sympy.solve(outer, stand_in) if squares[0] != form.measure else [sympy.S.Zero]
         if len(roots) != 1:
             return {}
         radius = root(
@@ -221,7 +222,7 @@ class Reduction:
             return kinematics.pointing(row.name, body, self.reader.numbers(start), what, up)[0][:, 0]
         rises = np.abs(self.reader.numbers((kinematics.upright.T * frame)[1, :]))
         order = slice(None, None, -1 if rises[0] > rises[1] else 1)
-        along = sympy.Matrix(kinematics.tilt(row.name, body, what, *start[order], up)[1][order])
+        along = sympy.Matrix(kinematics.tilt(row.name, body, what, start[order], up)[1][order])
         for each in (each for each in row.bodies if kinematics.planar and (each == body or len(row.bodies) > 2)):
             axis = frame * along
             kinematics.natural_axes[each] = [(f"across {row.name}", Z.cross(axis)), (f"along {row.name}", axis)]
@@ -263,9 +264,9 @@ class Reduction:
         """Where its formula is long, as tangents make it, the powers of the parameters in it are found by trial."""
         reader, formula = self.reader, self._at_start(constant)
         value = reader.value(constant, self.nearby(0))
-        if sympy.count_ops(formula) < 40 * LONGEST_RATIO and reader.is_worth(formula, value):
-            if sympy.count_ops(short := fraction(formula)) <= LONGEST_RATIO:
-                return short
+        is_modest = sympy.count_ops(formula) < 40 * LONGEST_RATIO and reader.is_worth(formula, value)
+        if is_modest and sympy.count_ops(short := fraction(formula)) <= LONGEST_RATIO:
+            return short
         product = sympy.S.One
         for symbol in formula.free_symbols:
             change = reader.value(formula, reader.values | {symbol: reader.values[symbol] * (1 + 1e-6)}) / value

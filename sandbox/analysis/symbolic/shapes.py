@@ -55,7 +55,9 @@ class Shape:
     @property
     def _is_placed(self) -> bool:
         """Whether its table could turn it by an angle. Any other takes its axes from its points or its normal."""
-        return not self.entity or hasattr(self.reader.world.origin(self.entity)[0].spec, "angle") and self._is_unturned
+        return not self.entity or (
+            hasattr(self.reader.world.origin(self.entity)[0].spec, "angle") and self._is_unturned
+        )
 
     @property
     def _is_unturned(self) -> bool:

@@ -83,7 +83,7 @@ class _SymbolicBlock(Block[Any]):
     def require(self, *_: Any) -> None:
         pass
 
-    _check = require
+    _check = require  # type: ignore[assignment]
 
 
 def traced(reader: Reader, entity: int) -> tuple[Any, Callable[[], list[Any]]]:

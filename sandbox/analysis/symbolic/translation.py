@@ -1,5 +1,6 @@
 """Turns the elements' formulas into SymPy, with the bodies where the coordinates put them."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -211,7 +212,7 @@ class Translation:
 
 def _plain(angle: Expr, values: Any) -> float:
     try:
-        return float(np.arctan2(*(float(part.xreplace(values)) for part in angle.args)))
+        return math.atan2(*(float(part.xreplace(values)) for part in angle.args))
     except TypeError:
         return np.nan
 
