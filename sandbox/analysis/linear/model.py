@@ -55,7 +55,7 @@ class LinearModel:
         self.states = [*self.names, *(f"{name}_rate" for name in self.names)]
         self.states += [labels[axis - state.motion.size] for axis in statics.axes[~moving]]
         self._masses, self.precession = statics.mass(state, exact=True), self._precession()
-        self._mass = self._projected(self._masses)
+        self._mass = _product(self.basis.T, self._masses @ self.basis)
 
     @cached_property
     def matrices(self) -> tuple[Floats, Floats, Floats]:
@@ -120,8 +120,10 @@ class LinearModel:
     def resistance(self, state: State) -> list[Floats]:
         """Stiffness and damping."""
         pose, motion, *_ = self._sparse(state)
-        both = -pose - motion @ self.precession, self._masses @ self.precession - motion
-        return [self._projected(matrix) for matrix in both]
+        return [
+            self._projected(-pose, -motion @ self.precession),
+            self._projected(-motion, self._masses @ self.precession),
+        ]
 
     def _dynamics(self, stiffness: Floats, damping: Floats) -> Floats:
         size, count = self.size, len(stiffness)
@@ -141,13 +143,14 @@ class LinearModel:
         blocks = np.cross(spins[:, None], np.eye(3))
         return sparse.bsr_array((blocks, rows[:-1], rows)).tocsr()[statics.axes][:, statics.axes]
 
-    def _projected(self, matrix: Any) -> Floats:
-        """What is left of forces that cancel gives a body a trace of stiffness every way, which is dropped."""
-        statics, basis = self.statics, self.basis
-        total, bound = basis.T @ (matrix @ basis), np.abs(basis.T) @ (abs(matrix) @ np.abs(basis))
+    def _projected(self, first: Any, second: Any) -> Floats:
+        """Of their sum, less the trace of stiffness that rounding gives a body in every direction."""
+        statics, basis, sizes = self.statics, self.basis, abs(first) + abs(second)
+        total, bound = basis.T @ ((first + second) @ basis), np.abs(basis.T) @ (sizes @ np.abs(basis))
         by_body = np.zeros(len(statics.build.world.bodies))
-        if matrix is not self._masses:
-            np.maximum.at(by_body, statics.owners, np.abs(matrix.diagonal()) * statics.slides)
+        np.maximum.at(
+            by_body, statics.owners, sizes.diagonal() * (statics.scales / statics.model.size) ** 2 * statics.mechanical
+        )
         weights = np.abs(basis.T) * (by_body[statics.owners] * (statics.model.size / statics.scales) ** 2) ** 0.5
         trace = weights.max(axis=1, initial=0) * (np.arange(len(total)) < self.size)
         floor = (ARNOLDI if self.truncated else ROUNDING) * bound + TRACE * np.outer(trace, trace)

@@ -23,7 +23,6 @@ from sandbox.physics.preparation import nudge
 from sandbox.physics.rotations import rotated
 from sandbox.physics.state import ANGLE, MUTE, State, copy_state
 from sandbox.world.body_quantities import spin_momentum
-from sandbox.world.recipes import turned_bodies
 
 TURNS = ["angle_x", "angle_y", "angle_z"]
 LEAST_GYRATION = 1e-3  # of the scene's size: while a pose is sought, a point mass is taken to be as wide as this
@@ -81,9 +80,8 @@ class Statics:
     def __init__(self, regime: Regime) -> None:
         self.regime, self.build, self.model = regime, regime.build, regime.build.model
         world, bodies = self.build.world, self.model.bodies
-        turning, twisted = np.flatnonzero(bodies.rotor >= 0), self.build.compiled.twisted.copy()
-        for contact in regime.contacts.values():
-            twisted[np.concatenate([*turned_bodies(contact.term.laws), np.zeros(0, int)])] = True
+        turning = np.flatnonzero(bodies.rotor >= 0)
+        twisted = regime.twisted | (world.bodies.spin.any(axis=1) & (not self.model.planar))
         free = bodies.inverse_mass > 0
         free[len(bodies) + bodies.rotor[turning]] &= twisted[turning, None]  # the rest never turn
         gains = [each.keys[gain] for each in world.controllers.values() for gain in ("ki", "kd")]

@@ -63,7 +63,7 @@ def vouch_for(model: LinearModel) -> None:
             raise OutOfReachError(f"{regime.name(term, int(passed.argmax()))} would act at rest, but does not at first")
     if pairs := starting_overlaps(statics.model, state):
         first, second = world.names_in(world.bodies[sorted(pairs[0])])
-        raise OutOfReachError(f"at rest {first} would press on {second}, which it does not at first")
+        raise OutOfReachError(f"on its way to rest, {second} would run into {first}")
     _compare(model)
 
 

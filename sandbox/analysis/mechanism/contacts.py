@@ -38,6 +38,7 @@ class _Feature:
     def __init__(self, build: Build, shape: int, index: int) -> None:
         shapes = build.model.shapes
         self.row, self._build, self._own = int(shapes.body[shape]), build, shapes.features[[index]]
+        self.shape = shape
         self.kind, self.body = self._own.kind[0], Body(np.array([self.row]), build.world.settings.dimensions)
         self.origin, self.axis = self.body.position + self._carried("origin"), self._carried("axis")
         self.radius = self._length(self._own.radius[0])
@@ -99,6 +100,7 @@ class Contact:
         normals, self._places, self._gaps = zip(*meetings, strict=True)
         self._normal, self._place = normals[0], reduce(Vector.__add__, self._places) * (1 / len(ends))
         self.pressing = Holds(reduce(Node.__add__, self._gaps) / len(ends))
+        self.twists = [end.row for end in ends[0] if not build.model.shapes.is_ball[end.shape]]
         self._start = Moment(build, build.start)
         self._first_normal = self._start.values(self._normal).T
 
@@ -118,6 +120,7 @@ class Contact:
         if rolling:
             raise OutOfReachError(f"{name} has rolling friction on {other}")
         slips = self._slips() if static else []
+        self.twists += self.rows * bool(slips)
         speeds = np.array([moment.values(slips)[:, 0] for moment in (self._start, soon) if moment and soon])
         if np.abs(speeds).max(initial=0) > stillness:
             laws += self._sliding(slips, speeds, self._friction(sliding))

@@ -39,6 +39,7 @@ class Regime:
         self.bounds: list[tuple[Term, Flags, Bound]] = []
         self.contacts: dict[Term, Contact] = {}
         self.notices: list[str] = []
+        self.twisted = build.compiled.twisted.copy()  # the bodies that a law or a contact can turn
         self._start = Moment(build, build.start)
         self.acceleration = max(float(np.linalg.norm(world.settings.gravity)), world.size / world.settings.duration**2)
         self._stillness = STILL * max(self.acceleration * build.dt, np.abs(build.start.motion).max())
@@ -129,6 +130,7 @@ class Regime:
                 self.contacts[contact.term] = contact
                 self.held |= {law: np.ones(1, bool) for law in contact.term.of_kind(Holds)}
                 self.bounds += [(contact.term, np.ones(1, bool), bound) for bound in contact.bounds]
+                self.twisted[contact.twists] = True
                 if contact.is_broad:
                     self.notices.append(f"This holds while {contact.names[1]} does not tip.")
         self.notices.append(f"This holds while nothing{' else' * bool(self.contacts)} collides.")

@@ -53,13 +53,13 @@ class Balances:
         return self.kinematics.regime.terms.index(row.term), row.copy
 
     def _of_law(self, term: Term, law: object, copy: int, size: Expr) -> list[Arrow]:
-        found = []
+        found: dict[int, Matrix] = {}
         for role, load in loads([(law.rate, ONE)]).items():  # type: ignore[attr-defined]
             body = int(np.broadcast_to(role.rows, len(term))[copy])
             if not role.is_controller and body in self.kinematics.positions:
                 parts = self.translate([*load.force, *load.torque], int(term.entity[copy]), copy)
-                found.append(Arrow(body, size, sympy.Matrix(parts[:3]), sympy.Matrix(parts[3:])))
-        return found
+                found[body] = found.get(body, sympy.zeros(6, 1)) + sympy.Matrix(parts)
+        return [Arrow(body, size, parts[:3, :], parts[3:, :]) for body, parts in found.items()]
 
     def _unknown(self, name: str, meaning: str) -> Expr:
         self._names[name] += 1

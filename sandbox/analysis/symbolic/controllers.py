@@ -17,6 +17,10 @@ def controller_equations(translate: Translation) -> list[Equation]:
     world, equations = translate.world, []
     for element in dict.fromkeys(world.element(world.ids[name])[0] for name in world.controllers):
         copies = list(enumerate(element.entities.tolist()))
+        laws = [law for term in element.terms for law in term.of_kind(Acts)]
+        for law in laws:  # a state that never changes stays at 0
+            if all(translate([law.force], entity, copy) == [0] for copy, entity in copies):
+                translate.given[law.rate] = lambda _: sympy.S.Zero
         for part, letter in _LETTERS.items():
             node, names = getattr(element, part), list[Expr]()
             for copy, entity in copies:
@@ -29,7 +33,7 @@ def controller_equations(translate: Translation) -> list[Equation]:
         # Its states follow their plain laws for as long as the limit is not reached.
         limit = {element.limit: lambda _: sympy.oo} if element.spec.limit is not None else {}
         translate.given |= limit
-        for law in (law for term in element.terms for law in term.of_kind(Acts)):
+        for law in (law for law in laws if law.rate not in translate.given):
             for copy, entity in copies:
                 state, rate = translate([law.rate, law.force], entity, copy)
                 equations += [Equation([Moving(state.name.replace("_", "dot_", 1), real=True)], [rate])] * (rate != 0)

@@ -17,7 +17,6 @@ from sandbox.formula.laws import Holds, Term
 from sandbox.formula.leaves import reads
 from sandbox.physics.bundle import Floats
 from sandbox.world.components import Pairing
-from sandbox.world.recipes import turned_bodies
 
 STILL = sympy.ImmutableMatrix(sympy.zeros(3, 1))
 TIME = Moving("t", real=True)
@@ -60,9 +59,7 @@ class Kinematics:
         self.attitudes: dict[int, Attitude] = {}
         self.upright = sympy.eye(3) if self.planar or not world.settings.gravity[2] else turn_about(X, sympy.pi / 2)
         reader.values[TIME] = sympy.Float(0)
-        self._turns = regime.build.compiled.twisted | world.bodies.spin.any(axis=1)
-        for contact in regime.contacts.values():
-            self._turns[np.concatenate([*turned_bodies(contact.term.laws), np.zeros(0, int)])] = True
+        self._turns = regime.twisted | world.bodies.spin.any(axis=1)
         self.order = self._outward()
         for row in self.order:
             self._place(self.shapes[row])

@@ -100,7 +100,7 @@ def _kinetic_energy(kinematics: Kinematics) -> Expr:
         for index, (slide, spin, rate) in enumerate(moved):
             for other, (other_slide, other_spin, other_rate) in enumerate(moved[index:], index):
                 turning = third * simplest(spin.dot(other_spin)) + sum(m * own[index] * own[other] for m, own in shares)
-                entry = shape.mass * simplest(slide.dot(other_slide)) + simplest(turning)
+                entry = simplest(shape.mass * simplest(slide.dot(other_slide)) + turning)
                 total += entry * rate * other_rate / (2 if index == other else 1)
     return total
 

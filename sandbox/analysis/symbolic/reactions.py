@@ -100,7 +100,7 @@ class Reactions:
 
     def _condition(self, parts: list[Expr], bound: Bound, name: str, solutions: dict[Expr, list[Expr]]) -> Equation:
         limit, *forces = parts
-        label, values = "or " + bound.otherwise.format(name), {s: sympy.Add(*own) for s, own in solutions.items()}
+        label, values = bound.otherwise.format(name) + " unless", {s: sympy.Add(*own) for s, own in solutions.items()}
         if not forces:
             number, rest = factored(simplest(limit)).as_coeff_Mul()
             rest = rest if limit.free_symbols.isdisjoint(self._legend(limit)) else self._legend(limit)[0]

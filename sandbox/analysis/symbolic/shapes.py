@@ -37,11 +37,13 @@ class Shape:
     @cached_property
     def turn(self) -> Matrix:
         """In 3D only its x axis is known in symbols."""
-        written = [each[2] for each in self._geometry("rotation") if each.free_symbols or self._has_angle]
+        written = [
+            each[2] for each in self._geometry("rotation") if each.free_symbols or getattr(self._spec, "angle", None)
+        ]
         if self.planar and written:
             return turn_about(Z, self.reader.among(written, self.numbers.angle[0]))
         along, turn = measured(self.axes[:, 0]), measured(self.axes)
-        if not (self._has_angle or self._is_placed):
+        if self.entity and not hasattr(self._spec, "angle"):  # it takes its axes from its ends, or its normal
             along = self.reader.direction(self.entity, self.axes[:, 0])
         turn[:, 0] = along
         if self.planar:
@@ -49,19 +51,8 @@ class Shape:
         return turn
 
     @property
-    def _has_angle(self) -> bool:
-        return bool(self.entity and getattr(self.reader.world.origin(self.entity)[0].spec, "angle", None))
-
-    @property
-    def _is_placed(self) -> bool:
-        """Whether its table could turn it by an angle. Any other takes its axes from its points or its normal."""
-        return not self.entity or (
-            hasattr(self.reader.world.origin(self.entity)[0].spec, "angle") and self._is_unturned
-        )
-
-    @property
-    def _is_unturned(self) -> bool:
-        return bool((self.numbers.turn[0] == [1, 0, 0, 0]).all())
+    def _spec(self) -> Any:
+        return self.reader.world.origin(self.entity)[0].spec
 
     @cached_property
     def angle(self) -> Expr:

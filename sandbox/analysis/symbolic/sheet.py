@@ -44,7 +44,7 @@ class Equation:
         for opening, side in (("", self.left), (f"{self.relation} ", self.right)):
             for number, term in enumerate(side or [sympy.S.Zero]):
                 with distribute(False):
-                    words = printer.doprint(_arranged(_decimals(term)))
+                    words = printer.doprint(_arranged(_decimals(term if number else _upright(term))))
                 negative = words.startswith("-") and not term.is_Add
                 words = words.removeprefix("-").strip() if negative else words
                 words = printer.bracketed(words) if term.is_Add and len(side) > 1 else words
@@ -79,7 +79,7 @@ class Sheet:
             ("Lagrangian", [self.definition]),
             ("Equations of motion", self.motion),
             ("Reactions", self.reactions),
-            ("While", self.conditions),
+            ("Conditions", self.conditions),
             ("Distances", self.lengths),
             ("Constraints", self.constraints),
             ("Controllers", self.controllers),
@@ -144,6 +144,15 @@ def _arranged(expression: Expr) -> Expr:
     return expression
 
 
+def _upright(term: Expr) -> Expr:
+    """g·(a − b), and not −g·(b − a)."""
+    number, rest = term.as_coeff_Mul()
+    for factor in sympy.Mul.make_args(rest) if number < 0 else ():
+        if factor.is_Add and not factor.has(Moving) and any(each.as_coeff_Mul()[0] < 0 for each in factor.args):
+            return sympy.Mul(-number, rest / factor, sympy.Add(*(-each for each in factor.args)))
+    return term
+
+
 def _decimals(expression: Expr) -> Expr:
     """Fractions other than the simplest read better as decimals."""
     long = [n for n in expression.atoms(sympy.Rational) if 12 % n.q or abs(n.p) > (99 if n.q > 1 else 1e6)]
@@ -174,6 +183,9 @@ class _Text(StrPrinter):
 
     def _print_Unequality(self, test: Expr) -> str:
         return f"{self._print(test.lhs)} ≠ {self._print(test.rhs)}"
+
+    def _print_Abs(self, size: Expr) -> str:
+        return f"|{self._print(size.args[0])}|"
 
     def _print_Float(self, number: Expr) -> str:
         return f"{float(number):.6g}"
