@@ -191,6 +191,15 @@ def problem_size(problem: Problem, size: int) -> float:
 
 
 @kernel
+def is_redundant(problem: Problem, size: int) -> bool:
+    """By the last factors."""
+    found = False
+    for row in range(size):
+        found |= abs(problem.factors[row * size + row]) < 1e-3
+    return found
+
+
+@kernel
 def _newton(problem: Problem, size: int, give: float, factored: bool) -> bool:
     """With `factored`, the factors of the last pass are tried first."""
     error = _evaluate(problem, size, give)
@@ -214,11 +223,14 @@ def _newton(problem: Problem, size: int, give: float, factored: bool) -> bool:
 
 
 @kernel
-def solve_problem(problem: Problem, size: int, usual_give: float) -> bool:
+def solve_problem(problem: Problem, size: int, usual_give: float, negligible: float) -> bool:
     """From the x that it is given. Leaves x and w, and returns whether they obey the laws."""
     x, give, factored, last, converged = problem.x[:size], usual_give, False, math.inf, False
     asked = largest(problem.constant[:size]) + largest(problem.bound[:size])
     clear(problem.anchor[:size])
+    if asked <= negligible:
+        clear(x)
+        return _evaluate(problem, size, 0.0) < math.inf
     for _ in range(PASSES):
         if not _newton(problem, size, give, factored):
             assign(x, problem.anchor)
@@ -232,8 +244,11 @@ def solve_problem(problem: Problem, size: int, usual_give: float) -> bool:
         assign(problem.anchor[:size], x)
         error, scale = give * moved, problem_size(problem, size)
         # Where there is no answer x runs away, so the test is against what is asked for.
-        converged, slow = error <= GOOD_ENOUGH * asked + EXACT * min(scale, asked / GOOD_ENOUGH), error > last / 10
-        if error <= EXACT * scale or (slow and (give <= LEAST_GIVE or error <= 1e3 * EXACT * scale)):
+        converged, slow = (
+            error <= negligible + GOOD_ENOUGH * asked + EXACT * min(scale, asked / GOOD_ENOUGH),
+            error > last / 10,
+        )
+        if error <= EXACT * scale or (slow and (give <= LEAST_GIVE or error <= negligible + 1e3 * EXACT * scale)):
             break
         factored, last = not slow and give <= usual_give, error
         give = give if factored else max(give / 10, LEAST_GIVE)

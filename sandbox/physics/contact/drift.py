@@ -9,7 +9,7 @@ from sandbox.physics.contact.impacts import DEPTH, apply_impulses, has_normal
 from sandbox.physics.contact.islands import arrange, solve_islands
 from sandbox.physics.contact.reactions import is_free, set_laws
 from sandbox.physics.contact.rows import block_rows, write_rows
-from sandbox.physics.contact.store import CONTACTS, NO_STOP, ROLLING, SLIDING, TOO_LARGE, Store
+from sandbox.physics.contact.store import CONTACTS, NEGLIGIBLE, NO_STOP, ROLLING, SLIDING, TOO_LARGE, Store
 from sandbox.physics.joints.projection import has_joints, move_anchor, project_motion, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
@@ -27,6 +27,7 @@ def _shift(store: Store, model: Model, state: State, work: Workspace) -> None:
     """So as to close the gaps of the rows that take part."""
     for contact in range(store.tally[CONTACTS]):
         store.rows.constant[store.first_row[contact]] = store.gap[contact]
+        store.rows.negligible[store.first_row[contact]] = NEGLIGIBLE * store.contacts.tolerance[contact]
     if solve_islands(store, model, state, work, work.anchor):
         if has_joints(model):
             project_motion(model, work, work.anchor, store.change)
@@ -66,7 +67,7 @@ def remove_drift(store: Store, model: Model, state: State, work: Workspace) -> N
             rows.x[row] = 0.0
             if rows.law[row] != Law.OFF:
                 worst = max(worst, abs(rows.rate[row]) / contacts.speed_tolerance[contact])
-    if worst > 1e-5:
+    if worst > NEGLIGIBLE:
         apply_impulses(store, model, state, work)
 
 

@@ -10,8 +10,8 @@ from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.complementarity import Law
 from sandbox.physics.contact.islands import solve_islands
 from sandbox.physics.contact.reactions import set_laws
-from sandbox.physics.contact.rows import rate_of, row_count
-from sandbox.physics.contact.store import CONTACTS, NO_STOP, NORMAL, Store
+from sandbox.physics.contact.rows import block_rows, rate_of, row_count
+from sandbox.physics.contact.store import CONTACTS, NEGLIGIBLE, NO_STOP, NORMAL, ROLLING, SLIDING, Store
 from sandbox.physics.energy import kinetic_energy
 from sandbox.physics.joints.projection import has_joints, project_motion
 from sandbox.physics.model import Model
@@ -57,11 +57,43 @@ def is_struck(store: Store, contact: int) -> bool:
     return is_closing(store, contact) and not (pressing < 0 and rate * rate < -2 * pressing * room)
 
 
+@inline
+def is_hopping(store: Store, contact: int, pressing: float) -> bool:
+    """Whether it is opening so slowly that it would fall back before it had risen to speak of."""
+    rate = store.rows.rate[store.first_row[contact]]
+    return is_opening(store, contact) and rate * rate < 2 * pressing * LANDING * store.contacts.tolerance[contact]
+
+
+@kernel
+def catch_hops(store: Store, model: Model, state: State, work: Workspace) -> bool:
+    """Lands them now, or a block would rock from corner to corner for ever on the rounding. Returns whether any did."""
+    contacts, found = store.contacts, False
+    for contact in range(store.tally[CONTACTS]):
+        hops = is_hopping(store, contact, store.pressing[contact])
+        is_held, found = hops or contacts.is_loaded[contact], found or hops
+        sticks = contacts.is_loaded[contact] and not (
+            contacts.slipping[contact, SLIDING] or contacts.slipping[contact, ROLLING]
+        )
+        normal = (
+            Law.BILATERAL.value if is_held else Law.OFF.value if contacts.is_open[contact] else Law.UNILATERAL.value
+        )
+        set_laws(store, contact, normal, Law.OFF.value)
+        for row in block_rows(store, contact, SLIDING):
+            store.rows.law[row] = Law.BILATERAL.value if sticks and has_normal(store, contact) else Law.OFF.value
+    lost = apply_impulses(store, model, state, work) if found else math.nan
+    state.ledger[LOST] += lost if lost > 0 else 0.0
+    return lost == lost
+
+
 @kernel
 def apply_impulses(store: Store, model: Model, state: State, work: Workspace) -> float:
     """Solves the rows' laws for impulses. Returns the energy that they take, or NaN if there is no answer."""
     rows, lost = store.rows, 0.0
-    assign(rows.constant[: row_count(store)], rows.rate)
+    for row in range(row_count(store)):
+        rows.constant[row], rows.negligible[row] = (
+            rows.rate[row],
+            NEGLIGIBLE * store.contacts.speed_tolerance[rows.contact[row]],
+        )
     solved = solve_islands(store, model, state, work, work.anchor)
     if has_joints(model):
         project_motion(model, work, work.anchor, store.change)

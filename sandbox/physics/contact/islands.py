@@ -4,7 +4,7 @@ import math
 
 from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.contact.complementarity import Law, problem_size, solve_problem
+from sandbox.physics.contact.complementarity import Law, is_redundant, problem_size, solve_problem
 from sandbox.physics.contact.rows import block_rows, rate_of, row_count, write_rows
 from sandbox.physics.contact.store import ARRANGED, CONTACTS, ISLANDS, NO_STOP, NORMAL, TOO_LARGE, Store
 from sandbox.physics.joints.projection import project_motion
@@ -178,9 +178,15 @@ def _solve(store: Store, model: Model, state: State, work: Workspace, linear: Li
     ratio = _fill_matrix(store, model, state, work, linear, size)
     _scale_problem(store, size)
     problem.effort[0] = 20.0 * size * size
-    solved = solve_problem(problem, size, max(GIVE * ratio, 1e-12))
+    negligible, slips = math.inf, False
+    for each in range(size):
+        negligible = min(negligible, rows.negligible[store.chosen[each]] / store.scale[each])
+        slips |= problem.law[each] == Law.SLIPPING
+    solved = solve_problem(problem, size, max(GIVE * ratio, 1e-12), negligible)
+    # How a redundant load is shared is known less well, and matters only where it sets the friction.
+    noise = 1e-14 / GIVE if slips and is_redundant(problem, size) else 1e-14
     magnitude, pairs, last = problem_size(problem, size), 0, (-1, -1)
-    threshold = CLEARLY * largest(problem.constant[:size]) + 1e-13 * magnitude
+    threshold = CLEARLY * largest(problem.constant[:size]) + 1e-13 * magnitude + negligible
     for each in range(size):
         row, contact = store.chosen[each], rows.contact[store.chosen[each]]
         rows.x[row], rows.w[row] = problem.x[each] / store.scale[each], problem.w[each] * store.scale[each]
@@ -189,7 +195,7 @@ def _solve(store: Store, model: Model, state: State, work: Workspace, linear: Li
         if rows.law[row] == Law.UNILATERAL and problem.x[each] <= 1e-3 * threshold:
             rows.x[row] = 0.0
         if rows.block[row] == NORMAL and store.contacts.stop[contact] == NO_STOP:
-            work.contact_noise[0] = max(work.contact_noise[0], 1e-14 * magnitude * store.scale[each])
+            work.contact_noise[0] = max(work.contact_noise[0], noise * magnitude * store.scale[each])
             if rows.x[row] > 0 and last != (point.first[contact], point.second[contact]):
                 pairs, last = pairs + 1, (point.first[contact], point.second[contact])
     if pairs > HEAP_PAIRS:

@@ -8,8 +8,8 @@ import math
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.drift import gather_apart, remove_drift
 from sandbox.physics.contact.gathering import move_contact, set_switches
-from sandbox.physics.contact.impacts import is_closing, is_opening, resolve_impacts
-from sandbox.physics.contact.reactions import is_free, slip_tolerance
+from sandbox.physics.contact.impacts import catch_hops, is_closing, is_hopping, is_opening, resolve_impacts
+from sandbox.physics.contact.reactions import applied_along, is_free, slip_tolerance
 from sandbox.physics.contact.rows import block_vector, rate_of, row_count
 from sandbox.physics.contact.store import ARRANGED, CONTACTS, NO_STOP, NORMAL, ROLLING, SLIDING, TOO_LARGE, Store
 from sandbox.physics.dynamics import accelerate
@@ -20,9 +20,11 @@ from sandbox.physics.model import Model, StopKind
 from sandbox.physics.state import INPUT, STARTING_ENERGY, TIME, State
 from sandbox.physics.steppers.flow import ORIGIN, Flow, Origin
 from sandbox.physics.steppers.step import CROWDED, OK
-from sandbox.physics.vectors import ZERO, get, norm, put, unit
+from sandbox.physics.vectors import ZERO, assign, get, norm, put, unit
 from sandbox.physics.workspace import CLOSED, REGIME, UNSOLVED, Workspace
 
+CATCHES = 3  # catching one hop may start another
+STRONGEST = 1e3  # how much harder than its applied forces a contact may be pressed, by a load that it carries
 LOADED = 1e-6  # of the forces about. Balls that swing side by side press less than this, and pass a blow on.
 
 
@@ -44,6 +46,7 @@ def prepare(store: Store, model: Model, state: State, work: Workspace, flow: Flo
         state.modes[switch] = math.nan
     error = energy_error(model, state, work) if origin == Origin.OUTSIDE else 0.0
     apply_forces(model, state, work)
+    assign(store.applied, work.acceleration)
     outcome, flow.status[ORIGIN] = gather_apart(store, model, state, work), Origin.HEAP.value
     if origin == Origin.OUTSIDE:  # parting what the file or an edit has overlapped is no error of the solver's
         state.ledger[INPUT if state.ledger[TIME] else STARTING_ENERGY] += energy_error(model, state, work) - error
@@ -79,21 +82,37 @@ def _set_slipping(store: Store, contact: int, block: int, slips: bool, way: tupl
 
 
 @kernel
-def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, flow: Flow) -> bool:
-    if not _sort_by_rates(store, model):
-        return True
-    find_forces(
-        store, model, state, work
-    )  # without an answer nothing counts as loaded, and the impact may yet have one
+def _measure_pressing(store: Store, model: Model, state: State, work: Workspace) -> None:
+    """With the contacts that are open left out. Without an answer nothing is loaded, and an impact may yet have one."""
+    rows = store.rows
+    find_forces(store, model, state, work)
     for contact in range(store.tally[CONTACTS]):
         row = store.first_row[contact]
-        store.pressing[contact] = -rate_of(store, row, work.acceleration) - store.rows.bias[row]
-        store.contacts.is_loaded[contact] |= (
-            store.rows.x[row] * store.rows.stiffness[row] > LOADED * store.rows.applied[row]
-        )
-    resolved = not store.tally[TOO_LARGE] and resolve_impacts(store, model, state, work, flow.terms)
-    _sort_by_rates(store, model)
-    return resolved
+        store.pressing[contact] = -rate_of(store, row, work.acceleration) - rows.bias[row]
+        is_loaded = rows.x[row] * rows.stiffness[row] > LOADED * applied_along(store, row, store.applied)
+        store.contacts.is_loaded[contact] = is_loaded or store.contacts.is_welded[contact]
+
+
+@kernel
+def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, flow: Flow) -> bool:
+    if _sort_by_rates(store, model):
+        _measure_pressing(store, model, state, work)
+        if store.tally[TOO_LARGE] or not resolve_impacts(store, model, state, work, flow.terms):
+            return False
+        _sort_by_rates(store, model)
+    for _ in range(CATCHES):
+        may_fall_back = False
+        for contact in range(store.tally[CONTACTS]):
+            may_fall_back |= is_hopping(
+                store, contact, STRONGEST * applied_along(store, store.first_row[contact], store.applied)
+            )
+        if not may_fall_back:
+            break
+        _measure_pressing(store, model, state, work)
+        if not catch_hops(store, model, state, work):
+            break
+        _sort_by_rates(store, model)
+    return True
 
 
 @kernel

@@ -5,11 +5,12 @@ A contact may let go or start to slip within the step. That leaves a kink, on wh
 
 import math
 
+from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import entry, inline, kernel
 from sandbox.physics.contact.complementarity import Law
 from sandbox.physics.contact.islands import arrange, solve_islands
 from sandbox.physics.contact.rows import along_row, block_rows, block_vector, rate_of, row_count, write_rows
-from sandbox.physics.contact.store import ARRANGED, CONTACTS, NO_STOP, NORMAL, ROLLING, SLIDING, Store
+from sandbox.physics.contact.store import ARRANGED, CONTACTS, NEGLIGIBLE, NO_STOP, NORMAL, ROLLING, SLIDING, Store
 from sandbox.physics.dynamics import evaluate_bias
 from sandbox.physics.joints.projection import constrain, has_joints
 from sandbox.physics.model import SETTING, Account, Model, StopKind
@@ -30,6 +31,15 @@ def is_free(store: Store, contact: int, block: int) -> bool:
     for row in block_rows(store, contact, block):
         found |= store.rows.is_free[row]
     return found
+
+
+@kernel
+def applied_along(store: Store, row: int, acceleration: Vectors) -> float:
+    """How large these accelerations could make the row's."""
+    total = 0.0
+    for each in range(store.rows.entry_start[row], store.rows.entry_end[row]):
+        total += norm(get(store.entries.jacobian, each)) * norm(get(acceleration, store.entries.slot[each]))
+    return total
 
 
 @kernel
@@ -90,11 +100,7 @@ def _solve_forces(store: Store, model: Model, state: State, work: Workspace, lin
         _set_force_laws(store, model, work, contact)
     for row in range(row_count(store)):
         rows.constant[row] = rate_of(store, row, jointed) + rows.bias[row]
-        rows.applied[row] = 0.0
-        for each in range(rows.entry_start[row], rows.entry_end[row]):
-            rows.applied[row] += norm(get(store.entries.jacobian, each)) * norm(
-                get(work.acceleration, store.entries.slot[each])
-            )
+        rows.negligible[row] = NEGLIGIBLE * contacts.speed_tolerance[rows.contact[row]] / model.duration
         rows.unjointed[row] = rate_of(store, row, work.acceleration) + rows.bias[row]
     while solve_islands(store, model, state, work, linear):
         broke_loose = False

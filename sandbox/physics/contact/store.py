@@ -16,6 +16,7 @@ NORMAL, SLIDING, ROLLING = range(3)  # the blocks of a contact. A dry stop or a 
 # an island has been too large.
 CONTACTS, ISLANDS, ARRANGED, TOO_LARGE = range(4)
 NO_STOP = -1
+NEGLIGIBLE = 1e-4  # of a tolerance: about a hundred times the rounding
 
 
 class Contacts(Bundle):
@@ -51,7 +52,6 @@ class Rows(Bundle):
     axis: Vectors  # the direction of a point's row, in world axes
     rate: Floats
     kept_rate: Floats
-    applied: Floats  # how large the applied forces could make its acceleration
     offset: Floats
     bias: Floats
     # What one solve is to do, and what it found:
@@ -60,6 +60,7 @@ class Rows(Bundle):
     slope: Floats
     direction: Floats
     constant: Floats
+    negligible: Floats  # a w this small is as good as 0
     unjointed: Floats  # the constant if the joints were not there; NaN where a row that they hold has no part
     x: Floats
     w: Floats
@@ -114,6 +115,7 @@ class Store(Bundle):
     unjointed_matrix: Floats
     response: Vectors  # by slot; all zero between uses
     change: Vectors  # by slot: what the last solve adds to the motion or the acceleration, joints aside
+    applied: Vectors  # by slot: the acceleration without reactions, at the start of the step
     motion: Vectors
     sample: State
     margins: Margins
@@ -142,7 +144,7 @@ def new_store(model: Model, state: State, room: int, credit: float) -> Store:
         chosen=np.zeros(most, int),
         scale=np.zeros(most),
         unjointed_matrix=np.empty(most * most),
-        **{name: np.zeros((slots, 3)) for name in ("response", "change", "motion")},
+        **{name: np.zeros((slots, 3)) for name in ("response", "change", "applied", "motion")},
         sample=blank_state(model),
         margins=Margins.zeros(2 + len(model.stops) + model.events.width + 2 * room),
         touches=np.zeros((room, TOUCH_WIDTH)),

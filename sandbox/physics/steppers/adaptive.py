@@ -19,6 +19,7 @@ from sandbox.physics.vectors import add_scaled, assign, clear, get, largest, nor
 from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
 SHORTEST = 1e-15  # of dt
+CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
 SINGULAR_TOLERANCE = 1e-8
 MOST_GROWTH, MOST_SHRINKING, SAFETY = 4.0, 0.2, 0.8  # from one step to the next
 
@@ -94,7 +95,11 @@ def _fit(pair: RungeKutta, model: Model, work: Workspace, dense: Dense, duration
 def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float) -> float:
     tolerance = max(method.floor, method.budget * duration / model.duration)
     if is_touching(work):
-        tolerance = max(tolerance, work.contact_noise[0] * duration * _horizon(model, duration) / model.size)
+        tolerance = max(
+            tolerance,
+            CONTACT_FLOOR * method.floor,
+            work.contact_noise[0] * duration * _horizon(model, duration) / model.size,
+        )
     # Beside a singular position rounding is amplified, and shorter steps would only land nearer to it.
     return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5))
 
