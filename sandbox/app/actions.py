@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from sandbox.edit.moving import duplicate
 from sandbox.edit.references import delete
 from sandbox.session.commands import Pause, Restart, SetSpeed, SingleStep
-from sandbox.ui.controls import SPEEDS, Action
+from sandbox.ui.controls import Action
+from sandbox.ui.transport import SPEEDS
 
 if TYPE_CHECKING:
     from sandbox.app.desk import Desk
@@ -20,14 +21,14 @@ def window_actions(window: "Window") -> dict[str, Action]:
         return lambda: window.desk and action(window.desk)
 
     table: dict[str, tuple[str, str, Callable[[], object]]] = {
-        "pause": ("space", "Pause or play", on_desk(lambda desk: desk.submit(Pause(not desk.session.paused)))),
+        "pause": ("space", "Pause or play", on_desk(lambda desk: desk.lab.submit(Pause(not desk.session.paused)))),
         "step": ("right|.", "One step", on_desk(_step)),
         "back": ("left|,", "Back a second", on_desk(_go_back)),
-        "restart": ("home|backspace", "Restart", on_desk(_restart)),
+        "restart": ("home|0", "Restart", on_desk(_restart)),
         "slower": ("-|[-]", "Slower", on_desk(lambda desk: _shift_speed(desk, -1))),
         "faster": ("+|=|[+]", "Faster", on_desk(lambda desk: _shift_speed(desk, 1))),
         "view": ("v", "Flat or 3D view", on_desk(_toggle_view)),
-        "frame": ("f", "Frame the motion", on_desk(lambda desk: desk.screen.reframe())),
+        "frame": ("f", "Frame the motion", on_desk(lambda desk: desk.lab.later(desk.screen.reframe))),
         "forces": ("a", "Force arrows on every body", on_desk(lambda desk: desk.screen.toggle("forces"))),
         "record": ("r", "Start or stop recording", window.toggle_recording),
         "export": ("e", "Export what was played", on_desk(lambda desk: window.exporter.toggle(desk.screen))),
@@ -35,7 +36,7 @@ def window_actions(window: "Window") -> dict[str, Action]:
         "undo": ("ctrl+z", "Undo", on_desk(lambda desk: desk.lab.later(desk.lab.editor.undo))),
         "redo": ("ctrl+y|ctrl+shift+z", "Redo", on_desk(lambda desk: desk.lab.later(desk.lab.editor.redo))),
         "duplicate": ("ctrl+d", "Duplicate", on_desk(_duplicate)),
-        "delete": ("delete", "Delete", on_desk(_delete)),
+        "delete": ("delete|backspace", "Delete", on_desk(_delete)),
         "save": ("ctrl+s", "Save", on_desk(lambda desk: desk.saver.save())),
         "save as": ("ctrl+shift+s", "Save under another name", on_desk(lambda desk: desk.saver.ask())),
         "gallery": ("g", "Gallery", window.toggle_gallery),
@@ -51,27 +52,28 @@ def window_actions(window: "Window") -> dict[str, Action]:
 
 
 def _step(desk: "Desk") -> None:
-    desk.attempt(desk.lab.editor.reassert)
-    desk.submit(SingleStep())
+    if not desk.session.has_future:
+        desk.lab.later(desk.lab.editor.reassert)
+    desk.lab.submit(SingleStep())
 
 
 def _restart(desk: "Desk") -> None:
-    desk.attempt(desk.lab.editor.reassert)
-    desk.submit(Restart())
+    desk.lab.later(desk.lab.editor.reassert)
+    desk.lab.submit(Restart())
 
 
 def _go_back(desk: "Desk") -> None:
-    desk.submit(Pause(True))
-    desk.session.scrub(max(desk.session.position - desk.lab.world.settings.speed, 0))
+    desk.lab.submit(Pause(True))
+    desk.lab.later(lambda: desk.session.scrub(max(desk.session.position - desk.lab.world.settings.speed, 0)))
 
 
 def _shift_speed(desk: "Desk", by: int) -> None:
-    desk.submit(SetSpeed(SPEEDS[min(max(SPEEDS.index(desk.session.speed) + by, 0), len(SPEEDS) - 1)]))
+    desk.lab.submit(SetSpeed(SPEEDS[min(max(SPEEDS.index(desk.session.speed) + by, 0), len(SPEEDS) - 1)]))
 
 
 def _toggle_view(desk: "Desk") -> None:
     desk.screen.camera.flat = not desk.screen.camera.flat
-    desk.screen.reframe()
+    desk.lab.later(desk.screen.reframe)
 
 
 def _duplicate(desk: "Desk") -> None:

@@ -10,16 +10,16 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.app.builder import Builder
+from sandbox.app.driver import Driver
 from sandbox.app.pointer import Pointer
 from sandbox.app.save_dialog import SaveDialog
 from sandbox.edit.editor import Editor
 from sandbox.edit.making import Spot
-from sandbox.errors import RunError, SceneError
-from sandbox.session.clock import Clock
-from sandbox.session.commands import Command, Pause, Show
+from sandbox.session.archive import Unsaved
+from sandbox.session.commands import Pause, Show
 from sandbox.session.journal import Journal
 from sandbox.ui import controls
-from sandbox.ui.controls import BAR_HEIGHT, Action
+from sandbox.ui.controls import Action
 from sandbox.ui.gui import Gui
 from sandbox.ui.inspector import Inspector
 from sandbox.ui.lab import Handle, Lab
@@ -28,9 +28,10 @@ from sandbox.ui.overlay import draw_notices
 from sandbox.ui.palette import draw_palette
 from sandbox.ui.plots import draw_plots
 from sandbox.ui.scope import Scope
-from sandbox.ui.screen import Screen
+from sandbox.ui.screen import USUAL_OVERLAYS, Screen
 from sandbox.ui.sketch import sketching
 from sandbox.ui.solver_panel import draw_solvers
+from sandbox.ui.transport import BAR_HEIGHT, draw_transport
 from sandbox.ui.widgets import SMALL, share_of_row, text_size, tip, toggle
 from sandbox.view.targets import Target
 
@@ -40,71 +41,114 @@ WATCH_SECONDS = 0.25
 
 class Desk:
     def __init__(self, screen: Screen, gui: Gui, say: Callable[[object], None], save: Path | None) -> None:
-        self.screen, self.session, self.clock = screen, screen.session, Clock()
-        self.waiting: list[Callable[[], object]] = []  # to be done between frames, as an edit may have to compile
-        self.lab = lab = Lab(screen, Editor(self.session, self.session.setup.file.path), self.waiting.append, say)
-        self.pointer, self.builder, self.saver = Pointer(lab, self.submit), Builder(lab), SaveDialog(lab)
+        self.screen, self.session, self.driver = screen, screen.session, Driver(screen, say, self._keep_edits)
+        self.lab = lab = Lab(screen, Editor(self.session, self.session.setup.file.path), self.driver.later, say)
+        self.pointer, self.builder, self.saver = Pointer(lab), Builder(lab), SaveDialog(lab)
         self.scope, self.model, self.inspector = Scope(), ModelPanel(gui), Inspector()
         self.journal = Journal(self.session, save, say)
         self.tab, self._watched = TABS[0], 0.0
+        self._followed: Show | None = None
 
     def close(self) -> None:
+        self.driver.close()
+        editor = self.lab.editor
+        if self.saver.discarded == editor.version.text:
+            self.journal.keep_unsaved(None)
+        elif editor.unsaved:
+            self.lab.say("Your edits are not saved. The next start will offer them.")
         self.journal.close()
         self.model.close()
 
-    def submit(self, command: Command) -> None:
-        self.attempt(lambda: self.session.submit(command))
+    def recover(self, unsaved: Unsaved) -> bool:
+        """Goes to where that session ended. Returns whether the edits are safe in this one."""
+        self.lab.editor.recover(unsaved)
+        self.show_tab("Build")
+        self.lab.scrub(self.session.end)
+        return self.journal.keep_unsaved(self.lab.editor.unsaved_edits())
 
-    def attempt(self, action: Callable[[], object]) -> None:
-        """Whatever goes wrong is said, and play goes on."""
-        try:
-            action()
-        except (SceneError, RunError, OSError) as error:
-            self.lab.say(error)
+    def start_afresh(self) -> None:
+        """After an unforeseen error: paused, with the plainest view."""
+        self.pointer, self.builder, self.scope = Pointer(self.lab), Builder(self.lab), Scope()
+        self.tab, self.screen.selected, self.screen.picture.preview = TABS[0], None, None
+        self.saver.is_open = self.model.sheet.is_open = False
+        self.screen.show &= {*USUAL_OVERLAYS, "plots"}
+        self.journal.mark_end()
+        self.driver.halt()
+
+    def escape(self) -> None:
+        self.saver.is_open, self.screen.selected, self.builder.tool = False, None, "move"
+        if self.driver.is_slow or self.session.is_seeking:
+            self.driver.halt()
+
+    def leave(self, then: Callable[[], None]) -> None:
+        if self.driver.is_slow:
+            self.driver.halt()
+        self.saver.leave(then)
 
     def show_tab(self, tab: str) -> None:
         """Building starts paused, or a new ball would fall out of reach."""
         if tab == "Build" != self.tab:
-            self.submit(Pause(True))
+            self.lab.submit(Pause(True))
         self.tab = tab
         self.screen.show.add("plots")
 
-    def advance(self, elapsed: float) -> None:
-        screen, editor, session = self.screen, self.lab.editor, self.session
-        screen.building = self.tab == "Build" and "plots" in screen.show
-        screen.sync(restage=not imgui.is_any_item_active() and not imgui.is_any_mouse_down())
-        if not imgui.is_any_item_active() and not imgui.is_any_mouse_down():
-            editor.end_gesture()
-        if not session.paused and not session.replaying and editor.is_ahead:
-            self.waiting.append(editor.reassert)
-            return
-        self.pointer.update(self.builder if screen.building and self.builder.tool != "pull" else None)
-        sound = screen.loop.leader.history.fault is None
-        self.attempt(lambda: self.clock.tick(session, elapsed))
-        if sound and screen.loop.leader.history.fault:
-            self.submit(Pause(True))
-        screen.sync(restage=False)
-        screen.log_camera()
-        self._log_overlays()
-        if editor.path and time.monotonic() > self._watched + WATCH_SECONDS:
+    def is_active(self) -> bool:
+        """Whether there is reason to draw. A scene's file that has changed is one."""
+        editor = self.lab.editor
+        if editor.path and not self.saver.is_open and time.monotonic() > self._watched + WATCH_SECONDS:
             self._watched = time.monotonic()
             if editor.file_has_changed():
-                self.waiting.append(self._reload)
+                self.lab.later(self._reload, "reload")
+        return self.driver.has_work
 
-    def _log_overlays(self) -> None:
+    @property
+    def awaits_analysis(self) -> bool:
+        return self.model.sheet.is_busy or (self.tab == "Model" and "plots" in self.screen.show and self.model.is_busy)
+
+    def take_input(self) -> None:
         screen = self.screen
+        screen.building = self.tab == "Build" and "plots" in screen.show
+        self.pointer.update(self.builder if screen.building and self.builder.tool != "pull" else None)
+        screen.log_camera()
+        self._track_overlays()
+
+    def hand_over(self, elapsed: float) -> None:
+        """After a frame is drawn, lets the session go on."""
+        editor, session = self.lab.editor, self.session
+        at_rest = not imgui.is_any_item_active() and not imgui.is_any_mouse_down()
+        if at_rest and not self.driver.has_tasks:
+            editor.end_gesture()
+        if not session.paused and not session.replaying and editor.is_ahead:
+            self.lab.later(editor.reassert, "reassert")
+        self.driver.hand_over(elapsed, restage=at_rest)
+
+    def _track_overlays(self) -> None:
+        """Logs them; or in a replay switches them as they were, leaving the panel as it is."""
+        screen, session, logged = self.screen, self.session, self.screen.loop.show
+        if logged and logged is not self._followed and session.has_future and not session.paused:
+            screen.show = set(logged.overlays) - {"plots"} | screen.show & {"plots"}
+            screen.selected = logged.selected if logged.selected in self.lab.world.ids else None
         show = Show(tuple(sorted(screen.show)), None if screen.selected_body is None else screen.selected)
-        if show != screen.loop.show:
-            self.session.submit(show)
+        if show != logged:
+            session.submit(show)
+        self._followed = screen.loop.show
+
+    def _keep_edits(self) -> None:
+        editor = self.lab.editor
+        self.journal.keep_unsaved(editor.unsaved_edits())
+        if not editor.unsaved and not editor.has_displaced:
+            self.journal.mark_saved()
 
     def _reload(self) -> None:
         lost = self.lab.editor.unsaved
-        if self.lab.editor.reload():
+        if not self.saver.is_open and self.lab.editor.reload():
             self.lab.say("Reloaded the file." + " Undo brings back your unsaved edits." * lost)
 
-    def is_using_panel(self) -> bool:
+    def panel_may_lag(self) -> bool:
+        """Not while it is in use, nor with a diagram, whose numbers must be those on the body."""
         pointing = imgui.is_mouse_pos_valid() and imgui.get_mouse_pos().x >= self.screen.area[0] - 2
-        return pointing or imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        in_use = pointing or imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        return "plots" in self.screen.show and self.screen.selected_body is None and not in_use
 
     def draw(
         self, actions: Mapping[str, Action], scenes: Mapping[str, str], recording: bool, panel: bool
@@ -121,12 +165,9 @@ class Desk:
             Handle(flag, partial(self._move_target, target, flag), snaps=False)
             for target, flag in screen.annotations.flags
         ]
-        slow = [f"The solvers cannot keep up, so time runs at {self.clock.pace:.0%} of the chosen speed."]
         broken = [f"{lab.editor.problem}\nThe last good scene goes on."] * bool(lab.editor.problem)
-        draw_notices(
-            session.notices() + slow * (self.clock.pace < 0.9 and not session.paused) + broken, screen.area, BAR_HEIGHT
-        )
-        controls.draw_transport(session, self.submit, actions, screen, recording)
+        draw_notices(session.notices() + self._delays() + broken, screen.area, BAR_HEIGHT)
+        draw_transport(lab, actions, recording)
         self.model.sheet.draw(lab)
         chosen = None
         if "plots" in screen.show and panel:
@@ -134,6 +175,16 @@ class Desk:
                 chosen = self._draw_panel(actions, scenes)
         self.saver.draw()
         return chosen
+
+    def _delays(self) -> list[str]:
+        pace, paused = self.driver.clock.pace, self.session.paused
+        if self.driver.is_slow:
+            return ["The solvers are taking long over this step. Esc stops them."]
+        if self.session.is_seeking:
+            return [f"Catching up: {self.session.loop.played / (self.session.position or 1):.0%}. Esc stops here."]
+        return [f"The solvers cannot keep up, so time runs at {pace:.0%} of the chosen speed."] * (
+            pace < 0.9 and not paused
+        )
 
     def _move_target(self, target: Target, flag: np.ndarray, spot: Spot, _: bool) -> None:
         value = target.value_at(spot.point - flag + target.point)
@@ -146,7 +197,7 @@ class Desk:
                 actions["gallery"].perform()
             tip(actions["gallery"].hint)
             imgui.same_line(spacing=4)
-            chosen = controls.pick_scene(lab.loop.build.setup.file.title, scenes)
+            chosen = controls.pick_scene(lab.loop.build.setup.file.title, scenes, self.journal.own)
         with text_size(SMALL):
             width = share_of_row(len(TABS), 2)
             imgui.push_style_var(imgui.StyleVar_.frame_padding, (2, 4))
@@ -184,5 +235,5 @@ class Desk:
         elif not lab.loop.build.sliders or not imgui.tree_node_ex("Sliders", imgui.TreeNodeFlags_.no_tree_push_on_open):
             return
         if values := controls.draw_sliders(lab.loop):
-            lab.later(lambda: lab.editor.set_parameters(values, gesture=tuple(values)))
+            lab.later(lambda: lab.editor.set_parameters(values, gesture=tuple(values)), tuple(values))
         imgui.separator()

@@ -3,6 +3,8 @@
 import pygame
 from imgui_bundle import imgui
 
+from sandbox.app.keyboard import key_name, latin_key
+
 _KEYS = {
     pygame.K_TAB: imgui.Key.tab,
     pygame.K_LEFT: imgui.Key.left_arrow,
@@ -28,25 +30,25 @@ _BUTTONS = {pygame.BUTTON_LEFT: 0, pygame.BUTTON_RIGHT: 1, pygame.BUTTON_MIDDLE:
 
 
 def forward(event: pygame.Event, io: imgui.IO, scale: float) -> None:
+    """`scale` is the window's points to one of ImGui's units."""
     if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
         io.add_mouse_pos_event(event.pos[0] / scale, event.pos[1] / scale)
         if event.type != pygame.MOUSEMOTION and event.button in _BUTTONS:
             io.add_mouse_button_event(_BUTTONS[event.button], event.type == pygame.MOUSEBUTTONDOWN)
     elif event.type == pygame.MOUSEWHEEL:
-        io.add_mouse_wheel_event(event.precise_x, event.precise_y)
+        io.add_mouse_wheel_event(-event.precise_x, event.precise_y)  # SDL counts to the right, ImGui to the left
     elif event.type == pygame.TEXTINPUT:
         io.add_input_characters_utf8(event.text)
     elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
         for mask, modifier in _MODIFIERS.items():
             io.add_key_event(modifier, bool(event.mod & mask))
-        if event.key in _KEYS:
-            io.add_key_event(_KEYS[event.key], event.type == pygame.KEYDOWN)
+        if (key := latin_key(event)) in _KEYS:
+            io.add_key_event(_KEYS[key], event.type == pygame.KEYDOWN)
 
 
-def key_name(event: pygame.Event) -> str:
-    """Such as "space" or "ctrl+shift+z". The Command key counts as Ctrl."""
-    control = bool(event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI))
-    return "ctrl+" * control + "shift+" * (control and bool(event.mod & pygame.KMOD_SHIFT)) + pygame.key.name(event.key)
+def is_quit(event: pygame.Event) -> bool:
+    closes = event.type in (pygame.QUIT, pygame.WINDOWCLOSE)
+    return closes or (event.type == pygame.KEYDOWN and key_name(event) == "ctrl+q")
 
 
 def share_clipboard() -> None:

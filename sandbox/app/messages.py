@@ -1,5 +1,6 @@
 """What the window tells its user in passing. It is drawn in front of everything, and is not recorded."""
 
+import math
 import time
 
 from imgui_bundle import imgui
@@ -15,16 +16,27 @@ class Messages:
     def __init__(self) -> None:
         self._words, self._until = "", 0.0
 
-    def say(self, words: object) -> None:
+    @property
+    def is_showing(self) -> bool:
+        """Whether there is one that a later frame must take away."""
+        return bool(self._words) and self._until < math.inf
+
+    def dismiss(self) -> None:
+        self._until = 0.0
+
+    def say(self, words: object, lasting: bool = False) -> None:
+        """A `lasting` one stays until it is dismissed, or another comes."""
         if str(words) != self._words or time.monotonic() > self._until:
             console().print(str(words))
-        self._words, self._until = str(words), time.monotonic() + SHOWN_SECONDS
+        self._until, self._words = math.inf if lasting else time.monotonic() + SHOWN_SECONDS, str(words)
 
     def draw(self, area: tuple[float, float], recorded: float | None) -> bool:
         """Returns whether anything was drawn."""
         canvas, right, top = imgui.get_foreground_draw_list(), area[0] - 14, 14.0
         lines = [] if recorded is None else [(f"REC  {int(recorded // 60)}:{int(recorded % 60):02}", theme.alarm)]
-        if time.monotonic() < self._until:
+        if time.monotonic() > self._until:
+            self._words = ""
+        elif self._words:
             lines.append((self._words, theme.panel))
         for words, color in lines:
             wrap = max(area[0] - 380, 200)

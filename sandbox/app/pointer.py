@@ -4,7 +4,6 @@ It reads ImGui's view of the mouse, which spreads a quick click over frames and 
 """
 
 import time
-from collections.abc import Callable
 
 import numpy as np
 from imgui_bundle import imgui
@@ -12,7 +11,7 @@ from imgui_bundle import imgui
 from sandbox.app.builder import Builder, Stroke
 from sandbox.edit.making import Spot
 from sandbox.physics.bundle import Floats
-from sandbox.session.commands import Command, Release
+from sandbox.session.commands import Release
 from sandbox.ui.lab import Handle, Lab
 from sandbox.view.picking import Drag, Hit, hits
 
@@ -23,8 +22,8 @@ CLICK_SECONDS = 0.25  # a shorter press only selects, and leaves the motion alon
 
 
 class Pointer:
-    def __init__(self, lab: Lab, submit: Callable[[Command], None]) -> None:
-        self.lab, self._submit = lab, submit
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
         self._stroke: Stroke | None = None
         self._button, self._pressed, self._moved, self._pulling = LEFT, np.zeros(2), False, False
 
@@ -35,7 +34,7 @@ class Pointer:
         mouse = np.array([io.mouse_pos.x, io.mouse_pos.y])
         place, session = screen.place(mouse), screen.session
         if screen.loop.hand and not self._pulling and not session.paused and not session.has_future:
-            self._submit(Release())  # going on from the middle of an old drag
+            self.lab.submit(Release())  # going on from the middle of an old drag
         screen.hover = None
         if builder:
             builder.hover(None if self._stroke or io.want_capture_mouse else place)
@@ -89,15 +88,15 @@ class Pointer:
         def stroke(place: Floats, done: bool) -> None:
             if not self._pulling and (self._moved or (not done and time.monotonic() - began > CLICK_SECONDS)):
                 self._pulling = True
-                self._submit(drag.grab)
-            if screen.loop.hand and self._pulling and (place != last[0]).any():  # a restart lets go
+                self.lab.submit(drag.grab)
+            if self._pulling and (place != last[0]).any():
                 last[0] = place
-                self._submit(drag.move(screen.camera, place))
+                self.lab.submit(drag.move(screen.camera, place))
             if done and not self._moved:
                 screen.selected = drag.grab.body
             if done and self._pulling:
                 self._pulling = False
-                self._submit(Release())
+                self.lab.submit(Release())
 
         return stroke
 

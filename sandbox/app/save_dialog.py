@@ -14,17 +14,20 @@ from sandbox.ui.theme import theme
 from sandbox.ui.widgets import dialog, text
 
 WIDTH = 440.0
+CONFLICT = "This file was changed outside the sandbox. Saving keeps that version too, under a numbered name."
 
 
 class SaveDialog:
     def __init__(self, lab: Lab) -> None:
         self.lab, self.is_open, self._typed = lab, False, ""
+        self.discarded: str | None = None  # the text whose edits the user gave up
         self._then: Callable[[], None] | None = None
+        self._conflicts = False  # whether the scene's file had an unseen edit as the dialog opened
 
     def save(self) -> None:
         """At once, where the scene has a file that holds nothing newer."""
         editor = self.lab.editor
-        if (path := editor.path) and not editor.problem:
+        if (path := editor.path) and not editor.has_unseen_edit():
             self.lab.later(lambda: self._write(path))
         else:
             self.ask()
@@ -33,7 +36,7 @@ class SaveDialog:
         stem = file_name(self.lab.loop.build.setup.file.name)
         free = (user_documents_path() / f"{stem}{f'-{number}' * (number > 1)}.toml" for number in count(1))
         self._typed = str(self.lab.editor.path or next(path for path in free if not path.exists()))
-        self.is_open, self._then = True, then
+        self.is_open, self._then, self._conflicts = True, then, self.lab.editor.has_unseen_edit()
 
     def leave(self, then: Callable[[], None]) -> None:
         if self.lab.editor.unsaved:
@@ -54,18 +57,21 @@ class SaveDialog:
                 self.lab.later(lambda: self._write(path))
             imgui.same_line()
             if self._then and imgui.button("Discard", (90, 0)):
-                self.is_open = False
+                self.is_open, self.discarded = False, self.lab.editor.version.text
                 self._then()
             imgui.same_line()
             self.is_open &= not imgui.button("Cancel", (90, 0))
-            if os.path.exists(path) and (path != self.lab.editor.path or self.lab.editor.problem):  # noqa: PTH110
+            if path == self.lab.editor.path:
+                if self._conflicts:
+                    text(CONFLICT, theme.warning, wrap=WIDTH)
+            elif os.path.exists(path):  # noqa: PTH110
                 text("This replaces the file of that name.", theme.warning)
 
     def _write(self, path: Path) -> None:
         if path.parent == user_documents_path():
             make_folder(path.parent)
-        self.lab.editor.save(path)
-        self.lab.say(f"Saved {path}")
+        kept = self.lab.editor.save(path)
+        self.lab.say(f"Saved {path}" + (f". The version from outside is kept as {kept.name}" if kept else ""))
         then, self._then, self.is_open = self._then if self.is_open else None, None, False
         if then:
             then()

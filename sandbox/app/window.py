@@ -2,11 +2,9 @@
 
 import signal
 from collections.abc import Callable
-from concurrent.futures import wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pygame
 from imgui_bundle import imgui
@@ -14,29 +12,33 @@ from imgui_bundle import imgui
 from sandbox.app.actions import ALWAYS, window_actions
 from sandbox.app.desk import Desk
 from sandbox.app.display import Display
-from sandbox.app.events import forward, key_name, share_clipboard
+from sandbox.app.events import forward, is_quit, share_clipboard
 from sandbox.app.export_dialog import ExportDialog
-from sandbox.app.loading import Loading
+from sandbox.app.idle import Idle
+from sandbox.app.job import Job
+from sandbox.app.kept_panel import KeptPanel
+from sandbox.app.keyboard import TextInput, key_name
 from sandbox.app.messages import Messages
+from sandbox.app.opening import make_screen, new_session
 from sandbox.app.preferences import save_theme, saved_theme
-from sandbox.edit.making import empty_scene
+from sandbox.app.recovery import RecoveryOffer
+from sandbox.app.rescue import Rescue
+from sandbox.app.waiting import Waiting
 from sandbox.errors import RunError, SceneError
+from sandbox.physics.compiler import watch_compilation
 from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
-from sandbox.render.still import Still
 from sandbox.scene.load import shipped_summaries
-from sandbox.session.build import Build, Setup
-from sandbox.session.file import Recording, open_source
+from sandbox.session.archive import Unsaved
 from sandbox.session.session import Session
 from sandbox.ui import controls
 from sandbox.ui.gallery import NEW, Gallery
 from sandbox.ui.gui import Gui
-from sandbox.ui.screen import USUAL_OVERLAYS, Screen
+from sandbox.ui.screen import Screen
 from sandbox.ui.theme import theme, use_theme
 
 MOST_FPS, GALLERY_FPS = 120, 30
-LARGE_TYPE = 1.5
-PANEL_REUSE = 2  # frames: without a GPU, a panel that is not in use is shown again as it was
+PATIENCE = 0.06  # seconds that a frame waits for the solvers: a little over the clock's own budget
 
 
 def play(
@@ -46,30 +48,27 @@ def play(
     seconds: float | None = None,
 ) -> None:
     """Runs until the window is closed, or until `seconds` have been played. With no session it opens the gallery."""
-    # Being told to stop asks nothing: any edits are in the saved session. SDL leaves a handler that is set alone.
+    # Being told to stop asks nothing: the next start offers any edits. SDL leaves a handler that is set alone.
     former = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    window = Window()
-    try:
-        with suppress(KeyboardInterrupt):
-            if make_session:
-                window.open(make_session, save)
-            if record and window.running:
-                window.recording = LiveRecording(record, window.display.size)
-            while window.running and (seconds is None or not window.desk or window.desk.lab.loop.steps_to(seconds) > 0):
-                window.frame()
-    finally:
-        signal.signal(signal.SIGTERM, former)
-        window.close()
+    with ExitStack() as closing, suppress(KeyboardInterrupt):
+        closing.callback(signal.signal, signal.SIGTERM, former)
+        window = Window()
+        closing.callback(window.close)
+        if make_session:
+            window.open(make_session, save)
+        if record and window.running:
+            window.recording = LiveRecording(record, window.display.size)
+        elif seconds is None:
+            window.offer.look()
+        rescue = Rescue(window)
+        while window.running and (seconds is None or not window.desk or window.desk.lab.loop.steps_to(seconds) > 0):
+            rescue.frame()
 
 
 class Window:
     def __init__(self, most_fps: int = MOST_FPS) -> None:
-        self.display = Display()
-        self.gui, self.renderer = (
-            Gui(self.display.context, saved_theme()),
-            Renderer(self.display.context, self.display.software),
-        )
-        self._panel, self._panel_age = Still(self.display.context), PANEL_REUSE
+        self.display = display = Display()
+        self.gui, self.renderer = Gui(display.context, saved_theme()), Renderer(display.context, display.software)
         share_clipboard()
         self.running, self.helping, self.presenting, self.in_gallery = True, False, False, True
         self.messages, self.ticker, self.most_fps = Messages(), pygame.time.Clock(), most_fps
@@ -77,71 +76,135 @@ class Window:
         self.recording: LiveRecording | None = None
         self.scenes = {name: summary.title for name, summary in shipped_summaries().items()}
         self.exporter, self.actions = ExportDialog(self.messages.say), window_actions(self)
+        self.offer, self.idle, self.text_input = RecoveryOffer(), Idle(), TextInput()
+        self._waiting, self._panel = Waiting(display, self.gui), KeptPanel(display, self.gui)
         self._gallery: Gallery | None = None
-        self._next_scene: str | None = None
+        self._next_scene: Callable[[], object] | None = None
+        self._closing = ExitStack()
+        for close in (display.close, self.gui.close, self._waiting.close, self._finish_export, self._stop_recording):
+            self._closing.callback(close)
+        self._closing.enter_context(watch_compilation(self._waiting.note_compiling))
 
     @property
     def scale(self) -> float:
-        return self.display.scale * (LARGE_TYPE if self.presenting else 1)
+        """Pixels to one of ImGui's units."""
+        has_panel = self.in_gallery or self.desk is None or "plots" in self.desk.screen.show
+        return self.display.scale(self.presenting, has_panel)
 
-    def open(self, make_session: Callable[[], Session], save: Path | None = None) -> None:
-        def make_screen() -> Screen:
-            session = make_session()
-            session.notices()
-            return Screen(session, {*USUAL_OVERLAYS, *["plots"] * (not self.presenting)}, interactive=True)
-
-        if not (screen := self._wait_for(make_screen, quietly=False)):
-            return
-        if self.desk:
-            self.desk.close()
-        self.desk, self.in_gallery = Desk(screen, self.gui, self.messages.say, save), False
-        file = screen.loop.build.setup.file
+    def open(self, make_session: Callable[[], Session], save: Path | None = None) -> Desk | None:
+        """None if the user stops it."""
+        made: list[Screen] = []
+        job = Job(lambda: made.append(make_screen(make_session, with_panel=not self.presenting)))
+        self.running &= self._waiting.until(job.wait, job.stop, "Opening the scene")
+        if job.stopped:
+            return None
+        if job.error:
+            raise job.error
+        self._close_desk()
+        self.desk = desk = Desk(made[0], self.gui, self.messages.say, save)
+        self.in_gallery = self.exporter.is_open = False
+        file = desk.lab.loop.build.setup.file
         if file.source.label not in NEW:
             self.scenes.setdefault(file.source.label, f"{file.title} ({Path(file.source.label).name})")
-        if len(screen.loop.build.world.names) == 1 and not screen.session.replaying:
-            self.desk.show_tab("Build")
+        if len(desk.lab.world.names) == 1 and not desk.session.replaying:
+            desk.show_tab("Build")
         self.ticker.tick()
+        self.idle.stay_awake()
+        return desk
 
     def frame(self) -> None:
         elapsed = self.ticker.tick(GALLERY_FPS if self.in_gallery else self.most_fps) / 1000
-        self._handle_events(ready=True)
-        display = self.gui.begin(self.display.size, self.scale, elapsed)
-        if (desk := self.desk) and not self.in_gallery:
-            self._show_desk(desk, display, elapsed)
+        if self.desk and not self._take_turn(self.desk):
+            return
+        if not self.display.software:
+            self.display.show_last()
+        self._handle_events()
+        desk = None if self.in_gallery else self.desk
+        if self.recording or imgui.is_any_mouse_down() or (desk and desk.is_active()):
+            self.idle.stay_awake()
+        expecting = self.messages.is_showing or self.gui.io.want_text_input or bool(self.exporter.job)
+        if not self.idle.wants_frame(expecting or bool(desk and desk.awaits_analysis)):
+            self._rest()
+        elif desk:
+            self._show_desk(desk, elapsed)
         else:
-            self._gallery = self._gallery or Gallery(self.gui)
-            if (chosen := self._gallery.draw(display, can_return=desk is not None)) is not None:
-                self.in_gallery = desk is None
-                self.choose_scene(chosen)
-            self.messages.draw(display, None)
-            self._show_panels_alone()
-        while desk and desk.waiting:
-            self._wait_for(partial(desk.attempt, desk.waiting.pop(0)), quietly=True)
-        if scene := self._next_scene:
+            self._show_gallery(elapsed)
+        if (open_next := self._next_scene) and self.running:
             self._next_scene = None
             try:
-                self.open(partial(_new_session, scene))
-            except (SceneError, RunError) as error:
+                open_next()
+            except (SceneError, RunError, OSError) as error:
                 self.messages.say(error)
 
-    def _show_desk(self, desk: Desk, display: tuple[float, float], elapsed: float) -> None:
-        screen, size, target = desk.screen, self.display.size, self.display.context.screen
-        desk.advance(elapsed)
-        screen.lay_out(display, desk.clock.lag)
-        kept = self.display.software and not self.recording and "plots" in screen.show and not desk.is_using_panel()
-        kept = kept and not screen.selected_body  # the diagram's numbers must be those on the body
-        self._panel_age = (self._panel_age + 1) % (PANEL_REUSE + 1) if kept else PANEL_REUSE
-        self.choose_scene(desk.draw(self.actions, self.scenes, bool(self.recording), not (kept and self._panel_age)))
+    def start_afresh(self, close_scene: bool) -> None:
+        """After an error in mid-frame. Whatever may have caused it is put away."""
+        self.gui.reset()
+        share_clipboard()
+        self.helping = self.exporter.is_open = False
+        self.offer.found = []
+        self.idle.stay_awake()
+        if close_scene:
+            self._close_desk()
+            self.offer.look()
+        elif self.desk:
+            self.desk.start_afresh()
+
+    def close(self) -> None:
+        with self._closing:
+            self._close_desk()
+
+    def _close_desk(self) -> None:
+        desk, self.desk, self.in_gallery = self.desk, None, True
+        if desk:
+            desk.close()
+
+    def _take_turn(self, desk: Desk) -> bool:
+        def ready(seconds: float) -> bool:
+            return desk.driver.take_turn(seconds, may_borrow=not self._waiting.compiling)
+
+        if not ready(0 if desk.driver.is_slow else PATIENCE):
+            self.running &= self._waiting.until(ready, desk.driver.halt, "Working on the scene")
+        return self.running
+
+    def _rest(self) -> None:
+        self.display.show_last()
+        if self.desk:
+            self.desk.driver.rest()
+        self.idle.nap()
+        self.ticker.tick()
+
+    def _show_gallery(self, elapsed: float) -> None:
+        display, desk = self.gui.begin(self.display.size, self.scale, elapsed), self.desk
+        self._gallery = self._gallery or Gallery(self.gui)
+        if (chosen := self._gallery.draw(display, desk is not None, desk.journal.own if desk else None)) is not None:
+            self.in_gallery = desk is None
+            self.choose_scene(chosen)
+        self._draw_offer(display)
+        self.messages.draw(display, None)
+        self.display.show_last()
+        self.display.clear(theme.panel)
+        self.gui.draw(self.gui.end(), self.display.context.screen)
+        self.display.finish_frame()
+        if desk:
+            desk.driver.rest()
+
+    def _show_desk(self, desk: Desk, elapsed: float) -> None:
+        screen, size, target, lag = desk.screen, self.display.size, self.display.context.screen, desk.driver.clock.lag
+        display = self.gui.begin(size, self.scale, elapsed)
+        desk.take_input()
+        screen.lay_out(display, lag)
+        draws_panel = self._panel.is_due(may_keep=not self.recording and desk.panel_may_lag())
+        self.choose_scene(desk.draw(self.actions, self.scenes, bool(self.recording), draws_panel))
         self.exporter.draw(screen)
         if self.helping:
             controls.draw_help(self.actions, screen.area)
+        self._draw_offer(screen.area)
+        self.text_input.draw(self.gui.scale / self.display.density)
         in_front = self.messages.draw(screen.area, self.recording.seconds if self.recording else None)
         lists = self.gui.end()
 
-        screen.sync(restage=False)
-        screen.draw(self.renderer, target, size, desk.clock.lag, self.display.show_last)
-        if kept:
-            lists = self._show_kept_panel(lists, screen.area[0])
+        screen.draw(self.renderer, target, size, lag, self.display.show_last)
+        lists = self._panel.show(lists, screen.area[0])
         recorded = len(lists) - in_front
         self.gui.draw(lists[:recorded], target)
         if self.recording:
@@ -153,85 +216,60 @@ class Window:
         self.gui.draw(lists[recorded:], target)
         self.display.entitle(f"{'• ' * desk.lab.editor.unsaved}{screen.loop.build.setup.file.title} - Sandbox")
         self.display.finish_frame()
+        desk.hand_over(elapsed)
 
-    def _show_kept_panel(self, lists: list[Any], left: float) -> list[Any]:
-        """Returns the draw lists that are not the panel's."""
-        size, edge = self.display.size, round(left * self.scale)
-        own = [each for each in lists if each.cmd_buffer.size() and each.cmd_buffer[0].clip_rect.x >= left - 2]
-        if not self._panel_age:
-            (still := self._panel.target(size)).clear(color=theme.panel)
-            self.gui.draw(own, still)
-        self._panel.show(self.display.context.screen, (edge, 0, size[0] - edge, size[1]))
-        return [each for each in lists if not any(each is other for other in own)]
+    def _draw_offer(self, area: tuple[float, float]) -> None:
+        if chosen := self.offer.draw(area):
+            self._leave(lambda: setattr(self, "_next_scene", partial(self._recover, *chosen)))
 
-    def _show_panels_alone(self) -> None:
-        self.display.show_last()
-        target = self.display.context.screen
-        target.use()
-        target.clear(color=theme.panel, viewport=(0, 0, *self.display.size))
-        self.gui.draw(self.gui.end(), target)
-        self.display.window.flip()
+    def _recover(self, session: Path, unsaved: Unsaved) -> None:
+        if (desk := self.open(partial(new_session, str(session)))) and desk.recover(unsaved):
+            self.offer.forget(session)
 
-    def _wait_for(self, work: Callable[[], Any], quietly: bool) -> Any:
-        """Its result, or None if the user quits first. Quiet work shows progress only if it has to compile."""
-        loading = Loading(work)
-        while not wait([loading.outcome], timeout=0.1).done:
-            if quietly and not loading.compiling:
+    def _handle_events(self) -> None:
+        events, self._waiting.backlog = self._waiting.backlog + pygame.event.get(), []
+        for event in events:
+            self.idle.see(event)
+            if self.text_input.takes(event):
                 continue
-            self._handle_events(ready=False)
-            if not self.running:
-                return None
-            loading.draw(self.gui.begin(self.display.size, self.scale, 0.1))
-            self._show_panels_alone()
-        return loading.outcome.result()
-
-    def close(self) -> None:
-        try:
-            if self.desk:
-                self.desk.close()
-            self._stop_recording()
-            self.exporter.finish()
-        finally:
-            self.gui.close()
-            self.display.close()
-
-    def _handle_events(self, ready: bool) -> None:
-        for event in pygame.event.get():
-            forward(event, self.gui.io, self.scale)
+            forward(event, self.gui.io, self.scale / self.display.density)
             if event.type in (pygame.KEYDOWN, pygame.WINDOWSIZECHANGED):
-                self._panel_age = PANEL_REUSE
-            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                self._panel.expire()
+            if is_quit(event):
                 self.quit()
             elif event.type == pygame.DROPFILE:
                 self.choose_scene(event.file)
             elif event.type == pygame.KEYDOWN and (key := key_name(event)) == "escape":
                 self._escape()
-            elif event.type == pygame.KEYDOWN:
+            elif event.type == pygame.KEYDOWN and not self.gui.io.want_text_input:
                 for name, action in self.actions.items():
-                    usable = ready and not self.gui.io.want_text_input and (name in ALWAYS or not self.in_gallery)
-                    if key in action.keys and (usable or name == "quit"):
+                    if key in action.keys and (name in ALWAYS or not self.in_gallery):
                         action.perform()
 
     def _escape(self) -> None:
         imgui.internal.close_popups_except_modals()
         self.helping = self.exporter.is_open = False
-        if (desk := self.desk) and not self.gui.io.want_text_input:
-            self.in_gallery = desk.saver.is_open = False
-            desk.screen.selected, desk.builder.tool = None, "move"
+        self.offer.found = []
+        self.messages.dismiss()
+        if self.desk and not self.gui.io.want_text_input:
+            self.in_gallery = False
+            self.desk.escape()
 
     def _leave(self, then: Callable[[], None]) -> None:
         if self.desk:
             self.in_gallery &= not self.desk.lab.editor.unsaved
-            self.desk.saver.leave(then)
+            self.desk.leave(then)
         else:
             then()
 
     def quit(self) -> None:
+        if self.idle.minimised and self.desk and self.desk.lab.editor.unsaved:
+            self.display.window.restore()  # or the question would go unseen
         self._leave(lambda: setattr(self, "running", False))
 
     def choose_scene(self, source: str | None) -> None:
         if source:
-            self._leave(lambda: setattr(self, "_next_scene", source))
+            self._leave(lambda: setattr(self, "_next_scene", partial(self.open, partial(new_session, source))))
 
     def shift_scene(self, by: int) -> None:
         scenes, label = list(self.scenes), self.desk.session.setup.file.source.label if self.desk else ""
@@ -246,6 +284,7 @@ class Window:
 
     def toggle_presentation(self) -> None:
         self.presenting = not self.presenting
+        pygame.display.set_allow_screensaver(not self.presenting)
         if self.desk and ("plots" in self.desk.screen.show) == self.presenting:
             self.desk.screen.toggle("plots")
 
@@ -253,9 +292,9 @@ class Window:
         def start(name: str) -> None:
             self.recording = LiveRecording(default_path(name), self.display.size)
 
-        if self.desk:
-            self.desk.attempt(
-                self._stop_recording if self.recording else partial(start, self.desk.session.setup.file.name)
+        if desk := self.desk:
+            desk.driver.attempt(
+                self._stop_recording if self.recording else partial(start, desk.session.setup.file.name)
             )
 
     def _stop_recording(self) -> None:
@@ -264,7 +303,7 @@ class Window:
             recording.video.finish()
             self.messages.say(f"Recorded {recording.seconds:.1f} s to {recording.video.path}")
 
-
-def _new_session(source: str) -> Session:
-    recording = Recording(Setup(empty_scene(source, NEW[source]))) if source in NEW else open_source(source)
-    return Session(Build(recording.setup), recording)
+    def _finish_export(self) -> None:
+        if export := self.exporter.job:
+            self._waiting.backlog.clear()
+            self._waiting.until(Job(self.exporter.finish).wait, export.cancel, "Finishing the export")

@@ -8,15 +8,16 @@ from typing import TypeVar
 
 from sandbox.edit.draft import Draft
 from sandbox.errors import SceneError
-from sandbox.files import write_text
+from sandbox.files import check_writable, write_text
 from sandbox.scene.expression import Switch
 from sandbox.scene.fields import read_flag
-from sandbox.scene.load import SceneFile, parse_scene, read_scene
+from sandbox.scene.load import SceneFile, parse_scene, read_scene, read_source
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location, Source
+from sandbox.session.archive import Unsaved, set_aside
 from sandbox.session.commands import SetParameters
-from sandbox.session.edits import rewrite
+from sandbox.session.edits import latest_text, rewrite
 from sandbox.session.session import Session
 from sandbox.world.world import World
 
@@ -35,13 +36,14 @@ class Editor:
     def __init__(self, session: Session, path: Path | None = None) -> None:
         self.session, self.path = session, path
         self.problem = ""  # why the file on disk cannot be loaded
+        self.has_displaced = False  # whether a reload or another take has ever replaced unsaved edits
         self.past: list[Version] = []
         self.undone: list[Version] = []
         self._text: str | None = None  # until the first edit it is the session's own
         self._saved: str | None = None
         self._on_disk = session.setup.file
         self._gesture: Hashable = None
-        self._stamps = [self._stamp()] * 2  # of the file as last read, and as last seen
+        self._stamps: list[tuple[int, int] | None] = [None, None]  # of the file as last read, and as last seen
 
     @property
     def version(self) -> Version:
@@ -57,6 +59,26 @@ class Editor:
     def is_ahead(self) -> bool:
         """Whether the session shows a time before the last edit."""
         return self._text is not None and self._text != self.session.loop.build.setup.file.source.text
+
+    def unsaved_edits(self) -> Unsaved | None:
+        if not self.unsaved:
+            return None
+        return Unsaved(text=self.version.text, file=self.path, file_text=self._on_disk.source.text)
+
+    def recover(self, unsaved: Unsaved) -> None:
+        """Takes up where another window left off. The file is not reloaded over the edits for what changed since."""
+        self.path, self._text, self._saved = unsaved.file, unsaved.text, unsaved.file_text
+        self._on_disk = parse_scene(Source(self._on_disk.source.label, unsaved.file_text), self._on_disk.name)
+        self._stamps = [self._stamp()] * 2
+
+    def choose_take(self, index: int) -> None:
+        """The document becomes that take's, as an edit that can be undone."""
+        before = self.version
+        self.session.choose_take(index)
+        if self._text is not None and (text := latest_text(self.session.setup, self.session.log)) != before.text:
+            self.has_displaced |= self.unsaved
+            self.past.append(before)
+            self._text, self._gesture, self.undone = text, None, []
 
     def change(
         self, edit: Callable[[Draft, World], Outcome], in_place: bool = True, gesture: Hashable = None
@@ -93,8 +115,20 @@ class Editor:
         if self.is_ahead:
             self._show(self.version, in_place=False)
 
-    def save(self, path: Path) -> None:
-        """Writes the document, with its parameters at their present values."""
+    def has_unseen_edit(self) -> bool:
+        """Whether the file holds something other than what was last loaded or saved, whatever its date says."""
+        if not self.path or not self.path.is_file():
+            return False
+        try:
+            return read_source(self.path)[0].text != self._on_disk.source.text
+        except SceneError:
+            return True
+
+    def save(self, path: Path) -> Path | None:
+        """Writes the document, with its parameters at their present values.
+
+        An unseen edit that it would replace is kept under another name, which is returned.
+        """
         version, label = self.version, self._on_disk.source.label
         draft, known = Draft(version.text), _definitions(parse_scene(Source(label, version.text), ""))
         for name, value in ((normalise(name), value) for name, value in version.parameters.items()):
@@ -105,9 +139,13 @@ class Editor:
                     "value",
                     bool(number) if isinstance(known[name], Switch) and number in (0, 1) else number,
                 )
+        check_writable(path)
+        is_own = self.path is not None and os.path.realpath(path) == os.path.realpath(self.path)
+        kept = set_aside(path) if is_own and self.has_unseen_edit() else None
         write_text(path, draft.text)
         self.path, self.problem, self._on_disk = path, "", parse_scene(Source(label, draft.text), path.stem)
-        self._saved, self._stamps = self._text, [self._stamp()] * 2
+        self._saved, self._stamps = self._text, [None, None]
+        return kept
 
     def file_has_changed(self) -> bool:
         """True once it has held still between two calls, as a file that is being written may be empty or cut off."""
@@ -118,17 +156,18 @@ class Editor:
     def reload(self) -> bool:
         """An edit like any other, so Undo brings back what it replaces. Returns whether anything changed."""
         self._stamps[0], self.problem = self._stamps[1], ""
+        if not self.has_unseen_edit():
+            return False
+        displaces = self.unsaved
         try:
             file = read_scene(self.path or "")
-            if file.source.text == self._on_disk.source.text:
-                return False
             old, new = _definitions(self._on_disk), _definitions(file)
             kept = {n: v for n, v in self.version.parameters.items() if old.get(normalise(n)) == new.get(normalise(n))}
             self._commit(Version(file.source.text, kept), False, None)
         except SceneError as error:
             self.problem = str(error)
             return False
-        self._on_disk, self._saved = file, self._text
+        self._on_disk, self._saved, self.has_displaced = file, self._text, self.has_displaced or displaces
         return True
 
     def _stamp(self) -> tuple[int, int] | None:

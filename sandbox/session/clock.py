@@ -20,7 +20,7 @@ class Clock:
 
     def tick(self, session: Session, elapsed: float) -> None:
         loop = session.loop
-        if (session.paused and session.position == loop.played) or not session.prepare(FRAME_BUDGET) or session.paused:
+        if (session.paused and not session.is_seeking) or not session.prepare(FRAME_BUDGET) or session.paused:
             self.lag = 0.0
         else:
             self._run(
@@ -33,9 +33,11 @@ class Clock:
     def _run(self, session: Session, wanted: float, elapsed: float) -> None:
         owed = math.ceil(wanted - self.lag)
         if session.replaying and owed >= (left_to_replay := session.loop.steps_to(session.end)):
+            pauses = session.pauses_at_end and session.has_future
             session.run(left_to_replay)
-            session.submit(Pause(True))
-            session.replaying = False
+            if pauses:
+                session.submit(Pause(True))
+            session.replaying = session.pauses_at_end = False
             return
         steps, began = 0, time.perf_counter()
         spare = SMOOTH_FRAME - (elapsed - self._solving)

@@ -31,6 +31,15 @@ def edited(setup: Setup, command: Command) -> Setup:
     return setup
 
 
+def latest_text(setup: Setup, log: Iterable[Stamped]) -> str:
+    """The scene's text after a session's last edit of it."""
+    text = setup.file.source.text
+    for entry in log:
+        if isinstance(change := entry.command, Rewrite):
+            text = text[: change.start] + change.text + text[change.end :]
+    return text
+
+
 def latest_build(build: Build, log: Iterable[Stamped]) -> Build:
     """The scene as a session's last edit of its text leaves it."""
     setup = build.setup

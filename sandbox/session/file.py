@@ -1,12 +1,13 @@
 """The .session file: lines of JSON, appended as play goes on, so that any beginning of one is a session too.
 
 The first line holds the format, the whole scene and the library versions. Each later line is a command with
-its time, a rewind that drops the commands after a given count, or the time played so far.
+its time, a rewind that starts a new take from the first so many commands, a return to an earlier take, or the time
+played so far.
 """
 
 import json
 import platform
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -21,6 +22,7 @@ from sandbox.scene.load import parse_scene, read_scene
 from sandbox.scene.source import Source
 from sandbox.session.build import Setup, seconds
 from sandbox.session.commands import Check, ChooseSolvers, Command, Stamped
+from sandbox.session.takes import Branch, Takes
 
 SUFFIX = ".session"
 FORMAT = 2  # it adds to format 1, whose lines all keep their meaning
@@ -47,6 +49,7 @@ class _Line(BaseModel):
     time: float = Field(ge=0, le=1e30)
     command: str | None = None
     keep: int | None = Field(None, ge=0)
+    take: int | None = Field(None, ge=1)
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Recording:
     setup: Setup
     log: tuple[Stamped, ...] = ()
     end: float | None = None
+    takes: tuple[Branch, ...] = ()  # all of them, where it was read from a file
+    take: int = 0  # which of those the log is
 
     def changed(self, parameters: dict[str, Any], solvers: Iterable[str], dt: float | None) -> "Recording":
         """The same hand movements under other choices, for which the recorded hashes say nothing."""
@@ -100,12 +105,36 @@ def rewind_line(kept: int, played: float) -> str:
     return _line(time=played, keep=kept)
 
 
+def take_line(index: int, end: float) -> str:
+    return _line(time=end, take=index + 1)
+
+
+def saved_line(played: float) -> str:
+    return _line(time=played, saved=True)
+
+
 def end_line(played: float) -> str:
     return _line(time=played)
 
 
 def write_session(path: Path, setup: Setup, log: Iterable[Stamped], end: float) -> None:
-    write_text(path, "".join([header_line(setup), *map(command_line, log), end_line(end)]))
+    write_takes(path, setup, [Branch(tuple(log), end)], 0)
+
+
+def write_takes(path: Path, setup: Setup, takes: Sequence[Branch], current: int) -> None:
+    lines = [header_line(setup)]
+    for index, take in enumerate(takes):
+        shared, parted = take.parting(takes[index - 1]) if index else (0, 0.0)
+        lines += [rewind_line(shared, parted)] * bool(index)
+        lines += [*map(command_line, take.log[shared:]), end_line(take.end)]
+    lines += [take_line(current, takes[current].end)] * (current < len(takes) - 1)
+    write_text(path, "".join(lines))
+
+
+def holds_unsaved_edits(path: Path) -> bool:
+    """Quotes within a scene's text are escaped, so only our own lines can match."""
+    content = path.read_bytes()
+    return content.rfind(b'"command":"Rewrite"') > content.rfind(b'"saved":true')
 
 
 def is_session(path: Path) -> bool:
@@ -121,19 +150,22 @@ def read_session(path: Path) -> Recording:
         raise SceneError(f"{path}: {error.strerror}") from None
     setup = _read_header(path, first)
     log: list[Stamped] = []
-    end = 0.0
+    end, takes = 0.0, Takes()
     for number, text in enumerate(lines, 2):
         try:
             line = _Line.model_validate_json(text)
             if line.keep is not None:
-                del log[line.keep :]
+                takes.branch(log, end)
+                log, end = log[: line.keep], 0.0
+            elif line.take is not None:
+                log, end = list(takes.choose(line.take - 1, log, end).log), 0.0
             elif line.command is not None:
                 log.append(Stamped(line.time, _checker(line.command)(command=line.model_extra).command))
-            end = line.time if line.keep is not None else max(end, line.time)
-        except (ValidationError, KeyError):
+            end = max(end, line.time)
+        except (ValidationError, LookupError):
             if number <= len(lines) and text.strip():  # the last line may have been cut off
                 raise SceneError(f"{path}, line {number}: this session file is damaged here") from None
-    return Recording(setup, tuple(log), end)
+    return Recording(setup, tuple(log), end, takes.listed(log, end), takes.current)
 
 
 @cache

@@ -7,6 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
+from sandbox.interrupt import aside
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.state import TIME, State, blank_state
@@ -55,11 +56,13 @@ class Lane:
     def start(
         cls, build: Build, name: str, watchlist: Watchlist, state: State | None = None, history: History | None = None
     ) -> "Lane":
-        solver, history = make_solver(build, name, state), history or History(watchlist.width)
+        history = history or History(watchlist.width)
         wanted = (
             watchlist.program is not None or build.model.one_sided
         )  # finding the first contact forces is part of the run
-        first = solver.advance(np.array([solver.origin])) if wanted else None
+        with aside():
+            solver = make_solver(build, name, state)
+            first = solver.advance(np.array([solver.origin])) if wanted else None
         first = first if first else bare_frames(solver.state.values[None].copy())
         history.record(build, watchlist, first, slice(None))
         return cls(build, LaneMoment(name, solver.description, first, solver.failure, history, False, solver))
@@ -89,7 +92,8 @@ class Lane:
         """Runs through rising step counts, which must end with the last two of the batch."""
         assert self.solver is not None
         began = perf_counter()
-        frames = self.solver.advance(steps * dt)
+        with aside(showable=True):
+            frames = self.solver.advance(steps * dt)
         self._work = 0.98 * self._work + (perf_counter() - began, steps[-1] * dt - self.latest.states[0, TIME])
         self.failure = self.solver.failure
         if len(frames):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandbox.errors import RunError, SceneError, suggest
+from sandbox.interrupt import aside
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
 from sandbox.physics.state import TIME, view_state
@@ -129,7 +130,9 @@ class Loop:
             case Release():
                 self._hold(None)
             case SetParameters() | Rewrite():
-                self._edit(Build(edited(self.build.setup, command)), isinstance(command, Rewrite) and command.in_place)
+                with aside():
+                    build = Build(edited(self.build.setup, command))
+                self._edit(build, isinstance(command, Rewrite) and command.in_place)
             case ChooseSolvers(names):
                 if min((split(self.build, canonical(name))[1] for name in names), default=0) < FINEST * self.build.dt:
                     raise SceneError(f"choose at least one solver, and no step under {FINEST * self.build.dt:.2g} s")

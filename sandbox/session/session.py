@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sandbox.interrupt import aside
 from sandbox.session.build import Build
 from sandbox.session.commands import (
     Check,
@@ -22,6 +23,8 @@ from sandbox.session.file import Recording
 from sandbox.session.history import sparseness
 from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop, Moment, alone
+from sandbox.session.stoppable import StoppableLoop
+from sandbox.session.takes import Branch, Takes
 from sandbox.session.timeline import Timeline
 
 VIEW_INTERVAL, CHECK_INTERVAL = 1 / 30, 1.0  # seconds on the clock at the scene's own speed
@@ -42,20 +45,24 @@ class Follower:
 class Session:
     """The loop has applied the first `loop.applied` commands of the log. The rest, up to `end`, are its future.
 
-    Running on drops that future, unless the session is `replaying`. A command that changes the motion always does.
+    Running on leaves that future, unless the session is `replaying`. A command that changes the motion always does.
+    If the session `keeps_takes`, what was left can be chosen again.
     """
 
     def __init__(self, build: Build, recording: Recording | None = None) -> None:
-        self.setup, self.loop = build.setup, Loop(build)
+        self.setup, self._stoppable = build.setup, StoppableLoop(build)
+        self.loop: Loop = self._stoppable
         self.log: list[Stamped] = list(recording.log) if recording else []
         self.end = (recording and recording.end) or 0.0
-        self.replaying = self.has_future
+        self.replaying = self.pauses_at_end = self.has_future
+        self.takes, self.keeps_takes = Takes(recording.takes, recording.take) if recording else Takes(), False
         self.paused, self.speed = False, 1.0
         self._paused_at = 0.0  # on the wall
         self.former: Follower | None = None
         self.control: Control | None = None
         self.on_append: Callable[[Stamped], None] = lambda _: None
         self.on_rewind: Callable[[int, float], None] = lambda kept, played: None
+        self.on_take: Callable[[int, float], None] = lambda index, end: None
         self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
         self._present: Moment | None = None  # the newest moment with its solvers, while an earlier one is shown
         self._goal: float | None = None  # a time to be reached before going on
@@ -71,11 +78,21 @@ class Session:
     def has_future(self) -> bool:
         return self.loop.steps_to(self.end) > 0 or self.loop.applied < len(self.log)
 
+    @property
+    def is_seeking(self) -> bool:
+        return self._goal is not None
+
+    @property
+    def is_catching_up(self) -> bool:
+        return not self._shown_only and any(lane.solver is None and lane.failure is None for lane in self.loop.lanes)
+
     def submit(self, command: Command) -> None:
         """Applies a command and logs it. One that raises SceneError changes nothing."""
         match command:
             case Pause(paused):
-                if self.paused and not paused:
+                if paused == self.paused:
+                    return
+                if not paused:
                     command = Pause(False, round(time.monotonic() - self._paused_at, 3))
                 self._pause(paused)
             case SetSpeed(factor):
@@ -109,12 +126,35 @@ class Session:
         """Shows the stored moment nearest before this time, at once. Beyond the last one, `prepare` must get there."""
         self._park()
         assert self._present is not None
-        self._goal = played if played > self._present.played else None
+        unreached = played > self._present.played or (played >= self.end and self._present.applied < len(self.log))
         moment = self._present if played >= self._present.played else self._views.at(played)
         self.loop.restore(moment)
         self._shown_only = moment is not self._present
+        self._goal, self.replaying = played if unreached else None, self.has_future
         if not self._shown_only:
             self._present = None
+
+    def choose_take(self, index: int) -> None:
+        """Goes to where that take parts from the current one. The stored moments were the current one's."""
+        with aside():
+            start, left = Loop(Build(self.setup)), Branch(tuple(self.log), self.end)
+        self.loop.restore(start.moment(lambda lane: lane.solver))
+        chosen = self.takes.choose(index, self.log, self.end)
+        self.on_take(index, chosen.end)
+        self.log, self.end = list(chosen.log), chosen.end
+        self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
+        self._present, self._shown_only, self.pauses_at_end = None, False, True
+        self._store()
+        self.scrub(chosen.parting(left)[1])
+
+    def recover(self, keep_seeking: bool) -> None:
+        """After work on it was stopped or failed. What that had not finished is undone, and can be done again."""
+        self._stoppable.roll_back()
+        self._catching_up.clear()
+        self.former, self._goal = None, self._goal if keep_seeking else None
+        self.replaying = self.has_future
+        for lane in () if self.has_future else self.loop.lanes:
+            lane.history.forget_after(self.loop.time)
 
     def seek(self, played: float) -> None:
         """Goes exactly to a time, in every solver. Commands of that very time lie in its future."""
@@ -136,7 +176,8 @@ class Session:
             else:
                 loop.restore(self._checkpoints.at(nearly))
         if self._goal is not None:
-            if not _follow_for(loop, self.log, self._goal, deadline, self._run, then=False):
+            to_the_end = self.replaying and self._goal >= self.end
+            if not _follow_for(loop, self.log, self._goal, deadline, self._run, then=to_the_end):
                 return False
             self._goal = None
         # With nothing else to run, there is no going on without the solvers that must catch up.
@@ -214,27 +255,30 @@ class Session:
         loop = self.loop
         kept, played, scene_time, lanes = loop.applied, loop.played, loop.time, loop.lanes
         branch = loop.moment(Lane.snapshot) if self.has_future else None
+        differs = command or any(isinstance(entry.command, Physical) for entry in self.log[kept:])
+        ghost = self._ghost_of(branch) if branch and differs else self.former
         if command:
             loop.apply(command)
         if branch:
-            if command or any(isinstance(entry.command, Physical) for entry in self.log[kept:]):
-                self._keep_as_ghost(branch)
-            self.log, self.end, self.replaying, self._present = self.log[:kept], played, False, None
+            if self.keeps_takes:
+                self.takes.branch(self.log, self.end)
+            self.on_rewind(kept, played)
+            self.log, self.end, self.former, self._present = self.log[:kept], played, ghost, None
+            self.replaying = self.pauses_at_end = False
             for timeline in (self._views, self._checkpoints):
                 timeline.forget_after(played + loop.build.dt / 2)
             for lane in lanes:
                 lane.history.forget_after(scene_time)
-            self.on_rewind(kept, played)
         if command:
             self._record(Stamped(played, command))
 
-    def _keep_as_ghost(self, branch: Moment) -> None:
+    def _ghost_of(self, branch: Moment) -> Follower:
         lane = next((lane for lane in branch.lanes if lane.resume), branch.lanes[0])
         ghost = Loop(Build(branch.take.setup), branch.take, lane.name)
         if lane.resume:
             ghost.restore(branch)
             ghost.lanes[0].history = lane.history.copy()
-        self.former = Follower(ghost, self.log, self.end)
+        return Follower(ghost, self.log, self.end)
 
 
 def _follow_for(

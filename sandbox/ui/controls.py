@@ -1,42 +1,31 @@
-"""The window's controls: transport buttons, the scene picker, sliders and help."""
+"""The window's controls: the scene picker, sliders and help."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
+from pathlib import Path
 
-from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.scene.parameters import Slider
-from sandbox.session.commands import Command, Pause, SetSpeed
-from sandbox.session.journal import describe, saved_sessions
+from sandbox.session.archive import describe, saved_sessions, sessions_folder
 from sandbox.session.loop import Loop
-from sandbox.session.session import Session
-from sandbox.ui.overlay import clock_time
-from sandbox.ui.screen import Screen
-from sandbox.ui.theme import Color, theme
-from sandbox.ui.widgets import card, dialog, label, note, rgba, text, text_size, tip
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import dialog, label, note, text, text_size
 
-SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
-BAR_HEIGHT = 66.0
-
-_SWITCHES = {
-    "forces": "Forces on every body",
-    "inertia": "The inertial force, −ma",
-    "velocity": "Velocity",
-    "acceleration": "Acceleration",
-    "tension": "Springs tinted by tension",
-    "trails": "The scene's own trails",
-    "paths": "A trail for every body",
-}
+_CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
+MOST_RECENT = 200  # sessions in a list
+_recent_sessions = cache(saved_sessions)  # read as a list opens
 _MOUSE_HELP = (
     ("Click a body", "See its free-body diagram"),
     ("Drag a body", "Pull it; let go while moving to throw it"),
     ("Drag elsewhere", "Orbit (in the flat view, pan)"),
     ("Right or middle drag", "Pan"),
     ("Wheel", "Zoom"),
-    ("Drag the timeline", "Go back in time; play or drag a body to go on from there"),
-    ("Ctrl+click a slider", "Type its value"),
+    ("Drag the timeline", "Go back in time; play replays, and an action starts a new take"),
+    (f"{_CONTROL}+click a slider", "Type its value"),
 )
 
 
@@ -47,80 +36,15 @@ class Action:
     perform: Callable[[], object]
 
     @property
+    def key(self) -> str:
+        return self.keys[0].title().replace("Ctrl", _CONTROL)
+
+    @property
     def hint(self) -> str:
-        return f"{self.description} ({self.keys[0].title()})"
+        return f"{self.description} ({self.key})"
 
 
-def _button(icon: str, action: Action, color: Color | None = None, last: bool = False) -> None:
-    imgui.push_style_color(imgui.Col_.text, rgba(color or theme.text))
-    if imgui.button(f"{icon}###{action.description}", (36, 28)):
-        action.perform()
-    imgui.pop_style_color()
-    tip(action.hint)
-    if not last:
-        imgui.same_line(spacing=5)
-
-
-def draw_transport(
-    session: Session, submit: Callable[[Command], None], actions: Mapping[str, Action], screen: Screen, recording: bool
-) -> None:
-    area, flat = screen.area, screen.camera.flat
-    with card("transport", (area[0] / 2, area[1] - 10), pivot=(0.5, 1), clickable=True):
-        _button(icons.ICON_FA_BACKWARD_FAST, actions["restart"])
-        _button(icons.ICON_FA_PLAY if session.paused else icons.ICON_FA_PAUSE, actions["pause"])
-        _button(icons.ICON_FA_FORWARD_STEP, actions["step"])
-        imgui.set_next_item_width(62)
-        imgui.push_style_var(imgui.StyleVar_.frame_padding, (12, 6))
-        if imgui.begin_combo("##speed", f"{session.speed:g}×", imgui.ComboFlags_.no_arrow_button):
-            for speed in SPEEDS:
-                if imgui.selectable(f"{speed:g}×", speed == session.speed)[0]:
-                    submit(SetSpeed(speed))
-            imgui.end_combo()
-        imgui.pop_style_var()
-        imgui.set_item_tooltip("Speed (− and +)")
-        imgui.same_line(spacing=10)
-        _draw_timeline(session, submit, min(max(area[0] - 510, 40), 420))
-        imgui.same_line(spacing=10)
-        _button("3D" if flat else "2D", actions["view"])
-        _button(icons.ICON_FA_EXPAND, actions["frame"])
-        _draw_switches(screen, actions)
-        _button(icons.ICON_FA_STOP if recording else icons.ICON_FA_CIRCLE, actions["record"], theme.alarm)
-        _button(icons.ICON_FA_FILM, actions["export"])
-        _button(icons.ICON_FA_QUESTION, actions["help"], last=True)
-
-
-def _draw_timeline(session: Session, submit: Callable[[Command], None], width: float) -> None:
-    end = session.end
-    shown = clock_time(session.position, session.loop) + f" of {clock_time(end, session.loop)}" * session.has_future
-    imgui.set_next_item_width(width)
-    imgui.push_style_var(imgui.StyleVar_.frame_padding, (8, 6))
-    flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
-    moved, share = imgui.slider_float("##timeline", session.position / end if end else 1.0, 0, 1, shown, flags)
-    imgui.pop_style_var()
-    if imgui.is_item_activated():
-        submit(Pause(True))
-    if moved:
-        session.scrub(share * end)
-
-
-def _draw_switches(screen: Screen, actions: Mapping[str, Action]) -> None:
-    if imgui.button(icons.ICON_FA_EYE, (36, 28)):
-        imgui.open_popup("switches")
-    tip("Arrows, trails and theme")
-    imgui.set_next_window_pos((imgui.get_item_rect_min().x - 60, imgui.get_item_rect_min().y - 14), pivot=(0, 1))
-    if imgui.begin_popup("switches"):
-        for overlay, words in _SWITCHES.items():
-            if imgui.checkbox(words, overlay in screen.show)[0]:
-                screen.toggle(overlay)
-        imgui.separator()
-        for name in ("theme", "present"):
-            if imgui.selectable(actions[name].hint, False)[0]:
-                actions[name].perform()
-        imgui.end_popup()
-    imgui.same_line(spacing=5)
-
-
-def pick_scene(title: str, choices: Mapping[str, str]) -> str | None:
+def pick_scene(title: str, choices: Mapping[str, str], playing: Path | None) -> str | None:
     """`choices` maps what to open to its title. The saved sessions follow them."""
     chosen = None
     imgui.set_next_item_width(-1)
@@ -129,13 +53,18 @@ def pick_scene(title: str, choices: Mapping[str, str]) -> str | None:
             if imgui.selectable(f"{label(name)}##{index}", name == title)[0]:
                 chosen = scene
         imgui.separator_text("Recent sessions")
-        chosen = draw_recent_sessions(skip=1) or chosen  # the newest is the one being played
+        chosen = draw_recent_sessions(playing) or chosen
         imgui.end_combo()
     return chosen
 
 
-def draw_recent_sessions(skip: int) -> str | None:
-    picked = [path for path in saved_sessions()[skip:] if imgui.selectable(f"{describe(path)}##{path.name}", False)[0]]
+def draw_recent_sessions(playing: Path | None) -> str | None:
+    if imgui.is_window_appearing():
+        _recent_sessions.cache_clear()
+    paths = [path for path in _recent_sessions() if path != playing]
+    picked = [path for path in paths[:MOST_RECENT] if imgui.selectable(f"{describe(path)}##{path.name}", False)[0]]
+    if not paths or len(paths) > MOST_RECENT:
+        text(f"The rest are in {sessions_folder()}" if paths else "None yet", theme.muted)
     return str(picked[0]) if picked else None
 
 
@@ -178,7 +107,7 @@ def _slide(slider: Slider, value: float) -> float | None:
 
 
 def draw_help(actions: Mapping[str, Action], area: tuple[float, float]) -> None:
-    keys = [(action.keys[0].title(), action.description) for action in actions.values()]
+    keys = [(action.key, action.description) for action in actions.values()]
     half = (len(keys) + 1) // 2
     with dialog("Mouse and keys", area), text_size(14.5):
         for number, rows in enumerate(

@@ -3,8 +3,9 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.analysis.background import Background, Typeset, equations_of
+from sandbox.analysis.background import Typeset, equations_of
 from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
+from sandbox.ui.analyst import Analyst
 from sandbox.ui.gui import Gui, Picture
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
@@ -16,9 +17,13 @@ WIDEST, LABEL_WIDTH = 900.0, 190.0
 class EquationSheet:
     def __init__(self, gui: Gui) -> None:
         self.is_open = False
-        self._gui, self._worker = gui, Background()
+        self._gui, self._worker = gui, Analyst()
         self._shown: Typeset | None = None
         self._pictures: list[Picture] = []
+
+    @property
+    def is_busy(self) -> bool:
+        return self.is_open and self._worker.is_busy
 
     def close(self) -> None:
         self._worker.close()

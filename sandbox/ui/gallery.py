@@ -1,5 +1,7 @@
 """The welcome page: every shipped scene, with its picture."""
 
+from pathlib import Path
+
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -23,7 +25,7 @@ class Gallery:
             name: gui.picture(np.asarray(Image.open(thumbnail(name)).convert("RGBA"))) for name in self._scenes
         }
 
-    def draw(self, display: tuple[float, float], can_return: bool) -> str | None:
+    def draw(self, display: tuple[float, float], can_return: bool, playing: Path | None) -> str | None:
         """Returns what to open; "" to go back."""
         chosen = None
         imgui.set_next_window_pos((0, 0))
@@ -40,7 +42,7 @@ class Gallery:
             imgui.same_line()
         imgui.set_next_item_width(160)
         if imgui.begin_combo("##recent", "Recent sessions", imgui.ComboFlags_.height_large):
-            chosen = draw_recent_sessions(skip=int(can_return)) or chosen
+            chosen = draw_recent_sessions(playing) or chosen
             imgui.end_combo()
         if can_return:
             imgui.same_line()

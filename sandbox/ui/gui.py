@@ -9,7 +9,7 @@ from imgui_bundle import imgui, implot
 
 from sandbox.render.panels import PanelRenderer
 from sandbox.resources import japanese_font, symbol_font
-from sandbox.ui.theme import use_theme
+from sandbox.ui.theme import theme, use_theme
 
 TEXT_SIZE = 16.0
 
@@ -23,21 +23,32 @@ class Picture:
 class Gui:
     """Sizes are in ImGui's units; `scale` pixels make one, so text and lines grow with the frame."""
 
-    def __init__(self, context: moderngl.Context, theme: str = "dark") -> None:
+    def __init__(self, context: moderngl.Context, theme_name: str = "dark") -> None:
         self._outer = imgui.get_current_context(), implot.get_current_context()
+        self._create(theme_name)
+        self.scale = 1.0
+        self._renderer = PanelRenderer(context)
+
+    def activate(self) -> None:
+        _make_current(self._contexts)
+
+    def reset(self) -> None:
+        """Forgets a frame that was left half made, and every window's state with it. Pictures stay."""
+        self.close()
+        self._create("light" if theme.light else "dark")
+
+    def _create(self, theme_name: str) -> None:
         self._contexts = imgui.create_context(), implot.create_context()
-        self._activate(self._contexts)
+        self.activate()
         self.io = io = imgui.get_io()
         io.set_ini_filename("")
         io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
         _load_fonts(io)
-        use_theme(theme)
-        self.scale = 1.0
-        self._renderer = PanelRenderer(context)
+        use_theme(theme_name)
 
     def begin(self, size: tuple[int, int], scale: float, elapsed: float) -> tuple[float, float]:
         """Starts a frame of `size` pixels, and returns that size in units."""
-        self._activate(self._contexts)
+        self.activate()
         self._size, self.scale = size, scale
         self.io.display_size = imgui.ImVec2(size[0] / scale, size[1] / scale)
         self.io.display_framebuffer_scale = imgui.ImVec2(scale, scale)
@@ -62,15 +73,16 @@ class Gui:
             self._renderer.remove_image(picture.texture.get_tex_id())
 
     def close(self) -> None:
+        self.activate()
         implot.destroy_context(self._contexts[1])
         imgui.destroy_context(self._contexts[0])
         if self._outer[0] is not None:
-            self._activate(self._outer)
+            _make_current(self._outer)
 
-    @staticmethod
-    def _activate(contexts: tuple[Any, Any]) -> None:
-        imgui.set_current_context(contexts[0])
-        implot.set_current_context(contexts[1])
+
+def _make_current(contexts: tuple[Any, Any]) -> None:
+    imgui.set_current_context(contexts[0])
+    implot.set_current_context(contexts[1])
 
 
 def _load_fonts(io: imgui.IO) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
 from sandbox.edit.making import Spot
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Name
-from sandbox.session.commands import Command
+from sandbox.session.commands import Command, MoveHand, Physical, Release, SingleStep
 from sandbox.session.loop import Loop
 from sandbox.ui.screen import Screen
 from sandbox.ui.widgets import Fields
@@ -25,11 +26,17 @@ class Handle:
     snaps: bool = True
 
 
+class Later(Protocol):
+    """Does something between frames, and says what goes wrong. See `app.driver.Driver.later`."""
+
+    def __call__(self, action: Callable[[], object], kind: Hashable = None, urgent: bool = True) -> None: ...
+
+
 @dataclass
 class Lab:
     screen: Screen
     editor: Editor
-    later: Callable[[Callable[[], object]], None]  # does it between frames, and says what goes wrong
+    later: Later
     say: Callable[[object], None]
     plane: WorkPlane = field(default_factory=WorkPlane)
     fields: Fields = field(default_factory=Fields)
@@ -44,7 +51,16 @@ class Lab:
         return self.loop.build.world
 
     def submit(self, command: Command) -> None:
-        self.later(lambda: self.screen.session.submit(command))
+        session = self.screen.session
+        if isinstance(command, MoveHand | Release):  # by then a restart may have let go
+            self.later(lambda: session.submit(command) if self.loop.hand else None, type(command).__name__, False)
+        elif isinstance(command, Physical | SingleStep):
+            self.later(lambda: session.submit(command))
+        else:
+            session.submit(command)
+
+    def scrub(self, played: float) -> None:
+        self.later(lambda: self.screen.session.scrub(played), "scrub")
 
     def edit(self, change: Callable[[Draft, World], str | None], in_place: bool = True) -> None:
         """A change that returns a name selects it."""

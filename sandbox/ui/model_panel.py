@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.analysis.background import Background, findings_of
+from sandbox.analysis.background import findings_of
 from sandbox.scene.expression import Name, Number
 from sandbox.session.commands import Pause, StartFrom
+from sandbox.ui.analyst import Analyst
 from sandbox.ui.equations import EquationSheet
 from sandbox.ui.gui import Gui
 from sandbox.ui.lab import Lab
@@ -23,10 +24,14 @@ LISTED_MODES = 20
 
 class ModelPanel:
     def __init__(self, gui: Gui) -> None:
-        self.sheet, self._worker = EquationSheet(gui), Background()
+        self.sheet, self._worker = EquationSheet(gui), Analyst()
         self._input: str | None = None
         self._output: str | None = None
         self._plots: ResponsePlots | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._worker.is_busy
 
     def close(self) -> None:
         self._worker.close()

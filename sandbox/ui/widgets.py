@@ -35,6 +35,7 @@ def card(
 @contextmanager
 def dialog(title: str, area: tuple[float, float]) -> Iterator[None]:
     imgui.set_next_window_bg_alpha(1.0)
+    imgui.set_next_window_size_constraints((0, 0), imgui.get_io().display_size)  # the wheel scrolls what is cut off
     if not imgui.is_popup_open("", imgui.PopupFlags_.any_popup) and not imgui.is_any_item_active():
         imgui.set_next_window_focus()
     with card(title, (area[0] / 2, area[1] / 2), pivot=(0.5, 0.5), clickable=True):

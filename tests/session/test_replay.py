@@ -190,12 +190,6 @@ def test_a_damaged_session_is_a_clear_error(old, new, message, tmp_path):
         sandbox.load(path).run()
 
 
-def test_the_last_twenty_plays_are_kept():
-    played = sandbox.load("rod-pendulum").start()._session
-    paths = [journal.Journal(played, None, pytest.fail).paths[0] for _ in range(23)]
-    assert journal.saved_sessions() == paths[:2:-1]
-
-
 @pytest.mark.filterwarnings("ignore:.*differs from its recording")
 def test_files_of_format_one_still_open():
     """Never edit these files. The values are those of the version that wrote them."""

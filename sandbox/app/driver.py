@@ -1,0 +1,142 @@
+"""Does all that changes the motion as a job between two frames, so that no step or edit can freeze the window.
+
+Timing decides only at which step a command is logged. Work that is stopped is undone, and leaves no trace.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from sandbox.app.job import Job
+from sandbox.errors import RunError, SceneError
+from sandbox.interrupt import checkpoint
+from sandbox.session.clock import Clock
+from sandbox.session.commands import Pause
+from sandbox.ui.screen import Screen
+
+SLOW_SECONDS = 0.25  # steps that take longer give way to a pause or an edit
+STOP_SECONDS = 0.3  # the longest that closing waits for work to stop
+
+
+class Task(NamedTuple):
+    action: Callable[[], object]
+    kind: Hashable
+    urgent: bool
+
+
+class Driver:
+    def __init__(self, screen: Screen, say: Callable[[object], None], after_task: Callable[[], None]) -> None:
+        self.screen, self.session, self.clock = screen, screen.session, Clock()
+        self._say, self._after_task = say, after_task
+        self._job: Job | None = None
+        self._tasks: list[Task] = []
+        self._elapsed = 0.0  # since the clock last ticked
+        self._ticking = False  # whether the job is only moving time on
+        self._was_paused = False  # as the job began
+        self._halted = False  # the user stopped the work: no seeking or catching up until the next action
+
+    @property
+    def is_slow(self) -> bool:
+        return self._job is not None and self._job.age > SLOW_SECONDS
+
+    @property
+    def has_tasks(self) -> bool:
+        return bool(self._tasks)
+
+    @property
+    def has_work(self) -> bool:
+        session = self.session
+        behind = session.is_seeking or (session.is_catching_up and not self._halted)
+        return self._job is not None or self.has_tasks or not session.paused or behind
+
+    def later(self, action: Callable[[], object], kind: Hashable = None, urgent: bool = True) -> None:
+        """It takes the place of one of its `kind` that is last in line. An `urgent` one cuts slow steps short."""
+        if kind is not None and self._tasks and self._tasks[-1].kind == kind:
+            self._tasks.pop()
+        self._tasks.append(Task(action, kind, urgent))
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """A refusal is said, and play goes on."""
+        try:
+            action()
+        except (SceneError, RunError, OSError) as error:
+            self._say(error)
+
+    def take_turn(self, patience: float, may_borrow: bool) -> bool:
+        """Returns whether the session is the window's to draw, until `hand_over`. Raises what a job raised."""
+        while (job := self._job) and job.wait(patience):
+            self._job = None
+            if job.stopped or job.error:
+                self._ticking, self._job = False, Job(self._recover)
+            if job.error:
+                raise job.error
+        if job is None:
+            return True
+        paused = self.session.paused and not self._was_paused
+        if self._ticking and self.is_slow and (paused or any(task.urgent for task in self._tasks)):
+            self._halted |= paused
+            job.stop()
+            return self.take_turn(patience, may_borrow) if job.wait(0) else False
+        if may_borrow and job.borrow() and self.screen.picture.build is self.session.loop.build:
+            return True
+        job.give_back()
+        return False
+
+    def hand_over(self, elapsed: float, restage: bool) -> None:
+        self._elapsed += elapsed
+        if self._job:
+            self._job.give_back()
+        else:
+            elapsed, self._elapsed, self._ticking, self._was_paused = self._elapsed, 0.0, False, self.session.paused
+            self._job = Job(lambda: self._work(elapsed, restage))
+
+    def rest(self) -> None:
+        """In place of `hand_over`, while nothing is shown. Slow steps are cut short, to be taken again later."""
+        if self._job and self._ticking:
+            self._job.stop()
+        elif self._job:
+            self._job.give_back()
+
+    def halt(self) -> None:
+        """Drops what is under way and what waits."""
+        self._tasks, self._halted = [], True
+        if self._job:
+            self._job.stop()
+        else:
+            self._job = Job(self._recover)
+
+    def close(self) -> None:
+        """Leaves the session whole, for Python to go on with."""
+        if job := self._job:
+            job.stop()
+            if job.wait(STOP_SECONDS):
+                self.session.recover(keep_seeking=True)
+
+    def _work(self, elapsed: float, restage: bool) -> None:
+        session, tasks = self.session, self._tasks
+        while tasks:
+            checkpoint()
+            self._halted = False
+            self.attempt(tasks.pop(0).action)
+            self._after_task()
+            self._settle(restage=False)
+        self._halted &= session.paused
+        if not self._halted:
+            sound, self._ticking = session.loop.leader.history.fault is None, True
+            self.attempt(lambda: self.clock.tick(session, elapsed))
+            self._ticking = False
+            if sound and session.loop.leader.history.fault:
+                session.submit(Pause(True))
+        self._settle(restage)
+
+    def _recover(self) -> None:
+        self.session.recover(keep_seeking=not self._halted)
+        self.clock.lag = 0.0
+        if self._halted:
+            self.session.submit(Pause(True))
+        self._after_task()
+        self._settle(restage=False)
+
+    def _settle(self, restage: bool) -> None:
+        """Finds now what drawing would otherwise find at its first need."""
+        self.screen.sync(restage)
+        self.session.notices()

@@ -1,0 +1,124 @@
+"""The bar under the scene: play, the timeline, takes, the view and recording."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+
+from sandbox.session.commands import Pause, SetSpeed
+from sandbox.ui.controls import Action
+from sandbox.ui.lab import Lab
+from sandbox.ui.overlay import clock_time
+from sandbox.ui.screen import Screen
+from sandbox.ui.theme import Color, theme
+from sandbox.ui.widgets import card, rgba, tip
+
+SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
+BAR_HEIGHT = 66.0
+
+_SWITCHES = {
+    "forces": "Forces on every body",
+    "inertia": "The inertial force, −ma",
+    "velocity": "Velocity",
+    "acceleration": "Acceleration",
+    "tension": "Springs tinted by tension",
+    "trails": "The scene's own trails",
+    "paths": "A trail for every body",
+}
+TAKE_WIDTH = 66.0
+
+
+def _button(icon: str, action: Action, color: Color | None = None, last: bool = False) -> None:
+    imgui.push_style_color(imgui.Col_.text, rgba(color or theme.text))
+    if imgui.button(f"{icon}###{action.description}", (36, 28)):
+        action.perform()
+    imgui.pop_style_color()
+    tip(action.hint)
+    if not last:
+        imgui.same_line(spacing=5)
+
+
+def draw_transport(lab: Lab, actions: Mapping[str, Action], recording: bool) -> None:
+    screen, session = lab.screen, lab.screen.session
+    area, flat, has_takes = screen.area, screen.camera.flat, len(session.takes) > 1
+    with card("transport", (area[0] / 2, area[1] - 10), pivot=(0.5, 1), clickable=True):
+        _button(icons.ICON_FA_BACKWARD_FAST, actions["restart"])
+        _button(icons.ICON_FA_PLAY if session.paused else icons.ICON_FA_PAUSE, actions["pause"])
+        _button(icons.ICON_FA_FORWARD_STEP, actions["step"])
+        imgui.set_next_item_width(62)
+        imgui.push_style_var(imgui.StyleVar_.frame_padding, (12, 6))
+        if imgui.begin_combo("##speed", f"{session.speed:g}×", imgui.ComboFlags_.no_arrow_button):
+            for speed in SPEEDS:
+                if imgui.selectable(f"{speed:g}×", speed == session.speed)[0]:
+                    lab.submit(SetSpeed(speed))
+            imgui.end_combo()
+        imgui.pop_style_var()
+        imgui.set_item_tooltip("Speed (− and +)")
+        imgui.same_line(spacing=10)
+        _draw_timeline(lab, min(max(area[0] - 510 - (TAKE_WIDTH + 5) * has_takes, 40), 420))
+        if has_takes:
+            imgui.same_line(spacing=5)
+            _draw_takes(lab)
+        imgui.same_line(spacing=10)
+        _button("3D" if flat else "2D", actions["view"])
+        _button(icons.ICON_FA_EXPAND, actions["frame"])
+        _draw_switches(screen, actions)
+        _button(icons.ICON_FA_STOP if recording else icons.ICON_FA_CIRCLE, actions["record"], theme.alarm)
+        _button(icons.ICON_FA_FILM, actions["export"])
+        _button(icons.ICON_FA_QUESTION, actions["help"], last=True)
+
+
+def _draw_timeline(lab: Lab, width: float) -> None:
+    session = lab.screen.session
+    end = session.end
+    shown = clock_time(session.position, session.loop) + f" of {clock_time(end, session.loop)}" * session.has_future
+    imgui.set_next_item_width(width)
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, (8, 6))
+    flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
+    moved, share = imgui.slider_float("##timeline", session.position / end if end else 1.0, 0, 1, shown, flags)
+    imgui.pop_style_var()
+    if imgui.is_item_activated():
+        lab.submit(Pause(True))
+    if moved:
+        lab.scrub(share * end)
+
+
+def _draw_takes(lab: Lab) -> None:
+    session, takes = lab.screen.session, lab.screen.session.takes
+    if imgui.button(f"Take {takes.current + 1}###take", (TAKE_WIDTH, 28)):
+        imgui.open_popup("takes")
+    tip("Acting after a rewind starts a new take. Choose one to play or to export.")
+    if _begin_menu("takes"):
+        for index, take in enumerate(takes.listed(session.log, session.end)):
+            chosen = imgui.selectable(
+                f"Take {index + 1}   {clock_time(take.end, lab.loop)}###{index}", index == takes.current
+            )
+            if chosen[0] and index != takes.current:
+                lab.submit(Pause(True))
+                lab.later(partial(lab.editor.choose_take, index))
+        imgui.end_popup()
+
+
+def _begin_menu(name: str) -> bool:
+    """Above the button just drawn."""
+    corner = imgui.get_item_rect_min()
+    imgui.set_next_window_pos((corner.x - 60, corner.y - 14), pivot=(0, 1))
+    imgui.set_next_window_size_constraints((0, 0), (imgui.FLT_MAX, max(corner.y - 24, 60)))
+    return imgui.begin_popup(name)
+
+
+def _draw_switches(screen: Screen, actions: Mapping[str, Action]) -> None:
+    if imgui.button(icons.ICON_FA_EYE, (36, 28)):
+        imgui.open_popup("switches")
+    tip("Arrows, trails and theme")
+    if _begin_menu("switches"):
+        for overlay, words in _SWITCHES.items():
+            if imgui.checkbox(words, overlay in screen.show)[0]:
+                screen.toggle(overlay)
+        imgui.separator()
+        for name in ("theme", "present"):
+            if imgui.selectable(actions[name].hint, False)[0]:
+                actions[name].perform()
+        imgui.end_popup()
+    imgui.same_line(spacing=5)

@@ -1,0 +1,194 @@
+"""Uses the window at random. For a long run, under a display: `python tests/monkey.py SEED ACTIONS`.
+
+The seed fixes its choices, though what they meet depends on how far the scene has run.
+"""
+
+import os
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter, deque
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pygame
+from user import SLIDERS, TEXT_BOXES, User
+
+from sandbox.app.desk import TABS
+from sandbox.ui.palette import TOOLS
+
+SIZES = ((640, 400), (640, 400), (700, 420), (801, 455), (1024, 640), (640, 700))
+WORDS = (
+    *("", "0", "-1", "2", "0.01", "1e9", "1e-9", "nan", "inf", "1/0", "sin(t)", "t", "[1, 2]", "0, 0", "true", "red"),
+    *("ball1", "ball1.x", "energy.total", "~x", "%s%n", "a##b", "振り子", "２", '"', "clip.gif", "scene", "x" * 300),
+)
+EDITING_KEYS = ("return", "return", "return", "escape", "tab", "ctrl+z")
+LEAVING_KEYS = ("ctrl+q", "page up", "page down", "g")
+
+
+class Monkey:
+    def __init__(self, user, seed, folder, scenes=None, sizes=SIZES):
+        self.user, self.random, self.sizes = user, Random(seed), sizes
+        self.file, self.scenes = folder / "followed.toml", scenes or list(user.window.scenes)
+        self.used, self.trail = Counter(), deque(maxlen=30)
+        self.keys = [key for action in user.window.actions.values() for key in action.keys] + ["escape"]
+        user.window.scenes = {name: user.window.scenes[name] for name in self.scenes}
+
+    def act(self):
+        window, usual = self.user.window, {self.key: 30, self.widget: 32, self.gesture: 16, self.wheel: 3}
+        acts = usual | {
+            self.tool: 6,
+            self.tab: 5,
+            self.resize: 1,
+            self.drop: 0.6,
+            self.edit_file: 1,
+            self.minimise: 0.3,
+        }
+        self.random.choices(list(acts), list(acts.values()))[0]()
+        window.running = True  # it may have quit
+        if (export := window.exporter.job) and self.random.random() < 0.3:
+            export.cancel()
+        if window.recording and self.random.random() < 0.3:  # it is dear
+            window.toggle_recording()
+
+    def tour(self):
+        """Every key, tab, tool and size once, with a random action after each."""
+        steps = [(self.tool, tool) for tool in TOOLS] + [(self.tab, tab) for tab in TABS]
+        steps += [(self.key, key) for key in self.keys] + [(self.resize, size) for size in dict.fromkeys(self.sizes)]
+        self.random.shuffle(steps)
+        for step, choice in steps:
+            step(choice)
+            self.act()
+
+    def note(self, *what):
+        self.used[what[0]] += 1
+        self.trail.append(what)
+
+    def key(self, key=None):
+        while key is None:
+            key = self.random.choice(self.keys)
+            key = None if key in LEAVING_KEYS and self.random.random() < 0.8 else key
+        self.note(key)
+        self.user.press(key)
+
+    def anywhere(self):
+        width, height = self.user.window.display.window.size
+        if self.user.desk and self.random.random() < 0.5 and (count := len(self.user.desk.screen.pose.position)):
+            place = self.user.place_of_body(self.random.randrange(count))
+            if np.isfinite(place).all():
+                return place
+        return self.random.uniform(0, width), self.random.uniform(0, height)
+
+    def widget(self):
+        """Those that it has used least are likeliest."""
+        user, labels = self.user, list(self.user.widgets)
+        if not labels:
+            return user.wait()
+        label = self.random.choices(labels, [1 / (1 + self.used[label]) for label in labels])[0]
+        kind, places = user.widgets[label][0], [user.place(label, self.random.random()) for _ in range(3)]
+        words = self.random.choice(WORDS)
+        self.note(label, words)
+        user.drag(*places[: 3 if kind in SLIDERS else 1])
+        if kind in TEXT_BOXES and user.window.gui.io.want_text_input:
+            user.post_key("ctrl+a")
+            user.wait(2)
+            user.type(words) if words else user.press("backspace")
+            user.press(self.random.choice(EDITING_KEYS))
+        user.wait()
+
+    def gesture(self):
+        places = [self.anywhere() for _ in range(self.random.choice((1, 1, 2, 3)))]
+        button = self.random.choice((1, 1, 1, 1, 1, 2, 3, 6))
+        self.note("gesture", places, button)
+        if self.random.random() < 0.15:  # a key in the middle of a drag
+            self.user.post(pygame.MOUSEBUTTONDOWN, pos=places[0], button=button)
+            self.user.wait()
+            self.key()
+        self.user.drag(*places, button=button)
+
+    def wheel(self):
+        self.note("wheel")
+        self.user.post(pygame.MOUSEMOTION, pos=self.anywhere())
+        turn = self.random.choice((-40, -3, -1, 1, 3, 40))
+        self.user.post(pygame.MOUSEWHEEL, precise_x=self.random.choice((0, 0, 1)), precise_y=turn)
+        self.user.wait(2)
+
+    def tab(self, tab=None):
+        self.note(tab := tab or self.random.choice(TABS))
+        if self.user.desk:
+            self.user.window.in_gallery = False
+            self.user.desk.show_tab(tab)
+        self.user.wait()
+
+    def tool(self, tool=None):
+        self.user.press("escape")
+        self.tab("Build")
+        self.note(tool := tool or self.random.choice(list(TOOLS)))
+        if tool.title() in self.user.widgets:
+            self.user.drag(self.user.place(tool.title()))
+        self.gesture()
+
+    def resize(self, size=None):
+        self.note(size := size or self.random.choice(self.sizes))
+        self.user.window.display.window.size = size
+        self.user.wait()
+
+    def drop(self):
+        source = self.random.choice(
+            [*self.scenes[:3], str(self.file), str(self.file), "New scene", "New 3D scene", "."]
+        )
+        self.note("drop", source)
+        self.user.post(pygame.DROPFILE, file=source)
+        self.user.wait(3)
+        if "Discard" in self.user.widgets:
+            self.user.click("Discard")
+
+    def edit_file(self):
+        self.note("edit file")
+        balls = f"[[ball]]\nrepeat = {self.random.randint(1, 4)}\nposition = ['i/2', {self.random.randint(0, 2)}]\n"
+        self.file.write_text(self.random.choice((balls, balls, balls + "[[wall]]\nposition = [0, -1]\n", "[[", "")))
+        self.user.wait()
+
+    def minimise(self):
+        self.note("minimise")
+        for kind in (pygame.WINDOWMINIMIZED, pygame.WINDOWRESTORED):
+            self.user.post(kind)
+            self.user.wait()
+
+
+def run(seed, actions, folder):
+    """Returns the number of exceptions, and the longest time for which the window did not listen."""
+    os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
+    for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        os.environ[name] = str(folder)
+    os.chdir(folder)
+    user, heard, longest = User(setattr), [time.monotonic()], [0.0]
+    monkey, exceptions = Monkey(user, seed, folder), 0
+
+    def listen(get=pygame.event.get):
+        gap, heard[0] = time.monotonic() - heard[0], time.monotonic()
+        longest[0] = max(longest[0], gap)
+        if gap > 1:
+            print(f"deaf for {gap:.2f} s at", list(monkey.trail)[-2:], flush=True)
+        return get()
+
+    pygame.event.get = listen
+    monkey.resize(SIZES[0])
+    for count in range(1, actions + 1):
+        try:
+            monkey.act()
+        except Exception:
+            exceptions += 1
+            print(*list(monkey.trail)[-4:], traceback.format_exc(), sep="\n", flush=True)
+            user.window.start_afresh(close_scene=True)
+        if count % 500 == 0:
+            print(count, "actions", flush=True)
+    user.window.close()
+    return exceptions, longest[0]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        print("{} exceptions; the longest frame took {:.2f} s".format(*run(*map(int, sys.argv[1:3]), Path(scratch))))

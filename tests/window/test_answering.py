@@ -1,0 +1,100 @@
+"""The window draws and answers during any work, and rests when there is none. Here work is stuck, not merely slow."""
+
+from threading import Event
+
+import pygame
+import pytest
+from support import toml
+
+from sandbox.app.opening import new_session
+from sandbox.session import loop
+from sandbox.solvers.custom import CustomSolver
+
+
+@pytest.fixture
+def stick(monkeypatch):
+    """Makes the next call of a function block until the test is over."""
+    freed = Event()
+
+    def stick(owner, name):
+        stuck, function = Event(), getattr(owner, name)
+
+        def block(*arguments):
+            if not stuck.is_set():
+                stuck.set()
+                assert freed.wait(120)
+            return function(*arguments)
+
+        monkeypatch.setattr(owner, name, block)
+        return stuck
+
+    yield stick
+    freed.set()
+
+
+def press_on_the_card(user, key, monkeypatch):
+    """As a frame does not return while the card is up."""
+    waiting = user.window._waiting
+    draw = type(waiting)._draw
+    monkeypatch.setattr(waiting, "_draw", lambda *shown: (user.post_key(key), draw(waiting, *shown))[1])
+
+
+def test_a_stuck_step_leaves_the_window_alive_and_gives_way(user, stick):
+    user.open("rod-pendulum")
+    for key in ("space", "escape", "home"):
+        stuck = stick(CustomSolver, "advance")
+        user.until(stuck.is_set)
+        user.until(lambda: user.desk.driver.is_slow)
+        flat, end = user.desk.screen.camera.flat, user.session.end
+        user.drag((100, 100), (160, 120))
+        assert not user.desk.screen.follows_scene and user.desk.screen.camera.flat == flat
+        user.press(key)
+        if key != "home":
+            user.settle()
+            assert user.session.paused and user.session.end == end
+            user.press("space")
+        user.until(lambda end=end: user.session.end > end)
+    user.until(stick(CustomSolver, "advance").is_set)
+    user.press("ctrl+q")
+    assert not user.window.running
+
+
+def test_a_stuck_reload_or_opening_can_be_stopped(user, stick, tmp_path, monkeypatch):
+    (path := tmp_path / "scene.toml").write_text(toml(ball={"position": [0, 0]}))
+    user.open(path)
+    desk, stuck = user.desk, stick(loop, "edited")
+    press_on_the_card(user, "escape", monkeypatch)
+    path.write_text(toml(ball={"position": [0, 0], "mass": 3}))
+    user.until(stuck.is_set)
+    user.settle()
+    assert user.desk.lab.world.bodies.mass.max() == 1 and user.desk.lab.editor.has_unseen_edit()
+
+    stick(loop.Loop, "notices")
+    assert user.window.open(lambda: new_session("cart-pole")) is None and user.desk is desk
+
+    stuck = stick(user.desk.driver, "_settle")  # here it is not aside, so it cannot be left behind
+    press_on_the_card(user, "ctrl+q", monkeypatch)
+    user.until(lambda: not user.window.running)
+    assert stuck.is_set()
+
+
+def test_a_paused_or_minimised_window_draws_nothing(user, monkeypatch):
+    def comes_to_rest():
+        drawn.clear()
+        for _ in range(10):
+            user.frame()
+        return not drawn
+
+    user.open("rod-pendulum")
+    drawn, finish = [], user.window.display.finish_frame
+    monkeypatch.setattr(user.window.display, "finish_frame", lambda: drawn.append(finish()))
+    user.post(pygame.WINDOWMINIMIZED)
+    user.until(comes_to_rest)
+    end = user.session.end
+    assert comes_to_rest() and user.session.end == end
+    user.post(pygame.WINDOWRESTORED)
+    user.until(lambda: user.session.end > end)
+    user.press("space")
+    user.until(comes_to_rest)
+    user.post(pygame.MOUSEMOTION, pos=(50, 50))
+    assert not comes_to_rest()

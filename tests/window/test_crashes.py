@@ -1,0 +1,83 @@
+"""Nothing that a user does raises; and if something does, the work is kept."""
+
+import pytest
+from monkey import Monkey
+from support import toml
+
+from sandbox.app import desk
+from sandbox.app.desk import TABS
+from sandbox.app.rescue import Rescue
+from sandbox.errors import RunError
+from sandbox.session import archive
+from sandbox.session.lane import Lane
+from sandbox.ui.gallery import Gallery
+from sandbox.ui.palette import TOOLS
+
+
+def add_ball(user):
+    user.desk.show_tab("Build")
+    user.click("Ball")
+    user.click((120, 200))
+    user.settle()
+    assert user.desk.lab.editor.unsaved
+
+
+def test_a_monkey_raises_nothing(user, tmp_path):
+    monkey = Monkey(user, 1, tmp_path, ["rod-pendulum", "coupled-oscillators", "cart-pole"])
+    monkey.widget()
+    user.open("rod-pendulum")
+    monkey.tour()
+    for _ in range(60):
+        monkey.widget()
+    assert {*TABS, *TOOLS, *monkey.keys, *monkey.sizes} < set(monkey.used)
+
+
+def test_what_once_ended_the_window(user):
+    user.open("coupled-oscillators")
+    user.press("f5", "h", "f5", "p", "escape", "p")
+    user.until(lambda: user.session.end > 0.3)
+    add_ball(user)
+    ball = user.desk.screen.selected
+    user.click("timeline", across=0.1)
+    user.settle()
+    assert ball not in user.desk.lab.world.ids and user.desk.screen.selected is None
+    user.press("e")
+    user.click("File", across=0.2)
+    user.press("ctrl+a")
+    user.type("~x")
+    user.wait(3)
+    assert user.window.exporter.path == "~x"
+
+
+def test_an_unforeseen_error_is_said_and_the_work_is_kept(user, tmp_path, monkeypatch, capsys):
+    def fail(*_):
+        raise ZeroDivisionError("unforeseen")
+
+    (path := tmp_path / "scene.toml").write_text(toml(ball={"position": [0, 0]}))
+    user.open(path)
+    user.frame = Rescue(user.window).frame
+    add_ball(user)
+    with monkeypatch.context() as patch:  # in the middle of a panel
+        patch.setattr(user.desk.inspector, "draw", fail)
+        user.wait(6)
+    assert "ZeroDivisionError: unforeseen" in capsys.readouterr().err
+    assert "in fail" in (archive.data_folder() / "last-error.txt").read_text()
+    user.frame = Rescue(user.window).frame
+    with monkeypatch.context() as patch:  # in the middle of a step
+        patch.setattr(Lane, "advance", fail)
+        user.press("space")
+        user.until(lambda: user.session.paused)
+    end = user.session.end
+    user.settle()
+    user.press("space")
+    user.until(lambda: user.session.end > end)
+
+    text = user.desk.lab.editor.version.text
+    user.frame = Rescue(user.window).frame
+    monkeypatch.setattr(desk, "draw_transport", fail)
+    user.until(lambda: user.desk is None)
+    assert [unsaved.text for _, unsaved in user.window.offer.found] == [text]
+    monkeypatch.setattr(Gallery, "draw", fail)
+    with pytest.raises(RunError, match="had to close"):
+        user.wait(6)
+    assert len(archive.left_unsaved()) == 1
