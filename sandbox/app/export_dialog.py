@@ -1,78 +1,43 @@
-"""The export dialog. The work is done by `sandbox record` in another process, so play goes on meanwhile."""
+"""The export dialog: what to record and how, beside a live preview."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Thread
 
 from imgui_bundle import imgui
 
+from sandbox.app.export_job import ExportJob
+from sandbox.app.export_preview import ExportPreview
 from sandbox.errors import SceneError
 from sandbox.record.live import default_path
-from sandbox.record.video import FORMATS, discard
-from sandbox.session.commands import Pause
-from sandbox.session.file import write_session
-from sandbox.session.session import Session
-from sandbox.ui.screen import OVERLAYS, Screen
+from sandbox.record.pace import Pace
+from sandbox.record.shot import TRANSPARENT, Shot
+from sandbox.record.video import ALPHA_FORMATS, FORMATS
+from sandbox.scene.presentation import OVERLAYS
+from sandbox.session.commands import Pause, Physical, Rewrite
+from sandbox.session.file import Recording
+from sandbox.ui.screen import Screen
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import choose, dialog, text
+from sandbox.ui.widgets import SMALL, choose, dialog, text, text_size, tip, toggle
 
+PRESETS = {  # size, frames a second, background
+    "Slides": ("1280x720", "30", "white"),
+    "YouTube": ("1920x1080", "60", "studio"),
+    "Phone": ("1080x1920", "30", "studio"),
+    "Square": ("1080x1080", "30", "studio"),
+    "Editor": ("1920x1080", "30", TRANSPARENT),
+}
 SIZES = ("640x360", "1280x720", "1920x1080", "3840x2160", "1080x1920", "1080x1080")
 RATES = ("24", "25", "30", "50", "60")
-WIDTH = 380.0
-
-
-class ExportJob:
-    def __init__(self, session: Session, path: Path, options: list[str]) -> None:
-        self.path, self.progress, self.last_words = path, 0.0, ""
-        self._partial: Path | None = None
-        self._folder = TemporaryDirectory()
-        source = Path(self._folder.name) / "played.session"
-        write_session(source, session.setup, session.log, session.end)
-        command = [
-            sys.executable,
-            "-P",
-            "-X",
-            "utf8",
-            "-m",
-            "sandbox",
-            "record",
-            str(source),
-            f"--output={path}",
-            "--supervised",
-        ]
-        self._process = subprocess.Popen(
-            [*command, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
-        )
-        self._reader = Thread(target=self._read)
-        self._reader.start()
-
-    @property
-    def done(self) -> bool:
-        return not self._reader.is_alive()
-
-    def wait(self) -> None:
-        self._reader.join()
-
-    def cancel(self) -> None:
-        self._process.kill()
-        self.wait()
-        if self._partial:
-            discard(self._partial)
-
-    def _read(self) -> None:
-        with self._process, self._folder:
-            for line in self._process.stdout or ():
-                if line.startswith("partial\t"):
-                    self._partial = Path(line.removeprefix("partial\t").removesuffix("\n"))
-                    continue
-                try:
-                    self.progress = float(line)
-                except ValueError:
-                    self.last_words = line.strip()
+BACKGROUNDS = ("studio", "white", "black", TRANSPARENT)
+PLAYED, EVEN, SCRIPTED = SOURCES = (
+    "What was played, at its pace",
+    "What was played, at one speed",
+    "The whole scene, afresh",
+)
+WIDTH, LABEL_WIDTH = 290.0, 120.0
+PREVIEW = (416.0, 370.0)
+FILM_BLUR = 0.5
 
 
 class ExportDialog:
@@ -80,21 +45,29 @@ class ExportDialog:
         self._say = say
         self.is_open = False
         self.job: ExportJob | None = None
-        self.path, self.size, self.rate = "", SIZES[2], RATES[-1]
-        self.span, self.speed, self.orbit, self.panes = (0.0, 0.0), 1.0, 0.0, False
-        self.show: set[str] = set()
+        self.path, self.source = "", PLAYED
+        self.size, self.rate, self.background = PRESETS["YouTube"]
+        self.span, self.speed, self.orbit, self.panes, self.blur = (0.0, 0.0), 1.0, 0.0, False, False
+        self.switches: dict[str, bool] = {}  # overlays that are on or off throughout
         self.body: str | None = None
+        self._preview: ExportPreview | None = None
+        self._length: tuple[object, float] = None, 0.0  # of the video, and the choices that it was found for
 
     def toggle(self, screen: Screen) -> None:
         self.is_open = not self.is_open
-        if self.is_open:
-            screen.session.submit(Pause(True))
-            self.span, self.show = (0.0, screen.session.end), set(screen.show)
-            self.body = screen.selected if screen.selected_body else None
-            try:
-                self.path = str(default_path(screen.session.setup.file.name))
-            except SceneError as error:
-                self._say(error)
+        if not self.is_open:
+            return
+        session, story = screen.session, screen.story
+        session.submit(Pause(True))
+        handled = any(isinstance(e.command, Physical) and not isinstance(e.command, Rewrite) for e in session.log)
+        self.source = SCRIPTED if (story.notes or story.shots[1:]) and not handled else PLAYED
+        self.span, self.body = (0.0, self._duration(screen)), None
+        self.switches = {} if "plots" in story.shots[-1].switches else {"plots": "plots" in screen.show}
+        try:
+            self.path = str(default_path(session.setup.file.name))
+        except SceneError as error:
+            self._say(error)
+        self._suit_background()
 
     def finish(self) -> None:
         """Quitting waits for an export, which would otherwise be lost."""
@@ -107,66 +80,151 @@ class ExportDialog:
         if self.job and self.job.done:
             self._say(self.job.last_words)
             self.job, self.is_open = None, False
+        if self._preview and (not self.is_open or self._preview.screen is not screen):
+            self._preview.close()
+            self._preview = None
         if not self.is_open:
             return
-        with dialog("Export a video", screen.area):
+        with dialog("Export a video", (screen.display[0], screen.display[1] - 60)), text_size(SMALL):
             imgui.push_item_width(WIDTH)
             if self.job:
                 self._draw_progress(self.job)
             else:
-                self._draw_choices(screen.session)
+                imgui.begin_group()
+                self._draw_file()
+                self._draw_timing(screen)
+                self._draw_overlays(screen)
+                imgui.end_group()
+                self._draw_outcome(screen)
             imgui.pop_item_width()
 
     def _draw_progress(self, job: ExportJob) -> None:
-        text(str(job.path), theme.muted, wrap=WIDTH)
-        imgui.progress_bar(job.progress, (WIDTH, 0))
+        text(str(job.path), theme.muted, wrap=WIDTH + LABEL_WIDTH)
+        imgui.progress_bar(job.progress, (WIDTH + LABEL_WIDTH, 0))
         if imgui.button("Cancel"):
             job.cancel()
             self.job = None
         imgui.same_line()
         self.is_open = not imgui.button("Hide, and go on playing")
 
-    def _draw_choices(self, session: Session) -> None:
+    def _draw_file(self) -> None:
+        background = self.background
+        for name, preset in PRESETS.items():
+            if toggle(name, preset == (self.size, self.rate, self.background), 75):
+                self.size, self.rate, self.background = preset
+                self._set_format(".mp4")
+                background = ""
+            imgui.same_line(spacing=4)
+        imgui.new_line()
         _, self.path = imgui.input_text("File", self.path)
-        path = typed_path(self.path)
-        if (suffix := _choose("Format", path.suffix, FORMATS)) != path.suffix and path.name:
-            self.path = str(path.with_suffix(suffix))
+        tip("A name such as frame%04d.png gives numbered frames.")
+        if (suffix := _choose("Format", former := typed_path(self.path).suffix, FORMATS)) != former:
+            self._set_format(suffix)
             self.rate = "25" if suffix == ".gif" else self.rate
         self.size, self.rate = _choose("Size", self.size, SIZES), _choose("Frames a second", self.rate, RATES)
-        _, start, end = imgui.drag_float_range2(
-            "Clip", *self.span, session.end / 300, 0, session.end, "from %.2f s", "to %.2f s"
-        )
-        self.span = min(start, session.end), min(end, session.end)
+        self.background = _choose("Background", self.background, BACKGROUNDS)
+        if self.background != background:
+            self._suit_background()
+
+    def _set_format(self, suffix: str) -> None:
+        if (path := typed_path(self.path)).name:
+            self.path = str(path.with_suffix(suffix))
+
+    def _suit_background(self) -> None:
+        if self.background == TRANSPARENT and typed_path(self.path).suffix.lower() not in ALPHA_FORMATS:
+            self._set_format(ALPHA_FORMATS[0])
+
+    def _draw_timing(self, screen: Screen) -> None:
+        former, self.source = self._duration(screen), _choose("Record", self.source, SOURCES)
+        whole = self._duration(screen)
+        self.span = self.span if whole == former else (0.0, whole)
+        moved, *span = imgui.drag_float_range2("Clip", *self.span, whole / 300, 0, whole, "from %.2f s", "to %.2f s")
+        start, end = (min(max(time, 0.0), whole) for time in (span if moved else self.span))
+        self.span = min(start, end), end
         _, self.speed = imgui.slider_float("Speed", self.speed, 0.05, 10, "%.2f×", imgui.SliderFlags_.logarithmic)
         _, self.orbit = imgui.slider_float("Orbit", self.orbit, -45, 45, "%.0f° a second")
+
+    def _draw_overlays(self, screen: Screen) -> None:
         for number, overlay in enumerate(OVERLAYS):
             if number % 4:
-                imgui.same_line(12 + 116 * (number % 4))
-            if imgui.checkbox(overlay.title(), overlay in self.show)[0]:
-                self.show ^= {overlay}
+                imgui.same_line(98 * (number % 4))
+            state = self.switches.get(overlay)
+            if imgui.checkbox_flags(overlay.title(), {None: 1, True: 3, False: 0}[state], 3)[
+                0
+            ]:  # 1 of 3 shows as mixed
+                self.switches.pop(overlay, None)
+                self.switches |= {} if state is False else {overlay: state is None}
+            tip({None: "As played, or as the scene says", True: "On throughout", False: "Off throughout"}[state])
         _, self.panes = imgui.checkbox("Solvers side by side", self.panes)
-        if imgui.button("Export"):
+        imgui.same_line(196)
+        _, self.blur = imgui.checkbox("Motion blur", self.blur)
+        if name := self.body or (screen.selected if screen.selected_body else None):
+            self.body = name if imgui.checkbox(f"The forces on {name} throughout", bool(self.body))[1] else None
+
+    def _draw_outcome(self, screen: Screen) -> None:
+        """The preview, and the buttons with what they would do."""
+        shot, remark = None, ""
+        try:
+            shot = self._shot()
+        except SceneError as error:
+            remark = str(error)
+        room = min(PREVIEW[0], screen.display[0] - WIDTH - LABEL_WIDTH - 50), PREVIEW[1]
+        if room[0] > 100:
+            imgui.same_line()
+            if shot:
+                self._preview = self._preview or ExportPreview(screen, shot)
+                self._preview.draw(shot, room)
+            else:
+                imgui.dummy(room)
+            tip("The present moment, as it will look. Drag the timeline to see another.")
+        if imgui.button("Export") and shot:
             try:
-                self.job = ExportJob(session, path, self._options())
+                self.job = ExportJob(self._recording(screen), shot)
             except SceneError as error:
                 self._say(error)
         imgui.same_line()
         self.is_open = not imgui.button("Close")
-        if os.path.exists(path):  # noqa: PTH110, which unlike pathlib takes any name without raising
+        if shot:
             imgui.same_line()
-            text("This replaces the file of that name.", theme.warning)
+            text("One picture." if shot.is_still else f"{self._seconds(screen, shot):.1f} s of video.", theme.muted)
+            # Unlike pathlib's, this takes any name without raising.
+            remark = "This replaces the file of that name." * os.path.exists(shot.path)  # noqa: PTH110
+        imgui.same_line()
+        text(remark, theme.warning, wrap=WIDTH + LABEL_WIDTH + max(room[0], 0))
 
-    def _options(self) -> list[str]:
-        values = {
-            "size": self.size,
-            "fps": self.rate,
-            "from": self.span[0],
-            "to": self.span[1],
-            "speed": round(self.speed, 2),
-        }
-        values |= {"orbit": round(self.orbit), "show": ",".join(self.show), "hide": ",".join(set(OVERLAYS) - self.show)}
-        values |= {"theme": "light" if theme.light else "dark"} | ({"body": self.body} if self.body else {})
-        return [f"--{name}={value}" for name, value in values.items()] + ["--panes"] * self.panes
+    def _duration(self, screen: Screen) -> float:
+        return (screen.script or screen.loop.build).duration if self.source == SCRIPTED else screen.session.end
+
+    def _recording(self, screen: Screen) -> Recording:
+        if self.source == SCRIPTED:
+            return Recording((screen.script or screen.loop.build).setup, (), self._duration(screen))
+        return Recording(screen.session.setup, tuple(screen.session.log), screen.session.end)
+
+    def _seconds(self, screen: Screen, shot: Shot) -> float:
+        if (choices := (self.source, self.span, shot.speed, screen.story, len(screen.session.log))) != self._length[0]:
+            pace = Pace(self._recording(screen).log, screen.story, self.span, shot.speed, not shot.as_played)
+            self._length = choices, pace.seconds
+        return self._length[1]
+
+    def _shot(self) -> Shot:
+        width, height = map(int, self.size.split("x"))
+        studio = self.background == "studio"
+        return Shot(
+            typed_path(self.path),
+            (width, height),
+            int(self.rate),
+            *self.span,
+            speed=round(self.speed, 2),
+            orbit=round(self.orbit, 0),
+            panes=self.panes,
+            show=[overlay for overlay, on in self.switches.items() if on],
+            hide=[overlay for overlay, on in self.switches.items() if not on],
+            body=self.body,
+            theme=("light" if theme.light else "dark") if studio or self.background == TRANSPARENT else None,
+            background=None if studio else self.background,
+            pace="even" if self.source == EVEN else "played",
+            blur=FILM_BLUR * self.blur,
+        )
 
 
 def typed_path(typed: str) -> Path:

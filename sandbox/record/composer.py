@@ -20,6 +20,7 @@ from sandbox.view.stage import Stage
 
 # The shorter side of a frame in ImGui's units. Upright ones are watched on phones, and need larger type.
 WIDE_SIDE, UPRIGHT_SIDE = 720, 560
+SETTLING = 10.0  # seconds, after which nothing is still fading or sliding
 FURNITURE = {"title", "clock", "legend", "notes", "ghosts", "plots"}  # chosen by the export, not as played
 
 
@@ -28,19 +29,24 @@ class Composer:
         self, context: moderngl.Context, session: Session, shot: Shot, script: Build | None, stage: Stage | None = None
     ) -> None:
         """`script` is the scene whose notes and shots count, where they were edited during the session."""
-        self.shot, self.gui, self.renderer = shot, Gui(context, shot.theme_name), Renderer(context)
-        self.screen = Screen(session, USUAL_OVERLAYS, shot.panes, stage=stage)
-        self.screen.script, self.screen.background = script, shot.ground
+        self.gui, self.renderer = Gui(context, shot.theme_name), Renderer(context)
+        self.screen = Screen(session, USUAL_OVERLAYS, stage=stage)
         self._played: Show | None = None
+        self._unforced = set(USUAL_OVERLAYS), self.screen.selected  # as they would be without the options
         self._begun = False
+        self.choose(shot, script)
 
-    def draw(self, target: moderngl.Framebuffer, size: Size, lag: float, seconds: float) -> None:
-        """The session's present moment, `seconds` into the video."""
-        lists = self.lay_out(size, lag, seconds)
+    def choose(self, shot: Shot, script: Build | None) -> None:
+        self.shot, self.screen.script = shot, script
+        self.screen.background, self.screen.layout.side_by_side = shot.ground, shot.panes
+
+    def draw(self, target: moderngl.Framebuffer, size: Size, lag: float, seconds: float, elapsed: float) -> None:
+        """The session's present moment, `seconds` into the video and `elapsed` after the last frame."""
+        lists = self.lay_out(size, lag, seconds, elapsed)
         self.screen.draw(self.renderer, target, size, lag)
         self.gui.draw(lists, target)
 
-    def lay_out(self, size: Size, lag: float, seconds: float) -> list[imgui.ImDrawList]:
+    def lay_out(self, size: Size, lag: float, seconds: float, elapsed: float) -> list[imgui.ImDrawList]:
         """Returns what is drawn over the scene."""
         screen, shot = self.screen, self.shot
         screen.sync()
@@ -50,9 +56,8 @@ class Composer:
             screen.reframe()
         screen.director.circled = math.radians(shot.orbit) * seconds if shot.orbit else None
         scale = min(size) / (UPRIGHT_SIDE if size[1] > 1.15 * size[0] else WIDE_SIDE)
-        # ImGui sizes its windows from the frames before. Those are long, so that nothing is caught fading.
-        for elapsed in [1 / shot.rate] if self._begun else [10.0] * 4:
-            screen.lay_out(self.gui.begin(size, scale, elapsed), lag)
+        for step in [elapsed] if self._begun else [SETTLING] * 4:  # ImGui sizes its windows from the frames before
+            screen.lay_out(self.gui.begin(size, scale, step), lag)
             if screen.layout.opened:
                 self._draw_panel()
             lists = self.gui.end()
@@ -62,10 +67,12 @@ class Composer:
     def _switch(self, lag: float) -> None:
         """The options have the last word, over the shots and over what was played."""
         screen, shot = self.screen, self.shot
+        screen.show, screen.selected = self._unforced
         if shot.as_played and (played := screen.loop.show) and played is not self._played:
             self._played, screen.selected = played, played.selected
             screen.show = (screen.show & FURNITURE) | (set(played.overlays) - FURNITURE)
         screen.cue(lag)
+        self._unforced = screen.show, screen.selected
         screen.show = shot.overlays(screen.show)
         screen.selected = normalise(shot.body) if shot.body else screen.selected
 

@@ -79,10 +79,10 @@ def _frames(session: Session, script: Build | None, shot: Shot, size: Size, pace
                     screen.draw(composer.renderer, exposure.plate, size, lag)
                     exposure.add(1 / EXPOSURES)
                 exposure.develop(target)
-                composer.gui.draw(composer.lay_out(size, lag, seconds), target)
+                composer.gui.draw(composer.lay_out(size, lag, seconds, 1 / shot.rate), target)
                 shown = played, -1  # were time to stop here, the picture would be sharp
             else:
-                composer.draw(target, size, _advance(screen, played, commands), seconds)
+                composer.draw(target, size, _advance(screen, played, commands), seconds, 1 / shot.rate)
                 shown = moment
             pace.note_start(loop.take.played)
             if copies:

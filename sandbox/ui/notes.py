@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from weakref import finalize
 
 import numpy as np
 from imgui_bundle import imgui
@@ -26,7 +26,6 @@ NARROW, WIDEST_CAPTION, WIDEST_LABEL = 700.0, 960.0, 280.0
 PADDING, GAP = np.array([14.0, 7.0]), 6.0
 LEADER = 26.0  # the length of the line from a body to its label
 _SIDES = np.array([[1, -1], [-1, -1], [1, 1], [-1, 1]]) / np.sqrt(2)
-_typesetter = cache(Background)  # one for all the scenes that a window opens
 
 
 @dataclass
@@ -85,7 +84,8 @@ class _Card:
 class Notes:
     def __init__(self, patient: bool) -> None:
         """`patient` ones wait for typesetting, and raise its errors. Others show each formula when it comes."""
-        self._patient = patient
+        self._patient, self._typesetter = patient, Background()
+        finalize(self, self._typesetter.close)
         self.settled = True  # whether nothing is fading, or waiting to be typeset
         self.foot = 0.0  # the height of the tallest pile of captions
         self._cards: dict[Note, _Card] = {}
@@ -180,7 +180,7 @@ class Notes:
             return self._inks
         setup = build.setup if any(key == "equations" for key, _ in formulas) else None
         if not self._patient:
-            answer = _typesetter().latest(typeset_formulas, formulas, setup, width, size)
+            answer = self._typesetter.latest(typeset_formulas, formulas, setup, width, size)
             return answer if isinstance(answer, dict) else self._inks
         if (asked := (formulas, width, size)) == self._asked:
             return self._inks

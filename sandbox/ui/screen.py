@@ -32,7 +32,7 @@ from sandbox.view.stage import Stage
 
 __all__ = ["OVERLAYS", "USUAL_OVERLAYS", "Pane", "Screen"]
 
-CONTROLS_HEIGHT = 100.0  # of the window's foot, which captions stay above
+CONTROLS_HEIGHT = 106.0  # of the window's foot, which captions stay above
 DIAGRAM_WIDTH = 356.0  # of the selection's card, with its margin
 HEADING_GROWTH = 80.0  # units a second at which room is made for it, so that the camera does not jump
 VIDEO_LABEL_SIZE = 17.0  # of arrows' labels, which are read from farther off than in a window
@@ -82,7 +82,8 @@ class Screen:
     @property
     def settled(self) -> bool:
         """Whether the picture stays as it is while time stands still."""
-        return self.notes.settled and self.layout.settled and self._heading_opacity in (FAINTEST_HEADING, 1)
+        told = self.notes.settled or "notes" not in self.show or not self.story.notes
+        return told and self.layout.settled and self._heading_opacity in (FAINTEST_HEADING, 1)
 
     @property
     def _drawn_runners(self) -> list[Runner]:
@@ -143,7 +144,8 @@ class Screen:
             if (on := shot.switches.get(overlay)) != last.switches.get(overlay):
                 before = self._unswitched.setdefault(overlay, overlay in self.show)
                 (self.show.add if (before if on is None else on) else self.show.discard)(overlay)
-        self.selected, self._shot = self.selected if shot.selected == last.selected else shot.selected, shot
+        selected, self._shot = self.selected if shot.selected == last.selected else shot.selected, shot
+        self.selected = selected if selected in self.loop.build.world.ids else None
 
     @property
     def selected_body(self) -> int | None:

@@ -33,6 +33,7 @@ class Director:
         self.automatic = True  # until the user moves the camera
         self.circled: float | None = None  # an angle that the camera has gone round, whatever else it does
         self.zoom = 1.0  # of the shots
+        self._unzoomed, self._foot = self.camera.distance, 0.0
         self._opening = np.array([self.camera.azimuth, self.camera.elevation])
         self._turned, self._carried = np.zeros(2), np.zeros(3)  # by shots, and not by the user
         self._followed: tuple[object, Floats] | None = None
@@ -63,8 +64,27 @@ class Director:
             camera.distance = max(look.distance / stage.radius, NEAREST)
             self._recorded_distance = camera.distance if self._any_shape else None
 
+    def release(self) -> None:
+        """Gives the camera back to the shots."""
+        self.automatic, (self.camera.azimuth, self.camera.elevation) = True, (self._opening + self._turned).tolist()
+
+    def as_shot(self, stage: Stage, follow: str | None) -> dict[str, object]:
+        """The keys of a shot that ends in the present view."""
+        camera, dimensions = self.camera, stage.settings.dimensions
+        centre, back = (
+            stage.resting_point(camera.target + self._drop()),
+            stage.resting_point(camera.axes[2]) - stage.centre,
+        )
+        # A 2D scene has no key for depth, so the centre slides along the line of sight into its plane.
+        slide = centre[2] / back[2] if dimensions == 2 and abs(back[2]) > 0.1 * stage.radius else 0.0
+        distance = max(camera.distance + slide * (not camera.flat), NEAREST)
+        digits = 3 - math.floor(math.log10(stage.radius))
+        aim = {"follow": follow} if follow else {"center": (centre - slide * back)[:dimensions].round(digits).tolist()}
+        angles = {} if camera.flat else {"azimuth": round(camera.azimuth, 2), "elevation": round(camera.elevation, 2)}
+        return {**aim, "zoom": float(f"{self._unzoomed / distance:.3g}"), **angles}
+
     def aim(self, stage: Stage, story: Story, world: World, pose: Pose, time: float, clearance: Clearance) -> None:
-        camera, mix = self.camera, story.mix(time)
+        camera, mix, self._foot = self.camera, story.mix(time), clearance.foot
         places = [_place(shot, stage, world, pose) for shot, _ in mix]
         weights = np.array([weight for _, weight in mix])
         if self.automatic:
@@ -80,9 +100,12 @@ class Director:
         whole, distance = self._whole(stage, story, clearance)
         if story.height:
             distance = story.height / stage.radius / (2 * SPREAD * min(camera.aspect, 1))
-        camera.distance = min(max(distance / self.zoom, NEAREST), FARTHEST)
-        drop = clearance.foot * SPREAD * camera.distance * camera.axes[1]  # to the middle of what captions leave
-        camera.target = weights @ [whole if place is None else place - drop for place in places]
+        self._unzoomed, camera.distance = distance, min(max(distance / self.zoom, NEAREST), FARTHEST)
+        camera.target = weights @ [whole if place is None else place - self._drop() for place in places]
+
+    def _drop(self) -> Floats:
+        """From the middle of what captions leave to the middle of the viewport."""
+        return self._foot * SPREAD * self.camera.distance * self.camera.axes[1]
 
     @property
     def _angles(self) -> Floats:

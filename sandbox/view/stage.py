@@ -81,6 +81,9 @@ class Stage:
         """Of points that ride with the frame of reference."""
         return (points - self.centre) / self.radius @ self._resting_axes
 
+    def resting_point(self, place: Floats) -> Floats:
+        return self._resting_axes @ place * self.radius + self.centre
+
     def direction(self, directions: Floats) -> Floats:
         return directions @ self._axes
 
