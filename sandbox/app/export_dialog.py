@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -36,7 +37,7 @@ PLAYED, EVEN, SCRIPTED = SOURCES = (
     "The whole scene, afresh",
 )
 WIDTH, LABEL_WIDTH = 290.0, 120.0
-PREVIEW = (416.0, 370.0)
+PREVIEW, LEAST_PREVIEW = (416.0, 370.0), 100.0
 FILM_BLUR = 0.5
 
 
@@ -85,6 +86,11 @@ class ExportDialog:
             self._preview = None
         if not self.is_open:
             return
+        room = min(PREVIEW[0], screen.display[0] - WIDTH - LABEL_WIDTH - 50), PREVIEW[1]
+        with suppress(SceneError):  # the dialog says what is wrong, and the last preview stays
+            if room[0] > LEAST_PREVIEW and not self.job:
+                self._preview = self._preview or ExportPreview(screen, self._shot())
+                self._preview.render(self._shot(), room)
         with dialog("Export a video", (screen.display[0], screen.display[1] - 60)), text_size(SMALL):
             imgui.push_item_width(WIDTH)
             if self.job:
@@ -95,7 +101,7 @@ class ExportDialog:
                 self._draw_timing(screen)
                 self._draw_overlays(screen)
                 imgui.end_group()
-                self._draw_outcome(screen)
+                self._draw_outcome(screen, room)
             imgui.pop_item_width()
 
     def _draw_progress(self, job: ExportJob) -> None:
@@ -161,21 +167,17 @@ class ExportDialog:
         if name := self.body or (screen.selected if screen.selected_body else None):
             self.body = name if imgui.checkbox(f"The forces on {name} throughout", bool(self.body))[1] else None
 
-    def _draw_outcome(self, screen: Screen) -> None:
+    def _draw_outcome(self, screen: Screen, room: tuple[float, float]) -> None:
         """The preview, and the buttons with what they would do."""
         shot, remark = None, ""
         try:
             shot = self._shot()
         except SceneError as error:
             remark = str(error)
-        room = min(PREVIEW[0], screen.display[0] - WIDTH - LABEL_WIDTH - 50), PREVIEW[1]
-        if room[0] > 100:
+        if self._preview and room[0] > LEAST_PREVIEW:
             imgui.same_line()
-            if shot:
-                self._preview = self._preview or ExportPreview(screen, shot)
-                self._preview.draw(shot, room)
-            else:
-                imgui.dummy(room)
+            self._preview.draw(room)
+            imgui.dummy(room)
             tip("The present moment, as it will look. Drag the timeline to see another.")
         if imgui.button("Export") and shot:
             try:

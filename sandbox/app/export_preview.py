@@ -25,20 +25,22 @@ class ExportPreview:
             self._contexts = imgui.get_current_context(), implot.get_current_context()
         self._composer.screen.notes = Notes(patient=False)
         self._target = self._context.simple_framebuffer((1, 1))
-        self._bitmap: Bitmap | None = None  # kept until it has been drawn
+        self._bitmap, self._shown = Bitmap(np.zeros((1, 1, 4), np.uint8)), np.ones(2)
 
     def close(self) -> None:
         with _apart():
             self._composer.gui.close()
 
-    def draw(self, shot: Shot, room: tuple[float, float]) -> None:
-        """In the middle of so much room, at the cursor."""
-        shown = np.array(shot.size) * min(np.divide(room, shot.size))
-        width, height = np.maximum(shown * imgui.get_io().display_framebuffer_scale.x, 16).astype(int).tolist()
+    def render(self, shot: Shot, room: tuple[float, float]) -> None:
+        """To fit in so much room."""
+        self._shown = np.array(shot.size) * min(np.divide(room, shot.size))
+        width, height = np.maximum(self._shown * imgui.get_io().display_framebuffer_scale.x, 16).astype(int).tolist()
         self._bitmap = Bitmap(self._pixels(shot, (width, height)))
-        corner = np.array([*imgui.get_cursor_screen_pos()]) + (room - shown) // 2
-        imgui.get_window_draw_list().add_image(self._bitmap.reference, corner.tolist(), (corner + shown).tolist())
-        imgui.dummy(room)
+
+    def draw(self, room: tuple[float, float]) -> None:
+        """In the middle of the room at the cursor."""
+        corner = np.array([*imgui.get_cursor_screen_pos()]) + (room - self._shown) // 2
+        imgui.get_window_draw_list().add_image(self._bitmap.reference, corner.tolist(), (corner + self._shown).tolist())
 
     def _pixels(self, shot: Shot, size: tuple[int, int]) -> np.ndarray:
         composer = self._composer

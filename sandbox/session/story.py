@@ -15,6 +15,7 @@ from sandbox.world.world import World
 
 SYSTEM = "system"  # the centre of mass, unless a body has that name
 SAME_TIME = 1e-5  # of a step: more than the rounding of a time, and less than anyone would type
+UNWRITTEN = -1  # the index of a note that is not the file's own
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}:]+)(?::([^{}]*))?\}")
 _NUMBER_FORMAT = re.compile(r"([+ ]?)(\d{0,2}(?:\.\d{1,2})?[efg%]?)")
 

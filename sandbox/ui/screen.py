@@ -17,7 +17,7 @@ from sandbox.scene.presentation import OVERLAYS, USUAL_OVERLAYS
 from sandbox.session.build import Build
 from sandbox.session.commands import Look
 from sandbox.session.session import Session
-from sandbox.session.story import Note, Shot, Story, read_story
+from sandbox.session.story import UNWRITTEN, Note, Shot, Story, read_story
 from sandbox.ui.annotations import Annotations
 from sandbox.ui.layout import Layout, Pane
 from sandbox.ui.notes import FADE, Box, Notes
@@ -283,4 +283,4 @@ def _story_or_mistake(build: Build) -> Story:
     try:
         return read_story(build)
     except SceneError as error:
-        return Story((Note(0, 0.0, np.inf, (str(error),)),))
+        return Story((Note(UNWRITTEN, 0.0, np.inf, (str(error),)),))

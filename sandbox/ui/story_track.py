@@ -11,7 +11,7 @@ from sandbox.edit.draft import Draft
 from sandbox.edit.storytelling import add_note, add_shot, move_note, retell, tidy
 from sandbox.edit.typed import understood
 from sandbox.session.build import Build
-from sandbox.session.story import Note, Shot
+from sandbox.session.story import UNWRITTEN, Note, Shot
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import SMALL, card, packed, text, text_size, tip
@@ -66,7 +66,7 @@ class StoryTrack:
         whole = max(lab.loop.build.duration, lab.loop.time, *cues) or 1.0
         scale = width / whole
         canvas.add_rect_filled((left, top), (left + width, top + 3 * ROW), packed(theme.well), 4)
-        for note in story.notes:
+        for note in (note for note in story.notes if note.index != UNWRITTEN):
             start, end = (left + scale * min(time, whole) for time in (note.start, note.end))
             self._draw_note(lab, note, start, end, top + ROW * (CAPTIONS if note.is_caption else LABELS), scale)
         for shot in story.shots[1:]:
