@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.app.export_job import ExportJob
@@ -39,6 +41,7 @@ PLAYED, EVEN, SCRIPTED = SOURCES = (
 WIDTH, LABEL_WIDTH = 290.0, 120.0
 PREVIEW, LEAST_PREVIEW = (416.0, 370.0), 100.0
 FILM_BLUR = 0.5
+_MARKS = {None: "", True: f"{icons.ICON_FA_CHECK} ", False: f"{icons.ICON_FA_XMARK} "}
 
 
 class ExportDialog:
@@ -52,6 +55,7 @@ class ExportDialog:
         self.switches: dict[str, bool] = {}  # overlays that are on or off throughout
         self.body: str | None = None
         self._preview: ExportPreview | None = None
+        self._previewed: object = None
         self._length: tuple[object, float] = None, 0.0  # of the video, and the choices that it was found for
 
     def toggle(self, screen: Screen) -> None:
@@ -61,7 +65,7 @@ class ExportDialog:
         session, story = screen.session, screen.story
         session.submit(Pause(True))
         handled = any(isinstance(e.command, Physical) and not isinstance(e.command, Rewrite) for e in session.log)
-        self.source = SCRIPTED if (story.notes or story.shots[1:]) and not handled else PLAYED
+        self.source = SCRIPTED if session.setup.file.document.shot and not handled else PLAYED
         self.span, self.body = (0.0, self._duration(screen)), None
         self.switches = {} if "plots" in story.shots[-1].switches else {"plots": "plots" in screen.show}
         try:
@@ -81,16 +85,18 @@ class ExportDialog:
         if self.job and self.job.done:
             self._say(self.job.last_words)
             self.job, self.is_open = None, False
-        if self._preview and (not self.is_open or self._preview.screen is not screen):
+        if self._preview and (not self.is_open or self._previewed != (screen, self.source)):
             self._preview.close()
             self._preview = None
+        self._previewed = screen, self.source
         if not self.is_open:
             return
         room = min(PREVIEW[0], screen.display[0] - WIDTH - LABEL_WIDTH - 50), PREVIEW[1]
         with suppress(SceneError):  # the dialog says what is wrong, and the last preview stays
             if room[0] > LEAST_PREVIEW and not self.job:
-                self._preview = self._preview or ExportPreview(screen, self._shot())
-                self._preview.render(self._shot(), room)
+                shot = replace(self._shot(), pace="played" if self.source == PLAYED else "even")
+                self._preview = self._preview or ExportPreview(screen, shot)
+                self._preview.render(shot, room)
         with dialog("Export a video", (screen.display[0], screen.display[1] - 60)), text_size(SMALL):
             imgui.push_item_width(WIDTH)
             if self.job:
@@ -151,16 +157,14 @@ class ExportDialog:
         _, self.orbit = imgui.slider_float("Orbit", self.orbit, -45, 45, "%.0f° a second")
 
     def _draw_overlays(self, screen: Screen) -> None:
+        text("Overlays are as played, or as the scene says. Click for on or off.", theme.muted)
         for number, overlay in enumerate(OVERLAYS):
             if number % 4:
-                imgui.same_line(98 * (number % 4))
+                imgui.same_line(spacing=4)
             state = self.switches.get(overlay)
-            if imgui.checkbox_flags(overlay.title(), {None: 1, True: 3, False: 0}[state], 3)[
-                0
-            ]:  # 1 of 3 shows as mixed
+            if toggle(f"{_MARKS[state]}{overlay.title()}###{overlay}", bool(state), 95):
                 self.switches.pop(overlay, None)
                 self.switches |= {} if state is False else {overlay: state is None}
-            tip({None: "As played, or as the scene says", True: "On throughout", False: "Off throughout"}[state])
         _, self.panes = imgui.checkbox("Solvers side by side", self.panes)
         imgui.same_line(196)
         _, self.blur = imgui.checkbox("Motion blur", self.blur)

@@ -19,7 +19,7 @@ CHECKER = 8  # pixels, of the pattern that stands for transparency
 
 class ExportPreview:
     def __init__(self, screen: Screen, shot: Shot) -> None:
-        self.screen, self._context = screen, moderngl.get_context()
+        self._screen, self._context = screen, moderngl.get_context()
         with _apart():
             self._composer = Composer(self._context, screen.session, shot, screen.script, screen.picture.stage)
             self._contexts = imgui.get_current_context(), implot.get_current_context()
@@ -50,8 +50,8 @@ class ExportPreview:
             imgui.set_current_context(self._contexts[0])
             implot.set_current_context(self._contexts[1])
             use_theme(shot.theme_name)
-            composer.choose(shot, self.screen.script)
-            composer.draw(self._target, size, 0.0, self.screen.loop.played, SETTLING)
+            composer.choose(shot, self._screen.script)
+            composer.draw(self._target, size, 0.0, self._screen.loop.played, SETTLING)
         rows = np.frombuffer(self._target.read(components=4), np.uint8).reshape(size[1], size[0], 4)[::-1]
         if not shot.is_transparent:
             return rows

@@ -77,13 +77,15 @@ class Composer:
         screen.selected = normalise(shot.body) if shot.body else screen.selected
 
     def _draw_panel(self) -> None:
-        screen, ghosts = self.screen, "ghosts" in self.screen.show
+        screen, below = self.screen, self.screen.layout.plots_below(self.screen.display)
         with screen.side_panel():
-            imgui.begin_group()
-            screen.annotations.draw_diagram()
-            imgui.end_group()
-            if screen.layout.plots_below(screen.display):
-                imgui.same_line()
-                draw_plots_in_columns(screen.loop, screen.runners, ghosts)
-            else:
-                draw_plots(screen.loop, screen.runners, imgui.get_content_region_avail().y, ghosts)
+            if screen.annotations.has_diagram:
+                imgui.begin_group()
+                screen.annotations.draw_diagram()
+                imgui.end_group()
+                if below:
+                    imgui.same_line()
+            if not below:
+                draw_plots(screen.loop, screen.runners, imgui.get_content_region_avail().y, "ghosts" in screen.show)
+            elif "plots" in screen.show:
+                draw_plots_in_columns(screen.loop, screen.runners, "ghosts" in screen.show)

@@ -1,6 +1,5 @@
 """What is drawn over the scene: arrows, the selection's free-body diagram and controllers' targets."""
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -40,6 +39,10 @@ class Annotations:
         screen = self._screen
         return bool(screen.show.intersection(ARROWS) or screen.selected_body or screen.loop.build.world.controllers)
 
+    @property
+    def has_diagram(self) -> bool:
+        return self._diagram is not None
+
     def clear(self) -> None:
         self.flags, self._diagram = [], None
 
@@ -55,17 +58,14 @@ class Annotations:
         diagrams, pose = self._bodies().diagrams(runner.lane.latest), screen.picture.pose(runner.lane, lag)
         stage, scale = screen.picture.stage, screen.story.force_scale
         if stage.reference and "velocity" in screen.show:
-            places = pose.position[[diagram.body for diagram in diagrams]]
-            drifts = stage.reference.velocity_at(screen.loop.build, runner.lane.latest, pose, places)
-            diagrams = [replace(d, velocity=d.velocity - drift) for d, drift in zip(diagrams, drifts, strict=True)]
+            diagrams = stage.reference.relative(screen.loop.build, runner.lane.latest, screen.picture.pose(runner.lane), diagrams)
         arrows = self._scales.arrows(diagrams, pose, screen.show, selected, stage.radius / screen.director.zoom)
         for arrow in (arrow for arrow in arrows if scale and arrow.unit == "N"):
             arrow.span = arrow.span * (arrow.size * (scale or 0) / np.linalg.norm(arrow.span))
         if selected and runner.leads:
             self._diagram = diagrams[0], [a for a in arrows if a.body == selected and a.kind < VELOCITY]
             if not screen.layout.opened:
-                corner = screen.area[0] - MARGIN, screen.diagram_top
-                with card("diagram", corner, pivot=(1, 0), clickable=True), text_size(16):
+                with card("diagram", (screen.area[0] - MARGIN, MARGIN), pivot=(1, 0), clickable=True), text_size(16):
                     self.draw_diagram()
                     sketch.taken.append(window_box())
         draw_arrows(sketch, arrows, partial(screen.project, pane=pane), selected)

@@ -33,7 +33,6 @@ from sandbox.view.stage import Stage
 __all__ = ["OVERLAYS", "USUAL_OVERLAYS", "Pane", "Screen"]
 
 CONTROLS_HEIGHT = 106.0  # of the window's foot, which captions stay above
-DIAGRAM_WIDTH = 356.0  # of the selection's card, with its margin
 HEADING_GROWTH = 80.0  # units a second at which room is made for it, so that the camera does not jump
 VIDEO_LABEL_SIZE = 17.0  # of arrows' labels, which are read from farther off than in a window
 FAINTEST_HEADING = 0.12  # while a body passes behind the heading
@@ -89,11 +88,6 @@ class Screen:
     def _drawn_runners(self) -> list[Runner]:
         everyone = "ghosts" in self.show or self.layout.side_by_side
         return [runner for runner in self.runners if everyone or runner.leads]
-
-    @property
-    def diagram_top(self) -> float:
-        """Of the selection's card: beside the heading, or under it where there is no room."""
-        return MARGIN + self._heading[3] * (self._heading[2] + DIAGRAM_WIDTH > self.area[0])
 
     def time(self, lag: float) -> float:
         """The scene's, as it is shown."""
@@ -174,7 +168,8 @@ class Screen:
         self.cue(lag)
         layout, story = self.layout, self.story
         plots, told = "plots" in self.show, "notes" in self.show and bool(story.notes)
-        width, height = layout.scene_area(display, plots)
+        # In a narrow frame the selection's card would cover the scene, so it too goes below.
+        width, height = layout.scene_area(display, plots or (layout.plots_below(display) and bool(self.selected_body)))
         self.display, self.area, self.runners = display, (width, height - self.covered), self.picture.runners()
         if told:
             ever = plots or any(shot.switches.get("plots") for shot in story.shots)
@@ -211,10 +206,12 @@ class Screen:
             draw_notes()
 
     def _clear(self, heading: list[Box], pane: Pane) -> None:
-        """In a video the action keeps clear of the most room that the heading has taken."""
-        if heading and not self.interactive:
+        """In a video, or where captions push it up, the action keeps clear of the most that the heading has taken."""
+        if heading and (self.layout.foot or not self.interactive):
             growth = np.maximum(heading[0] - self._heading, 0)
-            self._heading += np.minimum(growth, HEADING_GROWTH * imgui.get_io().delta_time)
+            self._heading += np.minimum(
+                growth, np.inf if self.interactive else HEADING_GROWTH * imgui.get_io().delta_time
+            )
         self.camera.aspect, (width, height) = pane.size[0] / pane.size[1], (self._heading[2:] / pane.size).tolist()
         self._clearance = Clearance((width, height), self.layout.foot / pane.size[1] * (not self.layout.side_by_side))
 

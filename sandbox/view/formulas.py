@@ -1,5 +1,6 @@
 """Typesets notes' formulas and derived equations. It is slow to load, so the window asks another process."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from sandbox.session.build import Setup
 
 Ink = NDArray[np.uint8]  # how much each pixel is covered
 Formula = tuple[str, str]  # a note's key, "math" or "equations", and its value
+
+_JAPANESE = re.compile(r"\\text\{([^{}]*[\u3000-\uffef][^{}]*)\}")  # which the fonts for mathematics lack
 
 
 def typeset_formulas(
@@ -44,6 +47,7 @@ def _ink(latex: str, size: float) -> Ink:
     from sandbox.analysis.charts import styled
 
     formula = latex.strip().strip("$").replace(r"\frac", r"\dfrac").replace(r"\tfrac", r"\frac")
+    formula = _JAPANESE.sub(lambda found: r"\mathdefault{" + found[1].replace(" ", r"\ ") + "}", formula)
     try:
         with styled(**{"mathtext.fontset": "stix", "text.hinting": "no_hinting", "font.family": "IPAexGothic"}):
             return np.array(MathTextParser("agg").parse(f"${formula}$", 72, FontProperties(size=size)).image)

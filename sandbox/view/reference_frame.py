@@ -1,7 +1,10 @@
 """A frame of reference that rides on a body or on the centre of mass, and may turn with it."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from sandbox.analysis.free_body import Diagram
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames
 from sandbox.physics.rotations import composed, inverted, rotated, rotations_from_x, turns_by
@@ -13,6 +16,7 @@ from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
 UNTURNED = np.array([[1.0, 0.0, 0.0, 0.0]])
+AT_REST = 1e-6  # of the frame's own speed: less is the solver's error, and gets no arrow
 TRACK_SAMPLES = 1200  # across the scene's duration, at most
 LONGEST_GAP = 0.02  # of the duration: over a longer one, the frame's path is not known
 
@@ -79,15 +83,18 @@ class ReferenceFrame:
         turns = then[:, None, 3:] / np.linalg.norm(then[:, None, 3:], axis=2, keepdims=True)
         return self.origin + rotated(self.turn, rotated(inverted(turns), points - then[:, None, :3]))
 
-    def velocity_at(self, build: Build, frames: Frames, pose: Pose, points: Floats) -> Floats:
-        """Of the frame itself."""
+    def relative(self, build: Build, frames: Frames, pose: Pose, diagrams: list[Diagram]) -> list[Diagram]:
+        """With their velocities as seen from this frame."""
         velocities = build.read(frames, *(f"{name}.v{axis}" for name in self._names for axis in "xyz")).reshape(-1, 3)
         velocity, origin, spin = self._shares @ velocities, self._placement(pose)[0], np.zeros(3)
         if self._turning and len(self._rows) == 1:
             spin = build.read(frames, *(f"{self._names[0]}.w{axis}" for axis in "xyz"))
         elif self._turning and (arm := pose.position[self._rows[0]] - origin).any():
             spin = np.cross(arm, velocities[0] - velocity) / (arm @ arm)
-        return velocity + np.cross(spin, points - origin)
+        drifts = velocity + np.cross(spin, pose.position[[diagram.body for diagram in diagrams]] - origin)
+        seen = np.reshape([diagram.velocity for diagram in diagrams], (-1, 3)) - drifts
+        seen[np.linalg.norm(seen, axis=1) < AT_REST * np.linalg.norm(drifts, axis=1)] = 0
+        return [replace(diagram, velocity=own) for diagram, own in zip(diagrams, seen, strict=True)]
 
     def _placement(self, pose: Pose) -> tuple[Floats, Floats]:
         return self._shares @ pose.position[self._rows], composed(self._orientation(pose), inverted(self._first_turn))
