@@ -58,7 +58,9 @@ class Annotations:
         diagrams, pose = self._bodies().diagrams(runner.lane.latest), screen.picture.pose(runner.lane, lag)
         stage, scale = screen.picture.stage, screen.story.force_scale
         if stage.reference and "velocity" in screen.show:
-            diagrams = stage.reference.relative(screen.loop.build, runner.lane.latest, screen.picture.pose(runner.lane), diagrams)
+            diagrams = stage.reference.relative(
+                screen.loop.build, runner.lane.latest, screen.picture.pose(runner.lane), diagrams
+            )
         arrows = self._scales.arrows(diagrams, pose, screen.show, selected, stage.radius / screen.director.zoom)
         for arrow in (arrow for arrow in arrows if scale and arrow.unit == "N"):
             arrow.span = arrow.span * (arrow.size * (scale or 0) / np.linalg.norm(arrow.span))
