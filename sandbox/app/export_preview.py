@@ -22,14 +22,13 @@ class ExportPreview:
         self._screen, self._context = screen, moderngl.get_context()
         with _apart():
             self._composer = Composer(self._context, screen.session, shot, screen.script, screen.picture.stage)
-            self._contexts = imgui.get_current_context(), implot.get_current_context()
         self._composer.screen.notes = Notes(patient=False)
         self._target = self._context.simple_framebuffer((1, 1))
         self._bitmap, self._shown = Bitmap(np.zeros((1, 1, 4), np.uint8)), np.ones(2)
 
     def close(self) -> None:
         with _apart():
-            self._composer.gui.close()
+            self._composer.close()
 
     def render(self, shot: Shot, room: tuple[float, float]) -> None:
         """To fit in so much room."""
@@ -47,8 +46,7 @@ class ExportPreview:
         if self._target.size != size:
             self._target = self._context.simple_framebuffer(size)
         with _apart():
-            imgui.set_current_context(self._contexts[0])
-            implot.set_current_context(self._contexts[1])
+            composer.gui.activate()
             use_theme(shot.theme_name)
             composer.choose(shot, self._screen.script)
             composer.draw(self._target, size, 0.0, self._screen.loop.played, SETTLING)

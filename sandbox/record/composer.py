@@ -29,12 +29,15 @@ class Composer:
         self, context: moderngl.Context, session: Session, shot: Shot, script: Build | None, stage: Stage | None = None
     ) -> None:
         """`script` is the scene whose notes and shots count, where they were edited during the session."""
-        self.gui, self.renderer = Gui(context, shot.theme_name), Renderer(context)
         self.screen = Screen(session, USUAL_OVERLAYS, stage=stage)
+        self.gui, self.renderer = Gui(context, shot.theme_name), Renderer(context)
         self._played: Show | None = None
         self._unforced = set(USUAL_OVERLAYS), self.screen.selected  # as they would be without the options
         self._begun = False
         self.choose(shot, script)
+
+    def close(self) -> None:
+        self.gui.close()
 
     def choose(self, shot: Shot, script: Build | None) -> None:
         self.shot, self.screen.script = shot, script

@@ -1,6 +1,7 @@
 """Renders a scene or a session to a file, with no window."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.record.composer import Composer
 from sandbox.record.pace import Pace
 from sandbox.record.shot import Shot
+from sandbox.record.stopping import deferred_interrupt
 from sandbox.record.video import Size, Video
-from sandbox.render.context import open_context
 from sandbox.render.exposure import Exposure
+from sandbox.render.headless import headless_context
 from sandbox.scene.parser import normalise
 from sandbox.session.build import Build
 from sandbox.session.edits import latest_build
@@ -43,9 +45,16 @@ def export(
     whole = False
     try:
         on_open(video.partial)
-        for pixels, copies in _frames(session, None if latest is build else latest, shot, video.size, pace):
-            video.add(pixels, video.size, copies)
-            progress(min(video.frames / shot.frames(pace.seconds), 1.0))
+        script = None if latest is build else latest
+        with (
+            headless_context() as context,
+            closing(Composer(context, session, shot, script)) as composer,
+            deferred_interrupt() as stop_if_asked,
+        ):
+            for pixels, copies in _frames(composer, video.size, pace):
+                video.add(pixels, video.size, copies)
+                progress(min(video.frames / shot.frames(pace.seconds), 1.0))
+                stop_if_asked()
         whole = True
     except BaseException as error:
         if not (isinstance(error, KeyboardInterrupt) and video.frames):
@@ -54,44 +63,39 @@ def export(
     return video, [*session.notices(), *video.finish(whole)]
 
 
-def _frames(session: Session, script: Build | None, shot: Shot, size: Size, pace: Pace) -> Iterator[tuple[bytes, int]]:
+def _frames(composer: Composer, size: Size, pace: Pace) -> Iterator[tuple[bytes, int]]:
     """Each picture, and for how many frames it stays."""
-    context, loop = open_context(headless=True), session.loop
-    composer = Composer(context, session, shot, script)
-    screen, exposure = composer.screen, Exposure(context, size) if shot.blur else None
+    context, screen, shot = composer.renderer.context, composer.screen, composer.shot
+    exposure = Exposure(context, size) if shot.blur else None
     # A frame is read only after the next has been sent, so that preparing and drawing overlap.
     target, drawn = (context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size)) for _ in "ab")
     shown, copies = (np.nan, 0), 0
-    try:
-        for index in count():
-            if index >= shot.frames(pace.seconds):
-                break
-            seconds = index / shot.rate
-            moment = played, commands = pace.at(seconds)
-            if moment == shown and screen.settled and not shot.orbit:
-                copies += 1
-                continue
-            if exposure and played > shown[0]:
-                for time in played - shot.blur * (played - shown[0]) * np.linspace(1, 0, EXPOSURES + 1)[1:]:
-                    lag = _advance(screen, time, commands)
-                    screen.sync()
-                    screen.aim(lag)
-                    screen.draw(composer.renderer, exposure.plate, size, lag)
-                    exposure.add(1 / EXPOSURES)
-                exposure.develop(target)
-                composer.gui.draw(composer.lay_out(size, lag, seconds, 1 / shot.rate), target)
-                shown = played, -1  # were time to stop here, the picture would be sharp
-            else:
-                composer.draw(target, size, _advance(screen, played, commands), seconds, 1 / shot.rate)
-                shown = moment
-            pace.note_start(loop.take.played)
-            if copies:
-                yield drawn.read(components=4), copies
-            target, drawn, copies = drawn, target, 1
-        yield drawn.read(components=4), copies
-    finally:
-        composer.gui.close()
-        context.release()
+    for index in count():
+        if index >= shot.frames(pace.seconds):
+            break
+        seconds = index / shot.rate
+        moment = played, commands = pace.at(seconds)
+        if moment == shown and screen.settled and not shot.orbit:
+            copies += 1
+            continue
+        if exposure and played > shown[0]:
+            for time in played - shot.blur * (played - shown[0]) * np.linspace(1, 0, EXPOSURES + 1)[1:]:
+                lag = _advance(screen, time, commands)
+                screen.sync()
+                screen.aim(lag)
+                screen.draw(composer.renderer, exposure.plate, size, lag)
+                exposure.add(1 / EXPOSURES)
+            exposure.develop(target)
+            composer.gui.draw(composer.lay_out(size, lag, seconds, 1 / shot.rate), target)
+            shown = played, -1  # were time to stop here, the picture would be sharp
+        else:
+            composer.draw(target, size, _advance(screen, played, commands), seconds, 1 / shot.rate)
+            shown = moment
+        pace.note_start(screen.loop.take.played)
+        if copies:
+            yield drawn.read(components=4), copies
+        target, drawn, copies = drawn, target, 1
+    yield drawn.read(components=4), copies
 
 
 def _advance(screen: Screen, played: float, commands: int) -> float:

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -22,7 +23,7 @@ from sandbox.errors import RunError
 from sandbox.files import write_text
 from sandbox.record.export import export
 from sandbox.record.shot import Shot
-from sandbox.render.context import open_context
+from sandbox.render.headless import headless_context
 from sandbox.resources import shipped
 from sandbox.session.build import Build
 from sandbox.session.file import Recording
@@ -87,9 +88,8 @@ def _scene_picture(build: Build, time: float) -> str:
 
 def _diagrams(picture: Picture) -> list[tuple[str, str]]:
     build, leader, size = picture.build, picture.loop.leader, (DENSITY * int(SIZE[0] + 30), DENSITY * 400)
-    context = open_context(headless=True)
-    gui, target, drawn = Gui(context, "light"), context.framebuffer(context.renderbuffer(size)), []
-    try:
+    with headless_context() as context, closing(Gui(context, "light")) as gui:
+        target, drawn = context.framebuffer(context.renderbuffer(size)), []
         for diagram in FreeBodies(build, build.world.moving[:MOST_DIAGRAMS]).diagrams(leader.latest):
             name = build.world.names[build.world.bodies.entity[diagram.body]]
             arrows = ArrowScales().arrows([diagram], picture.pose(leader), {"forces", "inertia"}, None, 1.0)
@@ -109,7 +109,4 @@ def _diagrams(picture: Picture) -> list[tuple[str, str]]:
             gui.draw(lists, target)
             image = Image.frombytes("RGB", size, target.read()).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
             drawn.append((name, _embedded(partial(image.crop((0, 0, size[0], height)).save, format="PNG"))))
-    finally:
-        gui.close()
-        context.release()
     return drawn

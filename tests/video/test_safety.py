@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from sandbox.app.export_dialog import typed_path
 from sandbox.interrupt import on_checkpoint
 from sandbox.record.export import export
 from sandbox.record.shot import Shot
-from sandbox.render.context import open_context
+from sandbox.render.headless import headless_context
 from sandbox.resources import shipped
 from sandbox.session.file import open_source
 from sandbox.ui.gui import Gui
@@ -23,12 +24,9 @@ SHADERS = shipped("assets") / "shaders"
 
 
 def test_a_forgotten_picture_is_released_once():
-    context = open_context(headless=True)
-    gui = Gui(context)
-    gui.forget([gui.picture(np.zeros((2, 2, 4), np.uint8))])
-    assert context.gc() == 0
-    gui.close()
-    context.release()
+    with headless_context() as context, closing(Gui(context)) as gui:
+        gui.forget([gui.picture(np.zeros((2, 2, 4), np.uint8))])
+        assert context.gc() == 0
 
 
 def test_any_typed_name_is_a_path():
