@@ -3,6 +3,7 @@
 The seed fixes its choices, though what they meet depends on how far the scene has run.
 """
 
+import gc
 import os
 import sys
 import tempfile
@@ -158,20 +159,27 @@ class Monkey:
             self.user.wait()
 
 
+def _clocks():
+    return np.array([time.monotonic(), time.thread_time()])
+
+
 def run(seed, actions, folder):
-    """Returns the number of exceptions, and the longest time for which the window did not listen."""
+    """Returns the number of exceptions, and the longest that the window did not listen, by both clocks."""
     os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         os.environ[name] = str(folder)
     os.chdir(folder)
-    user, heard, longest = User(setattr), [time.monotonic()], [0.0]
+    gc.freeze()  # as `play` does
+    user, heard, longest = User(setattr), [_clocks()], np.zeros(2)
     monkey, exceptions = Monkey(user, seed, folder), 0
 
     def listen(get=pygame.event.get):
-        gap, heard[0] = time.monotonic() - heard[0], time.monotonic()
-        longest[0] = max(longest[0], gap)
-        if gap > 1:
-            print(f"deaf for {gap:.2f} s at", list(monkey.trail)[-2:], flush=True)
+        gap, heard[0] = _clocks() - heard[0], _clocks()
+        np.maximum(longest, gap, out=longest)
+        if gap[0] > 1:
+            print(
+                f"deaf for {gap[0]:.2f} s, {gap[1]:.2f} s of them its own work, at", list(monkey.trail)[-2:], flush=True
+            )
         return get()
 
     pygame.event.get = listen
@@ -186,9 +194,10 @@ def run(seed, actions, folder):
         if count % 500 == 0:
             print(count, "actions", flush=True)
     user.window.close()
-    return exceptions, longest[0]
+    return exceptions, *longest
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        print("{} exceptions; the longest frame took {:.2f} s".format(*run(*map(int, sys.argv[1:3]), Path(scratch))))
+        outcome = run(*map(int, sys.argv[1:3]), Path(scratch))
+    print("{} exceptions. The longest frame took {:.2f} s on the wall; the dearest, {:.2f} s of work.".format(*outcome))

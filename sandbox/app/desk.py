@@ -99,7 +99,7 @@ class Desk:
             self._watched = time.monotonic()
             if editor.file_has_changed():
                 self.lab.later(self._reload, "reload")
-        return self.driver.has_work
+        return self.driver.has_work or not self.screen.settled
 
     @property
     def awaits_analysis(self) -> bool:
@@ -127,7 +127,7 @@ class Desk:
         screen, session, logged = self.screen, self.session, self.screen.loop.show
         if logged and logged is not self._followed and session.has_future and not session.paused:
             screen.show = set(logged.overlays) - {"plots"} | screen.show & {"plots"}
-            screen.selected = logged.selected if logged.selected in self.lab.world.ids else None
+            screen.selected = logged.selected
         show = Show(tuple(sorted(screen.show)), None if screen.selected_body is None else screen.selected)
         if show != logged:
             session.submit(show)
@@ -156,6 +156,8 @@ class Desk:
         """Returns what to open next."""
         lab, screen, session = self.lab, self.screen, self.session
         lab.handles.clear()
+        if not lab.world.ids.get(screen.selected or ""):  # a click can end after an undo has taken its body away
+            screen.selected = None
         if screen.building or self.scope.rulers.ends:
             with sketching(imgui.get_background_draw_list(), (0, 0), screen.area) as sketch:
                 self.scope.rulers.draw(lab, sketch)

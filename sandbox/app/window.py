@@ -1,5 +1,6 @@
 """The window's frame loop: the gallery, or one open scene."""
 
+import gc
 import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -52,6 +53,8 @@ def play(
     former = signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as closing, suppress(KeyboardInterrupt):
         closing.callback(signal.signal, signal.SIGTERM, former)
+        gc.freeze()  # a full collection of the libraries' objects would stall a frame
+        closing.callback(gc.unfreeze)
         window = Window()
         closing.callback(window.close)
         if make_session:

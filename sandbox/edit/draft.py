@@ -101,8 +101,10 @@ class Draft:
     def remove(self, place: Location) -> None:
         if place[0] == "params":
             holder, name = self._parameter(str(place[1]))
-            del holder[name]
+            if holder.pop(name, None) is None:
+                raise SceneError(f"the parameter '{name}' is no longer in the scene")
             return
+        self._table(place, make=False)  # refuses one that has gone
         section, name, index = self._entries(str(place[0]))[int(place[1])]
         if section.name:
             at = self._sections.index(section)

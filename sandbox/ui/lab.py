@@ -7,6 +7,7 @@ from typing import Protocol
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
 from sandbox.edit.making import Spot
+from sandbox.edit.references import block_of
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Name
 from sandbox.session.commands import Command, MoveHand, Physical, Release, SingleStep
@@ -72,7 +73,9 @@ class Lab:
 
     def set_number(self, name: str, key: str, value: float, gesture: Hashable) -> None:
         """An entity's key; or where that is just a parameter, the parameter."""
-        block = self.world.origin(self.world.ids[name])[0]
+        if name not in self.world.ids:  # undone in mid-drag
+            return
+        block = block_of(self.world, name)
         if isinstance(given := block.given(key), Name) and given.text in self.world.parameters:
             self.later(lambda: self.editor.set_parameters({given.text: value}, gesture))
         else:

@@ -38,7 +38,11 @@ def dialog(title: str, area: tuple[float, float]) -> Iterator[None]:
     imgui.set_next_window_size_constraints((0, 0), imgui.get_io().display_size)  # the wheel scrolls what is cut off
     if not imgui.is_popup_open("", imgui.PopupFlags_.any_popup) and not imgui.is_any_item_active():
         imgui.set_next_window_focus()
+    imgui.push_style_var(imgui.StyleVar_.window_border_size, 1.5)
+    imgui.push_style_color(imgui.Col_.border, rgba(theme.accent))
     with card(title, (area[0] / 2, area[1] / 2), pivot=(0.5, 0.5), clickable=True):
+        imgui.pop_style_color()
+        imgui.pop_style_var()
         with text_size(21):
             text(title)
         yield

@@ -7,7 +7,8 @@ from support import toml
 from sandbox.app import desk
 from sandbox.app.desk import TABS
 from sandbox.app.rescue import Rescue
-from sandbox.errors import RunError
+from sandbox.edit.draft import Draft
+from sandbox.errors import RunError, SceneError
 from sandbox.session import archive
 from sandbox.session.lane import Lane
 from sandbox.ui.gallery import Gallery
@@ -81,3 +82,10 @@ def test_an_unforeseen_error_is_said_and_the_work_is_kept(user, tmp_path, monkey
     with pytest.raises(RunError, match="had to close"):
         user.wait(6)
     assert len(archive.left_unsaved()) == 1
+
+
+@pytest.mark.parametrize("place", [("params", "k"), ("probe", 0)])
+def test_removing_what_has_gone_is_refused(place):
+    """As when Remove is clicked on a moment before the last edit."""
+    with pytest.raises(SceneError, match="no longer in the scene"):
+        Draft(toml(params={"m": 1})).remove(place)
