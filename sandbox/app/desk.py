@@ -37,6 +37,7 @@ from sandbox.view.targets import Target
 
 TABS = ("Scene", "Measure", "Solvers", "Model", "Build")
 WATCH_SECONDS = 0.25
+LONG_STEP_SECONDS = 1.0  # a notice for shorter ones would flicker
 
 
 class Desk:
@@ -180,7 +181,7 @@ class Desk:
 
     def _delays(self) -> list[str]:
         pace, paused = self.driver.clock.pace, self.session.paused
-        if self.driver.is_slow:
+        if self.driver.busy_seconds > LONG_STEP_SECONDS:
             return ["The solvers are taking long over this step. Esc stops them."]
         if self.session.is_seeking:
             return [f"Catching up: {self.session.loop.played / (self.session.position or 1):.0%}. Esc stops here."]

@@ -36,7 +36,11 @@ class Driver:
 
     @property
     def is_slow(self) -> bool:
-        return self._job is not None and self._job.age > SLOW_SECONDS
+        return self.busy_seconds > SLOW_SECONDS
+
+    @property
+    def busy_seconds(self) -> float:
+        return self._job.age if self._job else 0.0
 
     @property
     def has_tasks(self) -> bool:

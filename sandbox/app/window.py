@@ -165,7 +165,7 @@ class Window:
         def ready(seconds: float) -> bool:
             return desk.driver.take_turn(seconds, may_borrow=not self._waiting.compiling)
 
-        if not ready(0 if desk.driver.is_slow else PATIENCE):
+        if not ready(PATIENCE / 2 if desk.driver.is_slow else PATIENCE):
             self.running &= self._waiting.until(ready, desk.driver.halt, "Working on the scene")
         return self.running
 
@@ -201,7 +201,8 @@ class Window:
         self.exporter.draw(screen)
         if self.helping:
             controls.draw_help(self.actions, screen.area)
-        self._draw_offer(screen.area)
+        if not (self.helping or self.exporter.is_open or desk.saver.is_open):
+            self._draw_offer(screen.area)
         self.text_input.draw(self.gui.scale / self.display.density)
         in_front = self.messages.draw(screen.area, self.recording.seconds if self.recording else None)
         lists = self.gui.end()

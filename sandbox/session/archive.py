@@ -50,10 +50,14 @@ def describe(path: Path) -> str:
     return f"{scene}, {day[:4]}-{day[4:6]}-{day[6:]} {clock[:2]}:{clock[2:4]}:{clock[4:]}"
 
 
+def _lock_path(session: Path) -> Path:
+    return data_folder() / "locks" / hashlib.sha256(os.fsencode(session.resolve())).hexdigest()[:32]
+
+
 def claim(session: Path) -> BaseFileLock | None:
     """Marks a session as open until the lock is released or the process dies. None if it is open already."""
-    (folder := data_folder() / "locks").mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / hashlib.sha256(os.fsencode(session.resolve())).hexdigest()[:32], thread_local=False)
+    (path := _lock_path(session)).parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path, thread_local=False)
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -90,6 +94,7 @@ def prune() -> None:
             needed = total <= KEPT_BYTES or unsaved_path(session).exists() or is_open(session)
             if not needed and not holds_unsaved_edits(session):
                 session.unlink()
+                _lock_path(session).unlink(missing_ok=True)
 
 
 def set_aside(path: Path) -> Path:

@@ -25,6 +25,8 @@ _SWITCHES = {
     "tension": "Springs tinted by tension",
     "trails": "The scene's own trails",
     "paths": "A trail for every body",
+    "ghosts": "The other solvers, as ghosts",
+    "notes": "The scene's notes",
 }
 TAKE_WIDTH = 66.0
 

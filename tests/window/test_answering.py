@@ -61,6 +61,7 @@ def test_a_stuck_step_leaves_the_window_alive_and_gives_way(user, stick):
 
 def test_a_stuck_reload_or_opening_can_be_stopped(user, stick, tmp_path, monkeypatch):
     (path := tmp_path / "scene.toml").write_text(toml(ball={"position": [0, 0]}))
+    user.window.display.software = False  # with a GPU, frames are shown at another moment
     user.open(path)
     desk, stuck = user.desk, stick(loop, "edited")
     press_on_the_card(user, "escape", monkeypatch)

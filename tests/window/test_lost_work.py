@@ -6,8 +6,11 @@ from sandbox.session import archive
 from sandbox.session.commands import Grab
 
 
-def test_a_take_is_chosen_again_after_a_rewind(user):
-    user.open("rod-pendulum")
+def test_a_glance_leaves_nothing_and_a_take_is_chosen_again_after_a_rewind(user):
+    user.open("coupled-oscillators")
+    user.press("page up")
+    user.wait(3)
+    assert user.session.setup.file.name == "rod-pendulum" and not archive.saved_sessions()
     user.drag(user.place_of_body(user.desk.lab.world.movable_body("bob2")), (100, 100), (120, 110))
     user.until(lambda: user.session.end > 0.6)
     user.press("space")
