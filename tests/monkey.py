@@ -26,6 +26,8 @@ WORDS = (
     *("ball1", "ball1.x", "energy.total", "~x", "%s%n", "a##b", "振り子", "２", '"', "clip.gif", "scene", "x" * 300),
 )
 EDITING_KEYS = ("return", "return", "return", "escape", "tab", "ctrl+z")
+PAINTED = 0.1  # the share of actions whose pixels are filled in: without a GPU that is half of the work
+GL_RASTERIZER_DISCARD = 0x8C89
 LEAVING_KEYS = ("ctrl+q", "page up", "page down", "g")
 
 
@@ -47,12 +49,18 @@ class Monkey:
             self.edit_file: 1,
             self.minimise: 0.3,
         }
+        self.spare_pixels(self.random.random() > PAINTED)
         self.random.choices(list(acts), list(acts.values()))[0]()
         window.running = True  # it may have quit
         if (export := window.exporter.job) and self.random.random() < 0.3:
             export.cancel()
         if window.recording and self.random.random() < 0.3:  # it is dear
             window.toggle_recording()
+
+    def spare_pixels(self, spare):
+        """All the drawing code still runs."""
+        context = self.user.window.display.context
+        (context.enable_direct if spare else context.disable_direct)(GL_RASTERIZER_DISCARD)
 
     def tour(self):
         """Every key, tab, tool and size once, with a random action after each."""

@@ -24,11 +24,11 @@ class Idle:
     def stay_awake(self) -> None:
         self._changed = time.monotonic()
 
-    def wants_frame(self, expecting: bool) -> bool:
+    def wants_frame(self, expecting: bool, recording: bool) -> bool:
         now = time.monotonic()
         due = self._drawn < self._changed + AWAKE_SECONDS or (expecting and now > self._drawn + REFRESH_SECONDS)
         self._drawn = now if due else self._drawn
-        return due and not self.minimised
+        return recording or (due and not self.minimised)
 
     @staticmethod
     def nap() -> None:

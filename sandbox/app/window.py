@@ -123,10 +123,10 @@ class Window:
             self.display.show_last()
         self._handle_events()
         desk = None if self.in_gallery else self.desk
-        if self.recording or imgui.is_any_mouse_down() or (desk and desk.is_active()):
+        if imgui.is_any_mouse_down() or (desk and desk.is_active()):
             self.idle.stay_awake()
         expecting = self.messages.is_showing or self.gui.io.want_text_input or bool(self.exporter.job)
-        if not self.idle.wants_frame(expecting or bool(desk and desk.awaits_analysis)):
+        if not self.idle.wants_frame(expecting or bool(desk and desk.awaits_analysis), bool(self.recording)):
             self._rest()
         elif desk:
             self._show_desk(desk, elapsed)

@@ -8,7 +8,7 @@ from sandbox.errors import SceneError
 from sandbox.files import write_text
 from sandbox.session import archive
 from sandbox.session.archive import Unsaved
-from sandbox.session.commands import Check, Pause, Rewrite, Show, Stamped
+from sandbox.session.commands import Check, Look, Pause, Rewrite, Show, Stamped
 from sandbox.session.file import command_line, end_line, is_session, rewind_line, saved_line, take_line, write_takes
 from sandbox.session.session import Session
 
@@ -23,7 +23,7 @@ class Journal:
         self.paths: list[Path] = []
         self.own: Path | None = None  # in the data folder, once this is more than a glance
         self._claims = ExitStack()
-        self._glance_ends = session.end + GLANCE_SECONDS * session.loop.build.world.settings.speed
+        self._opened_end, self._glance = session.end, GLANCE_SECONDS * session.loop.build.world.settings.speed
         self._unsaved: Unsaved | None = None
         self._edited = False  # since the scene was last saved
         if also:
@@ -99,7 +99,10 @@ class Journal:
     def _append(self, entry: Stamped) -> None:
         self._edited |= isinstance(entry.command, Rewrite)
         self._write(command_line(entry))
-        if entry.time >= self._glance_ends or not isinstance(entry.command, Check | Pause | Show):
+        played, command = entry.time - self._opened_end, entry.command
+        at_the_start = not self.session.loop.steps_to(self._opened_end)  # a replay ends by logging where it looks
+        passive = isinstance(command, Check | Pause | Show) or (isinstance(command, Look) and at_the_start)
+        if played >= self._glance or not passive:
             self._start_own()
 
     def _write(self, line: str, marks_end: bool = False) -> None:

@@ -93,7 +93,11 @@ def test_a_paused_or_minimised_window_draws_nothing(user, monkeypatch):
     user.until(comes_to_rest)
     end = user.session.end
     assert comes_to_rest() and user.session.end == end
+    user.window.toggle_recording()
+    assert not comes_to_rest()
+    user.window.toggle_recording()
     user.post(pygame.WINDOWRESTORED)
+    end = user.session.end
     user.until(lambda: user.session.end > end)
     user.press("space")
     user.until(comes_to_rest)
