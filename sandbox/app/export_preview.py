@@ -10,7 +10,6 @@ from imgui_bundle import imgui, implot
 from sandbox.record.composer import SETTLING, Composer
 from sandbox.record.shot import Shot
 from sandbox.render.panels import Bitmap
-from sandbox.ui.notes import Notes
 from sandbox.ui.screen import Screen
 from sandbox.ui.theme import theme, use_theme
 
@@ -21,8 +20,7 @@ class ExportPreview:
     def __init__(self, screen: Screen, shot: Shot) -> None:
         self._screen, self._context = screen, moderngl.get_context()
         with _apart():
-            self._composer = Composer(self._context, screen.session, shot, screen.script, screen.picture.stage)
-        self._composer.screen.notes = Notes(patient=False)
+            self._composer = Composer(self._context, screen.session, shot, screen.script, screen)
         self._target = self._context.simple_framebuffer((1, 1))
         self._bitmap, self._shown = Bitmap(np.zeros((1, 1, 4), np.uint8)), np.ones(2)
 

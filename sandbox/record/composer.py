@@ -16,7 +16,6 @@ from sandbox.session.session import Session
 from sandbox.ui.gui import Gui
 from sandbox.ui.plots import draw_plots, draw_plots_in_columns
 from sandbox.ui.screen import Screen
-from sandbox.view.stage import Stage
 
 # The shorter side of a frame in ImGui's units. Upright ones are watched on phones, and need larger type.
 WIDE_SIDE, UPRIGHT_SIDE = 720, 560
@@ -26,11 +25,19 @@ FURNITURE = {"title", "clock", "legend", "notes", "ghosts", "plots"}  # chosen b
 
 class Composer:
     def __init__(
-        self, context: moderngl.Context, session: Session, shot: Shot, script: Build | None, stage: Stage | None = None
+        self,
+        context: moderngl.Context,
+        session: Session,
+        shot: Shot,
+        script: Build | None,
+        beside: Screen | None = None,
     ) -> None:
-        """`script` is the scene whose notes and shots count, where they were edited during the session."""
-        self.screen = Screen(session, USUAL_OVERLAYS, stage=stage)
-        self.gui, self.renderer = Gui(context, shot.theme_name), Renderer(context)
+        """`script` is the scene whose notes and shots count, where they were edited during the session.
+
+        A preview is drawn `beside` the window's screen.
+        """
+        self.screen = Screen(session, USUAL_OVERLAYS, beside=beside)
+        self.gui, self.renderer = Gui(context, shot.theme_name), Renderer(context, thrifty=beside is not None)
         self._played: Show | None = None
         self._unforced = set(USUAL_OVERLAYS), self.screen.selected  # as they would be without the options
         self._begun = False

@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.render.context import program
+from sandbox.render.programs import ready_program
 
 # Each layer goes over those behind it. A transparent frame ends up with its colours multiplied by its alpha.
 OVER: Any = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
@@ -36,7 +36,7 @@ class PanelRenderer:
         self.context = context
         self._textures: dict[int, moderngl.Texture] = {}
         self._uploaded: WeakKeyDictionary[Bitmap, moderngl.Texture] = WeakKeyDictionary()
-        self._program = program(context, "panel", "panel")
+        self._program = ready_program(context, ("panel", "panel"), {})
         self._vertices, self._indices = (context.buffer(reserve=1024, dynamic=True) for _ in range(2))
         layout = [(self._vertices, "2f 2f 4f1", "place", "texel", "color")]
         self._array = context.vertex_array(self._program, layout, self._indices, index_element_size=imgui.INDEX_SIZE)

@@ -7,15 +7,15 @@ import moderngl
 import numpy as np
 
 from sandbox.render.camera import SPREAD, Camera
-from sandbox.render.context import image, program
+from sandbox.render.context import image
 from sandbox.render.drawlist import Color, DrawList, Instances, Layer, Mesh, Prism, joined
 from sandbox.render.grid import grid_lines
 from sandbox.render.panels import OVER
 from sandbox.render.patches import TILE, patches
+from sandbox.render.programs import Shader, ready_program
 from sandbox.render.still import Still
 
 Viewport = tuple[int, int, int, int]  # x and y of the lower left corner, width, height
-Shader = tuple[str, ...]  # vertex, fragment, defines
 
 BACKDROP_HEIGHT = 216
 COIL_SEGMENTS = {"SHADOW": 72, "GHOST": 100, "PLAIN": 168, "LIT": 204, "FINE": 420}
@@ -39,10 +39,8 @@ class Renderer:
     def __init__(self, context: moderngl.Context, thrifty: bool = False) -> None:
         """A `thrifty` one draws crowds as points, lights wire simply, and moves shadows every other frame."""
         self.context, self.thrifty = context, thrifty
-        self._programs: dict[Shader, moderngl.Program] = {}
         self._arrays: dict[Shader, tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
         self._uniforms: dict[str, Any] = {}
-        self._known: dict[Shader, dict[str, Any]] = {}  # the values that each program already has
         self._view_drawn: list[object] = []  # what the last frame's floor was drawn for
         self._floor, self._floor_kept, self._shadows_fresh = Still(context), False, False
         self._backdrop = self._sharp = self._soft = image(context, (1, 1))
@@ -168,8 +166,10 @@ class Renderer:
     def _cover_shadows(self, shader: Shader) -> None:
         if self._patch_corners:
             shading = self._program(shader)
-            shading.extra = shading.extra or self.context.vertex_array(shading, [(self._patches, "2f", "corner")])
-            shading.extra.render(vertices=self._patch_corners)
+            if shader not in self._arrays:
+                array = self.context.vertex_array(shading, [(self._patches, "2f", "corner")])
+                self._arrays[shader] = array, self._patches
+            self._arrays[shader][0].render(vertices=self._patch_corners)
 
     def _draw_layer(self, layer: Layer, style: str) -> None:
         for mesh in sorted(layer.parts, key=lambda mesh: _ORDER.get(mesh, 1)):  # type: ignore[arg-type]
@@ -231,14 +231,7 @@ class Renderer:
         shading.extra.render(vertices=3)
 
     def _program(self, shader: Shader) -> moderngl.Program:
-        """The program, with this frame's uniforms set."""
-        if shader not in self._programs:
-            self._programs[shader] = program(self.context, *shader)
-        shading, known = self._programs[shader], self._known.setdefault(shader, {})
-        for name, value in self._uniforms.items():
-            if known.get(name) != value and shading.get(name, None) is not None:
-                known[name] = shading[name] = value
-        return shading
+        return ready_program(self.context, shader, self._uniforms)
 
 
 def _layout(shading: moderngl.Program, rows: Instances, step: str) -> list[str]:

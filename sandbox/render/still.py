@@ -2,13 +2,14 @@
 
 import moderngl
 
-from sandbox.render.context import image, program
+from sandbox.render.context import image
+from sandbox.render.programs import ready_program
 
 
 class Still:
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
-        self._copy = context.vertex_array(program(context, "screen", "enlarge"), [])
+        self._copy = context.vertex_array(ready_program(context, ("screen", "enlarge"), {}), [])
         self._image: moderngl.Framebuffer | None = None
 
     def target(self, size: tuple[int, int]) -> moderngl.Framebuffer:

@@ -45,10 +45,12 @@ class Screen:
         show: Collection[str],
         side_by_side: bool = False,
         interactive: bool = False,
-        stage: Stage | None = None,
+        beside: "Screen | None" = None,
     ) -> None:
+        """One that is `beside` another of the same session borrows its stage, and waits for no typesetting."""
+        self._beside = beside
         self.session, self.loop, self.show, self.interactive = session, session.loop, set(show), interactive
-        self.picture = Picture(session, stage or Stage(self.loop.build))
+        self.picture: Picture = Picture(session, beside.picture.stage if beside else Stage(self.loop.build))
         self.director, self.layout = Director(self.picture.stage, not interactive), Layout(side_by_side, interactive)
         self.camera = self.director.camera
         self.hover: int | None = None
@@ -58,7 +60,7 @@ class Screen:
         self.background: Color | None = None  # in place of the studio
         self.script: Build | None = None  # whose notes and shots count, if not those of the moment's own scene
         self.story = read_story(self.loop.build)
-        self.annotations, self.notes = Annotations(self), Notes(patient=not interactive)
+        self.annotations, self.notes = Annotations(self), Notes(patient=not (interactive or beside))
         self.pose = self.picture.pose(self.loop.leader)
         self.display = self.area = (1.0, 1.0)  # the frame and the scene's part of it, in ImGui's units
         self.runners: list[Runner] = []
@@ -97,7 +99,10 @@ class Screen:
         """Catches up with an edit. Finding the new motion's bounds is slow, so it can wait for a slider's release."""
         build, staged = self.loop.build, self._staged
         reshaped = build.setup.file is not staged.setup.file or build.world.names != staged.world.names
-        if (build is not staged and (restage or reshaped)) or (self._held_still and not self.building):
+        if self._beside:
+            if self._beside.picture.stage is not self.picture.stage:
+                self._move_to(self._beside.picture.stage)
+        elif (build is not staged and (restage or reshaped)) or (self._held_still and not self.building):
             self._stage(hold_still=self.building and build.model.planar == staged.model.planar)
         if build is not self.picture.build:
             self.picture = Picture(self.session, self.picture.stage)
@@ -112,11 +117,14 @@ class Screen:
             self.director.take(look, self.picture.stage)
 
     def _stage(self, hold_still: bool) -> None:
-        build = self.loop.build
+        stage = Stage(self.loop.build, self.picture.stage if hold_still else None)
         self.director.automatic &= not hold_still
-        look, self._staged, self._held_still = self.director.look(self.picture.stage), build, hold_still
-        self.picture = Picture(self.session, Stage(build, self.picture.stage if hold_still else None))
-        self.director.take(look, self.picture.stage)
+        self._staged, self._held_still = self.loop.build, hold_still
+        self._move_to(stage)
+
+    def _move_to(self, stage: Stage) -> None:
+        look, self.picture = self.director.look(self.picture.stage), Picture(self.session, stage)
+        self.director.take(look, stage)
 
     def log_camera(self) -> None:
         if (handling := self.director.handling) != self._logged and not self.session.has_future:
