@@ -181,6 +181,8 @@ class Notes:
         setup = build.setup if any(key == "equations" for key, _ in formulas) else None
         if not self._patient:
             answer = self._typesetter.latest(typeset_formulas, formulas, setup, width, size)
+            if isinstance(answer, str) and list(self._inks.items()) != [(formula, answer) for formula in formulas]:
+                return dict.fromkeys(formulas, answer)  # the other process failed
             return answer if isinstance(answer, dict) else self._inks
         if (asked := (formulas, width, size)) == self._asked:
             return self._inks

@@ -28,11 +28,13 @@ class StoryTrack:
         self._editing: tuple[str, int] | None = None  # the table that is open
         self._fresh = False  # whether it has just been opened
 
-    def draw(self, lab: Lab, above: float) -> None:
-        """So far above the foot of the scene."""
+    def draw(self, lab: Lab, above: float, visible: bool) -> None:
+        """So far above the foot of the scene. Even when it is not `visible`, the past shows the newest notes."""
         screen, story = lab.screen, lab.screen.story
         self._latest = self._latest if lab.editor.is_ahead else lab.loop.build
         screen.script = self._latest if lab.editor.is_ahead else None
+        if not visible:
+            return
         has_cues = bool(story.notes or story.shots[1:])
         place = (
             (screen.area[0] / 2, screen.area[1] - above) if has_cues else (screen.area[0] - 8, screen.area[1] - above)
