@@ -15,32 +15,47 @@ from sandbox.session.session import Session
 from sandbox.ui.gui import Gui
 from sandbox.ui.plots import draw_plots, draw_plots_in_columns
 from sandbox.ui.screen import Screen
-from sandbox.view.stage import Stage
-from sandbox.world.build import Build
 
 # The shorter side of a frame in ImGui's units. Upright ones are watched on phones, and need larger type.
 WIDE_SIDE, UPRIGHT_SIDE = 720, 560
+SETTLING = 10.0  # seconds, after which nothing is still fading or sliding
 FURNITURE = {"title", "clock", "legend", "notes", "ghosts", "plots"}  # chosen by the export, not as played
 
 
 class Composer:
     def __init__(
-        self, context: moderngl.Context, session: Session, shot: Shot, script: Build | None, stage: Stage | None = None
+        self,
+        context: moderngl.Context,
+        session: Session,
+        shot: Shot,
+        script: Build | None,
+        beside: Screen | None = None,
     ) -> None:
-        """`script` is the scene whose notes and shots count, where they were edited during the session."""
-        self.shot, self.gui, self.renderer = shot, Gui(context, shot.theme_name), Renderer(context)
-        self.screen = Screen(session, USUAL_OVERLAYS, shot.panes, stage=stage)
-        self.screen.script, self.screen.background = script, shot.ground
-        self._played: Show | None = None
-        self._begun = False
+        """`script` is the scene whose notes and shots count, where they were edited during the session.
 
-    def draw(self, target: moderngl.Framebuffer, size: Size, lag: float, seconds: float) -> None:
-        """The session's present moment, `seconds` into the video."""
-        lists = self.lay_out(size, lag, seconds)
+        A preview is drawn `beside` the window's screen.
+        """
+        self.screen = Screen(session, USUAL_OVERLAYS, beside=beside)
+        self.gui, self.renderer = Gui(context, shot.theme_name), Renderer(context, thrifty=beside is not None)
+        self._played: Show | None = None
+        self._unforced = set(USUAL_OVERLAYS), self.screen.selected  # as they would be without the options
+        self._begun = False
+        self.choose(shot, script)
+
+    def close(self) -> None:
+        self.gui.close()
+
+    def choose(self, shot: Shot, script: Build | None) -> None:
+        self.shot, self.screen.script = shot, script
+        self.screen.background, self.screen.layout.side_by_side = shot.ground, shot.panes
+
+    def draw(self, target: moderngl.Framebuffer, size: Size, lag: float, seconds: float, elapsed: float) -> None:
+        """The session's present moment, `seconds` into the video and `elapsed` after the last frame."""
+        lists = self.lay_out(size, lag, seconds, elapsed)
         self.screen.draw(self.renderer, target, size, lag)
         self.gui.draw(lists, target)
 
-    def lay_out(self, size: Size, lag: float, seconds: float) -> list[imgui.ImDrawList]:
+    def lay_out(self, size: Size, lag: float, seconds: float, elapsed: float) -> list[imgui.ImDrawList]:
         """Returns what is drawn over the scene."""
         screen, shot = self.screen, self.shot
         screen.sync()
@@ -50,9 +65,8 @@ class Composer:
             screen.reframe()
         screen.director.circled = math.radians(shot.orbit) * seconds if shot.orbit else None
         scale = min(size) / (UPRIGHT_SIDE if size[1] > 1.15 * size[0] else WIDE_SIDE)
-        # ImGui sizes its windows from the frames before. Those are long, so that nothing is caught fading.
-        for elapsed in [1 / shot.rate] if self._begun else [10.0] * 4:
-            screen.lay_out(self.gui.begin(size, scale, elapsed), lag)
+        for step in [elapsed] if self._begun else [SETTLING] * 4:  # ImGui sizes its windows from the frames before
+            screen.lay_out(self.gui.begin(size, scale, step), lag)
             if screen.layout.opened:
                 self._draw_panel()
             lists = self.gui.end()
@@ -62,21 +76,25 @@ class Composer:
     def _switch(self, lag: float) -> None:
         """The options have the last word, over the shots and over what was played."""
         screen, shot = self.screen, self.shot
+        screen.show, screen.selected = self._unforced
         if shot.as_played and (played := screen.loop.show) and played is not self._played:
             self._played, screen.selected = played, played.selected
             screen.show = (screen.show & FURNITURE) | (set(played.overlays) - FURNITURE)
         screen.cue(lag)
+        self._unforced = screen.show, screen.selected
         screen.show = shot.overlays(screen.show)
         screen.selected = normalise(shot.body) if shot.body else screen.selected
 
     def _draw_panel(self) -> None:
-        screen, ghosts = self.screen, "ghosts" in self.screen.show
+        screen, below = self.screen, self.screen.layout.plots_below(self.screen.display)
         with screen.side_panel():
-            imgui.begin_group()
-            screen.annotations.draw_diagram()
-            imgui.end_group()
-            if screen.layout.plots_below(screen.display):
-                imgui.same_line()
-                draw_plots_in_columns(screen.loop, screen.runners, ghosts)
-            else:
-                draw_plots(screen.loop, screen.runners, imgui.get_content_region_avail().y, ghosts)
+            if screen.annotations.has_diagram:
+                imgui.begin_group()
+                screen.annotations.draw_diagram()
+                imgui.end_group()
+                if below:
+                    imgui.same_line()
+            if not below:
+                draw_plots(screen.loop, screen.runners, imgui.get_content_region_avail().y, "ghosts" in screen.show)
+            elif "plots" in screen.show:
+                draw_plots_in_columns(screen.loop, screen.runners, "ghosts" in screen.show)

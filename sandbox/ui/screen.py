@@ -16,7 +16,7 @@ from sandbox.render.renderer import Renderer
 from sandbox.scene.presentation import OVERLAYS, USUAL_OVERLAYS
 from sandbox.session.commands import Look
 from sandbox.session.session import Session
-from sandbox.session.story import Note, Shot, Story, read_story
+from sandbox.session.story import UNWRITTEN, Note, Shot, Story, read_story
 from sandbox.ui.annotations import Annotations
 from sandbox.ui.layout import Layout, Pane
 from sandbox.ui.notes import FADE, Box, Notes
@@ -32,8 +32,7 @@ from sandbox.world.build import Build
 
 __all__ = ["OVERLAYS", "USUAL_OVERLAYS", "Pane", "Screen"]
 
-CONTROLS_HEIGHT = 100.0  # of the window's foot, which captions stay above
-DIAGRAM_WIDTH = 356.0  # of the selection's card, with its margin
+CONTROLS_HEIGHT = 106.0  # of the window's foot, which captions stay above
 HEADING_GROWTH = 80.0  # units a second at which room is made for it, so that the camera does not jump
 VIDEO_LABEL_SIZE = 17.0  # of arrows' labels, which are read from farther off than in a window
 FAINTEST_HEADING = 0.12  # while a body passes behind the heading
@@ -46,10 +45,12 @@ class Screen:
         show: Collection[str],
         side_by_side: bool = False,
         interactive: bool = False,
-        stage: Stage | None = None,
+        beside: "Screen | None" = None,
     ) -> None:
+        """One that is `beside` another of the same session borrows its stage, and waits for no typesetting."""
+        self._beside = beside
         self.session, self.loop, self.show, self.interactive = session, session.loop, set(show), interactive
-        self.picture = Picture(session, stage or Stage(self.loop.build))
+        self.picture: Picture = Picture(session, beside.picture.stage if beside else Stage(self.loop.build))
         self.director, self.layout = Director(self.picture.stage, not interactive), Layout(side_by_side, interactive)
         self.camera = self.director.camera
         self.hover: int | None = None
@@ -59,7 +60,7 @@ class Screen:
         self.background: Color | None = None  # in place of the studio
         self.script: Build | None = None  # whose notes and shots count, if not those of the moment's own scene
         self.story = read_story(self.loop.build)
-        self.annotations, self.notes = Annotations(self), Notes(patient=not interactive)
+        self.annotations, self.notes = Annotations(self), Notes(patient=not (interactive or beside))
         self.pose = self.picture.pose(self.loop.leader)
         self.display = self.area = (1.0, 1.0)  # the frame and the scene's part of it, in ImGui's units
         self.runners: list[Runner] = []
@@ -82,17 +83,13 @@ class Screen:
     @property
     def settled(self) -> bool:
         """Whether the picture stays as it is while time stands still."""
-        return self.notes.settled and self.layout.settled and self._heading_opacity in (FAINTEST_HEADING, 1)
+        told = self.notes.settled or "notes" not in self.show or not self.story.notes
+        return told and self.layout.settled and self._heading_opacity in (FAINTEST_HEADING, 1)
 
     @property
     def _drawn_runners(self) -> list[Runner]:
         everyone = "ghosts" in self.show or self.layout.side_by_side
         return [runner for runner in self.runners if everyone or runner.leads]
-
-    @property
-    def diagram_top(self) -> float:
-        """Of the selection's card: beside the heading, or under it where there is no room."""
-        return MARGIN + self._heading[3] * (self._heading[2] + DIAGRAM_WIDTH > self.area[0])
 
     def time(self, lag: float) -> float:
         """The scene's, as it is shown."""
@@ -102,7 +99,10 @@ class Screen:
         """Catches up with an edit. Finding the new motion's bounds is slow, so it can wait for a slider's release."""
         build, staged = self.loop.build, self._staged
         reshaped = build.setup.file is not staged.setup.file or build.world.names != staged.world.names
-        if (build is not staged and (restage or reshaped)) or (self._held_still and not self.building):
+        if self._beside:
+            if self._beside.picture.stage is not self.picture.stage:
+                self._move_to(self._beside.picture.stage)
+        elif (build is not staged and (restage or reshaped)) or (self._held_still and not self.building):
             self._stage(hold_still=self.building and build.model.planar == staged.model.planar)
         if build is not self.picture.build:
             self.picture = Picture(self.session, self.picture.stage)
@@ -117,11 +117,14 @@ class Screen:
             self.director.take(look, self.picture.stage)
 
     def _stage(self, hold_still: bool) -> None:
-        build = self.loop.build
+        stage = Stage(self.loop.build, self.picture.stage if hold_still else None)
         self.director.automatic &= not hold_still
-        look, self._staged, self._held_still = self.director.look(self.picture.stage), build, hold_still
-        self.picture = Picture(self.session, Stage(build, self.picture.stage if hold_still else None))
-        self.director.take(look, self.picture.stage)
+        self._staged, self._held_still = self.loop.build, hold_still
+        self._move_to(stage)
+
+    def _move_to(self, stage: Stage) -> None:
+        look, self.picture = self.director.look(self.picture.stage), Picture(self.session, stage)
+        self.director.take(look, stage)
 
     def log_camera(self) -> None:
         if (handling := self.director.handling) != self._logged and not self.session.has_future:
@@ -143,7 +146,8 @@ class Screen:
             if (on := shot.switches.get(overlay)) != last.switches.get(overlay):
                 before = self._unswitched.setdefault(overlay, overlay in self.show)
                 (self.show.add if (before if on is None else on) else self.show.discard)(overlay)
-        self.selected, self._shot = self.selected if shot.selected == last.selected else shot.selected, shot
+        selected, self._shot = self.selected if shot.selected == last.selected else shot.selected, shot
+        self.selected = selected if selected in self.loop.build.world.ids else None
 
     @property
     def selected_body(self) -> int | None:
@@ -172,7 +176,8 @@ class Screen:
         self.cue(lag)
         layout, story = self.layout, self.story
         plots, told = "plots" in self.show, "notes" in self.show and bool(story.notes)
-        width, height = layout.scene_area(display, plots)
+        # In a narrow frame the selection's card would cover the scene, so it too goes below.
+        width, height = layout.scene_area(display, plots or (layout.plots_below(display) and bool(self.selected_body)))
         self.display, self.area, self.runners = display, (width, height - self.covered), self.picture.runners()
         if told:
             ever = plots or any(shot.switches.get("plots") for shot in story.shots)
@@ -209,10 +214,12 @@ class Screen:
             draw_notes()
 
     def _clear(self, heading: list[Box], pane: Pane) -> None:
-        """In a video the action keeps clear of the most room that the heading has taken."""
-        if heading and not self.interactive:
+        """In a video, or where captions push it up, the action keeps clear of the most that the heading has taken."""
+        if heading and (self.layout.foot or not self.interactive):
             growth = np.maximum(heading[0] - self._heading, 0)
-            self._heading += np.minimum(growth, HEADING_GROWTH * imgui.get_io().delta_time)
+            self._heading += np.minimum(
+                growth, np.inf if self.interactive else HEADING_GROWTH * imgui.get_io().delta_time
+            )
         self.camera.aspect, (width, height) = pane.size[0] / pane.size[1], (self._heading[2:] / pane.size).tolist()
         self._clearance = Clearance((width, height), self.layout.foot / pane.size[1] * (not self.layout.side_by_side))
 
@@ -281,4 +288,4 @@ def _story_or_mistake(build: Build) -> Story:
     try:
         return read_story(build)
     except SceneError as error:
-        return Story((Note(0, 0.0, np.inf, (str(error),)),))
+        return Story((Note(UNWRITTEN, 0.0, np.inf, (str(error),)),))

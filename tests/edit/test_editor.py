@@ -16,10 +16,10 @@ from sandbox.edit.typed import shown, understood
 from sandbox.errors import SceneError
 from sandbox.resources import shipped_scenes
 from sandbox.scene.load import read_scene
-from sandbox.world.build import Build, Setup
 from sandbox.session.commands import ChooseSolvers
 from sandbox.session.file import write_session
 from sandbox.session.session import Session
+from sandbox.world.build import Build, Setup
 
 UNTIDY = """# A comment at the top
 Title = "Untidy"

@@ -4,9 +4,9 @@ import pytest
 import sandbox
 from sandbox.scene.load import read_scene
 from sandbox.session import clock, history
-from sandbox.world.build import Build, Setup
 from sandbox.session.commands import Grab, MoveHand, Pause, SetSpeed, SingleStep
 from sandbox.session.session import Session
+from sandbox.world.build import Build, Setup
 
 SOLVERS = ["auto", "suzuki4", "rk4@0.003", "pymunk", "pymunk@0.007"]
 
