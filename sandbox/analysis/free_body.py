@@ -14,6 +14,7 @@ from sandbox.physics.model import HAND_FORCE
 from sandbox.physics.state import GRIP, HELD, view_state
 from sandbox.physics.touches import FIRST, FIRST_ARM, LOAD, SECOND, SECOND_ARM, SHAPES, SOURCE
 from sandbox.world.build import Build
+from sandbox.world.changing_mass import mass_of
 from sandbox.world.components import Pairing, Points
 from sandbox.world.fields import FIELDS
 from sandbox.world.pose import Pose, pose_of
@@ -76,7 +77,8 @@ class FreeBodies:
         fields = {entity: name for name, entity in FIELDS.items()}
         self._sources = [(body, kind, fields.get(by) or world.names[by]) for body, kind, by in sources.tolist()]
         self._ends = build.ends(Points(sources[:, 0], world.bodies.position[sources[:, 0]] + arms))
-        blocks.append((len(self.bodies), list(Body(self.bodies, world.settings.dimensions).acceleration)))
+        own = Body(self.bodies, world.settings.dimensions)
+        blocks.append((len(self.bodies), [*own.acceleration, *own.acceleration * mass_of(world, own)]))
         blocks += [(1, [derived(MEASURED, HAND_FORCE + axis) for axis in range(3)])]
         self._program = build.compiled.program(block for block in blocks if block[0])
 
@@ -87,10 +89,10 @@ class FreeBodies:
         pose, values = pose_of(build.world, build.model, state), build.observe(self._program, frames[:1])
         shares, accelerations, (pull,) = np.split(np.nan_to_num(values).reshape(-1, 3), [len(self._source), -1])
         forces = np.column_stack([np.bincount(self._source, part) for part in shares.T])
-        loose, masses = self._indeterminate(), build.model.bodies.mass
+        loose = self._indeterminate()
         diagrams = {
-            body: Diagram(body, state.motion[body], acceleration, masses[body] * acceleration)
-            for body, acceleration in zip(self.bodies.tolist(), accelerations, strict=True)
+            body: Diagram(body, state.motion[body], *pair)
+            for body, pair in zip(self.bodies.tolist(), accelerations.reshape(-1, 2, 3), strict=True)
         }
         arms = pose.arms(self._ends.body, self._ends.arm)
         for (body, kind, name), arm, force in zip(self._sources, arms, forces, strict=True):

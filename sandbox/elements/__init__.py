@@ -9,7 +9,9 @@ from sandbox.elements import (
     cylinder,
     damper,
     ellipsoid,
+    fluid,
     force,
+    gear,
     hinge,
     pid,
     plot,
@@ -22,6 +24,7 @@ from sandbox.elements import (
     rope,
     spring,
     torque,
+    track,
     wall,
     weld,
 )  # fmt: skip
@@ -31,8 +34,8 @@ ELEMENTS: dict[str, type[Element]] = {
     element.__name__.lower(): element
     for element in (
         *(ball.Ball, box.Box, bar.Bar, cylinder.Cylinder, ellipsoid.Ellipsoid, polygon.Polygon, pole.Pole, wall.Wall),
-        *(spring.Spring, damper.Damper, rod.Rod, rope.Rope, hinge.Hinge, rail.Rail, weld.Weld),
-        *(force.Force, torque.Torque, potential.Potential, constraint.Constraint, contact.Contact),
+        *(spring.Spring, damper.Damper, rod.Rod, rope.Rope, hinge.Hinge, rail.Rail, weld.Weld, gear.Gear, track.Track),
+        *(force.Force, torque.Torque, potential.Potential, constraint.Constraint, contact.Contact, fluid.Fluid),
         *(pid.Pid, probe.Probe, plot.Plot),
     )
 }

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sandbox.formula.graph import Node
+from sandbox.formula.leaves import Body
 from sandbox.physics.rotations import rotations_from_x
 from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import REQUIRED, key
-from sandbox.world import convex
+from sandbox.world import convex, immersion
 from sandbox.world.components import BAR, is_disc
 from sandbox.world.solid import THINNEST, BodyKeys, Geometry, Solid
 
@@ -33,3 +35,7 @@ class Bar(Solid):
         (half, radius, _), flat = extent.T, is_disc(extent)
         yield convex.capsule(half, radius, 0, self.dimensions).where(~flat)
         yield (convex.rectangle(extent) if self.dimensions == 2 else convex.cylinder(half, radius, 0)).where(flat)
+
+    def immersed(self, body: Body, plane: immersion.Plane) -> tuple[Node, Node]:
+        half, radius, _ = self.halves()
+        return immersion.cylinder(plane.depth(body.position), self.rises(body, plane)[0], radius, half)

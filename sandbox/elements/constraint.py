@@ -9,13 +9,16 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from sandbox.formula.derivatives import loads, rate
-from sandbox.formula.graph import ONE, Node, total
+from sandbox.formula.graph import ONE, Node, leaves, total
 from sandbox.formula.laws import Holds, Law, Limits
-from sandbox.formula.leaves import MOTION, POSE, parameter, reads
+from sandbox.formula.leaves import MOTION, POSE, Taken, parameter, reads
 from sandbox.scene.expression import Call, Expression
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world.element import Element
+from sandbox.world.figures import Contour, Figure
+
+MOST_DRAWN = 12  # copies whose curves are hinted at
 
 
 def _as_comparison(text: Any) -> Any:
@@ -79,6 +82,13 @@ class Constraint(Element):
 
     def laws(self) -> Iterator[Law]:
         return (law for law, _ in self._scaled)
+
+    def figures(self) -> Iterator[Figure]:
+        for law, _ in self._scaled if self.dimensions == 2 else ():
+            measure = law.gap if isinstance(law, Limits) else law.measure
+            bodies = {leaf.owner for leaf in leaves([measure or ONE]) if leaf.operation == "position"}
+            if measure and reads(measure) == {"position"} and len(bodies) == 1 and self.block.count <= MOST_DRAWN:
+                yield from (Contour(*Taken(copy).nodes([measure])) for copy in np.arange(self.block.count)[:, None])
 
     @cached_property
     def force(self) -> Node:

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sandbox.physics.rotations import composed, rotations_from_x, rotations_of, turns_by
+from sandbox.formula.graph import ZERO, Node
+from sandbox.formula.leaves import Body, parameter
+from sandbox.physics.rotations import composed, rotations_of, turns_by
 from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import key
-from sandbox.world import convex
+from sandbox.world import convex, immersion
 from sandbox.world.components import DRUM
-from sandbox.world.solid import Geometry, PlacedKeys, Solid
+from sandbox.world.solid import Geometry, PlacedKeys, Solid, rotations_from_z
 
 
 class Cylinder(Solid):
@@ -21,18 +23,24 @@ class Cylinder(Solid):
 
     def measure(self) -> Geometry:
         block = self.block
-        radius, bore, rotation = block.positive("radius"), block.not_negative("bore"), block.axial("angle")
+        radius, bore, rotation = block.positive("radius"), block.not_negative("bore"), self.rotation()
         block.require("bore", bore <= radius, "must not be more than the radius")
         length = block.positive("length", default=radius)
         if self.spec.axis is not None:
             block.require("axis", self.dimensions == 3, "in 2D a cylinder's axis is z")
-            upright = rotations_from_x(block.direction("axis")[:, [2, 0, 1]])[:, [1, 2, 0]]
+            upright = rotations_from_z(block.direction("axis"))
             rotation = rotations_of(composed(turns_by(rotation), turns_by(upright)))
         polar = (radius**2 + bore**2) / 2
         gyration = np.column_stack([polar / 2 + length**2 / 12] * 2 + [polar])
         extent = np.column_stack([radius, radius, length / 2])
-        return Geometry(DRUM, block.vector("position"), rotation, extent, gyration, bore=bore)
+        return Geometry(DRUM, self.place(), rotation, extent, gyration, bore=bore)
 
     def colliders(self) -> Iterable[convex.Convex]:
         radius, _, half = self.geometry.extent.T
         yield convex.sphere(radius) if self.dimensions == 2 else convex.cylinder(half, radius, 2)
+
+    def immersed(self, body: Body, plane: immersion.Plane) -> tuple[Node, Node]:
+        (radius, _, half), bore = self.halves(), parameter(self.geometry.bore, often_zero=True)
+        depth, rise = plane.depth(body.position), self.rises(body, plane)[2] if self.dimensions == 3 else ZERO
+        outer, inner = (immersion.cylinder(depth, rise, each, half) for each in (radius, bore))
+        return outer[0] - inner[0], outer[1] - inner[1]

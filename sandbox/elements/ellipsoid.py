@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sandbox.formula.graph import Node, apply, total
+from sandbox.formula.leaves import Body
 from sandbox.scene.fields import Vector
 from sandbox.scene.keys import REQUIRED, key
-from sandbox.world import convex
+from sandbox.world import convex, immersion
 from sandbox.world.components import ELLIPSOID
 from sandbox.world.solid import THINNEST, Geometry, PlacedKeys, Solid
 
@@ -22,7 +24,14 @@ class Ellipsoid(Solid):
         if self.dimensions == 2:  # a slice of an ellipsoid, as a ball is of a sphere
             radii[:, 2] = radii[:, :2].min(axis=1)
         gyration = (np.roll(radii, 1, axis=1) ** 2 + np.roll(radii, 2, axis=1) ** 2) / 5
-        return Geometry(ELLIPSOID, block.vector("position"), block.axial("angle"), radii, gyration)
+        return Geometry(ELLIPSOID, self.place(), self.rotation(), radii, gyration)
 
     def colliders(self) -> Iterable[convex.Convex]:
         yield convex.ellipsoid(self.geometry.extent)
+
+    def immersed(self, body: Body, plane: immersion.Plane) -> tuple[Node, Node]:
+        a, b, c = halves = self.halves()
+        reach = apply(
+            "norm", total((half * rise) ** 2 for half, rise in zip(halves, self.rises(body, plane), strict=True))
+        )
+        return immersion.ellipsoid(plane.depth(body.position), reach, 4 / 3 * np.pi * a * b * c)

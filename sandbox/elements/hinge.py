@@ -1,6 +1,6 @@
 """[[hinge]]: two points coincide. In 3D an axis of one body may also stay perpendicular to two of the other.
 
-Its angle is the second body's against the first, from 0 at the start, and may have a spring, a damper, limits and a motor.
+Its angle is the second body's against the first, from 0 at the start, with any spring, damper, limits and motor.
 """
 
 from collections.abc import Iterator
@@ -10,25 +10,25 @@ from typing import Any
 import numpy as np
 
 from sandbox.formula.graph import Node, apply, where
-from sandbox.formula.laws import Account, Acts, Holds, Law, Limits, Slips, Stores
-from sandbox.formula.leaves import Body, Written, parameter
-from sandbox.formula.vector import AXES, Quaternion, Vector, compose, invert
+from sandbox.formula.laws import Account, Acts, Law, Slips, Stores
+from sandbox.formula.vector import AXES, Quaternion, compose, invert
 from sandbox.physics.rotations import perpendiculars
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world.components import Pairing
-from sandbox.world.connectors import Joint, JointKeys
+from sandbox.world.connectors import JointKeys
+from sandbox.world.given_motion import turned_since_start
+from sandbox.world.motors import Motorised
 
 SMALL_TWIST = 1e-4  # the sine of half of it: below this a series is exact, and has a slope at 0
-STALL_FACTOR = 1e6  # of the scene's own torques: what a motor of no stated strength gives against a limit
 
 
-class Hinge(Joint):
-    material = "brass"
+class Hinge(Motorised):
+    material, coordinate_names, strength_key = "brass", ("angle", "spin"), "max_torque"
     quantities = {"angle": "rad", "spin": "rad/s", "torque": "N m"}
 
     class Keys(JointKeys):
-        at: fields.Vector = key("Where the hinge is at the start.", "m", REQUIRED)
+        at: fields.Vector = key("Where the hinge is at the start. On the ground it may use t.", "m", REQUIRED)
         axis: fields.Vector | None = key("In 3D. Without it, a ball joint.")
         stiffness: fields.Scalar = key("N m/rad.", "N m/rad", 0)
         damping: fields.Scalar = key("N m s/rad.", "N m s/rad", 0)
@@ -50,11 +50,7 @@ class Hinge(Joint):
             self.number("stiffness", often_zero=True),
             self.number("damping", often_zero=True),
         )
-        self.max_torque, self.bounds = self.number("max_torque"), list[Node]()
-        if spec.limits is not None:
-            block.require("limits", len(spec.limits) == 2, "takes the lowest and the highest angle, as in [-1, 1]")
-            self.bounds = [parameter(block.number("limits", limit), Written(block, limit)) for limit in spec.limits]
-            block.require("limits", self.values(self.bounds[1] - self.bounds[0]) >= 0, "the lowest angle comes first")
+        self.read_motor()
 
     def laws(self) -> Iterator[Law]:
         yield from self.pinned()
@@ -63,49 +59,16 @@ class Hinge(Joint):
         yield Stores(self.stiffness * (self._squared_twist() if self.is_ball else self.angle * self.angle) / 2)
         for spin in self.relative_spin if self.is_ball else [self.spin]:
             yield Acts(spin, -self.damping * spin, Account.LOST)
-        yield from self.stops
-        yield from [self.motor] if self.motor else []
+        yield from self.motor_laws()
 
-    @cached_property
-    def stops(self) -> list[Limits]:
-        return [Limits(self.angle - self.bounds[0]), Limits(self.bounds[1] - self.angle)] if self.bounds else []
-
-    @cached_property
-    def speed(self) -> Node:
-        return parameter(0.0) if self.spec.speed is None else self.given_motion("speed")
-
-    @cached_property
-    def motor(self) -> Holds | Slips | None:
-        spec, slip = self.spec, self.spin - self.speed if self.spec.speed else self.spin
-        if spec.speed is None and spec.max_torque is None:
-            return None
-        if spec.max_torque is None and spec.limits is None:
-            return Holds(rate=slip)
-        is_brake = not self.changes(self.speed) and not self.values(self.speed).any()
-        return Slips(
-            slip,
-            self.max_torque if spec.max_torque else self._stall_torque(),
-            Account.LOST if is_brake else Account.INPUT,
-        )
-
-    def _stall_torque(self) -> Node:
-        world = self.world
-        quickness = (
-            self.values(self.speed) ** 2
-            + np.linalg.norm(world.settings.gravity) / world.size
-            + world.settings.duration**-2
-        )
-        return parameter(STALL_FACTOR * world.bodies.mass[world.moving].sum() * world.size**2 * quickness)
+    @property
+    def lever(self) -> float:
+        return self.world.size
 
     @cached_property
     def _twist(self) -> Quaternion:
         """The second body's turning since the start, as the first body sees it."""
-
-        def since_start(body: Body) -> Quaternion:
-            w, *parts = (body.attribute(f"q{axis}") for axis in "wxyz")
-            return compose(body.orientation, invert((w, Vector(*parts))))
-
-        return compose(invert(since_start(self.first.body)), since_start(self.second.body))
+        return compose(invert(turned_since_start(self.first.body)), turned_since_start(self.second.body))
 
     def _squared_twist(self) -> Node:
         cosine, vector = self._twist
@@ -133,10 +96,6 @@ class Hinge(Joint):
         """On the second body, about the axis."""
         return self.moment.length if self.is_ball else self.moment.dot(self.axis)
 
-    @property
-    def is_in_pymunk(self) -> bool:
-        return not self.changes(self.speed)
-
     def add_to_pymunk(self, rig: Any) -> None:
         ends = self.first.points, self.second.points
         rig.joint("PivotJoint", *ends)
@@ -151,4 +110,7 @@ class Hinge(Joint):
             )
         if self.motor:
             bound = self.values(self.motor.bound) if isinstance(self.motor, Slips) else np.inf
-            rig.report(rig.turning("SimpleMotor", *ends, -self.values(self.speed), max_force=bound), self.motor)
+            motors = rig.turning("SimpleMotor", *ends, -self.values(self.motor_speed), max_force=bound)
+            rig.report(motors, self.motor)
+            if self.changes(self.motor_speed):
+                rig.vary(motors, "rate", -self.motor_speed)

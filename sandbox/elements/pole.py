@@ -27,9 +27,7 @@ class Pole(Solid):
         extent = np.column_stack([radius, radius, block.positive("height", default=4 * radius) / 2])
         upright = self.dimensions == 3 and self.world.settings.up == "y"
         rotation = np.tile([-np.pi / 2 * upright, 0.0, 0.0], (block.count, 1))
-        return Geometry(
-            CONE if self.spec.shape == "cone" else CYLINDER, block.vector("position"), rotation, extent, extent
-        )
+        return Geometry(CONE if self.spec.shape == "cone" else CYLINDER, self.place(), rotation, extent, extent)
 
     def colliders(self) -> Iterable[convex.Convex]:
         radius, _, half = self.geometry.extent.T

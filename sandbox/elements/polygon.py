@@ -4,18 +4,21 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from sandbox.formula.graph import Node
+from sandbox.formula.leaves import Body
 from sandbox.physics.bundle import Floats
-from sandbox.scene.fields import Vector
+from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import MOST_POINTS, REQUIRED, key
-from sandbox.world import convex
+from sandbox.world import convex, immersion
 from sandbox.world.components import POLYGON
 from sandbox.world.outlines import convex_pieces, crosses_itself, is_convex
-from sandbox.world.solid import BodyKeys, Geometry, Solid
+from sandbox.world.solid import BodyKeys, Geometry, Solid, depth_key
 
 
 class Polygon(Solid):
     class Keys(BodyKeys):
         vertices: list[Vector] = key("Its corners in order.", "m", REQUIRED, min_length=3, max_length=MOST_POINTS)
+        depth: Scalar | None = depth_key()
 
     def measure(self) -> Geometry:
         block = self.block
@@ -38,7 +41,7 @@ class Polygon(Solid):
         gyration = np.outer(moments.sum(axis=1) / area - (centre**2).sum(axis=1), np.ones(3))
         corners -= centre[:, None]
         extent = np.abs(corners).max(axis=1)
-        extent[:, 2] = np.sqrt(area) / 5
+        extent[:, 2] = block.positive("depth", default=0.4 * np.sqrt(area)) / 2
         return Geometry(POLYGON, origin[:, 0] + centre, np.zeros_like(centre), extent, gyration, list(corners))
 
     def colliders(self) -> Iterable[convex.Convex]:
@@ -50,3 +53,7 @@ class Polygon(Solid):
 
     def _pieces(self, copy: int, corners: Floats) -> Iterator[convex.Convex]:
         return (convex.polygon(corners[None, piece]).of_copy(copy) for piece in convex_pieces(corners))
+
+    def immersed(self, body: Body, plane: immersion.Plane) -> tuple[Node, Node]:
+        arms = [body.carries(corner) for corner in np.array(self.geometry.outlines).swapaxes(0, 1)]
+        return immersion.plate(plane, body.position, arms, 2 * self.halves()[2])

@@ -16,12 +16,12 @@ class Wall(Solid):
     material = "stone"
 
     class Keys(SolidKeys):
-        position: Vector = key("A point of its surface.", "m", REQUIRED)
+        position: Vector = key("A point of its surface. It may use t.", "m", REQUIRED)
         normal: Vector = key("Points out of the wall, towards the bodies.", None, REQUIRED)
 
     def measure(self) -> Geometry:
         block, nothing = self.block, np.zeros((self.block.count, 3))
-        return Geometry(WALL, block.vector("position"), rotations_from_x(block.direction("normal")), nothing, nothing)
+        return Geometry(WALL, self.place(), rotations_from_x(block.direction("normal")), nothing, nothing)
 
     def colliders(self) -> Iterable[convex.Convex]:
         yield convex.half_space(self.block.count)

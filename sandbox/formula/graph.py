@@ -8,7 +8,7 @@ import numpy as np
 
 from sandbox.scene.expression import FUNCTIONS, OPERATORS
 
-# What each operation gives on arrays. The last four are for formulas alone, and users cannot type them.
+# What each operation gives on arrays. Those from `negate` on are for formulas alone, and users cannot type them.
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **OPERATORS,
     **FUNCTIONS,
@@ -17,7 +17,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "reciprocal": lambda a: np.where(a == 0, 0.0, np.reciprocal(np.asarray(a, float))),
     "wave": np.cos,  # of an angle that is nearly always 0, which then costs nothing
     "gate": lambda a, b: np.where(a == 0, 0.0, a * b),  # a·b, but 0 where a is, even if b is no number
+    "frozen": np.positive,  # its slope is taken as 0
 }
+READING = ("entry", "nearest")  # these read the scene's tables, and have no slope: see `search.py`
 
 
 class Node:
@@ -80,6 +82,8 @@ def apply(operation: str, *given: Operand) -> Node:
     """Works out what is constant and drops what is zero, so that a formula in 2D has no trace of the third axis."""
     operands = tuple([each if type(each) is Node else number(each) for each in given])
     constant = [each.operation == "number" for each in operands]
+    if operation in READING:
+        return Node(operation, operands)
     if all(constant):
         with np.errstate(all="ignore"):
             return number(OPERATIONS[operation](*(each.part for each in operands)))

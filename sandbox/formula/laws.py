@@ -101,6 +101,7 @@ class Term:
     laws: Sequence[Law]
     in_pymunk: bool = False  # whether pymunk has these laws itself
     key: str = ""  # that holds a typed expression, which may fail to give a number
+    counters: Sequence[Any] = ()  # the switches that its held measures read
 
     def __len__(self) -> int:
         return len(self.entity)

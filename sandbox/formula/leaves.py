@@ -12,7 +12,21 @@ from sandbox.formula.graph import ZERO, Node, leaves, rewritten
 from sandbox.formula.vector import Quaternion, Vector
 
 Column = NDArray[Any]
-ATTRIBUTES = ("mass", "drag", "inertia_x", "inertia_y", "inertia_z", "angle", "qw", "qx", "qy", "qz")
+ATTRIBUTES = (
+    "mass",
+    "drag",
+    "inertia_x",
+    "inertia_y",
+    "inertia_z",
+    "angle",
+    "qw",
+    "qx",
+    "qy",
+    "qz",
+    "quadratic_drag",
+    "charge",
+    "entity",
+)
 POSE = frozenset({"position", "carried", "angle", "orientation"})
 MOTION = frozenset({"velocity", "spin"})
 CONSTANT = frozenset({"parameter", "attribute"})

@@ -14,7 +14,9 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from sandbox.errors import SceneError
-from sandbox.formula.graph import Node, ordered
+from sandbox.formula.graph import READING, Node, ordered
+from sandbox.formula.leaves import ATTRIBUTES
+from sandbox.formula.search import NEAREST
 
 MOST_OPERATIONS = 40_000  # in one routine: about a second of compiling
 OPTIMISED_OPERATIONS = 2_000  # past this, LLVM's scheduling grows faster than the routine does
@@ -91,11 +93,22 @@ class Writer:
         if len(nodes) > MOST_OPERATIONS:
             raise SceneError(f"with its derivatives, a formula may have at most {MOST_OPERATIONS:,} operations")
         for node in nodes:
-            if node.operands:
+            if node.operation in READING:
+                found[node] = self._read(node, *(found[operand] for operand in node.operands))
+            elif node.operands:
                 found[node] = self._operate(node, *(found[operand] for operand in node.operands))
             else:
                 found[node] = literal(node.part) if node.operation == "number" else self._leaf(self, node)
         return found
+
+    def _read(self, node: Node, index: str, *more: str) -> str:
+        """The tables follow the attributes. Their indices come of searches, which never leave them."""
+        place = self.affine("%bodies", len(ATTRIBUTES), self.put(f"fptosi double {index} to i64"))
+        if node.operation == "entry":
+            return self.load("%attributes", place)
+        self._declared.add(NEAREST)
+        arguments = ", ".join(f"double {each}" for each in more)
+        return self.put(f"call double @nearest(ptr {self._address('%attributes', place, 0)}, {arguments})")
 
     def _test(self, comparison: str, a: str, b: str) -> str:
         return self.put(f"fcmp {comparison} double {a}, {b}")
@@ -118,6 +131,8 @@ class Writer:
             if exponent.part.is_integer():
                 return self._power(a, int(exponent.part))
         match operation:
+            case "frozen":
+                return a
             case "negate":
                 return self.put(f"fneg double {a}")
             case "if":

@@ -9,7 +9,7 @@ The Model knows no element. Their physics is in Batches: compiled formulas, each
 
 from enum import IntEnum
 
-from sandbox.physics.bundle import Bundle, Floats, Indices, Ints, Matrix, Triples, Vectors, WholeMatrix
+from sandbox.physics.bundle import Bundle, Flags, Floats, Indices, Ints, Matrix, Triples, Vectors, WholeMatrix
 from sandbox.physics.collision.shapes import Shapes
 
 GROUND = 0
@@ -31,7 +31,7 @@ class Bodies(Bundle):
     rotor: Ints  # -1 for a body that cannot turn
     inverse_mass: Vectors  # by slot: 1/mass, or 1/inertia about the body's own axes; 0 where held
     inertia: Vectors  # by rotor: principal moments, kg m²
-    attributes: Matrix  # what formulas may read: a row for each attribute, and a column for each body
+    attributes: Matrix  # what formulas may read: a row for each attribute, and a column for each body; then tables
 
 
 class Batches(Bundle):
@@ -94,9 +94,11 @@ class Stops(Bundle):
     kind: Ints
     entity: Ints
     account: Ints  # where its work is booked
+    is_essential: Flags  # a switch that a held measure reads, and so every method must follow
     entry_start: Indices
     entry_slot: Indices
     batches: Batches  # write the table above, the Jacobian, and the force that a unit multiplier applies
+    reads_multipliers: bool  # a bound follows the joints' forces, as a rail's friction does
 
 
 class PairLaws(Bundle):

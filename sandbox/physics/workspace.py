@@ -4,7 +4,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Bundle, Floats, IndexPairs, Ints, Matrix, Vectors
 from sandbox.physics.compiler import inline
-from sandbox.physics.model import STOP_WIDTH, Model
+from sandbox.physics.model import ACCELERATIONS, STOP_WIDTH, Model
 from sandbox.physics.neighbours import Neighbours, new_neighbours
 from sandbox.physics.state import State, blank_state
 
@@ -74,7 +74,9 @@ def new_workspace(model: Model) -> Workspace:
         **{name: np.zeros((slots, 3)) for name in ("load", "force", "driving", "resisting", "acceleration", "push")},
         **{name: np.zeros(rows) for name in ("gap", "bias", "multiplier", "lower_scatter", "upper_scatter")},
         power=np.zeros(2),
-        derived=np.zeros(max(model.feedback.derived_size, 1)),
+        derived=np.zeros(
+            max(model.feedback.derived_size, ACCELERATIONS + model.bodies.inverse_mass.size + len(model.rows))
+        ),
         event_scratch=np.zeros(model.events.derived_size if model.events.width else 0),
         faulty=faulty,
         anchor=linearisation(),

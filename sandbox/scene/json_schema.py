@@ -2,13 +2,14 @@
 
 from typing import Any, get_args
 
-from sandbox.scene import fields, keys
+from sandbox.scene import fields, keys, rope_ends
 from sandbox.scene.reference import CHOICES, meaning_of
 from sandbox.scene.schema import Document, Table, table_class
 
 _SCALAR = {"type": ["number", "string"]}
 _VECTOR = {"type": "array", "items": _SCALAR}
 _POINT_OF_BODY = {"type": "object", "properties": {"body": {"type": "string"}, "at": _VECTOR}, "required": ["body"]}
+_WRAPS = [{"type": "object", "required": [kind]} for kind in ("over", "wound")]
 _MEMBERS = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}
 _BY_READER = {
     fields.Scalar: _SCALAR,
@@ -20,6 +21,7 @@ _BY_READER = {
     keys.Members: _MEMBERS,
     keys.Target: {"anyOf": [_MEMBERS, _POINT_OF_BODY]},
     fields.End: {"anyOf": [{"type": "string"}, _VECTOR, _POINT_OF_BODY]},
+    rope_ends.RopeEntry: {"anyOf": [{"type": "string"}, _VECTOR, _POINT_OF_BODY, *_WRAPS]},
 }
 
 

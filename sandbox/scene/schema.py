@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator, Field, create_model
 
 from sandbox.elements import ELEMENTS
-from sandbox.scene.fields import Flag, OneOrMore, Scalar, Table, Vector, Word, one_of
+from sandbox.scene.fields import Flag, OneOrMore, Scalar, Scalars, Table, Vector, Word, one_of
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.scene.presentation import Presentation
 
@@ -25,6 +25,8 @@ class WorldSettings(Table):
     dimensions: int = Field(default=2, ge=2, le=3, description="2 or 3.")
     gravity: Vector | None = key("A vector, in m/s². By default 9.81 along −y.", "m/s^2")
     gravitation: Scalar = key("The constant G of attraction between all bodies.", "N m^2/kg^2", 0)
+    electric: Vector | None = key("The field, in V/m. It may use t, and `self` for the charged body.", "V/m")
+    magnetic: Scalars | None = key("The field, in teslas: in 2D one number, along z. It may use t and `self`.", "T")
     collisions: Flag = key("Whether anything can touch.", "", True)
     combine: Annotated[str, one_of("lesser", "product")] = key(
         "A pair's friction and restitution: the lesser of those stated, or the product, as in pymunk.", None, "lesser"

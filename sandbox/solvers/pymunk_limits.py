@@ -12,11 +12,14 @@ def pymunk_obstacle(build: Build) -> str | None:
     world, shapes = build.world, build.model.shapes
     if not build.model.planar:
         return "it is a 2D engine, and the scene is 3D"
+    for changing in world.changing_masses:
+        return f"its masses are constant, and that of '{world.names[changing.solid.entities[0]]}' changes"
     for term in world.terms:
         if isinstance(term, Term) and not term.in_pymunk and term.of_kind(Reacts):
             entity = int(term.entity[0])
-            return f"it has nothing like the {world.origin(entity)[0].kind} '{world.names[entity]}'"
-    surface, solid = shapes.surfaces, np.isin(np.arange(len(world.bodies)), shapes.body)
+            part = world.element(entity)[0].unlike_pymunk
+            return f"it has nothing like {part}the {world.origin(entity)[0].kind} '{world.names[entity]}'"
+    surface, solid = shapes.surfaces, np.isin(np.arange(len(world.bodies)), shapes.owner)
     ellipses = shapes.body[shapes.features.kind[shapes.starts[:, 0]] == FeatureKind.ELLIPSOID]
     for lacking, bodies in (
         ("ellipses", np.isin(np.arange(len(solid)), ellipses)),

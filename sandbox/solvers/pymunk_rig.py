@@ -1,6 +1,7 @@
 """Builds a scene out of pymunk's own bodies and joints. Each element adds its parts through the public methods."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -8,13 +9,18 @@ import numpy as np
 import pymunk
 from pymunk import Vec2d
 
+from sandbox.formula.graph import Node
+from sandbox.formula.leaves import parameter
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rigid import locate
-from sandbox.physics.state import ANGLE, State
+from sandbox.physics.state import ANGLE, TIME, State
 from sandbox.physics.vectors import get
 from sandbox.solvers.pymunk_shapes import add_shapes
+from sandbox.solvers.pymunk_time import Timekeeper
 from sandbox.world.build import Build
+from sandbox.world.colliders import build_shapes, joined_pairs
 from sandbox.world.components import Points
+from sandbox.world.given_motion import GivenMotion
 from sandbox.world.pose import Ends
 
 LENT_SHARE = 0.5
@@ -38,7 +44,7 @@ class Rig:
         self.bodies: list[pymunk.Body] = []
         self.host, self.offset = np.full(len(model.bodies), -1), np.zeros((len(model.bodies), 3))
         self._positions = [Vec2d(x, y) for x, y, _ in build.start.position.tolist()]
-        self._mass = model.bodies.mass * (model.bodies.inverse_mass[: len(model.bodies), 0] > 0)
+        self._mass = model.bodies.mass * ~world.bodies.fixed
         self._solid, self._joint_ends = (
             np.isin(np.arange(len(model.bodies)), model.shapes.body),
             build.ends(world.joint_points),
@@ -49,6 +55,9 @@ class Rig:
         self._own = np.flatnonzero((self._mass > 0) & (self.host < 0)).tolist()
         for body in self._own:
             self._add_own_body(body)
+        self._timekeeper = Timekeeper(self.space)
+        for motion in world.given_motions:
+            self._add_given_bodies(motion)
         self.origins = [body.position for body in self.bodies]
         self.fixed = {body: self._add_fixed_body() for body in np.flatnonzero((self.host < 0) & self._solid).tolist()}
         self.stops: list[tuple[int, int, pymunk.Constraint]] = []  # the two stops that a joint stands for, or one twice
@@ -57,7 +66,29 @@ class Rig:
                 element.add_to_pymunk(self)
         if len(model.shapes):
             self.space.collision_slop = settings.get("collision_slop", SLOP * model.shapes.thickness.min())
-            add_shapes(self.space, model, self._centre)
+            self._add_shapes()
+
+    def _add_shapes(self) -> None:
+        """A curve becomes a chain of segments, and each shape goes by the body whose surface it has."""
+        world, model, shapes = self.build.world, self.model, self.model.shapes
+        if len(shapes.curves):
+            solid, turning = np.isin(np.arange(len(model.bodies)), shapes.owner), model.bodies.rotor >= 0
+            shapes = build_shapes(world, solid, turning, joined_pairs(world), faceted=True)
+        carriers = dict(zip(shapes.owner.tolist(), shapes.body.tolist(), strict=True))
+        model = replace(model, shapes=replace(shapes, body=shapes.owner))
+        add_shapes(self.space, model, lambda owner: self._centre(carriers[owner]))
+        if len(shapes.body) > len(self.model.shapes):
+            _join_segments([shape for shape in self.space.shapes if isinstance(shape, pymunk.Segment)])
+
+    def vary(self, made: Made, name: str, formula: Node) -> None:
+        """Keeps an attribute of these joints at a formula of time."""
+        self._timekeeper.vary(made, name, formula)
+
+    def _add_given_bodies(self, motion: GivenMotion) -> None:
+        rows, table = motion.rows, self.build.world.bodies
+        self.host[rows] = len(self.bodies) + np.arange(len(rows))
+        turned = parameter(table.angle[rows] - motion.starting(motion.rotation)[:, 2]) + motion.rotation.z
+        self.bodies += self._timekeeper.kinematic_bodies(len(rows), motion.position, turned)
 
     def link(self, kind: str, first: Points, second: Points, *columns: Any) -> Made:
         """Between two anchors, whose bodies still collide. The columns are its further arguments."""
@@ -120,6 +151,7 @@ class Rig:
 
     def take_motion_from(self, other: "Rig") -> None:
         """Continues where a rig of the same scene is now. A change of masses moves a rod's centre."""
+        self._timekeeper.set(other._timekeeper.time)
         for body, origin, old, old_origin in zip(self.bodies, self.origins, other.bodies, other.origins, strict=True):
             body.angle, body.angular_velocity = old.angle, old.angular_velocity
             body.position = old.local_to_world(origin - old_origin)
@@ -127,6 +159,7 @@ class Rig:
 
     def place(self, state: State) -> None:
         """Moves a new rig to another state of the scene."""
+        self._timekeeper.set(float(state.ledger[TIME]))
         for body in self._own:
             own, rotor = self.carrying(body), self.model.bodies.rotor[body]
             if rotor >= 0:
@@ -181,7 +214,7 @@ class Rig:
         if len({place for place, _ in masses}) < 2:
             # It would have no moment of inertia. Mass at a fixed end changes nothing; elsewhere it must be slight.
             usual = self.model.bodies.mass[table.body[ends.start : ends.stop]].max() or 1.0
-            fixed = [end for end in ends if not self.model.bodies.inverse_mass[table.body[end]].any()]
+            fixed = [end for end in ends if self.build.world.bodies.fixed[table.body[end]]]
             masses += [(self._end(end, self.start)[0], usual * (1.0 if end in fixed else TOKEN_MASS)) for end in ends]
         mass = sum(share for _, share in masses)
         centre = sum((place * (share / mass) for place, share in masses), Vec2d.zero())
@@ -209,7 +242,7 @@ class Rig:
 
     def _connect(self, kind: Any, a: pymunk.Body, b: pymunk.Body, *arguments: object, collide: bool = False) -> Any:
         """None where neither body could answer, which pymunk would turn into NaN."""
-        if a is b or a.body_type == b.body_type == pymunk.Body.STATIC:
+        if a is b or pymunk.Body.DYNAMIC not in (a.body_type, b.body_type):
             return None
         constraint = kind(a, b, *arguments)
         constraint.collide_bodies = collide
@@ -225,3 +258,12 @@ class Rig:
         solid = [body for body in self._joint_ends.body[ends.start : ends.stop] if self._solid[body]]
         for a, b in combinations(map(self.carrying, solid), 2):  # a spring of no stiffness, only to stop collisions
             self._connect(pymunk.DampedSpring, a, b, (0, 0), (0, 0), 0.0, 0.0, 0.0)
+
+
+def _join_segments(segments: list[pymunk.Segment]) -> None:
+    """So that nothing catches on the seams of a chain."""
+    before, after = (
+        {(each.body, getattr(each, near)): getattr(each, far) for each in segments} for near, far in ("ba", "ab")
+    )
+    for each in segments:
+        each.set_neighbors(before.get((each.body, each.a), each.a), after.get((each.body, each.b), each.b))

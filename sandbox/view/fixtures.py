@@ -1,4 +1,4 @@
-"""Draws what never moves: poles, walls, and the stands that hold pivots up."""
+"""Draws what is fixed: poles, walls, and the stands that hold pivots up."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from sandbox.render.camera import Camera
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, Paint, material, paint_of
 from sandbox.world.build import Build
-from sandbox.world.components import CONE, CYLINDER, WALL, Pairing
+from sandbox.world.components import ANCHOR, CONE, CYLINDER, SLIDING, WALL
 from sandbox.world.pose import Pose
 
 MOST_STANDS = 4
@@ -28,8 +28,10 @@ class Fixtures:
         self.wall_places, self.wall_extents = self._slabs()
 
         self._wall_arms = rotated(inverted(stage.walls.turn), self.wall_places - stage.walls.position)
-        held = world.joint_points[np.repeat(world.joints.kind != Pairing.SLIDER, world.joints.end_count)]
-        points = np.vstack([ends.at[ends.body == GROUND] for ends in (world.links.first, world.links.second, held)])
+        held = world.joint_points[np.repeat(~np.isin(world.joints.kind, SLIDING), world.joints.end_count)]
+        points = np.vstack(
+            [ends.at[ends.body == GROUND] for ends in (world.links.first, world.links.second, held, world.landmarks)]
+        )
         off_walls = (((points[:, None] - stage.walls.position) * stage.normals).sum(axis=2) > 1e-3 * stage.radius).all(
             axis=1
         )
@@ -38,6 +40,8 @@ class Fixtures:
         self.stands = np.unique(np.vstack([self.anchors, self.poles.position]), axis=0)
         if len(self.stands) > MOST_STANDS or not self.planar or stage.table_top or not world.settings.gravity.any():
             self.stands = self.stands[:0]
+        self._shaken = np.flatnonzero(world.bodies.shape == ANCHOR)
+        self.move = bool(world.bodies.given.any())
         self._steel, self._dark = material("steel"), material("rubber")
 
     def as_drawn(self, positions: Floats, extents: Floats) -> tuple[Floats, Floats]:
@@ -54,6 +58,7 @@ class Fixtures:
             rows = poles.shape == shape
             brush.solids(mesh, places[rows], poles.turn[rows], poles.extent[rows], self.pole_paint[rows])
         brush.spheres(self.anchors, self.anchor_radius, self._steel)
+        brush.spheres(pose.position[self._shaken], 1.6 * self.anchor_radius, material("red-rubber"))
         if len(stage.walls):
             self._draw_walls(brush, camera, pose)
         if len(self.stands) and not camera.flat:

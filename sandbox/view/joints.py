@@ -3,11 +3,12 @@
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.rotations import composed, rotated, turns_by
+from sandbox.physics.rotations import composed, inverted, rotated, turns_by
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material, paint_of
 from sandbox.world.build import Build
-from sandbox.world.components import BAR, BOX, Pairing
+from sandbox.world.components import BAR, BOX, SLIDING, Pairing
+from sandbox.world.motors import Motorised
 from sandbox.world.pose import Pose
 
 WHEEL = 0.3  # of a cart's half height
@@ -20,7 +21,7 @@ class JointFigures:
         self.first, self.second = (build.ends(world.joint_points[world.joint_start[:-1] + end]) for end in (0, 1))
         self.paint = paint_of(world, world.joints.entity)
         self.rods, self.hinges, self.rails = (
-            np.flatnonzero(joints.kind == kind) for kind in (Pairing.STRUT, Pairing.PIVOT, Pairing.SLIDER)
+            np.flatnonzero(np.isin(joints.kind, kinds)) for kinds in (Pairing.STRUT, Pairing.PIVOT, SLIDING)
         )
         self.thin = float(np.clip(0.14 * figures.typical_radius, 0.003 * stage.radius, 0.014 * stage.radius))
 
@@ -47,9 +48,25 @@ class JointFigures:
         )
         level = np.abs(direction[self.rails, 0]) > 0.5
         self.is_cart = (world.bodies.shape[riders] == BOX) & square & level & (stage.settings.up == "y")
+        self._is_slot = joints.kind[self.rails] == Pairing.SLOT
+        self.is_cart &= ~self._is_slot & world.bodies.fixed[self.first.body[self.rails]]
         travel = np.array([self._travel(pose) for pose in stage.poses]) if len(self.rails) else np.zeros((1, 0))
         margin = self.extent[riders].max(axis=1, initial=0) + 0.5 * stage.radius
-        self.track = travel.min(axis=0) - margin, travel.max(axis=0) + margin
+        self._stops = np.full((2, len(self.rails)), np.nan)
+        for each in (each for each in world.elements if isinstance(each, Motorised) and each.slides and each.bounds):
+            self._stops[:, np.isin(joints.entity[self.rails], each.entities)] = [each.values(b) for b in each.bounds]
+        # A slot is as long as its pin's travel, and a stop stands where the body's end meets it.
+        clear = np.where(
+            self._is_slot,
+            2 * self.thin,
+            (np.abs(rotated(inverted(world.bodies.turn[riders]), direction[self.rails])) * self.extent[riders]).sum(
+                axis=1
+            ),
+        )
+        self._stops += np.outer([-1, 1], clear + self.thin)
+        reach = np.where(self._is_slot, 4 * clear, margin)
+        ends = travel.min(axis=0) - reach, travel.max(axis=0) + reach
+        self.track = tuple(np.where(np.isnan(self._stops), ends, self._stops))
         self._tyre, self._hub = material("rubber"), material("steel", marked=True)
 
     def _travel(self, pose: Pose) -> Floats:
@@ -83,6 +100,14 @@ class JointFigures:
         paint, cart = self.paint[self.rails], self.is_cart
         if not brush.tint:
             brush.tubes(start[~cart], end[~cart], 0.7 * self.thin, paint[~cart])
+            for stop in self._stops:
+                places, half = (
+                    (origin + direction * stop[:, None])[~np.isnan(stop)],
+                    direction[~np.isnan(stop)] * self.thin,
+                )
+                brush.tubes(places - half, places + half, 4 * self.thin, self._tyre)
+        if len(slots := self.rails[self._is_slot]):
+            brush.spheres(pose.points(self.second[slots]), 2.2 * self.thin, material("brass"))
         carts = self.second.body[self.rails[cart]]
         if not len(carts):
             return

@@ -5,11 +5,11 @@ import numpy as np
 from sandbox.physics.bundle import Floats
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, Paint, material, paint_of
+from sandbox.view.cords import ROPE_RADIUS, draw_strands, hanging
 from sandbox.world.build import Build
 from sandbox.world.components import BALL, CONE, CYLINDER, LinkFigure
 from sandbox.world.pose import Ends, Pose
 
-ROPE_PIECES = 12
 SLACK, PULLING, PUSHING = np.array([[0.8, 0.8, 0.8, 1], [1, 0.15, 0.1, 1], [0.1, 0.45, 1, 1]])
 MOST_COILS = 400  # more springs than this are drawn as lines
 
@@ -21,7 +21,6 @@ class LinkFigures:
         self.links, self.stage = table, figures.stage
         self.paint = paint_of(world, table.entity)
         self.springs, self.dampers, self.ropes = (np.flatnonzero(table.figure == figure) for figure in LinkFigure)
-        self.down = -self.stage.up if not self.stage.table_top else np.array([0.0, -1.0, 0.0])
 
         girth = np.where(world.bodies.fixed, np.inf, figures.extent.min(axis=1))
         thinner = np.minimum(np.minimum(girth[self.first.body], girth[self.second.body]), 0.2 * self.stage.radius)
@@ -61,25 +60,17 @@ class LinkFigures:
         length = np.maximum(np.linalg.norm(second - first, axis=1, keepdims=True), 1e-9 * self.stage.radius)
         along = (second - first) / length
         if len(self.ropes):
-            self._draw_ropes(brush, first[self.ropes], second[self.ropes], along[self.ropes])
+            self._draw_ropes(brush, first[self.ropes], second[self.ropes])
         share = np.minimum(1, 0.9 * length / (sum(self._insets) + 1e-300))
         first, second = first + along * share * self._insets[0], second - along * share * self._insets[1]
         brush.coils(first[self.springs], second[self.springs], self.forms[self.springs], paint[self.springs])
         if len(self.dampers):
             self._draw_dampers(brush, first[self.dampers], second[self.dampers], along[self.dampers])
 
-    def _draw_ropes(self, brush: Brush, first: Floats, second: Floats, along: Floats) -> None:
-        """A slack rope hangs as a parabola of about its own length."""
-        span, length = np.linalg.norm(second - first, axis=1), self.links.rest_length[self.ropes]
-        slack = np.maximum(length - span, 0)
-        sag = np.sqrt(3 * span * slack / 8 + slack**2 / 4)
-        aside = self.down - 0.9 * along * (along @ self.down)[:, None] + [1e-3, 0, 0]
-        share = np.linspace(0, 1, ROPE_PIECES + 1)[:, None, None]
-        bow = aside / np.linalg.norm(aside, axis=1, keepdims=True) * sag[:, None]
-        points = first + share * (second - first) + 4 * share * (1 - share) * bow
-        paint, radius = self.paint[np.tile(self.ropes, ROPE_PIECES)], 0.005 * self.stage.radius
-        overlap = 0.04 * (points[1:] - points[:-1])
-        brush.tubes((points[:-1] - overlap).reshape(-1, 3), (points[1:] + overlap).reshape(-1, 3), radius, paint)
+    def _draw_ropes(self, brush: Brush, first: Floats, second: Floats) -> None:
+        slack = self.links.rest_length[self.ropes] - np.linalg.norm(second - first, axis=1)
+        points = hanging(self.stage, first, second, slack)
+        draw_strands(brush, points, ROPE_RADIUS * self.stage.radius, self.paint[self.ropes])
 
     def _draw_dampers(self, brush: Brush, first: Floats, second: Floats, along: Floats) -> None:
         usual, radius = self.length[self.dampers], 0.8 * self.radius[self.dampers]

@@ -10,7 +10,7 @@ from sandbox.render.camera import SPREAD, Camera
 from sandbox.session.commands import Grab, MoveHand, as_point
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
-from sandbox.world.components import BALL, DRUM, ELLIPSOID, WALL
+from sandbox.world.components import ANCHOR, BALL, DRUM, ELLIPSOID, NOTHING, TRACK, WALL
 from sandbox.world.outlines import encloses
 
 SLACK = 0.02  # of half the viewport's height: a near miss still counts
@@ -31,7 +31,7 @@ def _world_ray(stage: Stage, camera: Camera, screen: Floats) -> tuple[Floats, Fl
 def hits(picture: Picture, camera: Camera, screen: Floats, with_fixed: bool = False) -> list[Hit]:
     """The bodies under the pointer as the leading solver has them: the nearest first, and then the near misses."""
     stage, world = picture.stage, picture.build.world
-    rows = np.arange(1, len(world.bodies)) if with_fixed else world.moving
+    rows = np.flatnonzero(~np.isin(world.bodies.shape, (NOTHING, ANCHOR, TRACK))) if with_fixed else world.moving
     origin, direction = _world_ray(stage, camera, screen)
     pose = picture.pose(picture.loop.leader)
     places, extents = picture.fixtures.as_drawn(pose.position, picture.bodies.extent)

@@ -21,6 +21,7 @@ from sandbox.view.brush import Brush, material
 from sandbox.view.fixtures import Fixtures
 from sandbox.view.joints import JointFigures
 from sandbox.view.links import LinkFigures
+from sandbox.view.machines import MachineFigures
 from sandbox.view.stage import Stage
 from sandbox.world.connectors import Link
 from sandbox.world.looks import rgb
@@ -61,6 +62,7 @@ class Picture:
         self.bodies = BodyFigures(self.build, stage)
         self.fixtures = Fixtures(self.build, self.bodies)
         self._links, self._joints = LinkFigures(self.build, self.bodies), JointFigures(self.build, self.bodies)
+        self.machines = MachineFigures(self.build, self.bodies, self.fixtures)
         self.preview: tuple[Ints, Motion] | None = None  # bodies that are being dragged to a new start
         self._greatest_tension = 0.0
         self._fixed: tuple[list[object], DrawList] = [], stage.drawlist(0.0)  # the fixtures, as seen from there
@@ -107,6 +109,7 @@ class Picture:
             self._fixed[0] != (view := [*camera.eye, camera.flat, self.preview is None])
             or self.preview
             or stage.reference
+            or self.fixtures.move
         ):
             self._fixed = view, stage.drawlist(0.0)
             self.fixtures.draw(Brush(stage, self._fixed[1]), camera, leading)
@@ -122,12 +125,13 @@ class Picture:
                 if runner is leader or apart > LINKS_APART:
                     self._links.draw(brush, pose, self._strains(runner.lane) if "tension" in show else None)
                     self._joints.draw(brush, pose)
+                    self.machines.draw(brush, pose)
                 if "trails" in show or "paths" in show:
                     self._draw_trails(brush, runner, pose, "paths" in show)
         world = self.build.world
         for body in {hover, world.row(world.bodies, selected or "")} - {None}:
             self.bodies.highlight(solid, leading, body or 0)
-        if selected and world.row(world.bodies, selected) is None:
+        if selected and world.row(world.bodies, selected) not in self.bodies.drawn:
             entities, first, second = self.connections(leading)
             chosen = entities == world.ids[selected]
             solid.tubes(first[chosen], second[chosen], 0.025 * stage.radius, material("gold", opacity=0.3))
@@ -142,27 +146,25 @@ class Picture:
         return np.maximum(gaps, np.abs(pose.turn - other.turn) @ np.full(4, 0.1))
 
     def connections(self, pose: Pose) -> tuple[Ints, Floats, Floats]:
-        """The entity and the two ends of each link, rod and hinge."""
+        """The entity and the two ends of each link, rod and hinge, and of each stretch of a rope or a track."""
         world, links, joints = self.build.world, self._links, self._joints
         rows = np.append(joints.rods, joints.hinges)
         ends = (Ends.concatenate([a, b[rows]]) for a, b in ((links.first, joints.first), (links.second, joints.second)))
-        return (
-            np.append(world.links.entity, world.joints.entity[rows]),
-            pose.points(next(ends)),
-            pose.points(next(ends)),
-        )
+        own = np.append(world.links.entity, world.joints.entity[rows]), *map(pose.points, ends)
+        entities, first, second = map(np.concatenate, zip(own, *self.machines.lines(pose), strict=True))
+        return entities, first, second
 
     def _previewed(self, pose: Pose) -> Pose:
         if self.preview is None:
             return pose
         (rows, motion), start, turn = self.preview, self.build.world.bodies, pose.turn.copy()
         pose.position[rows], turn[rows] = motion.of(start.position[rows]), composed(motion.turn, start.turn[rows])
-        return Pose(pose.position, turn, pose.turning)
+        return Pose(pose.position, turn, pose.turning, pose.values)
 
     @cached_property
     def _tensions(self) -> Program:
         return self.build.compiled.program(
-            (e.block.count, [e.tension]) for e in self.build.world.elements if isinstance(e, Link)
+            (e.block.count, [e.tension]) for e in self.build.world.elements if isinstance(e, Link) and e.links
         )
 
     def _strains(self, lane: Lane) -> Floats:

@@ -8,10 +8,12 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated, turns_by
 from sandbox.render.camera import Bounds, Camera
 from sandbox.render.drawlist import DrawList
+from sandbox.view.mounting import carried
 from sandbox.view.preview import preview
 from sandbox.view.reference_frame import reference_frame
 from sandbox.world.build import Build
-from sandbox.world.components import BALL, BAR, CONE, CYLINDER, DRUM, ELLIPSOID, NOTHING, WALL
+from sandbox.world.components import BALL, BAR, CONE, CYLINDER, DRUM, ELLIPSOID, NOTHING, TRACK, WALL
+from sandbox.world.figures import Wire
 from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
@@ -143,8 +145,10 @@ def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats,
     pole = np.isin(bodies.shape, (CYLINDER, CONE))
     ball, bar = bodies.shape == BALL, bodies.shape == BAR
     curved = np.isin(bodies.shape, (DRUM, ELLIPSOID))
-    blocky = ~(ball | bar | curved | np.isin(bodies.shape, (NOTHING, WALL)) | (pole & (not with_poles)))
-    centres = [points.at for points in (world.links.first, world.links.second, world.joint_points)]
+    blocky = ~(ball | bar | curved | np.isin(bodies.shape, (NOTHING, WALL, TRACK)) | (pole & (not with_poles)))
+    centres = [points.at for points in (world.links.first, world.links.second, world.joint_points, world.landmarks)]
+    for wire in (figure for figure in world.figures if isinstance(figure, Wire)):
+        centres += [carried(world, pose, wire.body, wire.points[::4]) for pose in poses[:: 1 + len(poses) // 12]]
     centres.append(bodies.position[pole])
     radii = [np.zeros(len(points)) for points in centres]
     for chosen, corners, rounded in (

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import Body, summed
 from sandbox.formula.vector import Vector, invert, rotate
+from sandbox.world.changing_mass import mass_of
 from sandbox.world.fields import height_energy
 
 if TYPE_CHECKING:
@@ -21,18 +22,21 @@ def spin_momentum(body: Body) -> Vector:
     return rotate(body.orientation, Vector(*(moment * part for moment, part in zip(moments, own, strict=True))))
 
 
-def kinetic_energy(body: Body) -> Node:
-    return (body.mass * body.velocity.dot(body.velocity) + body.spin.dot(spin_momentum(body))) / 2
+def kinetic_energy(world: "World", body: Body) -> Node:
+    return (mass_of(world, body) * body.velocity.dot(body.velocity) + body.spin.dot(spin_momentum(body))) / 2
 
 
-_VECTORS: dict[str, tuple[str, Callable[[Body], Vector]]] = {
-    "": ("m", lambda body: body.position),
-    "v": ("m/s", lambda body: body.velocity),
-    "a": ("m/s²", lambda body: body.acceleration),
-    "p": ("kg m/s", lambda body: body.velocity * body.mass),
-    "w": ("rad/s", lambda body: body.spin),
-    "L": ("kg m²/s", lambda body: body.position.cross(body.velocity) * body.mass + spin_momentum(body)),
-    "q": ("", lambda body: body.orientation[1]),
+_VECTORS: dict[str, tuple[str, Callable[["World", Body], Vector]]] = {
+    "": ("m", lambda _, body: body.position),
+    "v": ("m/s", lambda _, body: body.velocity),
+    "a": ("m/s²", lambda _, body: body.acceleration),
+    "p": ("kg m/s", lambda world, body: body.velocity * mass_of(world, body)),
+    "w": ("rad/s", lambda _, body: body.spin),
+    "L": (
+        "kg m²/s",
+        lambda world, body: body.position.cross(body.velocity) * mass_of(world, body) + spin_momentum(body),
+    ),
+    "q": ("", lambda _, body: body.orientation[1]),
 }
 _SCALARS: dict[str, tuple[str, Callable[["World", Body], Node]]] = {
     "angle": ("rad", lambda _, body: body.angle),
@@ -40,10 +44,11 @@ _SCALARS: dict[str, tuple[str, Callable[["World", Body], Node]]] = {
     "alpha": ("rad/s²", lambda _, body: body.angular_acceleration.z),
     "qw": ("", lambda _, body: body.orientation[0]),
     "speed": ("m/s", lambda _, body: body.velocity.length),
-    "kinetic": ("J", lambda _, body: kinetic_energy(body)),
+    "kinetic": ("J", kinetic_energy),
     "potential": ("J", height_energy),
-    "energy": ("J", lambda world, body: kinetic_energy(body) + height_energy(world, body)),
-    "mass": ("kg", lambda _, body: body.mass),
+    "energy": ("J", lambda world, body: kinetic_energy(world, body) + height_energy(world, body)),
+    "mass": ("kg", mass_of),
+    "charge": ("C", lambda _, body: body.attribute("charge")),
 }
 BODY_QUANTITIES = {prefix + axis: unit for prefix, (unit, _) in _VECTORS.items() for axis in "xyz"} | {
     part: unit for part, (unit, _) in _SCALARS.items()
@@ -60,7 +65,7 @@ def body_parts(dimensions: int, every: bool = False) -> list[str]:
 def body_quantity(world: "World", body: Body, part: str) -> Node:
     if part in _SCALARS:
         return _SCALARS[part][1](world, body)
-    return _VECTORS[part[:-1]][1](body)["xyz".index(part[-1])]
+    return _VECTORS[part[:-1]][1](world, body)["xyz".index(part[-1])]
 
 
 def system_parts(dimensions: int) -> list[str]:
@@ -74,5 +79,5 @@ def system_quantity(world: "World", part: str) -> Node:
     def over_all(each: Node) -> Node:
         return summed([(len(world.moving), each)])
 
-    own = body_quantity(world, body, part)
-    return over_all(own) if part[0] in "mpL" else over_all(body.mass * own) / over_all(body.mass)
+    own, mass = body_quantity(world, body, part), mass_of(world, body)
+    return over_all(own) if part[0] in "mpL" else over_all(mass * own) / over_all(mass)

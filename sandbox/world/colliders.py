@@ -26,6 +26,11 @@ class ContactRule:
     values: Floats  # a row of Shapes.rules
 
 
+def apart(first: Any, second: Any) -> ContactRule:
+    """That two sets of bodies never touch."""
+    return ContactRule(np.asarray(first), np.asarray(second), np.where(np.arange(RULE_WIDTH) == COLLIDE, 0.0, np.nan))
+
+
 def joined_pairs(world: "World") -> Ints:
     """Rows of (low, high) bodies that share a joint."""
     pairs, counts = [np.zeros((0, 2), dtype=int)], world.joints.end_count
@@ -48,6 +53,8 @@ def can_touch(world: "World", joined: Ints) -> Flags:
     """Whether each body has any partner that it could collide with."""
     asked = _ruled(world, lambda values: values[COLLIDE] == 1)
     solid, moving = (world.bodies.collide | asked) & world.settings.collisions, ~world.bodies.fixed
+    for element in world.solids:
+        moving[element.rows_in_table] = moving[element.carriers]
     partners = np.where(moving, solid.sum() - 1, (solid & moving).sum())
     excluded = joined[solid[joined].all(axis=1) & moving[joined].any(axis=1)]
     return solid & (asked | (partners > np.bincount(excluded.ravel(), minlength=len(solid))))
@@ -75,27 +82,29 @@ def _rules(world: "World") -> tuple[Ints, Floats]:
     return group, rules.reshape(-1, RULE_WIDTH)
 
 
-def build_shapes(world: "World", solid: Flags, turning: Flags, joined: Ints) -> Shapes:
+def build_shapes(world: "World", solid: Flags, turning: Flags, joined: Ints, faceted: bool = False) -> Shapes:
     # What cannot turn has no axes of its own, so its shape is stored as it stands.
-    turns, tables = np.where(turning[:, None], UNTURNED, world.bodies.turn), []
+    turns, tables = np.where(turning[:, None], UNTURNED, world.bodies.turn), list[dict[str, Any]]()
     for element in world.solids:
         rows = element.rows_in_table
-        for piece in element.colliders() if solid[rows].any() else ():
-            bodies = rows if piece.copies is None else rows[piece.copies]
-            if (kept := solid[bodies] & (True if piece.kept is None else piece.kept)).any():
-                tables.append(_table(piece, bodies, kept, turns))
+        for piece in (element.facets() if faceted else element.colliders()) if solid[rows].any() else ():
+            owners, bodies = (each if piece.copies is None else each[piece.copies] for each in (rows, element.carriers))
+            if (kept := solid[owners] & (True if piece.kept is None else piece.kept)).any():
+                tables.append(_table(piece, bodies, kept, turns) | {"owner": owners[kept]})
 
     def column(name: str, empty: Any = ()) -> Any:
         return np.concatenate([table[name] for table in tables]) if tables else np.array(empty)
 
     starts, bound, (group, rules) = column("starts", np.zeros((0, 5), int)), column("bound"), _rules(world)
     return Shapes(
-        **{name: column(name) for name in ("body", "centre", "rolling_radius", "is_ball")},
+        **{name: column(name) for name in ("body", "owner", "centre", "rolling_radius", "is_ball")},
         bound=bound,
         lever=column("lever") * turning[column("body").astype(int)],
         thickness=np.minimum(column("thickness"), world.size),
         starts=starts + (np.cumsum(starts[:, -1]) - starts[:, -1])[:, None],
         features=Features.concatenate([table["features"] for table in tables]),
+        curves=column("curves"),
+        curve_start=np.cumsum(column("curve_rows")) - column("curve_rows"),
         walls=np.flatnonzero(np.isinf(bound)),
         surfaces=world.bodies.surface,
         multiplies=world.settings.multiplies,
@@ -133,6 +142,8 @@ def _table(piece: Convex, bodies: Ints, kept: Flags, turns: Floats) -> dict[str,
         **{name: each(getattr(piece, name)) for name in ("bound", "thickness", "rolling_radius")},
         "lever": np.linalg.norm(centre, axis=1) + (each(piece.bound) if has_lever else 0),
         "is_ball": each(is_ball),
+        "curves": np.reshape(piece.polynomials, (-1, 3)),
+        "curve_rows": each(len(piece.polynomials)),
         "starts": each(starts, 5),
         "features": Features(**vectors, **columns, size=stacked("size", 3)),
     }

@@ -10,6 +10,7 @@ from sandbox.scene.source import Location
 
 NOTHING, BALL, BOX, BAR, POLYGON, CYLINDER, CONE, WALL = range(8)
 ELLIPSOID, DRUM = 8, 9  # a drum is a cylinder that can move; CYLINDER and CONE are poles
+ANCHOR, TRACK = 10, 11  # an anchor is a fixed end that moves
 
 
 class LinkFigure(IntEnum):
@@ -25,6 +26,10 @@ class Pairing(IntEnum):
     PIVOT = 1
     SLIDER = 2
     RIGID = 3
+    SLOT = 4  # slides and turns
+
+
+SLIDING = (Pairing.SLIDER, Pairing.SLOT)
 
 
 class BodyTable(Bundle):
@@ -42,7 +47,10 @@ class BodyTable(Bundle):
     mass: Floats
     inertia: Vectors
     drag: Floats
-    fixed: Flags
+    quadratic_drag: Floats
+    charge: Floats
+    fixed: Flags  # no force changes its motion
+    given: Flags  # it is fixed, and yet the solver moves it: see `given_motion.py`
     collide: Flags
     surface: Surfaces
     trail: Flags

@@ -16,6 +16,7 @@ from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world.components import JointTable, LinkFigure, LinkTable, Pairing, Points
 from sandbox.world.element import Element
+from sandbox.world.timed import uses_time
 
 ENDS = "Its ends: a body's name, a fixed point [x, y], or {body = name, at = [x, y]}."
 
@@ -77,7 +78,12 @@ class Joint(Element):
         block.require("joins", rows[:, 0] != rows[:, 1], "a body cannot be joined to itself")
         if at is None:
             rows = np.where(bodies.fixed[rows[:, 1:]], rows[:, ::-1], rows)
-        place = bodies.position[rows[:, 1]] if at is None else block.vector("at")
+        if uses_time(at):
+            block.require("at", len(named) == 1, "can use t only where one body is joined to the ground")
+            anchor = self.anchor("at", at)
+            rows[:, 0], place, at = anchor.body, anchor.at, None
+        else:
+            place = bodies.position[rows[:, 1]] if at is None else block.vector("at")
         self.first, self.second = (self.end_at(Points(rows[:, side], place), at) for side in (0, 1))
         self.offset = self.second.position - self.first.position
         self.direction = np.zeros((block.count, 3)) if direction is None else direction

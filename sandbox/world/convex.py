@@ -8,9 +8,10 @@ import numpy as np
 
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.collision.shapes import FeatureKind
+from sandbox.world.curves import Curve
 
 _AXES = np.eye(3)
-_SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
+SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
 RIM_CORNERS = 8  # a cylinder on its end then tips within 8 % of the true moment, and along its own axes exactly
 
 
@@ -35,12 +36,13 @@ class Convex:
     rolling_radius: Any = np.inf
     kept: Flags | None = None  # the rows that count
     copies: Ints | None = None  # of the table, where the rows are not all of those
+    polynomials: Any = ()  # of a curve, which is the one shape that is not convex
 
     def where(self, kept: Flags) -> "Convex":
         return replace(self, kept=kept)
 
-    def of_copy(self, copy: int) -> "Convex":
-        return replace(self, copies=np.array([copy]))
+    def of_copy(self, copy: int | Ints) -> "Convex":
+        return replace(self, copies=np.atleast_1d(copy))
 
 
 def _sizes(*columns: Any) -> Floats:
@@ -55,6 +57,16 @@ def ellipsoid(radii: Floats) -> Convex:
     return Convex(
         [Part(FeatureKind.ELLIPSOID, size=radii)], 0.0, radii.max(axis=1), radii.min(axis=1), radii.mean(axis=1)
     )
+
+
+def curve(own: Curve, radius: float, axes: Floats) -> Convex:
+    """`axes` are rows: those that the curve is given in."""
+    points = own.outline(2)
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    bound = np.linalg.norm(points - centre, axis=1).max(keepdims=True) * 1.01 + radius  # it bulges between the points
+    frame = Part(FeatureKind.CURVE, axis=axes[0], tangent=axes[1], size=(own.is_closed, 0, 0), radius=radius)
+    rows = np.vstack([own.terms, own.points(1.0)[None], own.tangents(1.0)[None]]).swapaxes(0, 1).reshape(-1, 3)
+    return Convex([frame] * (len(own) + 1), centre @ axes, bound, bound, polynomials=rows)
 
 
 def half_space(count: int) -> Convex:
@@ -79,7 +91,7 @@ def polygon(corners: Floats, radius: Any = 0.0) -> Convex:
 
 
 def rectangle(extent: Floats) -> Convex:
-    return polygon(extent[:, None] * _SQUARE)
+    return polygon(extent[:, None] * SQUARE)
 
 
 def capsule(half: Floats, radius: Floats, axis: int, dimensions: int) -> Convex:

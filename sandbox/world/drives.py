@@ -14,7 +14,7 @@ from sandbox.physics.model import GROUND
 from sandbox.scene.expression import Number
 from sandbox.scene.fields import Attachment, Flag
 from sandbox.scene.keys import Entity, key
-from sandbox.world.components import DriveTable, Points
+from sandbox.world.components import ANCHOR, DriveTable, Points
 from sandbox.world.element import Element
 
 
@@ -33,9 +33,12 @@ class Drive(Element):
         else:
             self.copies, rows = self.each_member("on", given)
             self.on = self.end_at(Points(rows, self.world.bodies.position[rows]))
-        block.require("on", self.on.points.body != GROUND, "must be a body, a point of one, or a set")
-        self.resists = block.flag("resists")
-        block.require("resists", self.resists == self.resists[0], "must be the same for every copy")
+        block.require(
+            "on",
+            (self.on.points.body != GROUND) & (self.world.bodies.shape[self.on.points.body] != ANCHOR),
+            "must be a body, a point of one, or a set",
+        )
+        self.resists = self.shared_flag("resists")
         first = np.searchsorted(self.copies, np.arange(block.count))
         self.drives = DriveTable(
             self.entities, self.on.points[first], np.full(block.count, self.is_torque), self.read_direction()
@@ -66,7 +69,7 @@ class Drive(Element):
         return Vector(ZERO, ZERO, *parts) if len(parts) == 1 else Vector(*parts)
 
     def laws(self) -> Iterator[Term]:
-        (order, mute), account = self.orders(self.copies), Account.LOST if self.resists[0] else Account.INPUT
+        (order, mute), account = self.orders(self.copies), Account.LOST if self.resists else Account.INPUT
         rates = self.on.body.spin if self.is_torque else self.on.velocity
         laws = [
             Acts(rate, where(mute, 0, own) + ordered, account)

@@ -15,10 +15,12 @@ from sandbox.formula.leaves import Body, Carried, Parameter, Written, parameter,
 from sandbox.formula.vector import Vector
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.model import GROUND
-from sandbox.scene.expression import Expression, Name
+from sandbox.scene.expression import Expression, Name, Number
 from sandbox.scene.fields import Attachment
 from sandbox.scene.keys import Entity
-from sandbox.world.components import DriveTable, JointTable, LinkTable, Points
+from sandbox.world.components import ANCHOR, DriveTable, JointTable, LinkTable, Points
+from sandbox.world.figures import Figure
+from sandbox.world.timed import continuous, timed, uses_time
 from sandbox.world.tracing import Tracer
 
 if TYPE_CHECKING:
@@ -54,12 +56,14 @@ class Element:
     Keys: ClassVar[type[Entity]]
     material: ClassVar[str] = "steel"
     quantities: ClassVar[Mapping[str, str]] = {}  # each with its unit. An attribute of that name has the formula.
+    unlike_pymunk = ""  # what of it pymunk has no part for, if it has others
     typed_key = ""  # that holds an expression of the user's, if its laws have one
 
     links: LinkTable | None = None
     joints: JointTable | None = None
     joint_points: Points | None = None
     drives: DriveTable | None = None
+    landmarks: Points | None = None  # other places that belong in the picture
     condition: Node | None = None  # of an event: positive where it holds
 
     def __init_subclass__(cls) -> None:
@@ -69,10 +73,17 @@ class Element:
     def __init__(self, block: "Block[Any]", world: "World", entities: Ints) -> None:
         self.block, self.spec, self.world, self.entities = block, block.spec, world, entities
         self.dimensions = block.dimensions
+        self.counters: list[Any] = []  # that its loose laws read: see `counters.py`
         self.read()
 
     def read(self) -> None:
         pass
+
+    def connect(self) -> None:
+        """For what needs other elements: every table has now been read."""
+
+    def figures(self) -> Iterable[Figure]:
+        return ()
 
     def laws(self) -> Iterable[Law | Term | Pairs]:
         """Loose laws have a copy for each of the table's. A Term or Pairs says for itself whose its copies are."""
@@ -91,7 +102,7 @@ class Element:
     def terms(self) -> list[Term | Pairs]:
         found = list(self.laws())
         loose = [law for law in found if not isinstance(law, Term | Pairs)]
-        own = [Term(self.entities, loose, self.is_in_pymunk, self.typed_key)] if loose else []
+        own = [Term(self.entities, loose, self.is_in_pymunk, self.typed_key, self.counters)] if loose else []
         return own + [term for term in found if isinstance(term, Term | Pairs)]
 
     def number(self, key: str, read: Callable[[str], Floats] | None = None, often_zero: bool = False) -> Node:
@@ -124,11 +135,19 @@ class Element:
 
     def given_motion(self, key: str) -> Node:
         """A key that may use `t`, but no other quantity."""
-        node = self.typed(key)
-        self.require_only(key, node, {"time"}, "may use t and parameters, but no other quantity")
-        if not self.changes(node):
-            self.block.number(key)  # refuses one that is no number
-        return node
+        if not uses_time([self.block.given(key)]):
+            return self.number(key, self.block.number)
+        return timed(self.world, self.block, key, self.block.given(key))
+
+    def moving_vector(self, key: str, entries: tuple[Expression, ...]) -> Vector:
+        """One that may use `t`."""
+        self.block.vector(key, (Number(0.0),) * len(entries))  # refuses the wrong count
+        return Vector(*(continuous(self.world, self.block, key, entry) for entry in entries))
+
+    def shared_flag(self, key: str) -> bool:
+        flags = self.block.flag(key)
+        self.block.require(key, flags == flags[0], "must be the same for every copy")
+        return bool(flags[0])
 
     def require_only(self, key: str, node: Node, operations: Set[str], problem: str) -> None:
         self.block.require(key, reads(node) <= operations, problem)
@@ -159,9 +178,17 @@ class Element:
             ) from None
 
     def end(self, key: str, given: Attachment) -> End:
+        if uses_time(given.at):
+            self.block.require(key, given.body is None, "a point of a body cannot move with t; only a fixed one can")
+            return self.end_at(self.anchor(key, given.at))
         rows = self.rows(key, given.body)
         at = self.world.bodies.position[rows] if given.at is None else self.block.vector(key, given.at)
         return self.end_at(Points(rows, at), given.at)
+
+    def anchor(self, key: str, entries: Any) -> Points:
+        """A fixed point that moves, as a body of its own."""
+        rows = self.world.add_given_points(self, "anchor", ANCHOR, self.moving_vector(key, entries))
+        return Points(rows, self.world.bodies.position[rows])
 
     def end_at(self, points: Points, written: Any = None) -> End:
         body, arms = self.body(points.body), points.at - self.world.bodies.position[points.body]

@@ -9,6 +9,7 @@ from sandbox.formula.graph import Node
 from sandbox.formula.laws import Account, Acts, Pairs, Stores, Term
 from sandbox.formula.leaves import Body, Written, parameter
 from sandbox.formula.vector import Vector
+from sandbox.world.changing_mass import mass_of
 
 if TYPE_CHECKING:
     from sandbox.world.world import World
@@ -21,7 +22,7 @@ def height_energy(world: "World", body: Body) -> Node:
     """Zero at the origin, and for a fixed body."""
     pulls = world.settings.gravity * ~world.bodies.fixed[body.rows, None]
     gravity = Vector(*(parameter(pulls[:, axis], Written("gravity", axis), True) for axis in range(body.dimensions)))
-    return 0 - body.mass * gravity.dot(body.position)
+    return 0 - mass_of(world, body) * gravity.dot(body.position)
 
 
 def field_terms(world: "World") -> Iterator[Term | Pairs]:
@@ -32,11 +33,14 @@ def field_terms(world: "World") -> Iterator[Term | Pairs]:
     if settings.gravitation:
         first, second = (Body(np.zeros(1, int), settings.dimensions) for _ in range(2))
         constant = parameter(settings.gravitation, Written(None, world.file.document.world.gravitation))
-        energy = -constant * first.mass * second.mass / distance(first, second)
+        energy = -constant * mass_of(world, first, True) * mass_of(world, second, True) / distance(first, second)
         yield Pairs(GRAVITY, [np.flatnonzero(bodies.mass > 0)], first, second, energy)
-    if len(dragged := np.flatnonzero(bodies.drag * ~bodies.fixed)):
+    if len(dragged := np.flatnonzero((bodies.drag + bodies.quadratic_drag) * ~bodies.fixed)):
         body = Body(dragged, settings.dimensions)
-        laws = [Acts(velocity, -body.attribute("drag") * velocity, Account.LOST) for velocity in body.velocity]
+        drag = body.attribute("drag")
+        if bodies.quadratic_drag[dragged].any():
+            drag += body.attribute("quadratic_drag") * body.velocity.length
+        laws = [Acts(velocity, -drag * velocity, Account.LOST) for velocity in body.velocity]
         yield Term(np.full(len(dragged), DRAG), laws[: settings.dimensions])
 
 

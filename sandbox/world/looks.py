@@ -42,7 +42,8 @@ def read_looks(entities: Entities) -> LookTable:
         parts.append(
             LookTable(color, np.full(block.count, material["metallic"]), np.full(block.count, material["roughness"]))
         )
-    return LookTable.concatenate(parts)
+    unlisted = len(entities.names) - sum(map(len, parts))
+    return LookTable.concatenate([*parts, LookTable.zeros(unlisted)])
 
 
 def _color(block: Block[Any], color: str) -> list[float]:

@@ -31,6 +31,7 @@ from sandbox.physics.model import (
 from sandbox.physics.pair_laws import apply_pair_laws
 from sandbox.physics.state import ANGLE, State, blank_state, offsets
 from sandbox.world.body_quantities import kinetic_energy
+from sandbox.world.changing_mass import CORE
 from sandbox.world.colliders import build_shapes, can_touch, has_friction, joined_pairs
 from sandbox.world.components import BALL, Pairing
 from sandbox.world.element import EVENTS, ORDERS
@@ -39,9 +40,11 @@ from sandbox.world.programs import Block, Linker, Regions
 from sandbox.world.quantities import LEDGER, MEASURED
 from sandbox.world.recipes import force_batches, row_batches, stop_batches, sum_batches, turned_bodies
 from sandbox.world.switches import Switch
+from sandbox.world.tracing import reads_reactions
 from sandbox.world.world import World
 
 MOST_LISTED_PAIRS = 500_000  # 4 MB of indices. More are found at each step, as are those within a cutoff.
+POINT_INERTIA = 1e-9  # of mass × size²: what a point mass gets where a joint must turn it
 FEW_PAIRS = 200  # which are quicker to run through than to search
 
 
@@ -53,7 +56,7 @@ class Compiled:
         joined = joined_pairs(world)
         solid, self.twisted = can_touch(world, joined), twisted_bodies(world)
         bodies = _bodies(world, turning := _turning(world, solid) | self.twisted)
-        freedom = np.where(world.bodies.fixed, FIXED, np.where(turning, TURNING, SLIDING))
+        freedom = np.where(world.bodies.fixed & ~world.bodies.given, FIXED, np.where(turning, TURNING, SLIDING))
         self.layout = Layout(bodies, world.bodies.turn, freedom)
         searched = [term for term in world.terms if isinstance(term, Pairs) and self._is_searched(term)]
         self.terms = terms = [
@@ -87,7 +90,7 @@ class Compiled:
             forces_in_pymunk=in_pymunk,
             pair_laws=self._pair_laws(searched),
             feedback=linker.program([], always=False),
-            kinetic=self._batches(sum_batches(layout, kinetic_energy(everything), len(world.moving))),
+            kinetic=self._batches(sum_batches(layout, kinetic_energy(world, everything), len(world.moving))),
             potential=self._batches(batch for term in terms for batch in self._energies(term)),
             quadratures=self._quadratures(),
             rows=Rows(
@@ -189,14 +192,16 @@ class Compiled:
         starts, counts = np.cumsum([0, *map(len, slots)]), [len(term) for term, _ in stops]
         for batch in batches:
             batch.columns["entry"] = starts[batch.columns["stop"]]
-        kinds = {Limits: StopKind.LIMIT, Slips: StopKind.DRY, Switch: StopKind.SWITCH}
+        kinds = {Limits: StopKind.LIMIT, Slips: StopKind.DRY}
         return Stops(
-            kind=np.repeat([kinds[type(law)] for _, law in stops], counts),
+            kind=np.repeat([kinds.get(type(law), StopKind.SWITCH) for _, law in stops], counts),
             entity=np.concatenate([[], *(term.entity for term, _ in stops)]),
             account=np.repeat([getattr(law, "account", Account.STORED) for _, law in stops], counts),
+            is_essential=np.repeat([getattr(law, "is_essential", False) for _, law in stops], counts),
             entry_start=starts,
             entry_slot=np.array([slot for own in slots for slot in own]),
             batches=self._batches(batches),
+            reads_multipliers=reads_reactions([law.bound for _, law in stops if isinstance(law, Slips)]),
         )
 
     def _energies(self, term: Term) -> Iterator[Batch]:
@@ -253,7 +258,7 @@ def _turning(world: World, solid: Flags) -> Flags:
     """The bodies that need a rotor. A ball that nothing can turn is a particle, which is cheaper."""
     bodies = world.bodies
     turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.turn[:, 1:].any(axis=1)
-    return (turning | (solid & has_friction(world))) & ~bodies.fixed
+    return (turning | (solid & has_friction(world))) & ~bodies.fixed & bodies.inertia.any(axis=1)
 
 
 def twisted_bodies(world: World) -> Flags:
@@ -263,19 +268,28 @@ def twisted_bodies(world: World) -> Flags:
         for rows in turned_bodies([Stores(term.energy)] if isinstance(term, Pairs) else term.laws):
             twisted[np.concatenate(term.sets) if isinstance(term, Pairs) else rows] = True
     twisted[world.joint_points.body[np.repeat(world.joints.kind != Pairing.STRUT, world.joints.end_count)]] = True
-    return twisted & ~world.bodies.fixed
+    for solid in world.solids:
+        twisted[solid.carriers[solid.carriers != solid.rows_in_table]] = True
+    return (twisted & ~world.bodies.fixed) | world.bodies.given
 
 
 def _bodies(world: World, turning: Flags) -> Bodies:
     table = world.bodies
-    inverse_mass = np.divide(1, table.mass, out=np.zeros(len(table)), where=~table.fixed)
+    mass = np.where(table.given, world.lent_mass, table.mass)
+    inertia = np.where(table.inertia > 0, table.inertia, POINT_INERTIA * mass[:, None] * world.size**2)
+    inertia[table.given] = world.lent_mass * world.size**2
+    for changing in world.changing_masses:
+        mass[changing.solid.rows_in_table] *= CORE
+    inverse_mass = np.divide(1, mass, out=np.zeros(len(table)), where=~table.fixed | table.given)
+    attributes = np.array([world.attribute(name) for name in ATTRIBUTES])
+    tables = np.pad(world.tables, (0, -len(world.tables) % len(table))).reshape(-1, len(table))
     # A 2D world has no freedom out of its plane.
     slides, turns = ([1, 1, 0], [0, 0, 1]) if world.settings.dimensions == 2 else ([1, 1, 1], [1, 1, 1])
     controllers = np.tile([1.0, 1.0, 0.0], (len(world.controllers), 1))
     return Bodies(
         mass=table.mass,
         rotor=np.where(turning, np.cumsum(turning) - 1, -1),
-        inverse_mass=np.vstack([np.outer(inverse_mass, slides), turns / table.inertia[turning], controllers]),
-        inertia=table.inertia[turning],
-        attributes=np.array([world.attribute(name) for name in ATTRIBUTES]),
+        inverse_mass=np.vstack([np.outer(inverse_mass, slides), turns / inertia[turning], controllers]),
+        inertia=inertia[turning],
+        attributes=np.vstack([attributes, tables]),
     )

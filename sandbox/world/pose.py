@@ -1,13 +1,13 @@
 """Where every body is and how it is turned, as columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from sandbox.physics.bundle import Bundle, Flags, Floats, Ints, Vectors
 from sandbox.physics.model import Model
 from sandbox.physics.rotations import inverted, rotated
-from sandbox.physics.state import ANGLE, State
+from sandbox.physics.state import ANGLE, State, offsets
 from sandbox.world.components import Points
 from sandbox.world.world import World
 
@@ -22,6 +22,7 @@ class Pose:
     position: Floats
     turn: Floats
     turning: Flags  # arms on these bodies are in their own axes, and on the rest in the world's
+    values: Floats = field(default_factory=lambda: np.zeros(0))  # of the whole state, of which `position` is a part
 
     def arms(self, bodies: Ints, own: Floats) -> Floats:
         turning = self.turning[bodies]
@@ -36,7 +37,8 @@ def pose_of(world: World, model: Model, state: State) -> Pose:
     if len(state.turn):
         turn = turn.copy()
         turn[turning] = state.turn[:, :ANGLE] / np.linalg.norm(state.turn[:, :ANGLE], axis=1, keepdims=True)
-    return Pose(state.position.copy(), turn, turning)
+    values, start = state.values.copy(), offsets(model.bodies).position
+    return Pose(values[start : start + state.position.size].reshape(-1, 3), turn, turning, values)
 
 
 def ends_of(world: World, model: Model, points: Points) -> Ends:

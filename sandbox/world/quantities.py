@@ -19,6 +19,7 @@ from sandbox.scene.source import Mistake
 from sandbox.world.body_quantities import BODY_QUANTITIES, body_parts, body_quantity, system_parts, system_quantity
 from sandbox.world.components import Formula
 from sandbox.world.fields import FIELDS
+from sandbox.world.solid import Solid
 from sandbox.world.tracing import CONTACT, Tracer
 
 if TYPE_CHECKING:
@@ -183,9 +184,15 @@ class Vocabulary:
         world, axis = self.world, "xyz".find(part[1:])
         if part == "torque" and world.settings.dimensions == 3:
             raise SceneError("a source's torque on a body is a quantity only in 2D")
-        if source in world.body_rows:
-            wanted = ContactPart(axis) if part[0] == "f" and axis >= 0 else ContactPart[part.upper()]
-            return derived(CONTACT, (body * len(world.bodies) + world.body_rows[source]) * len(ContactPart) + wanted)
+        if (row := world.body_rows.get(source)) is not None:
+            solid, copy = world.element(world.ids[source]) if row else (None, 0)
+            on_bead = solid.bead_force(copy, body, part) if isinstance(solid, Solid) else None
+            if on_bead is None:
+                row = solid.carriers[copy] if isinstance(solid, Solid) else row
+                wanted = ContactPart(axis) if part[0] == "f" and axis >= 0 else ContactPart[part.upper()]
+                return derived(CONTACT, (body * len(world.bodies) + row) * len(ContactPart) + wanted)
+            if part in ("normal", "friction"):
+                return on_bead
         if part in ("normal", "friction"):
             raise SceneError(f"only the contact of two bodies has a '{part}' part")
         if source not in world.ids and source.lower() == "hand":

@@ -6,14 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.formula.graph import Node
+from sandbox.formula.leaves import Body, parameter
+from sandbox.formula.vector import Vector
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.collision.shapes import Surfaces
-from sandbox.physics.rotations import turns_by
-from sandbox.scene.fields import Flag, Scalar, Scalars, Vector
+from sandbox.physics.rotations import rotated, rotations_from_x, turns_by
+from sandbox.scene import fields
+from sandbox.scene.expression import Number
+from sandbox.scene.fields import Flag, Scalar, Scalars
 from sandbox.scene.keys import REQUIRED, Entity, key
+from sandbox.world.changing_mass import ChangingMass
 from sandbox.world.components import NOTHING, BodyTable
 from sandbox.world.convex import Convex
 from sandbox.world.element import Element
+from sandbox.world.given_motion import GivenMotion
+from sandbox.world.immersion import Plane
+from sandbox.world.timed import at_time, continuous, uses_time
 
 THINNEST = 1e-60  # m: products of a few such lengths are still above 0
 
@@ -31,21 +40,27 @@ class SolidKeys(SurfaceKeys):
 
 
 class BodyKeys(SolidKeys):
-    mass: Scalar = key("kg.", "kg", 1)
-    velocity: Vector | None = key("At the start, in m/s.", "m/s")
+    mass: Scalar = key("kg. It may use t.", "kg", 1)
+    velocity: fields.Vector | None = key("At the start, in m/s.", "m/s")
     spin: Scalars | None = key("At the start, in rad/s.", "rad/s")
-    inertia: Scalars | None = key("kg m², in place of its shape's own.", "kg m^2")
+    inertia: Scalars | None = key("kg m², in place of its shape's own. 0 makes a point mass.", "kg m^2")
     drag: Scalar = key("N s/m: the force is −drag·v.", "N s/m", 0)
+    quadratic_drag: Scalar = key("kg/m: the force is −this·speed·v.", "kg/m", 0)
+    charge: Scalar = key("Coulombs.", "C", 0)
     fixed: Flag = key("Whether it is held still.", "", False)
     trail: Flag = key("Whether its path is drawn.", "", False)
 
 
 def position_key() -> Any:
-    return key("Of its centre at the start, in metres.", "m", REQUIRED)
+    return key("Of its centre at the start, in metres. That of a fixed thing may use t.", "m", REQUIRED)
+
+
+def depth_key() -> Any:
+    return key("In 2D, its thickness along z, which sets its volume in a fluid.", "m")
 
 
 class PlacedKeys(BodyKeys):
-    position: Vector = position_key()
+    position: fields.Vector = position_key()
     angle: Scalars | None = key("At the start, in radians; 30*deg is 30°. In 3D, a rotation vector.", "rad")
 
 
@@ -58,6 +73,10 @@ class Geometry:
     gyration: Floats  # inertia per unit mass
     outlines: list[Floats] = field(default_factory=list)
     bore: Any = 0.0
+
+
+def rotations_from_z(directions: Floats) -> Floats:
+    return rotations_from_x(directions[:, [2, 0, 1]])[:, [1, 2, 0]]
 
 
 def ground() -> BodyTable:
@@ -77,6 +96,7 @@ def surface_values(block: Any) -> dict[str, Floats]:
 
 class Solid(Element):
     material, collides = "plastic", True
+    table: BodyTable
 
     def measure(self) -> Geometry:
         raise NotImplementedError
@@ -85,7 +105,64 @@ class Solid(Element):
         """The convex pieces that it collides as, in its own axes."""
         raise NotImplementedError
 
+    def facets(self) -> Iterable[Convex]:
+        """The same, for an engine that has no curves."""
+        return self.colliders()
+
+    def bead_force(self, copy: int, body: int, part: str) -> Node | None:
+        """None unless the body is threaded on this one."""
+        return None
+
+    def immersed(self, body: Body, plane: Plane) -> tuple[Node, Node]:
+        """∫depth dV over its part under the plane, and its whole volume."""
+        raise NotImplementedError
+
+    def place(self) -> Floats:
+        """The key `position` at the start."""
+        return self.block.vector("position") if self._path is None else at_time(self._path, self.block.count)
+
+    def rotation(self) -> Floats:
+        """The key `angle` at the start."""
+        return self.block.axial("angle") if self._turning is None else at_time(self._turning, self.block.count)
+
+    def halves(self) -> list[Node]:
+        """Its half sizes."""
+        return list(map(parameter, self.geometry.extent.T))
+
+    def rises(self, body: Body, plane: Plane) -> list[Node]:
+        """The upward part of each of its own axes."""
+        return [plane.up.dot(body.carries(rotated(self.table.turn, axis[None]))) for axis in np.eye(3)]
+
+    def _read_timed(self) -> None:
+        spec, self._path, self._turning = self.spec, None, None
+        if uses_time(getattr(spec, "position", None)):
+            self._path = self.moving_vector("position", spec.position)
+        if uses_time(angle := getattr(spec, "angle", None)) and self.dimensions == 3:
+            self._turning = self.moving_vector("angle", spec.angle)
+        elif uses_time(angle):
+            self.block.require("angle", len(spec.angle) == 1, "is one number in a 2D world")
+            self._turning = Vector(z=continuous(self.world, self.block, "angle", spec.angle[0]))
+        changes = isinstance(spec, BodyKeys) and uses_time([spec.mass])
+        self._mass = continuous(self.world, self.block, "mass", spec.mass) if changes else None
+
+    def _give_motion(self) -> None:
+        table, problem = self.table, "can use t only on a fixed thing; add fixed = true"
+        self.block.require("angle" if self._path is None else "position", table.fixed, problem)
+        path = self._path or Vector(*map(parameter, table.position.T))
+        self.world.given_motions.append(
+            motion := GivenMotion(self.world, self.entities, path, self._turning or Vector())
+        )
+        velocity, spin = motion.starting(motion.velocity), motion.starting(motion.spin)
+        self.block.require("position", np.isfinite(velocity + spin), "has no finite speed at t = 0")
+        self.table = replace(table, given=table.fixed, velocity=velocity, spin=spin)
+
+    def connect(self) -> None:
+        self.carriers = self.rows_in_table  # the bodies that its shapes move with
+        if self._mass is not None:
+            self.world.changing_masses.append(ChangingMass(self, self._mass))
+
     def read(self) -> None:
+        self._read_timed()
         block, geometry = self.block, self.measure()
         self.geometry, table = geometry, BodyTable.zeros(block.count)
         table = (
@@ -105,13 +182,15 @@ class Solid(Element):
             collide=block.flag("collide", default=self.collides),
             surface=self._surface(table.fixed),
         )
+        if self._path or self._turning:
+            self._give_motion()
 
     @property
     def rows_in_table(self) -> Ints:
         return np.searchsorted(self.world.bodies.entity, self.entities)
 
     def _surface(self, fixed: Any) -> Surfaces:
-        block, belt, given = self.block, np.zeros((self.block.count, 3)), self.spec.belt
+        block, belt, given = self.block, np.zeros((self.block.count, 3)), getattr(self.spec, "belt", None)
         speed = np.zeros(block.count)
         if given is not None:
             block.require("belt", fixed, "only a fixed thing can have a belt")
@@ -127,15 +206,19 @@ class Solid(Element):
 
     def _dynamics(self) -> dict[str, Any]:
         block = self.block
-        mass, fixed = block.positive("mass"), block.flag("fixed")
+        mass = block.positive("mass") if self._mass is None else at_time([self._mass], block.count)[:, 0]
+        block.require("mass", mass > 0, "must be greater than 0 at the start")
+        fixed = block.flag("fixed")
         inertia = mass[:, None] * self.geometry.gyration
         if self.spec.inertia is not None:
-            inertia = block.axial("inertia")
+            is_point = self.spec.inertia == (Number(0.0),)  # in 3D too
+            inertia = np.zeros_like(inertia) if is_point else block.axial("inertia")
             if self.dimensions == 2:
                 inertia[:, :2] = inertia[:, 2:]
-            block.require("inertia", inertia > THINNEST**2, "must be greater than 0")
+            block.require("inertia", (inertia == 0) | (inertia > THINNEST**2), "must be 0 or more")
         motion = {"velocity": block.vector("velocity"), "spin": block.axial("spin")}
         for name, values in motion.items():
             block.require(name, values[fixed] == 0, "a fixed body cannot move")
         flags = {"fixed": fixed, "trail": block.flag("trail")}
-        return {"mass": mass, "inertia": inertia, "drag": block.not_negative("drag"), **motion, **flags}
+        drags = {name: block.not_negative(name) for name in ("drag", "quadratic_drag")}
+        return {"mass": mass, "inertia": inertia, "charge": block.number("charge"), **drags, **motion, **flags}

@@ -18,6 +18,8 @@ _FORMULAS = {Stores: "energy", Acts: "force", Restores: "tension"}
 
 
 class Switch:
+    is_essential = False  # whether a named method must follow it too
+
     def __init__(self, operation: str, argument: Node) -> None:
         self.argument, self.mode = argument, stored(self, EACH)
         if operation in ("sign", "floor"):

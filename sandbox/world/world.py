@@ -1,18 +1,24 @@
 """The World: a scene at given parameter values, as entities, elements and component tables."""
 
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sandbox.errors import SceneError, suggest
-from sandbox.formula.graph import Node, interpreted
+from sandbox.formula.derivatives import rates
+from sandbox.formula.graph import OPERATIONS, Node, interpreted
 from sandbox.formula.laws import Pairs, Term
 from sandbox.formula.leaves import Sum
+from sandbox.formula.search import nearest
+from sandbox.formula.vector import Vector
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import rotated
 from sandbox.scene.block import Block
 from sandbox.scene.parameters import Overrides, resolve
+from sandbox.world.changing_mass import ChangingMass
+from sandbox.world.colliders import apart
 from sandbox.world.components import (
     NOTHING,
     WALL,
@@ -25,20 +31,26 @@ from sandbox.world.components import (
     Points,
     Probe,
 )
+from sandbox.world.electromagnetism import electromagnetism
 from sandbox.world.element import Element
 from sandbox.world.entities import Entities
 from sandbox.world.fields import field_terms
+from sandbox.world.figures import Figure
+from sandbox.world.given_motion import GivenMotion
 from sandbox.world.looks import read_looks
 from sandbox.world.quantities import Vocabulary
 from sandbox.world.settings import read_settings
 from sandbox.world.solid import Solid, ground
 from sandbox.world.switches import Switch, with_switches
+from sandbox.world.timed import at_time
 
 if TYPE_CHECKING:
     from sandbox.scene.load import SceneFile
 
 
 class World:
+    bodies: BodyTable
+
     def __init__(self, file: "SceneFile", overrides: Overrides) -> None:
         self.file, self.overrides, self.parameters = file, dict(overrides), resolve(file, overrides)
         self.settings, entities = read_settings(file, self.parameters), Entities(file, self.parameters)
@@ -50,6 +62,10 @@ class World:
         self.probes: dict[str, Probe] = {}
         self.plots: list[Plot] = []
         self.contact_rules: list[Any] = []
+        self.given_motions: list[GivenMotion] = []
+        self.changing_masses: list[ChangingMass] = []
+        self.tables = np.zeros(0)  # of numbers that formulas look up
+        self._unlisted: dict[int, tuple[Block[Any], int]] = {}  # the origins of the entities that are no tables' own
         self._elements: dict[Block[Any], Any] = {}
         self._located: dict[Element, list[tuple[Term | Pairs, list[Switch]]]] = {}
 
@@ -67,8 +83,52 @@ class World:
         self.links = LinkTable.concatenate([each.links for each in others if each.links is not None])
         self.joints = JointTable.concatenate([each.joints for each in others if each.joints is not None])
         self.joint_points = Points.concatenate([each.joint_points for each in others if each.joint_points is not None])
+        self.landmarks = Points.concatenate([each.landmarks for each in others if each.landmarks is not None])
         self.drives = DriveTable.concatenate([each.drives for each in others if each.drives is not None])
+        for element in self.elements:
+            element.connect()
+        for element in electromagnetism(self):
+            self.elements.append(self._elements.setdefault(element.block, element))
+        if (given := self.bodies.given & self.bodies.collide).any():
+            self.contact_rules.append(apart(np.flatnonzero(given), np.flatnonzero(self.bodies.fixed)))
         self.looks = read_looks(entities)
+
+    def add_entities(self, names: list[str], block: Block[Any], copies: Ints) -> Ints:
+        """Parts of a table that have no table of their own. A name that the user has taken gains a _."""
+        for name, copy in zip(names, copies.tolist(), strict=True):
+            while name in self.ids:
+                name += "_"
+            self._unlisted[self.ids.setdefault(name, len(self.names))] = block, copy
+            self.names.append(name)
+        return np.arange(len(self.names) - len(names), len(self.names))
+
+    def add_points(self, owner: Element, role: str, shape: int, position: Floats, velocity: Floats) -> Ints:
+        """Bodies of no size, one for each row, that the solver moves and that count as fixed. Returns their rows."""
+        copies, first = np.arange(len(position)), len(self.bodies)
+        names = [f"{self.names[entity]}_{role}" for entity in owner.entities[copies]]
+        points = ground()[0 * copies]
+        points = replace(points, entity=self.add_entities(names, owner.block, copies), shape=points.shape + shape)
+        self.bodies = BodyTable.concatenate(
+            [self.bodies, replace(points, position=position, velocity=velocity, given=points.fixed)]
+        )
+        self.body_rows |= dict(zip(self.names_in(points), (first + copies).tolist(), strict=True))
+        return first + copies
+
+    def add_given_points(self, owner: Element, role: str, shape: int, path: Vector) -> Ints:
+        starts = (at_time(each, owner.block.count) for each in (path, rates(path)))
+        rows = self.add_points(owner, role, shape, *starts)
+        self.given_motions.append(GivenMotion(self, self.bodies.entity[rows], path, Vector()))
+        return rows
+
+    def add_table(self, numbers: Floats) -> int:
+        """Returns where it starts."""
+        self.tables = np.append(self.tables, numbers)
+        return len(self.tables) - numbers.size
+
+    @cached_property
+    def lent_mass(self) -> float:
+        """What the solver takes for the mass of a body whose motion is given. Any would do; a like one keeps digits."""
+        return float(self.bodies.mass[self.moving].max(initial=0)) or 1.0
 
     def element(self, entity: int) -> tuple[Any, int]:
         """The element that an entity is part of, and which of its copies."""
@@ -88,13 +148,20 @@ class World:
     @cached_property
     def terms(self) -> list[Term | Pairs]:
         """All the physics of the scene but contact."""
-        return [*self.field_terms, *(term for element in self.elements for term in self.terms_of(element))]
+        own = (term for element in self.elements for term in self.terms_of(element))
+        timed = [each.term for each in self.given_motions] + [each.term for each in self.changing_masses]
+        return [*self.field_terms, *own, *timed]
 
     @cached_property
     def switches(self) -> list[tuple[Any, Any]]:
         """Each with its term."""
         located = (self._located[element] for element in self.elements if self.terms_of(element))
-        return [(term, switch) for terms in located for term, switches in terms for switch in switches]
+        counters = [(term, each) for term in self.terms if isinstance(term, Term) for each in term.counters]
+        return [(term, switch) for terms in located for term, switches in terms for switch in switches] + counters
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return [figure for element in self.elements for figure in element.figures()]
 
     @cached_property
     def conditions(self) -> list[tuple[int, list[Node]]]:
@@ -110,7 +177,8 @@ class World:
 
     def at_start(self, formula: Node) -> Any:
         """Its value for each copy, with the bodies as the file gives them."""
-        return interpreted([formula], self._leaf_at_start)[0]
+        reading = {"entry": lambda index: self.tables[index.astype(int)], "nearest": partial(nearest, self.tables)}
+        return interpreted([formula], self._leaf_at_start, OPERATIONS | reading)[0]
 
     def _leaf_at_start(self, leaf: Node) -> Any:
         owner, part, bodies = leaf.owner, leaf.part, self.bodies
@@ -154,6 +222,8 @@ class World:
 
     def origin(self, entity: int) -> tuple[Block[Any], int]:
         """The table of the file that made an entity, and which of its copies this is."""
+        if entity in self._unlisted:
+            return self._unlisted[entity]
         index = int(np.searchsorted(self._block_starts, entity, side="right")) - 1
         return self.blocks[index], int(entity - self._block_starts[index])
 
@@ -195,7 +265,7 @@ class World:
         """The lowest and highest corner of a box around the scene at the start, walls aside."""
         bodies = self.bodies[(self.bodies.shape != NOTHING) & (self.bodies.shape != WALL)]
         reach = np.abs(rotated(bodies.turn[:, None], bodies.extent[:, None] * np.eye(3))).sum(axis=1)
-        ends = self.links.first.at, self.links.second.at, self.joint_points.at
+        ends = self.links.first.at, self.links.second.at, self.joint_points.at, self.landmarks.at
         points = np.vstack([bodies.position - reach, bodies.position + reach, *ends])
         return np.array([points.min(axis=0), points.max(axis=0)] if len(points) else [[-0.5] * 3, [0.5] * 3])
 

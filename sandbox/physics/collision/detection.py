@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sandbox.physics.bundle import Bundle, Floats, IndexPairs, Ints
+from sandbox.physics.collision.curves import find_curve_manifold, is_curve
 from sandbox.physics.collision.manifold import COUNT, OVERFLOWED, Manifolds, add_point, find_manifold, new_manifolds
 from sandbox.physics.collision.shapes import END, OUTLINE, may_collide
 from sandbox.physics.compiler import address_of, entry, inline, kernel
@@ -27,6 +28,7 @@ class Detector(Bundle):
     pairs: IndexPairs  # of shapes that could touch within their reaches, in a fixed order. A wall comes first.
     pair_count: Ints
     routine: int  # the address of `find_manifold`; 0 where all shapes are balls and walls
+    curve_routine: int  # and that of `find_curve_manifold`
 
 
 def new_detector(model: Model, state: State, room: int) -> Detector:
@@ -40,7 +42,8 @@ def new_detector(model: Model, state: State, room: int) -> Detector:
         state.position[shapes.body], shapes.starts[:, END] - shapes.starts[:, OUTLINE], axis=0
     )
     routine = 0 if (shapes.is_ball | np.isinf(shapes.bound)).all() else address_of(find_manifold)
-    return Detector(found, near, np.zeros(len(shapes)), np.zeros((2 * room, 2)), np.zeros(1), routine)
+    routines = routine, address_of(find_curve_manifold) if len(shapes.curves) else 0
+    return Detector(found, near, np.zeros(len(shapes)), np.zeros((2 * room, 2)), np.zeros(1), *routines)
 
 
 @kernel
@@ -64,7 +67,8 @@ def place_shape(model: Model, state: State, detector: Detector, shape: int) -> N
     shapes = model.shapes
     if not detector.near.passive[shape]:
         place_centre(model, state, detector.found, shape)
-        for feature in range(shapes.starts[shape, OUTLINE], shapes.starts[shape, END]):
+        first = shapes.starts[shape, OUTLINE]
+        for feature in range(first, first + 1 if is_curve(model, shape) else shapes.starts[shape, END]):
             place_feature(model, state, detector.found, shapes.body[shape], feature)
 
 
@@ -108,7 +112,7 @@ def list_pairs(model: Model, state: State, detector: Detector) -> bool:
             if near.passive[second]:
                 continue
         if clearance(model, found, first, second) <= detector.reach[first] + detector.reach[second]:
-            if may_collide(shapes, shapes.body[first], shapes.body[second]):
+            if may_collide(shapes, shapes.owner[first], shapes.owner[second]):
                 if count == len(detector.pairs):
                     return False
                 detector.pairs[count, 0], detector.pairs[count, 1], count = first, second, count + 1
@@ -124,10 +128,11 @@ def collide(model: Model, detector: Detector, first: int, second: int, margin: f
     if not (shapes.is_ball[second] and (shapes.is_ball[first] or is_wall)):
         if gap > margin:
             return gap
-        x, y, z = heading
-        call_entry(
-            detector.routine, (found, model, first, second, margin, tolerance_of(model, found, first, second), x, y, z)
-        )
+        (x, y, z), tolerance = heading, tolerance_of(model, found, first, second)
+        if is_curve(model, first) or is_curve(model, second):
+            call_entry(detector.curve_routine, (found, model, first, second, margin, tolerance))
+        else:
+            call_entry(detector.routine, (found, model, first, second, margin, tolerance, x, y, z))
         return found.separation[0]
     if gap <= margin:
         a, b, centre = shapes.starts[first, OUTLINE], shapes.starts[second, OUTLINE], get(found.centre, second)

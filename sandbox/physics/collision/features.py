@@ -74,6 +74,8 @@ def farthest(features: Features, feature: int, direction: Vector) -> Vector:
 @kernel
 def _core_curvature(features: Features, feature: int, normal: Vector, change: Vector) -> Vector:
     """How far the farthest point moves for a change of the normal: the radii of curvature, as a matrix."""
+    if features.kind[feature] == FeatureKind.CURVE:
+        return scale(without(change, get(features.axis, feature)), features.size[feature, 0])
     if not is_curved(features, feature):
         return ZERO
     stretched = _stretched(features, feature, normal)

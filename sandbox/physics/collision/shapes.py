@@ -11,8 +11,9 @@ UNSTATED = 0.5  # the friction and the restitution of a pair that states neither
 
 
 class FeatureKind(IntEnum):
-    """Each is a core, thickened by a radius. The first three have one farthest point in every direction."""
+    """Each is a core, thickened by a radius. Those from 0 to 2 have one farthest point in every direction."""
 
+    CURVE = -1  # a piece of one, or its frame: see `curves.py`
     VERTEX = 0
     ELLIPSOID = 1  # with the half axes `size` along its axis, its tangent and their cross product
     RIM = 2  # a circle of radius size[0] about its axis
@@ -51,6 +52,7 @@ FRICTION, STATIC_FRICTION, ROLLING_FRICTION, RESTITUTION, COLLIDE, STICK, RULE_W
 
 class Shapes(Bundle):
     body: Ints
+    owner: Ints  # whose surface it has: its body, or a track that this carries
     centre: Vectors  # of a sphere round it, in the same axes as its features
     bound: Floats  # that sphere's radius; infinite for a wall
     lever: Floats  # how far from the centre of mass turning can move its surface; 0 for a ball
@@ -59,6 +61,8 @@ class Shapes(Bundle):
     is_ball: Flags
     starts: WholeMatrix
     features: Features
+    curves: Vectors
+    curve_start: Ints  # by shape
     walls: Ints  # shapes
     surfaces: Surfaces
     multiplies: bool  # a pair's values are the products of its two bodies', and not the lesser

@@ -8,6 +8,7 @@ from sandbox.physics.collision.shapes import pair_values
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.store import ARRANGED, CONTACTS, NO_STOP, Contacts, Store
 from sandbox.physics.model import GAP, RATE, SETTING, Model, StopKind
+from sandbox.physics.modes import update_modes
 from sandbox.physics.rigid import respond, spin_of
 from sandbox.physics.state import State
 from sandbox.physics.touches import evaluate_stops
@@ -15,7 +16,6 @@ from sandbox.physics.vectors import ZERO, clear, dot, get, norm, put
 from sandbox.physics.workspace import Workspace
 
 SPEED_TOLERANCE = 1e-9  # of the speeds about: a slower approach or slip is none
-NESTED_SWITCHES = 8  # as deep as one jump's argument may depend on another's
 
 
 @kernel
@@ -109,9 +109,10 @@ def _add_point(store: Store, model: Model, state: State, work: Workspace, point:
     tolerance, speed = tolerance_of(model, found, first, second), 0.0
     for shape in (first, second):
         if not store.detector.near.passive[shape]:
-            speed += _typical_speed(state, work, shapes.body[shape], shapes.bound[shape])
-            speed += norm(spin_of(model, state, shapes.body[shape])) * max(shapes.lever[shape], shapes.bound[shape])
-    friction, static, rolling, restitution = pair_values(shapes, shapes.body[first], shapes.body[second])
+            extent = min(shapes.bound[shape], model.size)  # a wall may move too
+            speed += _typical_speed(state, work, shapes.body[shape], extent)
+            speed += norm(spin_of(model, state, shapes.body[shape])) * max(shapes.lever[shape], extent)
+    friction, static, rolling, restitution = pair_values(shapes, shapes.owner[first], shapes.owner[second])
     radius, is_welded = min(shapes.rolling_radius[first], shapes.rolling_radius[second]), friction == math.inf
     rolls = is_welded or (rolling > 0 and radius < math.inf)
     width = (
@@ -134,14 +135,7 @@ def _add_point(store: Store, model: Model, state: State, work: Workspace, point:
 def set_switches(store: Store, model: Model, state: State, work: Workspace) -> None:
     """Gives each the mode that its expression asks for. One that is at its jump, and drawn back to it, is a contact."""
     first = len(model.stops.kind) - model.switches
-    for _ in range(NESTED_SWITCHES if model.switches else 0):
-        evaluate_stops(model, state, work)
-        changed = False
-        for switch in range(model.switches):
-            changed |= state.modes[switch] != work.stop_table[first + switch, SETTING]
-            state.modes[switch] = work.stop_table[first + switch, SETTING]
-        if not changed:
-            break
+    update_modes(model, state, work, False)
     for stop in range(first, len(model.stops.kind)):
         attraction = 0.0
         for entry in range(model.stops.entry_start[stop], model.stops.entry_start[stop + 1]):

@@ -3,8 +3,6 @@
 All of it follows from the state alone, so no history can make a contact stick or float.
 """
 
-import math
-
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.drift import gather_apart, remove_drift
 from sandbox.physics.contact.gathering import move_contact, set_switches
@@ -17,6 +15,7 @@ from sandbox.physics.energy import energy_error
 from sandbox.physics.forces import apply_forces
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.model import Model, StopKind
+from sandbox.physics.modes import follow_essential_modes
 from sandbox.physics.state import INPUT, STARTING_ENERGY, TIME, State
 from sandbox.physics.steppers.flow import ORIGIN, Flow, Origin
 from sandbox.physics.steppers.step import CROWDED, OK
@@ -40,8 +39,7 @@ def prepare(store: Store, model: Model, state: State, work: Workspace, flow: Flo
     linearise(model, state, work, work.anchor)
     if origin == Origin.STEP and store.tally[CONTACTS] and find_forces(store, model, state, work):
         remove_drift(store, model, state, work)
-    for switch in range(model.switches if flow.terms.fixed else 0):  # a named method meets jumps as they come
-        state.modes[switch] = math.nan
+    follow_essential_modes(model, state, work, flow.terms.fixed)  # a named method meets other jumps as they come
     error = energy_error(model, state, work) if origin == Origin.OUTSIDE else 0.0
     apply_forces(model, state, work)
     outcome, flow.status[ORIGIN] = gather_apart(store, model, state, work), Origin.HEAP.value

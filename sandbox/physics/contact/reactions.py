@@ -12,10 +12,13 @@ from sandbox.physics.contact.rows import along_row, block_rows, block_vector, ra
 from sandbox.physics.contact.store import ARRANGED, CONTACTS, NO_STOP, NORMAL, ROLLING, SLIDING, Store
 from sandbox.physics.dynamics import evaluate_bias
 from sandbox.physics.joints.projection import constrain, has_joints
-from sandbox.physics.model import SETTING, Account, Model, StopKind
+from sandbox.physics.model import ACCELERATIONS, SETTING, Account, Model, StopKind
 from sandbox.physics.state import State
-from sandbox.physics.vectors import Vector, add_scaled, assign, dot, get, norm, scale
+from sandbox.physics.touches import evaluate_stops
+from sandbox.physics.vectors import Vector, add_scaled, assign, clear, dot, get, largest, norm, scale
 from sandbox.physics.workspace import FED, REGIME, REGIME_CHANGES, UNSOLVED, WASTED, Linearisation, Workspace
+
+MOST_PASSES, SETTLED = 300, 1e-13  # for bounds that follow the joints' forces, which in turn follow them
 
 
 @inline
@@ -80,6 +83,25 @@ def _set_force_laws(store: Store, model: Model, work: Workspace, contact: int) -
 
 
 @kernel
+def _follow_joint_forces(store: Store, model: Model, state: State, work: Workspace, linear: Linearisation) -> bool:
+    """Sets the bounds of the dry stops by the joints' forces under store.change. Returns whether any has moved."""
+    rows, first, moved = store.rows, ACCELERATIONS + work.acceleration.size, False
+    assign(store.motion, work.acceleration)
+    add_scaled(store.motion, store.change, 1.0)
+    constrain(model, work, linear, store.motion)
+    for row in range(len(work.multiplier)):
+        work.derived[first + row] = -work.multiplier[row]
+    evaluate_stops(model, state, work)
+    for row in range(row_count(store)):
+        stop = store.contacts.stop[rows.contact[row]]
+        if stop != NO_STOP and model.stops.kind[stop] == StopKind.DRY:
+            bound = work.stop_table[stop, SETTING]
+            moved |= abs(bound - rows.bound[row]) > SETTLED * (bound + largest(work.multiplier))
+            rows.bound[row] = bound
+    return moved
+
+
+@kernel
 def _solve_forces(store: Store, model: Model, state: State, work: Workspace, linear: Linearisation) -> bool:
     rows, contacts, jointed = store.rows, store.contacts, store.motion
     assign(jointed, work.acceleration)
@@ -96,7 +118,16 @@ def _solve_forces(store: Store, model: Model, state: State, work: Workspace, lin
                 get(work.acceleration, store.entries.slot[each])
             )
         rows.unjointed[row] = rate_of(store, row, work.acceleration) + rows.bias[row]
+    follows = MOST_PASSES if model.stops.reads_multipliers else 0
+    if follows:
+        clear(store.change)
+        _follow_joint_forces(store, model, state, work, linear)
     while solve_islands(store, model, state, work, linear):
+        if follows and _follow_joint_forces(store, model, state, work, linear):
+            follows -= 1
+            if not follows:
+                break  # the friction jams it
+            continue
         broke_loose = False
         for contact in range(store.tally[CONTACTS]):
             for row in block_rows(store, contact, SLIDING):

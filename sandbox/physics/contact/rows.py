@@ -1,8 +1,10 @@
 """Writes the contacts as rows: one for the normal, and then those of sliding and of rolling friction."""
 
 from sandbox.physics.bundle import Floats, Vectors
-from sandbox.physics.collision.detection import place_feature
+from sandbox.physics.collision.curves import follow_curve, is_curve
+from sandbox.physics.collision.detection import place_centre, place_feature
 from sandbox.physics.collision.features import meet, wander
+from sandbox.physics.collision.shapes import OUTLINE
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.store import CONTACTS, NO_STOP, NORMAL, ROLLING, Store
 from sandbox.physics.model import BIAS, GAP, RATE, Model
@@ -60,10 +62,26 @@ def locate_contact(store: Store, model: Model, state: State, contact: int) -> tu
     """Its normal, its place on the first shape and its gap, by the features that it had at the start of the step."""
     point, found = store.contacts.point, store.detector.found
     a, b = point.first_feature[contact], point.second_feature[contact]
-    for shape, feature in ((point.first[contact], a), (point.second[contact], b)):
+    first, second = point.first[contact], point.second[contact]
+    for shape, feature in ((first, a), (second, b)):
         if not store.detector.near.passive[shape]:
-            place_feature(model, state, found, model.shapes.body[shape], feature)
+            own = model.shapes.starts[shape, OUTLINE] if is_curve(model, shape) else feature
+            place_feature(model, state, found, model.shapes.body[shape], own)
+    if is_curve(model, first) or is_curve(model, second):
+        return _locate_on_curve(store, model, state, contact)
     return meet(found.placed, a, b, get(point.normal, contact))
+
+
+@kernel
+def _locate_on_curve(store: Store, model: Model, state: State, contact: int) -> tuple[Vector, Vector, float]:
+    point, found = store.contacts.point, store.detector.found
+    first, second = point.first[contact], point.second[contact]
+    a, b = point.first_feature[contact], point.second_feature[contact]
+    is_first = is_curve(model, first)
+    pair = (first, b, second) if is_first else (second, a, first)
+    place_centre(model, state, found, pair[2])
+    normal, place, gap = follow_curve(model, found, pair, a if is_first else b)
+    return (normal, place, gap) if is_first else (scale(normal, -1.0), add(place, scale(normal, gap)), gap)
 
 
 @kernel

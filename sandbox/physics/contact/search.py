@@ -200,6 +200,8 @@ def cut(store: Store, model: Model, work: Workspace, flow: Flow) -> int:
     if not list_pairs(model, dense.start, detector):
         return NO_ROOM
     watches = len(model.stops.kind) > (model.switches if flow.terms.fixed else 0) or model.events.width > 0
+    for is_essential in model.stops.is_essential:
+        watches |= is_essential
     for each in range(store.tally[CONTACTS]):
         watches |= norm(get(store.contacts.slipping, each)) > 0
     if flow.terms.fixed and not flow.terms.straight and (watches or detector.pair_count[0]):

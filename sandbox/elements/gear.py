@@ -1,0 +1,102 @@
+"""[[gear]]: of two hinges or rails, the second's angle or travel is held at `ratio` times the first's."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sandbox.errors import suggest
+from sandbox.formula.graph import Node
+from sandbox.formula.laws import Holds, Law
+from sandbox.formula.leaves import parameter
+from sandbox.scene import fields
+from sandbox.scene.keys import REQUIRED, Entity, key
+from sandbox.world.colliders import apart
+from sandbox.world.components import Pairing, Points
+from sandbox.world.element import Element
+from sandbox.world.figures import Figure, Gearing, Shaft
+from sandbox.world.motors import Motorised
+
+
+class Gear(Element):
+    material, quantities = "rubber", {"torque": "N m"}
+    unlike_pymunk = "the rack or moving axle of "
+
+    class Keys(Entity):
+        joins: list[fields.Identifier] = key("Two hinges or rails.", None, REQUIRED, min_length=2, max_length=2)
+        ratio: fields.Scalar = key(
+            "The second's angle or travel over the first's. Meshed wheels have a negative one.", None, REQUIRED
+        )
+
+    def read(self) -> None:
+        self.ratio = self.number("ratio", self.block.number)
+        self.block.require("ratio", self.values(self.ratio) != 0, "must not be 0")
+        self.joint_names = [self.block.names("joins", name) for name in self.spec.joins]
+        self.block.require(
+            "joins", np.not_equal(self.joint_names[0], self.joint_names[1]), "a joint cannot be geared to itself"
+        )
+
+    def connect(self) -> None:
+        self.sides = [[self._joint(name) for name in names] for names in self.joint_names]
+        for side in self.sides:
+            alike = len({type(joint) for joint, _ in side}) == 1
+            self.block.require("joins", alike, "each entry must be a hinge in every copy, or else a rail")
+        self.shafts = [[self._shaft(*each) for each in side] for side in self.sides]
+        for first, second in zip(*self.shafts, strict=True):  # their teeth overlap
+            self.world.contact_rules.append(apart(self._welded_to(first), self._welded_to(second)))
+        # A hinge's angle wraps in 3D, where only the rates are held.
+        self.by_rates = self.dimensions == 3
+        first, second = (
+            self.world.vocabulary.meanings([f"{name}.{side[0][0].coordinate_names[self.by_rates]}" for name in names])
+            for names, side in zip(self.joint_names, self.sides, strict=True)
+        )
+        self.miss = second - self.ratio * first
+
+    def _joint(self, name: str) -> tuple[Motorised, int]:
+        world = self.world
+        joint, copy = world.element(world.ids[name]) if world.ids.get(name) else (None, 0)
+        if not isinstance(joint, Motorised):
+            known = [
+                world.names[entity]
+                for each in world.elements
+                if isinstance(each, Motorised)
+                for entity in each.entities
+            ]
+            hint = "; name the joint that it moves on" if name in world.body_rows else suggest(name, known)
+            raise self.block.error("joins", f"there is no hinge or rail '{name}'{hint}")
+        self.block.require("joins", not getattr(joint, "is_ball", False), f"'{name}' is a ball joint; give it an axis")
+        return joint, copy
+
+    def _shaft(self, joint: Motorised, copy: int) -> Shaft:
+        direction = joint.direction[copy] if joint.slides or self.dimensions == 3 else np.array([0.0, 0.0, 1.0])
+        first, second = joint.first.points, joint.second.points
+        return Shaft(int(first.body[copy]), int(second.body[copy]), second.at[copy], direction, joint.slides)
+
+    def _welded_to(self, shaft: Shaft) -> np.ndarray:
+        labels = self.world.assemblies(self.world.joints.kind == Pairing.RIGID, through_fixed=False)
+        return np.flatnonzero(labels == labels[shaft.body])
+
+    def laws(self) -> Iterator[Law]:
+        """Scaled so that the side that moves more does so by about a metre for each of its own."""
+        first, second = (side[0][0].lever for side in self.sides)
+        self._scale = parameter(1 / np.maximum(1 / second, np.abs(self.values(self.ratio)) / first))
+        yield Holds(rate=self.miss * self._scale) if self.by_rates else Holds(self.miss * self._scale)
+
+    @property
+    def torque(self) -> Node:
+        """On the second joint: for a rail, a force."""
+        return self.terms[0].laws[0].force * self._scale  # type: ignore[union-attr]
+
+    def figures(self) -> Iterator[Figure]:
+        return map(Gearing, self.entities, *self.shafts, self.values(self.ratio))
+
+    @property
+    def is_in_pymunk(self) -> bool:
+        bodies = self.world.bodies
+        still = bodies.fixed & ~bodies.given
+        return all(still[shaft.carrier] and not shaft.slides for side in self.shafts for shaft in side)
+
+    def add_to_pymunk(self, rig: Any) -> None:
+        first, second = (Points([s.body for s in side], [s.at for s in side]) for side in self.shafts)  # type: ignore[arg-type]
+        ground, ratio = Points(0 * first.body, first.at), 1 / self.values(self.ratio)
+        rig.turning("GearJoint", first, second, rig.angles(ground, second) * ratio - rig.angles(ground, first), ratio)

@@ -1,0 +1,71 @@
+"""A mass that changes with time, as m(t)·a = F.
+
+The solver's masses are constant. So the body keeps a small core, and the rest of its inertia is that of an unseen
+flywheel of mass M, geared to it by s(t), where core + M·s² = m. That gives m·a + ½·ṁ·v = F. A force of ½·ṁ·v cancels
+the second term, and its work is the kinetic energy that the flow of mass carries.
+
+Potentials read the mass off a clock, a body whose motion is given, so that what they gain by it is input too.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sandbox.formula.derivatives import Load, rate
+from sandbox.formula.graph import TIME, Node, apply, rewritten, total, where
+from sandbox.formula.laws import Account, Acts, Holds, Law, Term
+from sandbox.formula.leaves import Body, Taken, parameter
+from sandbox.formula.vector import Vector
+from sandbox.world.components import NOTHING
+
+if TYPE_CHECKING:
+    from sandbox.world.solid import Solid
+    from sandbox.world.world import World
+
+CORE = 1e-4  # of its mass at the start, which it may not fall below
+MOST_CHANGING = 100  # bodies: every formula that reads a mass has a term for each
+
+
+class _Inertia(Term):
+    """Part of m·a, and so no force in a diagram."""
+
+    @cached_property
+    def loads(self) -> dict[Body, Load]:
+        return {}
+
+
+class ChangingMass:
+    solid: "Solid"
+
+    def __init__(self, solid: "Solid", mass: Node) -> None:
+        world, table, block = solid.world, solid.table, solid.block
+        block.require("mass", ~table.fixed, "only a body that can move may have a mass that changes")
+        count = block.count + sum(each.solid.block.count for each in world.changing_masses)
+        block.require("mass", count <= MOST_CHANGING, f"at most {MOST_CHANGING} masses may change with time")
+        self.solid, self.mass = solid, mass
+        self.gearing = apply("sqrt", (mass - parameter(CORE * table.mass)) / parameter(world.lent_mass))
+        velocity = table.velocity * solid.values(self.gearing)[:, None]
+        self.flywheel = solid.body(world.add_points(solid, "flywheel", NOTHING, table.position, velocity))
+        # The clock runs so slowly that it stays within the scene.
+        speed = parameter(table.extent.max() / world.settings.duration)
+        clock = solid.body(world.add_given_points(solid, "clock", NOTHING, Vector(speed * TIME)))
+        (self.by_clock,) = rewritten([mass], {TIME: clock.position.x / speed}.get)
+
+    @property
+    def term(self) -> Term:
+        solid, laws = self.solid, list[Law]()
+        body = solid.body(solid.rows_in_table)
+        for own, geared in list(zip(body.velocity, self.flywheel.velocity, strict=True))[: solid.dimensions]:
+            laws += [Holds(rate=geared - self.gearing * own), Acts(own, rate(self.mass) * own / 2, Account.INPUT)]
+        return _Inertia(solid.entities, laws, key="mass")
+
+
+def mass_of(world: "World", body: Body, anyone: bool = False) -> Node:
+    """With `anyone`, the Body stands in for others than its rows."""
+    changes = []
+    for each in world.changing_masses:
+        for copy in np.flatnonzero(np.isin(each.solid.rows_in_table, body.rows) | anyone):
+            is_it = apply("==", body.attribute("entity"), parameter(each.solid.entities[copy]))
+            changes.append(where(is_it, Taken(np.array([copy])).nodes([each.by_clock])[0] - body.mass, 0))
+    return body.mass + total(changes)
