@@ -11,7 +11,7 @@ import sandbox
 from benchmarks.scenes import GAS
 from benchmarks.timing import Row, best_of, scene_from
 from sandbox.app.window import Window
-from sandbox.scene.load import FOUNDING
+from sandbox.document.load import FOUNDING
 from sandbox.session.commands import Pause
 
 FRAMES = 150

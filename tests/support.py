@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from sandbox.api import Scene
-from sandbox.scene.load import parse_scene, read_scene
+from sandbox.document.load import parse_scene, read_scene
 from sandbox.scene.source import Source
 from sandbox.world.build import Build, Setup
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.document.load import SceneFile
 from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Call, Expression, Name, evaluate, names_in
-from sandbox.scene.load import SceneFile
 from sandbox.scene.parameters import in_own_unit, resolve
 from sandbox.scene.parser import REDUCTIONS, normalise, parse
 from sandbox.scene.units import as_typed

@@ -25,11 +25,11 @@ from sandbox.app.preferences import save_theme, saved_theme
 from sandbox.app.recovery import RecoveryOffer
 from sandbox.app.rescue import Rescue
 from sandbox.app.waiting import Waiting
+from sandbox.document.load import shipped_summaries
 from sandbox.errors import RunError, SceneError
 from sandbox.physics.compiler import watch_compilation
 from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
-from sandbox.scene.load import shipped_summaries
 from sandbox.session.archive import Unsaved
 from sandbox.session.session import Session
 from sandbox.ui import controls

@@ -192,7 +192,7 @@ def schema() -> None:
     """Print a JSON Schema of scene files, for an editor."""
     import json
 
-    from sandbox.scene.json_schema import json_schema
+    from sandbox.document.json_schema import json_schema
 
     print(json.dumps(json_schema(), indent=1, ensure_ascii=False))
 
@@ -200,7 +200,7 @@ def schema() -> None:
 @app.command("list")
 def list_scenes() -> None:
     """List the shipped scenes."""
-    from sandbox.scene.load import shipped_summaries
+    from sandbox.document.load import shipped_summaries
 
     scenes = shipped_summaries()
     for name, summary in scenes.items():
@@ -215,7 +215,7 @@ def new(
     ] = "spring-pendulum",
 ) -> None:
     """Start a scene of your own from a copy of another."""
-    from sandbox.scene.load import read_scene
+    from sandbox.document.load import read_scene
 
     text = read_scene(source).source.text
     try:
@@ -230,7 +230,7 @@ def new(
 def check(scene: Scene, assignments: Assignments = None) -> None:
     """List all of a scene's mistakes, without running it."""
     from sandbox.cli.output import tell
-    from sandbox.scene.load import read_source
+    from sandbox.document.load import read_source
     from sandbox.session.mistakes import all_mistakes
     from sandbox.solvers.lineup import lineup
     from sandbox.world.build import Build

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.document.load import SceneFile, parse_scene
 from sandbox.edit.draft import Draft
 from sandbox.edit.moving import Motion, coordinates, linkage, move, tidy
 from sandbox.edit.references import block_of, fresh_name
@@ -12,7 +13,6 @@ from sandbox.elements.rod import OUT_OF_LINE
 from sandbox.errors import SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated, rotations_of
-from sandbox.scene.load import SceneFile, parse_scene
 from sandbox.scene.source import Source
 from sandbox.world.components import BALL, WALL
 from sandbox.world.world import World

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.document.load import SceneFile, parse_scene
+from sandbox.document.schema import FORMAT
 from sandbox.edit.draft import Draft, written
 from sandbox.errors import SceneError
 from sandbox.scene.expression import Switch, names_in
 from sandbox.scene.fields import read_flag
-from sandbox.scene.load import SceneFile, parse_scene
 from sandbox.scene.parameters import Overrides, declared, resolve
 from sandbox.scene.parser import MAX_DEPTH, normalise
-from sandbox.scene.schema import FORMAT
 from sandbox.scene.source import Location, Source
 from sandbox.scene.units import as_typed
 

@@ -1,4 +1,4 @@
-"""[[rod]]: massless and rigid. It holds the distance of its outermost ends, and each other end at its share of the way."""
+"""[[rod]]: massless and rigid. Its outermost ends keep their distance, and each other its share of the way."""
 
 from collections.abc import Iterator
 from functools import cached_property

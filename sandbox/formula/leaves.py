@@ -46,6 +46,8 @@ class Written:
     copies: Column | None = None  # of the block, where they are not the formula's own
 
     def take(self, copies: Column) -> "Written":
+        if self.block is None or isinstance(self.block, str):
+            return self  # a setting, which has no copies
         own = np.arange(self.block.count) if self.copies is None else self.copies
         return replace(self, copies=chosen(own, copies))
 

@@ -20,7 +20,7 @@ from sandbox.formula.search import NEAREST
 
 MOST_OPERATIONS = 40_000  # in one routine: about a second of compiling
 OPTIMISED_OPERATIONS = 2_000  # past this, LLVM's scheduling grows faster than the routine does
-MOST_MULTIPLIED = 32  # a whole power up to this is multiplied out
+MULTIPLIED = range(-32, 33)  # the powers that are multiplied out
 _ARGUMENTS = (
     "i64 %count, ptr %indices, ptr %parameters, i64 %stride, ptr %values, ptr %motion, ptr %turn, ptr %derived, "
     "ptr %rotor, ptr %attributes, i64 %bodies, ptr %out0, ptr %out1, ptr %out2"
@@ -127,9 +127,8 @@ class Writer:
             return self.put(f"{_ARITHMETIC[operation]} double {a}, {b}")
         if operation in _COMPARISONS:
             return self._select(self._test(_COMPARISONS[operation], a, b), _ONE, _ZERO)
-        if operation == "^" and exponent.operation == "number" and abs(exponent.part) <= MOST_MULTIPLIED:
-            if exponent.part.is_integer():
-                return self._power(a, int(exponent.part))
+        if operation == "^" and exponent.operation == "number" and exponent.part in MULTIPLIED:
+            return self._power(a, int(exponent.part))
         match operation:
             case "frozen":
                 return a
@@ -180,9 +179,10 @@ class Writer:
                 value = self._fresh(f"fadd double {self._fresh(f'load double, ptr {place}')}, {value}")
             self._lines.append(f"store double {value}, ptr {place}")
         name, added = f"formula{next(_NUMBERS)}", literal(-0.0) if result.equals(0) else values[result]
+        haste = "noinline optnone" if len(values) > OPTIMISED_OPERATIONS else ""
         lines = [
             *sorted(self._declared),
-            f"define double @{name}({_ARGUMENTS}) {'noinline optnone' if len(values) > OPTIMISED_OPERATIONS else ''} {{",
+            f"define double @{name}({_ARGUMENTS}) {haste} {{",
             f"start:\n%step = mul i64 %stride, {len(self.parameters)}\nbr label %test",
             f"test:\n%copy = phi i64 [0, %start], [%next, %{self._block}]",
             f"%sum = phi double [{_ZERO}, %start], [%more, %{self._block}]",

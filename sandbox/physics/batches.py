@@ -11,8 +11,8 @@ from sandbox.physics.state import State
 
 @inline
 def run_on(
-    routine: int, count: int, indices: Any, parameters: Floats, stride: int, model: Model, state: State, derived: Floats,
-    outs: Any,
+    routine: int, count: int, indices: Any, parameters: Floats, stride: int, model: Model, state: State,
+    derived: Floats, outs: Any,
 ) -> float:  # fmt: skip
     """With a stride of 0, all copies share one row of parameters."""
     bodies = model.bodies

@@ -4,7 +4,7 @@ from sandbox.physics.bundle import Floats, Matrix
 from sandbox.physics.compiler import entry, kernel
 from sandbox.physics.dynamics import accelerate
 from sandbox.physics.frames import Frames
-from sandbox.physics.joints.linear import factorise, is_delicate, linearise
+from sandbox.physics.joints.linear import REDUNDANT, factorise, linearise
 from sandbox.physics.joints.projection import constrain
 from sandbox.physics.model import Model, Program
 from sandbox.physics.programs import derive_reactions, find_results
@@ -52,7 +52,7 @@ def observe_state(
 @kernel
 def _find_reactions(model: Model, state: State, work: Workspace) -> None:
     linearise(model, state, work, work.current)
-    if is_delicate(work.current):
+    if work.current.weakest[0] < REDUNDANT:
         factorise(model.sparsity, work, work.current, work.current.response, _QUIET_SHIFT)
     accelerate(model, state, work, work.current)
 

@@ -13,7 +13,7 @@ from sandbox.physics.touches import LOAD, apply_touches, evaluate_stops, stop_ra
 from sandbox.physics.vectors import ZERO, add_scaled, assign, clear, get, inner, subtract
 from sandbox.physics.workspace import Workspace
 
-# An arbiter's whole numbers; and its floats, which are the impulse on its first body, its normal and two pairs of points.
+# An arbiter's whole numbers; and its floats: the impulse on its first body, its normal and two pairs of points.
 FIRST_BODY, SECOND_BODY, IS_NEW, COUNT = range(4)
 IMPULSE, NORMAL, POINTS, FLOATS = 0, 2, 4, 12
 

@@ -15,6 +15,7 @@ from sandbox.session.session import Session
 from sandbox.ui.gui import Gui
 from sandbox.ui.plots import draw_plots, draw_plots_in_columns
 from sandbox.ui.screen import Screen
+from sandbox.world.build import Build
 
 # The shorter side of a frame in ImGui's units. Upright ones are watched on phones, and need larger type.
 WIDE_SIDE, UPRIGHT_SIDE = 720, 560

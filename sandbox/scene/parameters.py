@@ -3,6 +3,8 @@
 Expressions see every parameter in SI. A person sees one that was written with a unit, such as "50 cm", in that unit.
 """
 
+from __future__ import annotations
+
 import math
 import re
 import zlib
@@ -10,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,11 +32,13 @@ from sandbox.scene.expression import (
 )
 from sandbox.scene.fields import read_flag
 from sandbox.scene.kinds import check_kind, has_units, kind_of
-from sandbox.scene.load import SceneFile
 from sandbox.scene.parser import normalise, parse_unit
-from sandbox.scene.schema import Parameter
 from sandbox.scene.source import Location
 from sandbox.scene.units import Kind, Unit
+
+if TYPE_CHECKING:
+    from sandbox.document.load import SceneFile
+    from sandbox.document.schema import Parameter
 
 EARTH_GRAVITY = 9.81
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.scene.load import parse_scene
+from sandbox.document.load import parse_scene
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Source

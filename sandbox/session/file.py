@@ -16,9 +16,9 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
+from sandbox.document.load import parse_scene, read_scene
 from sandbox.errors import SceneError
 from sandbox.files import write_text
-from sandbox.scene.load import parse_scene, read_scene
 from sandbox.scene.source import Source
 from sandbox.session.commands import Check, ChooseSolvers, Command, Stamped
 from sandbox.session.takes import Branch, Takes

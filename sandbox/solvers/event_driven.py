@@ -49,7 +49,7 @@ class ContactStepper(Protocol):
     def load(self, arrays: list[Any]) -> None: ...
 
 
-_STEPPERS = {Phase.EXACT: ExactStepper, Phase.HEAP: HeapStepper}
+_STEPPERS: dict[Phase, Any] = {Phase.EXACT: ExactStepper, Phase.HEAP: HeapStepper}
 
 
 class EventDrivenSolver(CustomSolver):

@@ -35,7 +35,7 @@ def add_shapes(space: pymunk.Space, model: Model, centre_of: Callable[[int], tup
 
     def correct(arbiter: pymunk.Arbiter, *_: Any) -> None:
         first, second = (body_of[shape] for shape in arbiter.shapes)
-        arbiter.friction, _, _, arbiter.restitution = pair_values(shapes, first, second)
+        arbiter.friction, arbiter.restitution = pair_values(shapes, first, second)[::3]
         arbiter.process_collision = bool(may_collide(shapes, first, second))
         normal, belt = arbiter.normal, Vec2d(*(surface.belt[second] - surface.belt[first])[:2])
         round_them = normal.perpendicular() * float(surface.belt_speed[first] + surface.belt_speed[second])
@@ -47,8 +47,8 @@ def add_shapes(space: pymunk.Space, model: Model, centre_of: Callable[[int], tup
         return
     for a, first in enumerate(examples):
         for b, second in enumerate(examples[: a + 1]):
-            wanted = pair_values(shapes, first, second)[::3]
-            is_right = np.allclose(np.multiply(factors[a], factors[b]), wanted, rtol=1e-14, atol=0)
+            friction, _, _, restitution = pair_values(shapes, first, second)
+            is_right = np.allclose(np.multiply(factors[a], factors[b]), (friction, restitution), rtol=1e-14, atol=0)
             is_apart = shapes.rules[shapes.group[first] * shapes.groups + shapes.group[second], COLLIDE] == 0
             if not (fixed[first] and fixed[second]) and (not is_right or is_apart or belted[first] or belted[second]):
                 space.on_collision(a, b, pre_solve=correct)

@@ -12,11 +12,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from sandbox.document.load import parse_scene
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.preparation import nudge, obey_joints
 from sandbox.physics.state import State, copy_state, view_state
-from sandbox.scene.load import parse_scene
 from sandbox.scene.source import Source
 from sandbox.solvers.lineup import make_solver, methods, split
 from sandbox.solvers.methods import Backward, Controlled

@@ -7,8 +7,8 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from PIL import Image
 
+from sandbox.document.load import Summary, shipped_summaries
 from sandbox.resources import thumbnail
-from sandbox.scene.load import Summary, shipped_summaries
 from sandbox.ui.controls import draw_recent_sessions
 from sandbox.ui.gui import Gui
 from sandbox.ui.theme import theme

@@ -6,6 +6,8 @@ from typing import Any
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.document.reference import CHOICES, is_flag, meaning_of
+from sandbox.document.schema import Document, table_class
 from sandbox.edit.draft import Draft
 from sandbox.edit.references import fresh_name, rename
 from sandbox.edit.typed import shown, understood
@@ -13,8 +15,6 @@ from sandbox.scene.expression import Number
 from sandbox.scene.keys import Entity
 from sandbox.scene.parameters import declared
 from sandbox.scene.parser import normalise
-from sandbox.scene.reference import CHOICES, is_flag, meaning_of
-from sandbox.scene.schema import Document, table_class
 from sandbox.scene.source import Location
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme

@@ -30,7 +30,7 @@ from sandbox.world.start import make_consistent
 from sandbox.world.world import World
 
 if TYPE_CHECKING:
-    from sandbox.scene.load import SceneFile
+    from sandbox.document.load import SceneFile
 
 KEPT_PROGRAMS = 64
 Quantity = str | Formula | Node

@@ -33,7 +33,6 @@ class Link(Element):
     """From one end to another."""
 
     figure: ClassVar[LinkFigure]
-    tension: Node
     quantities = {"length": "m", "stretch": "m", "tension": "N"}
 
     def read(self) -> None:
@@ -52,6 +51,11 @@ class Link(Element):
         self.links = LinkTable(
             self.entities, figures, self.first.points, self.second.points, self.values(self.natural_length)
         )
+
+    @cached_property
+    def tension(self) -> Node:
+        """All that it pulls its first end with."""
+        raise NotImplementedError
 
     def read_length(self) -> Node:
         return self.number("length", self.block.number if self.is_directed else None)

@@ -1,15 +1,19 @@
 """Gives every entity of a scene its id and its name, in the order of the file."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import count, filterfalse, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sandbox.physics.bundle import Ints
 from sandbox.scene.block import MAX_ENTITIES, Block
 from sandbox.scene.keys import Entity
-from sandbox.scene.load import SceneFile
+
+if TYPE_CHECKING:
+    from sandbox.document.load import SceneFile
 
 RESERVED = ("t", "energy", "gravity", "hand", "impacts")
 

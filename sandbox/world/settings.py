@@ -1,13 +1,17 @@
 """A scene's settings, as numbers."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.scene.block import Block
-from sandbox.scene.load import SceneFile
+
+if TYPE_CHECKING:
+    from sandbox.document.load import SceneFile
 
 EARTH_GRAVITY = 9.81
 

@@ -45,9 +45,8 @@ def _close(world: World, model: Model, start: State, work: Workspace) -> list[st
         raise block.error(world.element(entity)[0].typed_key or "name", problem)
     if abs(gaps[row]) <= ROUNDING * model.size:
         return []
-    return [
-        f"The start was off '{world.names[entity]}', so it was moved onto it, by {max(moved.max(), abs(gaps[row])):.3g} m."
-    ]
+    distance = max(moved.max(), abs(gaps[row]))
+    return [f"The start was off '{world.names[entity]}', so it was moved onto it, by {distance:.3g} m."]
 
 
 def _names(world: World, model: Model, slots: Flags) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from sandbox.errors import SceneError
 from sandbox.formula.graph import OPERATIONS, ZERO, Node, apply, leaves, number
 from sandbox.formula.laws import Reacts
-from sandbox.formula.leaves import Body, Sum, Written, chosen, parameter
+from sandbox.formula.leaves import Body, Stored, Sum, Written, chosen, parameter
 from sandbox.physics.bundle import Ints
 from sandbox.scene.expression import Call, Expression, Name, Number, evaluate, is_arithmetic, size_of
 
@@ -31,9 +31,8 @@ def reads_reactions(nodes: list[Node]) -> bool:
             isinstance(owner, Sum) and reads_reactions([n for _, n in owner.parts])
         ):
             return True
-        if leaf.operation == "derived" and not isinstance(owner, Sum):
-            if isinstance(owner.region, Reacts) or owner.region == CONTACT:
-                return True
+        if isinstance(owner, Stored) and (isinstance(owner.region, Reacts) or owner.region == CONTACT):
+            return True
     return False
 
 

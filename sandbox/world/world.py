@@ -45,7 +45,7 @@ from sandbox.world.switches import Switch, with_switches
 from sandbox.world.timed import at_time
 
 if TYPE_CHECKING:
-    from sandbox.scene.load import SceneFile
+    from sandbox.document.load import SceneFile
 
 
 class World:

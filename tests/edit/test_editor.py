@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support import G, shipped, toml
 
 import sandbox
+from sandbox.document.load import read_scene
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
 from sandbox.edit.making import BODIES, DRIVES, JOINTS, LINKS, Connector, Gesture, Spot, add_body, empty_scene
@@ -15,7 +16,6 @@ from sandbox.edit.references import delete, rename
 from sandbox.edit.typed import shown, understood
 from sandbox.errors import SceneError
 from sandbox.resources import shipped_scenes
-from sandbox.scene.load import read_scene
 from sandbox.session.commands import ChooseSolvers
 from sandbox.session.file import write_session
 from sandbox.session.session import Session

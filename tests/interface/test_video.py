@@ -4,11 +4,11 @@ from PIL import Image
 from support import WEIGHTLESS, decode, toml
 
 import sandbox
+from sandbox.document.load import read_scene
 from sandbox.record.export import export
 from sandbox.record.shot import Shot
 from sandbox.record.video import Video
 from sandbox.resources import shipped_scenes
-from sandbox.scene.load import read_scene
 from sandbox.session.file import open_source
 
 BARE = "title,clock,legend,notes"

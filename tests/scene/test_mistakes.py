@@ -5,8 +5,8 @@ import pytest
 from support import command, scene, toml
 
 import sandbox
+from sandbox.document.json_schema import json_schema
 from sandbox.resources import shipped_scenes
-from sandbox.scene.json_schema import json_schema
 
 MANY = """title = "Many mistakes"
 [params]

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 import sandbox
 from sandbox.cli import main
+from sandbox.document.load import read_scene
 from sandbox.edit.saving import scene_from_tables
 from sandbox.edit.typed import understood
 from sandbox.resources import shipped_scenes
 from sandbox.scene.expression import evaluate
-from sandbox.scene.load import read_scene
 from sandbox.scene.parameters import resolve, sliders
 from sandbox.scene.parser import constant, parse
 from sandbox.scene.unit_labels import unit_notices

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import sandbox
-from sandbox.scene.load import read_scene
+from sandbox.document.load import read_scene
 from sandbox.session import clock, history
 from sandbox.session.commands import Grab, MoveHand, Pause, SetSpeed, SingleStep
 from sandbox.session.session import Session

@@ -16,7 +16,7 @@ from sandbox.physics.rigid import turn_of
 from sandbox.physics.state import State
 from sandbox.physics.vectors import ZERO, Vector, add, dot, get, largest, norm, put, rotate, scale, subtract, unit
 
-# A gap under this share of the scene's size is closed. It is far below the 1e-6 that is promised, and far above rounding.
+# A gap under this share of the scene's size is closed. That is far below the promised 1e-6, and far above rounding.
 TOLERANCE = 1e-10
 SKIN, LOOKAHEAD = 0.25, 3.0  # the list of neighbours allows for this share of a shape's size, and so many more reaches
 

@@ -177,9 +177,9 @@ def _best_of_the_rest(
                 continue
             # Between straight edges only the directions count, and a box's first three have them all.
             crossed = placed.kind[a] == FeatureKind.EDGE and placed.kind[b] == FeatureKind.EDGE
-            if crossed and max(a - starts[first, EDGES], b - starts[second, EDGES]) >= 3:
-                if placed.radius[a] + placed.radius[b] == 0:
-                    continue
+            is_repeated = crossed and max(a - starts[first, EDGES], b - starts[second, EDGES]) >= 3
+            if is_repeated and placed.radius[a] + placed.radius[b] == 0:
+                continue
             normal, _, gap = meet(placed, a, b, hint)
             if gap == math.inf or (gap <= best[0] and not crossed):
                 continue

@@ -47,6 +47,7 @@ class Problem(Bundle):
     before: Floats
     factors: Floats
     pivots: Ints
+    accuracy: Floats  # of the last answer: in w, and in how x is shared among redundant rows
     effort: Floats  # adds up the work done, roughly in nanoseconds
 
 
@@ -56,6 +57,7 @@ def new_problem(rows: int) -> Problem:
         **{name: np.zeros(rows, int) for name in ("law", "width", "parent", "pivots")},
         **{name: np.zeros(rows) for name in columns},
         **{name: np.empty(rows * rows) for name in ("matrix", "factors")},
+        accuracy=np.zeros(2),
         effort=np.zeros(1),
     )
 
@@ -230,6 +232,7 @@ def solve_problem(problem: Problem, size: int, usual_give: float, negligible: fl
     clear(problem.anchor[:size])
     if asked <= negligible:
         clear(x)
+        clear(problem.accuracy)
         return _evaluate(problem, size, 0.0) < math.inf
     for _ in range(PASSES):
         if not _newton(problem, size, give, factored):
@@ -243,12 +246,13 @@ def solve_problem(problem: Problem, size: int, usual_give: float, negligible: fl
             moved = max(moved, abs(x[row] - problem.anchor[row]))
         assign(problem.anchor[:size], x)
         error, scale = give * moved, problem_size(problem, size)
+        problem.accuracy[0], problem.accuracy[1] = error, EXACT * scale / give
         # Where there is no answer x runs away, so the test is against what is asked for.
         converged, slow = (
             error <= negligible + GOOD_ENOUGH * asked + EXACT * min(scale, asked / GOOD_ENOUGH),
             error > last / 10,
         )
-        if error <= EXACT * scale or (slow and (give <= LEAST_GIVE or error <= negligible + 1e3 * EXACT * scale)):
+        if error <= EXACT * scale or (slow and (give <= LEAST_GIVE or (converged and give <= usual_give))):
             break
         factored, last = not slow and give <= usual_give, error
         give = give if factored else max(give / 10, LEAST_GIVE)

@@ -27,7 +27,7 @@ SAME_PLACE = 4 * OVERHANG  # tolerances within which a point that is found is a 
 
 @kernel
 def pair_margins(store: Store, model: Model, dense: Dense, subject: Subject, share: float, out: Floats) -> float:
-    """The least gap that is not closed; and whether each closed contact is still on its features. Returns the distance."""
+    """The least open gap, and whether each closed contact is still on its features. Returns their distance."""
     (first, second, closed, end), detector, found, sample = subject, store.detector, store.detector.found, store.sample
     for shape in (first, second):
         if not detector.near.passive[shape]:

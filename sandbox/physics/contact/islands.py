@@ -184,7 +184,7 @@ def _solve(store: Store, model: Model, state: State, work: Workspace, linear: Li
         slips |= problem.law[each] == Law.SLIPPING
     solved = solve_problem(problem, size, max(GIVE * ratio, 1e-12), negligible)
     # How a redundant load is shared is known less well, and matters only where it sets the friction.
-    noise = 1e-14 / GIVE if slips and is_redundant(problem, size) else 1e-14
+    noise = problem.accuracy[0] + (problem.accuracy[1] if slips and is_redundant(problem, size) else 0.0)
     magnitude, pairs, last = problem_size(problem, size), 0, (-1, -1)
     threshold = CLEARLY * largest(problem.constant[:size]) + 1e-13 * magnitude + negligible
     for each in range(size):
@@ -195,7 +195,7 @@ def _solve(store: Store, model: Model, state: State, work: Workspace, linear: Li
         if rows.law[row] == Law.UNILATERAL and problem.x[each] <= 1e-3 * threshold:
             rows.x[row] = 0.0
         if rows.block[row] == NORMAL and store.contacts.stop[contact] == NO_STOP:
-            work.contact_noise[0] = max(work.contact_noise[0], noise * magnitude * store.scale[each])
+            work.contact_noise[0] = max(work.contact_noise[0], (noise + 1e-14 * magnitude) * store.scale[each])
             if rows.x[row] > 0 and last != (point.first[contact], point.second[contact]):
                 pairs, last = pairs + 1, (point.first[contact], point.second[contact])
     if pairs > HEAP_PAIRS:

@@ -157,7 +157,7 @@ def _choose_modes(store: Store, model: Model, state: State, work: Workspace, flo
 
 @kernel
 def _lay_to_rest(store: Store, model: Model, state: State, work: Workspace) -> bool:
-    """If all that touches lies still, makes it exactly so. Its contacts then need no solving until something happens."""
+    """If all that touches lies still, makes it exactly so. It then needs no solving until something happens."""
     rows, entries = store.rows, store.entries
     for making in (False, True):
         for row in range(row_count(store)):

@@ -42,9 +42,16 @@ def _look(
 
 @kernel
 def _find_slopes(
-    store: Store, model: Model, work: Workspace, dense: Dense, subject: Subject, share: float, nudge: float, values: Floats,
+    store: Store,
+    model: Model,
+    work: Workspace,
+    dense: Dense,
+    subject: Subject,
+    share: float,
+    nudge: float,
+    values: Floats,
     slopes: Floats,
-) -> None:  # fmt: skip
+) -> None:
     _look(store, model, work, dense, subject, share + nudge, slopes)
     for guard in range(len(slopes)):
         slopes[guard] = (slopes[guard] - values[guard]) / nudge
@@ -110,9 +117,16 @@ def _doubtful_place(store: Store, count: int, width: float, watches_waves: bool)
 
 @kernel
 def _search(
-    store: Store, model: Model, work: Workspace, dense: Dense, subject: Subject, end: float, speed: float, shortest: float,
+    store: Store,
+    model: Model,
+    work: Workspace,
+    dense: Dense,
+    subject: Subject,
+    end: float,
+    speed: float,
+    shortest: float,
     longest: float,
-) -> float:  # fmt: skip
+) -> float:
     """The share of the step at which the subject's first event comes, or `end`.
 
     A pair whose distance changes by at most `speed` needs no look until it could have closed that. Other looks are

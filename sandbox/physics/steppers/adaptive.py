@@ -20,6 +20,7 @@ from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_to
 
 SHORTEST = 1e-15  # of dt
 CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
+NOISIEST = 1e-8  # the most that rounding in the contact forces may excuse in one step
 SINGULAR_TOLERANCE = 1e-8
 MOST_GROWTH, MOST_SHRINKING, SAFETY = 4.0, 0.2, 0.8  # from one step to the next
 
@@ -98,7 +99,7 @@ def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float)
         tolerance = max(
             tolerance,
             CONTACT_FLOOR * method.floor,
-            work.contact_noise[0] * duration * _horizon(model, duration) / model.size,
+            min(NOISIEST, work.contact_noise[0] * duration * _horizon(model, duration) / model.size),
         )
     # Beside a singular position rounding is amplified, and shorter steps would only land nearer to it.
     return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5))

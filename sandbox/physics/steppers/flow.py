@@ -4,7 +4,7 @@
     propose    the method's own step, with those contacts as constraints
     cut        the first moment at which a gap closes, a slip ends, an expression jumps or an event is due
 
-Rows are read off the dense output, so asking for them changes nothing. A heap takes a quicker step in place of all three.
+Rows are read off the dense output, so asking for them changes nothing. A heap takes one quicker step instead.
 """
 
 from enum import IntEnum

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from sandbox.document.schema import FORMAT, Document, table_class
 from sandbox.errors import SceneError, suggest
 from sandbox.resources import shipped_scenes
 from sandbox.scene.fields import fold
-from sandbox.scene.schema import FORMAT, Document, table_class
 from sandbox.scene.source import Mistake, Source
 
 MAX_FILE_BYTES = 50_000_000

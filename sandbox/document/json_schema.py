@@ -2,9 +2,9 @@
 
 from typing import Any, get_args
 
+from sandbox.document.reference import CHOICES, meaning_of
+from sandbox.document.schema import Document, Table, table_class
 from sandbox.scene import fields, keys, rope_ends
-from sandbox.scene.reference import CHOICES, meaning_of
-from sandbox.scene.schema import Document, Table, table_class
 
 _SCALAR = {"type": ["number", "string"]}
 _VECTOR = {"type": "array", "items": _SCALAR}
