@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from sandbox.document.reference import CHOICES, meaning_of
+from sandbox.document.reference import CHOICES
 from sandbox.document.schema import Document, Table, table_class
 from sandbox.scene import fields, keys, rope_ends
 
@@ -34,7 +34,7 @@ def _table(table: type[Table]) -> dict[str, Any]:
     properties = {}
     for key, name in table.attributes().items():
         field = table.model_fields[name]
-        if meaning := meaning_of(table, key):
+        if meaning := table.meaning_of(key):
             kind = {"enum": list(CHOICES[key])} if key in CHOICES else _value(field.rebuild_annotation())
             properties[key] = {"description": meaning, **kind}
         elif key == "params":

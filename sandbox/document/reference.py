@@ -2,13 +2,9 @@
 
 from typing import get_args
 
-from sandbox.scene import fields, presentation
+from sandbox.scene import fields
 
 CHOICES = {"mode": ("3d", "2d"), "up": ("y", "z"), "shape": ("cylinder", "cone"), "combine": ("lesser", "product")}
-
-
-def meaning_of(table: type[fields.Table], key: str) -> str | None:
-    return table.meaning_of(key) or presentation.MEANINGS.get(key)
 
 
 def is_flag(table: type[fields.Table], key: str) -> bool:

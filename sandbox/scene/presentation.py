@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sandbox.scene.expression import Number
 from sandbox.scene.fields import Flag, OneOrMore, Scalar, Table, Vector, one_of
+from sandbox.scene.keys import key
 
 USUAL_OVERLAYS = ("title", "clock", "legend", "notes", "ghosts", "trails", "hand")
 ARROWS = ("forces", "velocity", "acceleration")
@@ -19,75 +19,49 @@ EQUATIONS = {  # each with its title on the derived sheet
 MOST_CUES = 500  # notes, or shots
 LONGEST_NOTE = 1000  # characters
 
-MEANINGS = {
-    "mode": "The opening view.",
-    "up": "z lays the x-y plane down as a table top.",
-    "azimuth": "The camera's angle round the vertical, in radians.",
-    "elevation": "The camera's angle above the floor, in radians.",
-    "zoom": "Above 1 is nearer.",
-    "show": f"Overlays to switch on: {', '.join(OVERLAYS[len(USUAL_OVERLAYS) :])}.",
-    "hide": f"Overlays to switch off, such as {', '.join(USUAL_OVERLAYS)}.",
-    "follow": 'A body that the camera keeps in the middle, or "system" for the centre of mass.',
-    "frame": 'A body, or "system": the view, trails and velocities are taken relative to it.',
-    "turning": "Whether that frame turns too.",
-    "center": "The point that the camera looks at.",
-    "force_scale": "Metres of arrow for each newton. By default it adapts.",
-    "text": "Words. {ball.speed:.2f} is a live value, and {{ is a brace.",
-    "math": "A formula in LaTeX.",
-    "equations": f"The scene's own derived equations: {', '.join(EQUATIONS)}.",
-    "hold": "Seconds of frozen picture, before the shot begins.",
-    "ease": "Seconds of video that the camera takes to get there.",
-    "select": 'The body whose free-body diagram is drawn; "" for none.',
-}
-_UNITS = {"from": "s", "to": "s", "hold": "s", "ease": "s", "speed": "", "center": "m", "force_scale": "m/N"}
-
 Overlays = Annotated[list[Annotated[str, one_of(*OVERLAYS)]], OneOrMore]
 Words = Annotated[str, Field(max_length=LONGEST_NOTE)]
 
 
-class _Shown(Table):
-    @classmethod
-    def unit_of(cls, key: str) -> str | None:
-        return _UNITS.get(key, super().unit_of(key))
-
-
-class Framing(_Shown):
+class Framing(Table):
     """What the opening view and a shot have in common."""
 
-    follow: str | None = None
-    center: Vector | None = None
-    azimuth: Scalar | None = None
-    elevation: Scalar | None = None
-    zoom: Scalar | None = None
-    show: Overlays = Field(default_factory=list)
-    hide: Overlays = Field(default_factory=list)
-    select: str | None = None
+    follow: str | None = key('A body that the camera keeps in the middle, or "system" for the centre of mass.')
+    center: Vector | None = key("The point that the camera looks at.", "m")
+    azimuth: Scalar | None = key("The camera's angle round the vertical.", "rad")
+    elevation: Scalar | None = key("The camera's angle above the floor.", "rad")
+    zoom: Scalar | None = key("Above 1 is nearer.", "")
+    show: Overlays = key(f"Overlays to switch on: {', '.join(OVERLAYS[len(USUAL_OVERLAYS) :])}.", None, [])
+    hide: Overlays = key(f"Overlays to switch off, such as {', '.join(USUAL_OVERLAYS)}.", None, [])
+    select: str | None = key('The body whose free-body diagram is drawn; "" for none.')
 
 
 class ViewSettings(Framing):
-    mode: Annotated[str, one_of("3d", "2d")] = "3d"
-    up: Annotated[str, one_of("y", "z")] = "y"
-    height: Scalar | None = None
-    frame: str | None = None
-    turning: Flag | None = None
-    force_scale: Scalar | None = None
+    mode: Annotated[str, one_of("3d", "2d")] = key("The opening view.", None, "3d")
+    up: Annotated[str, one_of("y", "z")] = key("z lays the x-y plane down as a table top.", None, "y")
+    height: Scalar | None = key("How much of the scene the picture takes in, from top to bottom.", "m")
+    frame: str | None = key('A body, or "system": the view, trails and velocities are taken relative to it.')
+    turning: Flag | None = key("Whether that frame turns too.")
+    force_scale: Scalar | None = key("Metres of arrow for each newton. By default it suits the motion.", "m/N")
 
 
 class Shot(Framing):
-    start: Scalar = Field(Number(0.0), alias="from")
-    speed: Scalar | None = None
-    hold: Scalar = Number(0.0)
-    ease: Scalar = Number(1.0)
+    start: Scalar = key("The scene's time at which it begins.", "s", 0, alias="from")
+    speed: Scalar | None = key("How fast time runs from then on: 0.25 is slow motion.", "")
+    hold: Scalar = key("Seconds of frozen picture, before the shot begins.", "s", 0)
+    ease: Scalar = key("Seconds of video that the camera takes to get there.", "s", 1)
 
 
-class Note(_Shown):
-    text: Words = ""
-    math: Words = ""
-    equations: Annotated[str, one_of(*EQUATIONS)] | None = None
-    on: str | None = None
-    at: Vector | None = None
-    start: Scalar = Field(Number(0.0), alias="from")
-    to: Scalar | None = None
+class Note(Table):
+    text: Words = key("Words. {ball.speed:.2f} is a live value, and {{ is a brace.", None, "")
+    math: Words = key("A formula in LaTeX.", None, "")
+    equations: Annotated[str, one_of(*EQUATIONS)] | None = key(
+        f"The scene's own derived equations: {', '.join(EQUATIONS)}."
+    )
+    on: str | None = key('The body that it points to, or "system".')
+    at: Vector | None = key("The place that it points to.", "m")
+    start: Scalar = key("The scene's time at which it appears.", "s", 0, alias="from")
+    to: Scalar | None = key("The scene's time at which it goes.", "s")
 
 
 class Presentation(Table):

@@ -6,7 +6,7 @@ from typing import Any
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from sandbox.document.reference import CHOICES, is_flag, meaning_of
+from sandbox.document.reference import CHOICES, is_flag
 from sandbox.document.schema import Document, table_class
 from sandbox.edit.draft import Draft
 from sandbox.edit.references import fresh_name, rename
@@ -108,7 +108,7 @@ def draw_keys(lab: Lab, place: Location) -> None:
             default = table.model_fields[table.attributes()[key]].default
             imgui.align_text_to_frame_padding()
             text(key, theme.text if key in written else theme.muted)
-            tip(meaning_of(table, key) or "")
+            tip(table.meaning_of(key) or "")
             imgui.same_line(KEY_WIDTH)
             imgui.set_next_item_width(-1)
             _draw_value(
