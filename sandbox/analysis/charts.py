@@ -45,6 +45,13 @@ def chart(target: Any, size: tuple[float, float]) -> Iterator[Figure]:
         figure.savefig(target, dpi=130)
 
 
+def dots(axes: Any, across: Any, up: Any) -> None:
+    """The more there are, the finer."""
+    axes.plot(
+        across.ravel(), up.ravel(), ".", markersize=min(8, max(1.2, 130 / max(up.size, 1) ** 0.5)), markeredgewidth=0
+    )
+
+
 def logarithmic(axes: Any, axis: str) -> None:
     axes.set(**{f"{axis}scale": "log"})
     getattr(axes, f"{axis}axis").set(major_formatter="{x:g}", minor_formatter="")

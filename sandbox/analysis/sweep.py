@@ -13,7 +13,7 @@ import numpy as np
 
 from sandbox.document.load import SceneFile
 from sandbox.errors import RunError, SceneError
-from sandbox.physics.bundle import Floats
+from sandbox.physics.bundle import Flags, Floats
 from sandbox.scene.expression import Call, Expression, Name, evaluate, names_in
 from sandbox.scene.parameters import in_own_unit, resolve
 from sandbox.scene.parser import REDUCTIONS, normalise, parse
@@ -22,6 +22,7 @@ from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
 from sandbox.session.replay import Replay
 from sandbox.session.sampling import Progress
+from sandbox.session.watching import watching
 from sandbox.solvers.lineup import lineup
 from sandbox.world.build import Build, Setup, seconds
 
@@ -29,12 +30,15 @@ MOST_RUNS = 1_000_000
 MOST_TASKS = 200
 WORTH_PROCESSES = 12.0  # seconds of work. Threads start at once, and run side by side while in the solver.
 
-Outcome = tuple[list[float], str]  # each measure, and why the run failed
+Outcome = tuple[Floats, str]  # a row of the measures, or one for each firing; and why the run failed
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep(Mapping[str, Any]):
-    """Index it by a parameter, a measure or "error", for an array with an axis for each parameter."""
+    """Index it by a parameter, a measure or "error", for an array with an axis for each parameter.
+
+    If it was measured at an event's firings, they lie along one more axis, which NaN fills out.
+    """
 
     axes: dict[str, Floats]
     measures: dict[str, Floats]  # NaN where the run failed
@@ -42,7 +46,21 @@ class Sweep(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         grids = dict(zip(self.axes, np.meshgrid(*self.axes.values(), indexing="ij"), strict=True))
-        return ({"error": self.errors} | grids | self.measures)[name]
+        if name in self.measures:
+            return self.measures[name]
+        found = ({"error": self.errors} | grids)[name]
+        return np.broadcast_to(found[..., None], self.rows.shape) if self.has_firings else found
+
+    @property
+    def has_firings(self) -> bool:
+        return next(iter(self.measures.values())).ndim > len(self.axes)
+
+    @property
+    def rows(self) -> Flags:
+        """Which entries count: those with values, and one for each run that has none."""
+        counted = ~np.isnan(next(iter(self.measures.values()))) | (not self.has_firings)
+        counted[..., 0] = True
+        return counted
 
     def __iter__(self) -> Iterator[str]:
         return iter([*self.axes, *self.measures, "error"])
@@ -58,7 +76,9 @@ def sweep(
     start: float,
     executor: Executor | None,
     progress: Progress,
+    at: str | None = None,
 ) -> Sweep:
+    build, _, at = watching(build, Recording(build.setup), None, at)
     axes = {normalise(name): _values(build.setup.file, name, values) for name, values in vary.items()}
     if not 1 <= len(axes) <= 2 or not measures:
         raise SceneError("a sweep varies one or two parameters, and needs something to measure")
@@ -70,20 +90,20 @@ def sweep(
     lineup(build)
     for measure in measures:
         build.program(names_in(tree := parse(measure, over_time=True)))
-        if _varies(tree, build):
+        if _varies(tree, build) and at is None:
             raise SceneError(
                 f"'{measure}' changes with time; reduce it with max, min, mean or last, as in max(abs(x1))"
             )
 
     points = [dict(zip(axes, point, strict=True)) for point in product(*(values.tolist() for values in axes.values()))]
-    outcomes = run_all(build.setup, points[:1], measures, start)  # here, so that any compiling is done once
+    outcomes = run_all(build.setup, points[:1], measures, start, at)  # here, so that any compiling is done once
     began = time.perf_counter()
-    outcomes += run_all(build.setup, points[1:2], measures, start)
+    outcomes += run_all(build.setup, points[1:2], measures, start, at)
     size = math.ceil(len(points) / MOST_TASKS)
     with _pool(executor, (time.perf_counter() - began) * len(points)) as pool:
         tasks = [
-            pool.submit(run_all, build.setup, points[at : at + size], measures, start)
-            for at in range(2, len(points), size)
+            pool.submit(run_all, build.setup, points[first : first + size], measures, start, at)
+            for first in range(2, len(points), size)
         ]
         try:
             for done, _ in enumerate(as_completed(tasks), 1):
@@ -91,15 +111,18 @@ def sweep(
         finally:
             for task in tasks:
                 task.cancel()
-    for at, task in zip(range(2, len(points), size), tasks, strict=True):
-        lost = [([math.nan] * len(measures), f"its worker failed: {task.exception()!r}")] * len(points[at : at + size])
+    for first, task in zip(range(2, len(points), size), tasks, strict=True):
+        lost = [(np.empty((0, len(measures))), f"its worker failed: {task.exception()!r}")] * len(
+            points[first : first + size]
+        )
         outcomes += lost if task.exception() else task.result()
     shape = [len(values) for values in axes.values()]
-    numbers, errors = (
-        np.array([values for values, _ in outcomes]),
-        np.array([error for _, error in outcomes], dtype=object),
-    )
-    return Sweep(axes, {name: numbers[:, at].reshape(shape) for at, name in enumerate(measures)}, errors.reshape(shape))
+    numbers = np.full((len(points), max(1, *(len(rows) for rows, _ in outcomes)), len(measures)), np.nan)
+    for own, (rows, _) in zip(numbers, outcomes, strict=True):
+        own[: len(rows)] = rows
+    errors = np.array([error for _, error in outcomes], dtype=object).reshape(shape)
+    shape += [-1] * any(_varies(parse(measure, over_time=True), build) for measure in measures)
+    return Sweep(axes, {name: numbers[..., place].reshape(shape) for place, name in enumerate(measures)}, errors)
 
 
 def check_count(runs: float) -> None:
@@ -107,25 +130,27 @@ def check_count(runs: float) -> None:
         raise SceneError(f"a sweep may have at most {MOST_RUNS:,} runs")
 
 
-def run_all(setup: Setup, points: list[dict[str, float]], measures: Sequence[str], start: float) -> list[Outcome]:
+def run_all(
+    setup: Setup, points: list[dict[str, float]], measures: Sequence[str], start: float, at: str | None
+) -> list[Outcome]:
     trees, outcomes = [parse(measure, over_time=True) for measure in measures], list[Outcome]()
     for point in points:
         try:
-            outcomes.append((_run(setup.with_parameters(point), trees, start), ""))
+            outcomes.append((_run(setup.with_parameters(point), trees, start, at), ""))
         except (SceneError, RunError) as error:
-            outcomes.append(([math.nan] * len(trees), str(error)))
+            outcomes.append((np.empty((0, len(trees))), str(error)))
     return outcomes
 
 
-def _run(setup: Setup, trees: list[Expression], start: float) -> list[float]:
+def _run(setup: Setup, trees: list[Expression], start: float, at: str | None) -> Floats:
     build, names = Build(setup), list(dict.fromkeys(["t", *(name for tree in trees for name in names_in(tree))]))
-    replay, columns = Replay(build, Recording(setup), None), Columns(build, names)
+    replay, columns = Replay(build, Recording(setup), None, at=at), Columns(build, names)
     values = np.vstack([columns.read_soundly(*batch) for batch in replay.batches(lambda _: None)])
     replay.conclude()
     if not len(values := values[values[:, 0] >= start * (1 - 1e-12)]):
-        raise RunError(f"the run ended before {start:g} s")
+        raise RunError(f"'{at}' did not fire from {start:g} s on" if at else f"the run ended before {start:g} s")
     scope = dict(zip(names, values.T, strict=True)) | build.world.parameters
-    results = [float(_reduced(tree, scope)) for tree in trees]
+    results = np.column_stack(np.broadcast_arrays(*(_reduced(tree, scope) for tree in trees)))
     if np.isnan(results).any():
         raise RunError("a measure is not a number")
     return results

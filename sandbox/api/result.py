@@ -37,10 +37,12 @@ def warn(notices: Iterable[str], depth: int = 0) -> None:
         warnings.warn(notice, stacklevel=3 + depth)
 
 
-def replayed(build: Build, recording: Recording, every: float | None, times: Floats | None = None) -> "Result":
+def replayed(
+    build: Build, recording: Recording, every: float | None, times: Floats | None = None, at: str | None = None
+) -> "Result":
     """Runs the first solver of the recording."""
     with watch_compilation(compilation_bar), progress_bar("Running") as progress:
-        replay = Replay(build, recording, every, times)
+        replay = Replay(build, recording, every, times, at)
         if len(replay.times) * build.start.values.nbytes > MAX_RESULT_BYTES:
             raise SceneError(f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'")
         warn(replay.advice(), depth=1)
@@ -102,7 +104,9 @@ class Result(Mapping[str, Floats]):
         from sandbox.record.inline import inline_video
 
         with watch_compilation(compilation_bar), progress_bar("Recording") as progress:
-            return inline_video(self._recording, self._times[-1], self._build.world.settings.speed, options, progress)
+            return inline_video(
+                self._recording, self._times.max(initial=0), self._build.world.settings.speed, options, progress
+            )
 
     def _repr_html_(self) -> str | None:
         with suppress(RunError):  # without OpenGL, a notebook shows the plain text

@@ -20,6 +20,7 @@ from sandbox.scene.parameters import resolve
 from sandbox.session.file import Recording, open_source
 from sandbox.session.sampling import checked_times
 from sandbox.session.session import Session
+from sandbox.session.watching import watching
 from sandbox.world.build import Build, Setup
 
 if TYPE_CHECKING:  # these are slow to import
@@ -71,10 +72,13 @@ class Scene:
         dt: float | str | None = None,
         every: float | str | None = None,
         times: Any = None,
+        until: str | None = None,
+        at: str | None = None,
     ) -> Result:
         """Runs one solver, by default the scene's first, for a row `every` so often or at each of the `times`.
 
-        Raises RunError if it diverges.
+        It ends where the comparison `until` turns true. With `at`, an event or a comparison, there is a row at each
+        firing. Raises RunError if it diverges.
         """
         if times is not None:
             if every is not None:
@@ -82,7 +86,9 @@ class Scene:
             times = checked_times(array_in_si("times", times), in_si("duration", duration))
             duration = float(times[-1]) if duration is None else duration
         recording = _chosen(self._recording, solver, dt, duration)
-        return replayed(self._build.with_choices(recording.setup), recording, in_si("every", every), times)
+        with watch_compilation(compilation_bar):
+            build, recording, at = watching(self._build.with_choices(recording.setup), recording, until, at)
+        return replayed(build, recording, in_si("every", every), times, at)
 
     def equations(self) -> "Sheet":
         """The Lagrangian, the equations of motion and the force balances, in SymPy. Print it, or ask for `.latex()`."""
@@ -124,12 +130,16 @@ class Scene:
         dt: float | str | None = None,
         start: float | str = 0.0,
         executor: Executor | None = None,
+        at: str | None = None,
     ) -> Sweep:
-        """One run for each value of one or two parameters, measured from the time `start`. By default on all cores."""
+        """One run for each value of one or two parameters, measured from the time `start`. By default on all cores.
+
+        With `at`, an event or a comparison, the measures are taken at each firing, along one more axis.
+        """
         setup = _chosen(Recording(self._build.setup), solver, dt, duration).setup
         with watch_compilation(compilation_bar), progress_bar("Sweeping") as progress:
             measures = [measure] if isinstance(measure, str) else measure
-            return sweep(self._build.with_choices(setup), vary, measures, in_si("start", start), executor, progress)
+            return sweep(self._build.with_choices(setup), vary, measures, in_si("start", start), executor, progress, at)
 
     def fit(
         self,

@@ -80,7 +80,7 @@ class Driver:
             self._halted |= paused
             job.stop()
             return self.take_turn(patience, may_borrow) if job.wait(0) else False
-        if may_borrow and job.borrow() and self.screen.picture.build is self.session.loop.build:
+        if may_borrow and job.borrow() and self.screen.picture.build is self.session.loop.current:
             return True
         job.give_back()
         return False

@@ -11,7 +11,7 @@ import typer
 
 from sandbox.cli import options
 from sandbox.cli.fit import fit_data
-from sandbox.cli.options import Assignments, Chart, Duration, Scene, Solvers, Source, Step, Table
+from sandbox.cli.options import Assignments, At, Chart, Duration, Scene, Solvers, Source, Step, Table
 from sandbox.cli.record import record_video
 from sandbox.cli.startup import compiling
 from sandbox.errors import RunError, SceneError
@@ -99,7 +99,10 @@ def run(
     columns: Annotated[
         list[str] | None, typer.Option("--column", metavar="EXPR", help="A quantity or expression. Repeatable.")
     ] = None,
+    until: Annotated[str | None, typer.Option(metavar="EXPR", help="Stop as this comparison turns true.")] = None,
+    at: At = None,
     output: Table = None,
+    plot: Chart = None,
     assignments: Assignments = None,
     solvers: Solvers = None,
     dt: Step = None,
@@ -110,7 +113,7 @@ def run(
     from sandbox.cli.run import write_run
 
     with compiling():
-        write_run(recording, options.number("--every", every), columns, output)
+        write_run(recording, options.number("--every", every), columns, output, plot, until, at)
 
 
 app.command("record")(record_video)
@@ -169,6 +172,7 @@ def sweep(
         list[str], typer.Option("--measure", metavar="EXPR", help="With max, min, mean or last over time. Repeatable.")
     ],
     start: Annotated[str, typer.Option("--from", metavar="SECONDS", help="Measure only from then on.")] = "0",
+    at: At = None,
     output: Table = None,
     plot: Chart = None,
     assignments: Assignments = None,
@@ -181,7 +185,7 @@ def sweep(
     from sandbox.cli.sweep import write_sweep
 
     with compiling():
-        write_sweep(setup, vary, measures, options.number("--from", start) or 0.0, output, plot)
+        write_sweep(setup, vary, measures, options.number("--from", start) or 0.0, output, plot, at)
 
 
 app.command("fit")(fit_data)

@@ -23,6 +23,9 @@ Solvers = Annotated[
 Step = Annotated[str | None, typer.Option("--dt", metavar="SECONDS", help="The step, such as 0.01, 1/60 or 5ms.")]
 Table = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
 Chart = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw it as .png, .svg or .pdf.")]
+At = Annotated[
+    str | None, typer.Option("--at", metavar="EVENT", help="A row at each firing of this event or comparison.")
+]
 Duration = Annotated[str | None, typer.Option("--duration", metavar="SECONDS", help="How long to run.")]
 
 

@@ -19,7 +19,13 @@ from sandbox.world.build import Build, Setup
 
 
 def write_sweep(
-    setup: Setup, vary: list[str], measures: list[str], start: float, path: Path | None, plot: Path | None
+    setup: Setup,
+    vary: list[str],
+    measures: list[str],
+    start: float,
+    path: Path | None,
+    plot: Path | None,
+    at: str | None,
 ) -> None:
     check_plot(plot, setup.file.source.label)
     check_table(path, setup.file.source.label)
@@ -27,10 +33,10 @@ def write_sweep(
     if len(axes) < len(vary):
         raise SceneError("--vary names one parameter twice")
     with progress_bar("Sweeping") as progress:
-        table = sweep(build := Build(setup), axes, [measure.strip() for measure in measures], start, None, progress)
+        table = sweep(build := Build(setup), axes, [measure.strip() for measure in measures], start, None, progress, at)
     with text_output(path) as stream:
         write_cells(stream, names := list(table))
-        for row in zip(*(table[name].ravel().tolist() for name in names), strict=True):
+        for row in zip(*(table[name][table.rows].tolist() for name in names), strict=True):
             write_cells(stream, row)
     if plot:
         from sandbox.analysis.sweep_plot import draw_sweep

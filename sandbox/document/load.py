@@ -27,6 +27,11 @@ class SceneFile:
     document: Document
     path: Path | None = None  # if it is a user's own file
 
+    def with_tables(self, kind: str, tables: tuple[Any, ...]) -> "SceneFile":
+        """More than its text has."""
+        more = {kind: (*getattr(self.document, kind), *tables)}
+        return replace(self, document=self.document.model_copy(update=more)) if tables else self
+
     @property
     def title(self) -> str:
         return "".join(filter(str.isprintable, " ".join((self.document.title or self.name).split())))

@@ -9,6 +9,7 @@ from sandbox.elements import (
     cylinder,
     damper,
     ellipsoid,
+    event,
     fluid,
     force,
     gear,
@@ -36,6 +37,6 @@ ELEMENTS: dict[str, type[Element]] = {
         *(ball.Ball, box.Box, bar.Bar, cylinder.Cylinder, ellipsoid.Ellipsoid, polygon.Polygon, pole.Pole, wall.Wall),
         *(spring.Spring, damper.Damper, rod.Rod, rope.Rope, hinge.Hinge, rail.Rail, weld.Weld, gear.Gear, track.Track),
         *(force.Force, torque.Torque, potential.Potential, constraint.Constraint, contact.Contact, fluid.Fluid),
-        *(pid.Pid, probe.Probe, plot.Plot),
+        *(event.Event, pid.Pid, probe.Probe, plot.Plot),
     )
 }

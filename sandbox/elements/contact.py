@@ -1,5 +1,7 @@
 """[[contact]]: how two sets of bodies meet, in place of what follows from their own surfaces."""
 
+from itertools import compress
+
 import numpy as np
 
 from sandbox.scene.fields import Flag
@@ -25,4 +27,4 @@ class Contact(Element):
         ]
         values = np.column_stack([*surface_values(block).values(), *flags])
         sets = (self.members("between", names) for names in self.spec.between)
-        self.world.contact_rules += map(ContactRule, *sets, values)
+        self.world.contact_rules += compress(map(ContactRule, *sets, values), self.is_active)

@@ -11,7 +11,8 @@ import numpy as np
 
 from sandbox.formula.graph import Node, apply, where
 from sandbox.formula.laws import Account, Acts, Law, Slips, Stores
-from sandbox.formula.vector import AXES, Quaternion, compose, invert
+from sandbox.formula.leaves import parameter
+from sandbox.formula.vector import AXES, Quaternion, Vector, compose, invert
 from sandbox.physics.rotations import perpendiculars
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, key
@@ -68,7 +69,11 @@ class Hinge(Motorised):
     @cached_property
     def _twist(self) -> Quaternion:
         """The second body's turning since the start, as the first body sees it."""
-        return compose(invert(turned_since_start(self.first.body)), turned_since_start(self.second.body))
+        twist = compose(invert(turned_since_start(self.first.body)), turned_since_start(self.second.body))
+        if not self.is_late:
+            return twist
+        cosine, *vector = map(parameter, self.misfit.T)
+        return compose(twist, (cosine, Vector(*vector)))
 
     def _squared_twist(self) -> Node:
         cosine, vector = self._twist

@@ -9,18 +9,18 @@ import numpy as np
 from sandbox.formula.graph import Node
 from sandbox.formula.laws import Holds, Law
 from sandbox.scene import fields
-from sandbox.scene.keys import MOST_POINTS, REQUIRED, Entity, key
+from sandbox.scene.keys import MOST_POINTS, REQUIRED, key
 from sandbox.world.components import JointTable, Pairing, Points
-from sandbox.world.connectors import ENDS, Link
+from sandbox.world.connectors import ENDS, BreakableKeys, Link
 from sandbox.world.element import Element
 
 OUT_OF_LINE = 1e-6  # of a rod's length: as much as six typed digits leave
 
 
 class Rod(Element):
-    quantities = Link.quantities
+    quantities, strain = Link.quantities, Link.strain
 
-    class Keys(Entity):
+    class Keys(BreakableKeys):
         between: list[fields.End] = key(
             f"{ENDS} Two or more, in a line.", "m", REQUIRED, min_length=2, max_length=MOST_POINTS
         )

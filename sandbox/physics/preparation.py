@@ -2,6 +2,7 @@
 
 from sandbox.physics.bundle import Floats, Vectors
 from sandbox.physics.compiler import entry
+from sandbox.physics.contact.reporting import arm_events
 from sandbox.physics.energy import kinetic_energy, potential_energy
 from sandbox.physics.forces import apply_forces
 from sandbox.physics.joints.linear import evaluate_rows, linearise, solve, subtract_response
@@ -27,6 +28,12 @@ def obey_joints(model: Model, state: State, work: Workspace, driven: bool) -> No
 def energies(model: Model, state: State, work: Workspace) -> tuple[float, float]:
     """Kinetic and potential."""
     return kinetic_energy(model, state, work), potential_energy(model, state, work)
+
+
+@entry
+def arm(state: State, conditions: Floats) -> bool:
+    """Marks the events that are due, and returns whether there are any."""
+    return arm_events(state, conditions)
 
 
 @entry

@@ -7,7 +7,7 @@ from pydantic import Field, PlainValidator
 
 from sandbox.errors import SceneError
 from sandbox.scene.expression import Name, Number
-from sandbox.scene.fields import Attachment, Identifier, Scalars, Table, Word, listed, read_end
+from sandbox.scene.fields import Attachment, Flag, Identifier, Scalars, Table, Word, listed, read_end
 from sandbox.scene.parser import normalise, parse_name
 
 MOST_POINTS = 1000  # of a polygon or a rod
@@ -49,4 +49,5 @@ class Entity(Table):
     name: Identifier | None = key("Letters, digits and _. With repeat, {i+1} numbers the copies.")
     material: Word | None = key("How it looks.")
     color: Word | None = key("#rrggbb, or a CSS name.")
+    active: Flag | None = key("If false, it waits until an event adds it.", "")
     repeat: Scalars = key("How many copies, with i from 0. Two or three counts give j and k.", "", ())

@@ -35,7 +35,8 @@ from sandbox.session.lane import Lane, LaneMoment
 from sandbox.session.sampling import batch_rows
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
-from sandbox.solvers.failures import explain_failure
+from sandbox.solvers.failures import approximation_notice, explain_failure
+from sandbox.solvers.firing import stopped_by
 from sandbox.solvers.lineup import canonical, lineup, methods, split
 from sandbox.solvers.solver import Solver
 from sandbox.solvers.stability import stability_notices
@@ -216,7 +217,23 @@ class Loop:
             failures.append(not_a_number(*fault))
         if self.take.state is not None:
             failures.append("Started from the linear model, with the scene's timed drives off. Restart undoes this.")
-        return [*self.build.notices, *self._advice, *failures]
+        if (event := self.stopped_by) is not None:
+            name, time = self.build.world.names[event], self.leader.latest.states[0, TIME]
+            failures.append(f"The event '{name}' stopped the run at t = {time:.6g} s.")
+        return [*self.build.notices, *self._advice, *self.approximations(), *failures]
+
+    def approximations(self) -> list[str]:
+        return [approximation_notice(lane.name) for lane in self.lanes if lane.solver and lane.solver.is_approximate]
+
+    @property
+    def stopped_by(self) -> int | None:
+        """The event that has ended the leader's run."""
+        return stopped_by(self.build, view_state(self.build.model, self.leader.latest.states[0]))
+
+    @property
+    def current(self) -> Build:
+        """The scene as the leader's events have left it."""
+        return self.build.under(self.leader.latest.states[0])
 
     def mismatches(self) -> list[str]:
         return [

@@ -5,21 +5,38 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.errors import RunError
+from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
+from sandbox.physics.state import TIME
+from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.session.file import Recording
 from sandbox.session.loop import Loop, alone
 from sandbox.session.sampling import Progress, row_times, sample
 from sandbox.solvers.failures import explain_failure
 from sandbox.solvers.lineup import lineup
+from sandbox.solvers.solver import Solver
 from sandbox.solvers.stability import stability_notices
 from sandbox.world.build import Build
 
 
 class Replay:
-    def __init__(self, build: Build, recording: Recording, every: float | None, times: Floats | None = None) -> None:
-        """`times`, if given, take the place of a row `every` so often."""
+    """`times` are those of the rows. Events may change them, but never those of the batches that have been given."""
+
+    def __init__(
+        self,
+        build: Build,
+        recording: Recording,
+        every: float | None,
+        times: Floats | None = None,
+        at: str | None = None,
+    ) -> None:
+        """`times`, or the firings of the event `at`, take the place of a row `every` so often."""
+        self._at = at
+        if at is not None:
+            if every is not None or times is not None:
+                raise SceneError("with 'at' the rows are an event's firings, so give no other times for them")
+            times = np.array([build.duration if recording.end is None else recording.end])
         (name, *_), self._refusals = lineup(build)
         self.times = row_times(build, every, recording.end) if times is None else times
         self._log, self._loop = recording.log, Loop(build, only=alone(name, recording.log), blank=True)
@@ -29,8 +46,9 @@ class Replay:
         return [*build.notices, *self._refusals, *stability_notices(build, [self._loop.lanes[0].name])]
 
     def batches(self, progress: Progress) -> Iterator[tuple[Build, Frames]]:
-        """Frames for all the times, or until the solver fails. A row at the time of a command comes after it."""
+        """Frames for all the times, or until it fails or is stopped. A row at the time of a command comes after it."""
         loop, log, times, done = self._loop, self._log, self.times, 0
+        self.times = times if self._at is None else times[:0]
         while True:
             loop.follow(log, loop.played, then=True)
             lane = loop.lanes[0]
@@ -39,20 +57,47 @@ class Replay:
             steps = loop.steps_to(log[loop.applied].time) if loop.applied < len(log) else math.inf
             end = int(np.searchsorted(times, loop.played + (steps - 1e-6) * loop.build.dt))
             own_times = np.maximum(times[done:end] - loop.take.played, 0)
+            solver, is_last = lane.solver, end == len(times)
+            solver.firings = None if self._at is None else []
             for frames in sample(
-                lane.solver, own_times, lambda reached: progress((loop.take.played + reached) / (times[-1] or 1))
+                solver, own_times, lambda reached: progress((loop.take.played + reached) / (times[-1] or 1))
             ):
+                has_ended = is_last and solver.stopped_by is not None
+                if self._at is not None:
+                    frames = self._firings(solver, frames)
+                elif has_ended:
+                    frames = self._up_to_stop(solver, frames, done)
                 yield loop.build, frames
+                if has_ended:
+                    return
+                done += len(frames) * (self._at is None)
             done = max(done, end)
             if done == len(times) or lane.solver.failure:
                 return
             loop.steps += int(steps)
             for each in loop.lanes:
                 each.refresh(loop.time)
+            if self._at is not None:
+                yield loop.build, self._firings(solver, lane.latest)
+
+    def _firings(self, solver: Solver, like: Frames) -> Frames:
+        """Those since it was last asked."""
+        event = self._loop.build.world.ids.get(self._at or "")
+        found = [firing.frame for firing in solver.firings or () if event in firing.entities]
+        frames, solver.firings = Frames.concatenate([like[:0], *found]), []
+        self.times = np.append(self.times, self._loop.take.played + frames.states[:, TIME])
+        return frames
+
+    def _up_to_stop(self, solver: Solver, frames: Frames, done: int) -> Frames:
+        """The rows before that instant, and one at it."""
+        last, stop = solver.advance(self.times[-1:]), float(solver.state.ledger[TIME])
+        frames = frames[: int(np.searchsorted(frames.states[:, TIME], stop - ON_STEP * solver.dt))]
+        self.times = np.append(self.times[: done + len(frames)], self._loop.take.played + stop)
+        return Frames.concatenate([frames, last])
 
     def conclude(self) -> list[str]:
         """Raises RunError if the solver failed. Otherwise, any differences from the recording."""
         lane = self._loop.lanes[0]
         if failure := lane.solver.failure if lane.solver else lane.failure:
             raise RunError(explain_failure(self._loop.build, lane.name, failure))
-        return self._loop.mismatches()
+        return [*self._loop.approximations(), *self._loop.mismatches()]

@@ -6,6 +6,7 @@ from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import HELD, INPUT, STRIDE, State, copy_state, view_state
 from sandbox.world.build import Build
+from sandbox.world.situation import pose_table
 from sandbox.world.world import World
 
 
@@ -41,7 +42,17 @@ class Transfer:
         kept = np.flatnonzero(controllers >= 0)
         after.motion[kept - len(controllers)] = before.motion[controllers[kept] - len(old.world.controllers)]
         orders = _matches(old.world.inputs, new.world.inputs)
-        after.orders[orders >= 0] = before.orders[orders[orders >= 0]]
+        after.orders[np.flatnonzero(orders >= 0)] = before.orders[orders[orders >= 0]]
+        events = _matches(*([each.names[actions.entity] for actions in each.events] for each in (old.world, new.world)))
+        after.events[events >= 0] = before.events[events[events >= 0]]
+        poses = _matches(
+            *(
+                [f"{each.names[a]} {each.names[each.bodies.entity[b]]}" for a, b in each.kept_poses]
+                for each in (old.world, new.world)
+            )
+        )
+        pose_table(new.world, after)[poses >= 0] = pose_table(old.world, before)[poses[poses >= 0]]
+        old, new = old.under(before.values), new.under(after.values)
 
         if len(new.model.rows.driven):
             obey_joints(new.model, after, new.work, True)

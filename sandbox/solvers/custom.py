@@ -39,9 +39,9 @@ class Snapshot:
 class CustomSolver(Solver):
     """It works in slices, which depend on the clock. Where they are cut makes no difference to the result."""
 
-    def __init__(self, name: str, dt: float, model: Model, start: State, method: Method) -> None:
-        super().__init__(name, dt, model, start)
-        self.method, self._stepper = method, method.stepper(model)
+    def __init__(self, name: str, dt: float, build: Build, start: State, method: Method) -> None:
+        super().__init__(name, dt, build, start)
+        self.method, self._stepper = method, method.stepper(self.model)
         self._slice = max(1, FIRST_SLICE // len(start.values))
         self._passed: tuple[Floats, list[Frames]] | None = None
 
@@ -67,9 +67,9 @@ class CustomSolver(Solver):
         self._passed = None
         return Frames.concatenate(parts) if parts else bare_frames(np.empty((0, len(self.state.values))))
 
-    def edit(self, build: Build) -> None:
-        super().edit(build)
-        self._stepper = self.method.stepper(self.model)
+    def follow_events(self) -> Model:
+        self._stepper = self.method.stepper(super().follow_events())
+        return self.model
 
     def snapshot(self) -> Snapshot:
         return Snapshot([values.copy() for values in self._arrays()], self.origin, self.watchdog, self.failure)
@@ -90,9 +90,9 @@ class CustomSolver(Solver):
 class FixedStepSolver(CustomSolver):
     """A named method in a scene where nothing can touch."""
 
-    def __init__(self, name: str, dt: float, model: Model, start: State, method: Method) -> None:
-        super().__init__(name, dt, model, start, method)
-        self._spare, self._taken = blank_state(model), np.zeros(1, dtype=np.int64)
+    def __init__(self, name: str, dt: float, build: Build, start: State, method: Method) -> None:
+        super().__init__(name, dt, build, start, method)
+        self._spare, self._taken = blank_state(self.model), np.zeros(1, dtype=np.int64)
 
     def _arrays(self) -> list[Any]:
         return [self.state.values, self._taken]

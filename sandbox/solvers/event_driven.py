@@ -1,5 +1,6 @@
 """The custom solver where steps are as long as they may be, or are cut short by events: see `steppers/flow.py`."""
 
+import math
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -7,9 +8,8 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.contact.exact import ExactStepper
-from sandbox.physics.frames import Frames
+from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.heap.stepper import HeapStepper
-from sandbox.physics.model import Model
 from sandbox.physics.state import TIME, State, blank_state
 from sandbox.physics.steppers.dense import TERMS, new_dense
 from sandbox.physics.steppers.flow import (
@@ -26,14 +26,16 @@ from sandbox.physics.steppers.flow import (
     advance_flow,
 )
 from sandbox.physics.steppers.proposal import Proposal
-from sandbox.physics.steppers.step import CROWDED, NO_ROOM, OK, PAUSED
+from sandbox.physics.steppers.step import CROWDED, FIRED, NO_ROOM, OK, PAUSED, STALLED
 from sandbox.physics.touches import TOUCH_WIDTH
 from sandbox.physics.workspace import CLOSED, CONTACT_ROUTINE, CONTACT_STORE
 from sandbox.solvers.custom import CustomSolver, Snapshot
+from sandbox.solvers.firing import Firing, fire
 from sandbox.solvers.methods import Controlled, Method
 from sandbox.world.build import Build
 from sandbox.world.overlaps import more_room, usual_room
 
+LONGEST_CASCADE = 1000  # of events that set each other off at one instant
 TAPED_TOUCHES = 4096  # at least, in one call of the driver
 
 
@@ -55,8 +57,10 @@ _STEPPERS: dict[Phase, Any] = {Phase.EXACT: ExactStepper, Phase.HEAP: HeapSteppe
 class EventDrivenSolver(CustomSolver):
     """`state` is at the last time asked for. The step in hand may reach beyond it, until a command drops that."""
 
-    def __init__(self, name: str, dt: float, model: Model, start: State, method: Method) -> None:
-        super().__init__(name, dt, model, start, method)
+    def __init__(self, name: str, dt: float, build: Build, start: State, method: Method) -> None:
+        super().__init__(name, dt, build, start, method)
+        model, self._just_fired, self._last = self.model, list[int](), bare_frames(self.state.values[None].copy())
+        self._cascade = math.nan, 0  # the time of the last firing, and how many there have been then
         self._room, self._steppers = usual_room(model) if model.one_sided else 0, dict[Phase, ContactStepper]()
         fixed, scratch = not isinstance(method, Controlled), (blank_state(model), blank_state(model))
         terms = Proposal(self.origin, dt, fixed, method.order == 1, np.zeros(1), np.zeros(1), *scratch)
@@ -113,13 +117,39 @@ class EventDrivenSolver(CustomSolver):
         return replace(super().snapshot(), contact=(self._room, self._saved()))
 
     def restore(self, snapshot: Snapshot) -> None:
+        self.state.values[:] = snapshot.arrays[-4]
+        self.follow_events()
         self._flow.dense.shape[TERMS] = len(snapshot.arrays[-1])
         super().restore(snapshot)
+        self._just_fired = [] if (event := self.stopped_by) is None else [event]
         self._flow = replace(self._flow, terms=replace(self._flow.terms, origin=self.origin))
         self._room, kept = snapshot.contact
         self._make_steppers(list(kept), kept)
 
     def _run_slice(self, times: Floats) -> tuple[Frames, bool]:
+        if self._just_fired:
+            frames, paused = self._drive(self.state.ledger[TIME : TIME + 1].copy())
+            if len(frames):
+                self._last, fired, self._just_fired = frames, self._just_fired, []
+                if self.firings is not None:
+                    self.firings.append(Firing(fired, frames))
+            return frames[:0], paused
+        return self._drive(times) if self.stopped_by is None else (Frames.concatenate([self._last] * len(times)), False)
+
+    def _fire(self) -> None:
+        self.state.values[:] = self._flow.dense.start.values
+        time, before = float(self.state.ledger[TIME]), self.model
+        self._cascade = time, self._cascade[1] + 1 if time == self._cascade[0] else 0
+        if self._cascade[1] > LONGEST_CASCADE:
+            self.fail(time, STALLED)
+        self._just_fired += fire(self.build, self.state)
+        if self.build.under(self.state.values).model is not before:
+            self.follow_events()
+            self._room = max(self._room, usual_room(self.model))
+            self._make_steppers(list(self._steppers))
+        self.restart(moved=True)
+
+    def _drive(self, times: Floats) -> tuple[Frames, bool]:
         count, length = len(times), 2 * self._room + TAPED_TOUCHES if self.model.one_sided else 0
         tape = Tape(np.empty((count, len(self.state.values))), np.empty((length, TOUCH_WIDTH)), np.empty(count, int))
         rows, outcome = advance_flow(
@@ -130,6 +160,8 @@ class EventDrivenSolver(CustomSolver):
             self._make_steppers(list(kept), kept)
         elif outcome == CROWDED:
             self._make_steppers(list(_STEPPERS), self._saved())
+        elif outcome == FIRED:
+            self._fire()
         elif outcome not in (OK, PAUSED):
             self.fail(
                 min(float(times[rows]), self._flow.dense.start.ledger[TIME] + self.dt * self._flow.terms.fixed), outcome

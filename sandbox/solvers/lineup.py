@@ -75,4 +75,4 @@ def make_solver(build: Build, name: str, state: State | None = None) -> Solver:
     kind: type[CustomSolver] = (
         EventDrivenSolver if isinstance(chosen, Controlled) or build.model.one_sided else FixedStepSolver
     )
-    return kind(name, dt, build.model, state, chosen)
+    return kind(name, dt, build, state, chosen)

@@ -12,6 +12,12 @@ def pymunk_obstacle(build: Build) -> str | None:
     world, shapes = build.world, build.model.shapes
     if not build.model.planar:
         return "it is a 2D engine, and the scene is 3D"
+    for actions in world.events:
+        if actions.added or actions.removed:
+            verb = "can break" if actions.breaks else "adds or removes something"
+            return f"its bodies and joints are fixed from the start, and '{world.names[actions.entity]}' {verb}"
+    if not world.present.all():
+        return f"it runs whole scenes only, and '{world.names[world.present.argmin()]}' is not active"
     for changing in world.changing_masses:
         return f"its masses are constant, and that of '{world.names[changing.solid.entities[0]]}' changes"
     for term in world.terms:

@@ -8,12 +8,14 @@ from pymunk import batch
 from sandbox.interrupt import checkpoint
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
+from sandbox.physics.preparation import arm
 from sandbox.physics.pymunk_bridge import READING, Bridge, adopt, prepare
 from sandbox.physics.pymunk_touches import FLOATS, adopt_touches
 from sandbox.physics.state import HELD, TIME, State, blank_state, copy_state, view_state
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.physics.steppers.step import BLEW_UP
 from sandbox.physics.touches import TOUCH_WIDTH
+from sandbox.solvers.firing import Firing, fire
 from sandbox.solvers.pymunk_rig import Rig
 from sandbox.solvers.solver import Solver
 from sandbox.world.build import Build
@@ -31,12 +33,13 @@ _UNWATCHED_BODY_STEPS = 200_000  # and for being stopped: about 50 ms
 class PymunkSolver(Solver):
     def __init__(self, name: str, dt: float, build: Build, now: State) -> None:
         """The rig is built as the scene starts, and then put where the bodies are `now`."""
-        super().__init__(name, dt, model := build.model, now)
+        super().__init__(name, dt, build, now)
+        model = self.model
         self._taken, self._unwatched = 0, max(1, min(_UNWATCHED_STEPS, _UNWATCHED_BODY_STEPS // len(model.bodies)))
         self._touches = np.empty((0, TOUCH_WIDTH))
         self._arbiters = batch.Buffer()
         self._before = copy_state(model, self.state)
-        rig = Rig(build)
+        rig = Rig(build.under(now.values))
         if now is not build.start:
             rig.place(now)
         self._attach(rig)
@@ -45,6 +48,7 @@ class PymunkSolver(Solver):
         adopt(model, blank_state(model), self.work, self._bridge, self.watchdog, 0.0, 0.0)
         if self._has_touches:
             self._adopt_touches()
+        self._watch()
 
     @property
     def description(self) -> str:
@@ -71,7 +75,7 @@ class PymunkSolver(Solver):
 
     def edit(self, build: Build) -> None:
         super().edit(build)
-        rig = Rig(build)
+        rig = Rig(build.under(self.state.values))
         rig.take_motion_from(self._rig)
         self._attach(rig)
 
@@ -88,7 +92,7 @@ class PymunkSolver(Solver):
             states[row] = state.values
             # Before its first step pymunk has measured nothing, and the exact accelerations stand in.
             measured[row] = (state.motion - before.motion).ravel() / self.dt if self._taken else np.nan
-            if (early := self._taken - steps) > ON_STEP:
+            if (early := self._taken - steps) > ON_STEP and self.stopped_by is None:
                 between = view_state(self.model, states[row])
                 between.integrated[:] += early * (before.integrated - state.integrated)
                 between.ledger[TIME] = time
@@ -98,11 +102,11 @@ class PymunkSolver(Solver):
         )
 
     def _step_to(self, count: int) -> None:
-        space, dt = self._rig.space, self.dt
-        unaided = self._self_contained and not self.state.ledger[HELD]
-        while self._taken < count and not self.failure:
+        dt = self.dt
+        unaided = self._self_contained and not self.state.ledger[HELD] and not self.model.events.width
+        while self._taken < count and not self.failure and self.stopped_by is None:
             checkpoint()
-            steps = 1
+            steps, space = 1, self._rig.space
             if unaided:
                 # The last step is measured alone, and so is every one whose contacts may do work.
                 steps = min(max(count - self._taken - 1, 1), 1 if self._has_touches else self._unwatched)
@@ -119,6 +123,29 @@ class PymunkSolver(Solver):
                 self.fail(time, BLEW_UP)
             elif self._has_touches:
                 self._adopt_touches()
+            self._watch()
+
+    def _watch(self) -> None:
+        """Events fire at the end of the step in which they turn true."""
+        if not self.model.events.width or self.failure:
+            return
+        build, state = self.build.under(self.state.values), self.state
+        if not arm(state, build.observe(self.model.events, self._frame())[0]):
+            return
+        before, fired = state.motion.copy(), fire(self.build, state)
+        self._before.motion[:] += state.motion - before  # a kick is no acceleration
+        if (after := self.build.under(state.values)) is not build:
+            self.follow_events()
+            (rig := Rig(after)).place(state)
+            self._attach(rig)
+        else:
+            self._rig.place(state)
+        if self.firings is not None:
+            self.firings.append(Firing(fired, self._frame()))
+
+    def _frame(self) -> Frames:
+        measured = np.full((1, self.state.motion.size), np.nan)
+        return Frames(self.state.values[None].copy(), measured, self._touches, np.array([0, len(self._touches)]))
 
     def _adopt_touches(self) -> None:
         self._arbiters.clear()

@@ -14,6 +14,7 @@ from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import INPUT, STARTING_ENERGY, TIME, State, copy_state
 from sandbox.physics.steppers.driver import Watchdog
 from sandbox.physics.workspace import new_workspace
+from sandbox.solvers.firing import Firing, stopped_by
 from sandbox.world.build import Build
 
 
@@ -26,11 +27,12 @@ class Failure:
 
 
 class Solver(ABC):
-    def __init__(self, name: str, dt: float, model: Model, start: State) -> None:
+    def __init__(self, name: str, dt: float, build: Build, start: State) -> None:
         """`start` may be at any time; steps are counted from there."""
         self.name, self.dt, self.origin = name, dt, float(start.ledger[TIME])
         self.failure: Failure | None = None
-        self.model = model
+        self.build, self.model = build, (model := build.under(start.values).model)
+        self.firings: list[Firing] | None = None  # a list, for whoever wants them
         self.state = copy_state(model, start)
         self.work = new_workspace(model)
         kinetic, potential = energies(model, start, self.work)
@@ -55,11 +57,22 @@ class Solver(ABC):
     def edit(self, build: Build) -> None:
         """Goes on under a model with the same bodies. The energy that the change makes counts as input."""
         before = sum(energies(self.model, self.state, self.work))
-        self.model = model = build.model
-        self.work = new_workspace(model)
+        self.build = build
+        model = self.follow_events()
         if len(model.rows.driven):
             obey_joints(model, self.state, self.work, True)
         self.state.ledger[INPUT] += sum(energies(model, self.state, self.work)) - before
+
+    def follow_events(self) -> Model:
+        """Takes up the model of the scene as the state's events have left it."""
+        self.model = self.build.under(self.state.values).model
+        self.work = new_workspace(self.model)
+        return self.model
+
+    @property
+    def stopped_by(self) -> int | None:
+        """The event that has ended the run. The state then stays as it is, its time too."""
+        return stopped_by(self.build, self.state) if self.model.events.width else None
 
     @property
     def is_approximate(self) -> bool:

@@ -95,7 +95,7 @@ class Annotations:
 
     def _bodies(self) -> FreeBodies:
         """The selection first, and then the rest if arrows are on."""
-        build, selected, known = self._screen.loop.build, self._screen.selected_body, self._free_bodies
+        build, selected, known = self._screen.picture.build, self._screen.selected_body, self._free_bodies
         bodies = np.array([selected] * (selected is not None), dtype=int)
         if self._screen.show.intersection(ARROWS):
             bodies = np.append(bodies, build.world.moving[build.world.moving != selected])

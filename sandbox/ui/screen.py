@@ -104,7 +104,7 @@ class Screen:
                 self._move_to(self._beside.picture.stage)
         elif (build is not staged and (restage or reshaped)) or (self._held_still and not self.building):
             self._stage(hold_still=self.building and build.model.planar == staged.model.planar)
-        if build is not self.picture.build:
+        if self.loop.current is not self.picture.build:
             self.picture = Picture(self.session, self.picture.stage)
         if (script := self.script or build) is not self._told:
             self._told, self.story = script, _story_or_mistake(script)

@@ -58,7 +58,7 @@ class Runner:
 
 class Picture:
     def __init__(self, session: Session, stage: Stage) -> None:
-        self.session, self.loop, self.build, self.stage = session, session.loop, session.loop.build, stage
+        self.session, self.loop, self.build, self.stage = session, session.loop, session.loop.current, stage
         self.bodies = BodyFigures(self.build, stage)
         self.fixtures = Fixtures(self.build, self.bodies)
         self._links, self._joints = LinkFigures(self.build, self.bodies), JointFigures(self.build, self.bodies)

@@ -74,10 +74,11 @@ def system_parts(dimensions: int) -> list[str]:
 
 
 def system_quantity(world: "World", part: str) -> Node:
-    body = Body(world.moving, world.settings.dimensions)
+    rows = world.moving[world.present[world.bodies.entity[world.moving]]]
+    body = Body(rows, world.settings.dimensions)
 
     def over_all(each: Node) -> Node:
-        return summed([(len(world.moving), each)])
+        return summed([(len(rows), each)])
 
     own, mass = body_quantity(world, body, part), mass_of(world, body)
     return over_all(own) if part[0] in "mpL" else over_all(mass * own) / over_all(mass)

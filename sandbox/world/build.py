@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from weakref import finalize
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from sandbox.physics.frames import Frames
 from sandbox.physics.model import Program
 from sandbox.physics.observe import observe
 from sandbox.physics.precompile import start_precompiling
-from sandbox.physics.state import blank_state
+from sandbox.physics.state import FIRINGS, blank_state, offsets_of
 from sandbox.physics.workspace import new_workspace
 from sandbox.scene.expression import Name
 from sandbox.scene.parameters import Overrides, sliders
@@ -26,13 +28,14 @@ from sandbox.world.components import Formula, Points
 from sandbox.world.model import Compiled, starting_state
 from sandbox.world.overlaps import overlap_notices, refuse_crowding
 from sandbox.world.pose import Ends, ends_of
+from sandbox.world.situation import AS_WRITTEN, Situation, situation_of
 from sandbox.world.start import make_consistent
 from sandbox.world.world import World
 
 if TYPE_CHECKING:
     from sandbox.document.load import SceneFile
 
-KEPT_PROGRAMS = 64
+KEPT_PROGRAMS, KEPT_VARIANTS = 64, 64
 Quantity = str | Formula | Node
 
 
@@ -45,6 +48,7 @@ class Setup:
     solvers: Sequence[str] = ()
     dt: float | None = None
     duration: float | None = None
+    events: tuple[Any, ...] = ()  # tables beside the file's own, which a run's options ask for
 
     def with_parameters(self, values: Overrides) -> "Setup":
         return replace(self, parameters={**self.parameters, **values})
@@ -60,8 +64,8 @@ def seconds(name: str, value: object, allow_zero: bool = False) -> float:
 
 
 class Build:
-    def __init__(self, setup: Setup) -> None:
-        self.world = world = World(setup.file, setup.parameters)
+    def __init__(self, setup: Setup, situation: Situation = AS_WRITTEN) -> None:
+        self.world = world = World(setup.file.with_tables("event", setup.events), setup.parameters, situation)
         self.sliders, self.compiled = sliders(setup.file), Compiled(world)
         self.model = self.compiled.model
         refuse_crowding(world, self.model)
@@ -69,13 +73,30 @@ class Build:
         start_precompiling(self.model)
         self.start = starting_state(world, self.model)
         self.scratch, self.work = blank_state(self.model), new_workspace(self.model)
-        self._projected = make_consistent(world, self.model, self.start, self.work)
+        self._projected = [] if situation.poses else make_consistent(world, self.model, self.start, self.work)
         for name in world.probes:  # finds their mistakes now
             world.vocabulary.formula(Formula(Name((name,)), world.probes[name].value.location))
         for series in (series for plot in world.plots for series in (plot.x, *plot.y)):
             world.vocabulary.formula(series.value)
         self._notices: list[list[str]] = []  # found at first need, and shared with copies
-        self._programs: dict[tuple[str, ...], Program] = {}
+        self._programs: dict[tuple[Quantity, ...], Program] = {}
+        self._variants: dict[tuple[Situation, float], Build] = {}
+        self._sources: dict[int, tuple[Quantity, ...]] = {}  # of the programs that are alive, by their ids
+        self.program(part for actions in world.events for _, impulse in actions.kicks for part in impulse)
+
+    def under(self, values: Floats) -> "Build":
+        """The scene as its events have left it in that state."""
+        situation = situation_of(self.world, self.model, values) if self.world.can_change else self.world.situation
+        if situation == self.world.situation:
+            return self
+        if (key := (situation, self.model.duration)) not in self._variants:
+            if len(self._variants) >= KEPT_VARIANTS:
+                del self._variants[next(iter(self._variants))]
+            variant = Build(self.setup, situation)
+            if len(variant.start.values) != len(self.start.values):
+                raise SceneError("an event cannot set a parameter that changes how many things the scene has")
+            variant._variants, self._variants[key] = self._variants, variant
+        return self._variants[key]
 
     @property
     def notices(self) -> list[str]:
@@ -111,10 +132,26 @@ class Build:
         return self.world.vocabulary.formula(Formula(parse(quantity), ()) if isinstance(quantity, str) else quantity)
 
     def program(self, quantities: Iterable[Quantity]) -> Program:
-        return self.compiled.program((1, [self.formula(quantity)]) for quantity in quantities)
+        quantities = tuple(quantities)
+        program = self.compiled.program((1, [self.formula(quantity)]) for quantity in quantities)
+        if self.world.can_change:
+            self._sources[id(program)] = quantities
+            finalize(program, self._sources.pop, id(program))
+        return program
 
     def observe(self, program: Program, frames: Frames) -> Floats:
         """A row for each frame and a column for each of the program's quantities."""
+        if id(program) not in self._sources or not len(frames):
+            return self._observe(program, frames)
+        firings = frames.states[:, offsets_of(self.model).events + FIRINGS :: 3]
+        starts, parts = [0, *np.flatnonzero(np.diff(firings, axis=0).any(axis=1)) + 1, len(frames)], []
+        for first, last in pairwise(starts):
+            build = self.under(frames.states[first])
+            own = program if build.world is self.world else build.kept_program(*self._sources[id(program)])
+            parts.append(build._observe(own, frames[first:last]))
+        return np.vstack(parts)
+
+    def _observe(self, program: Program, frames: Frames) -> Floats:
         values = np.empty((len(frames), program.width))
         observe(self.model, self.scratch, self.work, program, frames, np.empty(program.derived_size), values)
         return values
@@ -126,7 +163,7 @@ class Build:
         """The quantities in the first frame."""
         return self.observe(self.kept_program(*quantities), frames)[0]
 
-    def kept_program(self, *quantities: str) -> Program:
+    def kept_program(self, *quantities: Quantity) -> Program:
         """For instruments that ask again and again."""
         if quantities not in self._programs:
             if len(self._programs) > KEPT_PROGRAMS:

@@ -7,11 +7,12 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from sandbox.formula.derivatives import Load, rate
-from sandbox.formula.graph import Node
+from sandbox.formula.graph import Node, apply
 from sandbox.formula.laws import Holds, Term
 from sandbox.formula.vector import Vector
-from sandbox.physics.bundle import Floats
+from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.model import GROUND
+from sandbox.physics.rotations import composed, inverted, rotated
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world.components import JointTable, LinkFigure, LinkTable, Pairing, Points
@@ -21,7 +22,11 @@ from sandbox.world.timed import uses_time
 ENDS = "Its ends: a body's name, a fixed point [x, y], or {body = name, at = [x, y]}."
 
 
-class LinkKeys(Entity):
+class BreakableKeys(Entity):
+    breaks_at: fields.Scalar | None = key("The force in newtons at which it breaks.", "N")
+
+
+class LinkKeys(BreakableKeys):
     between: list[fields.End] = key(ENDS, "m", REQUIRED, min_length=2, max_length=2)
 
 
@@ -57,6 +62,10 @@ class Link(Element):
         """All that it pulls its first end with."""
         raise NotImplementedError
 
+    @property
+    def strain(self) -> Node:
+        return apply("abs", self.tension)
+
     def read_length(self) -> Node:
         return self.number("length", self.block.number if self.is_directed else None)
 
@@ -65,7 +74,7 @@ class Link(Element):
         return rate(self.length)
 
 
-class JointKeys(Entity):
+class JointKeys(BreakableKeys):
     joins: Annotated[list[fields.Identifier], fields.OneOrMore] = key(
         "Two bodies, or one and the ground.", None, REQUIRED, min_length=1, max_length=2
     )
@@ -88,11 +97,29 @@ class Joint(Element):
             rows[:, 0], place, at = anchor.body, anchor.at, None
         else:
             place = bodies.position[rows[:, 1]] if at is None else block.vector("at")
-        self.first, self.second = (self.end_at(Points(rows[:, side], place), at) for side in (0, 1))
+        places = self._places_when_formed(rows, place) if self.is_late else [place, place]
+        self.first, self.second = (self.end_at(Points(rows[:, side], places[side]), at) for side in (0, 1))
         self.offset = self.second.position - self.first.position
         self.direction = np.zeros((block.count, 3)) if direction is None else direction
         self.joints = JointTable(self.entities, np.full(block.count, pairing), np.full(block.count, 2), self.direction)
-        self.joint_points = Points(rows, np.stack([place, place], axis=1))
+        self.joint_points = Points(rows, np.stack(places, axis=1))
+
+    def _places_when_formed(self, rows: Ints, place: Floats) -> list[Floats]:
+        """The points of the two bodies, as they lay at the start, that met when an event added the joint.
+
+        Each body has carried `place` along with it, and the one that is then nearer the second's centre is taken.
+        """
+        sides = [(self.world.bodies.position[each], self.formed(each)[:, :3], self.turned(each)) for each in rows.T]
+        first, second = (centre + rotated(turn, place - start) for start, centre, turn in sides)
+        far = [np.linalg.norm(point - sides[1][1], axis=1, keepdims=True) for point in (first, second)]
+        meeting = np.where(far[0] < far[1], first, second)
+        return [start + rotated(inverted(turn), meeting - centre) for start, centre, turn in sides]
+
+    @property
+    def misfit(self) -> Floats:
+        """The turn that undoes the second body's against the first, from the start until the joint formed."""
+        first, second = (self.turned(end.points.body) for end in (self.first, self.second))
+        return composed(inverted(second), first)
 
     def pinned(self) -> Iterator[Holds]:
         return (Holds(self.offset[axis]) for axis in range(self.dimensions))
@@ -100,6 +127,7 @@ class Joint(Element):
     def perpendicular(self, on_first: Floats, on_second: Floats) -> Holds:
         """Scaled by the scene's size, so that one tolerance in metres serves every row."""
         first, second = (np.atleast_2d(vector) for vector in (on_first, on_second * self.world.size))
+        second = rotated(self.misfit, second) if self.is_late else second
         return Holds(self.first.body.carries(first).dot(self.second.body.carries(second)))
 
     def aligned(self) -> Iterator[Holds]:
@@ -117,6 +145,10 @@ class Joint(Element):
         term = self.world.terms_of(self)[0]
         assert isinstance(term, Term)
         return term.loads[self.second.body]
+
+    @property
+    def strain(self) -> Node:
+        return self.load.force.length
 
     @property
     def moment(self) -> Vector:

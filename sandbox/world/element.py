@@ -13,13 +13,15 @@ from sandbox.formula.graph import TIME, Node, apply
 from sandbox.formula.laws import Law, Pairs, Term
 from sandbox.formula.leaves import Body, Carried, Parameter, Written, parameter, reads, stored_rows
 from sandbox.formula.vector import Vector
-from sandbox.physics.bundle import Floats, Ints
+from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.model import GROUND
+from sandbox.physics.rotations import composed, inverted, rotated
 from sandbox.scene.expression import Expression, Name, Number
 from sandbox.scene.fields import Attachment
 from sandbox.scene.keys import Entity
 from sandbox.world.components import ANCHOR, DriveTable, JointTable, LinkTable, Points
 from sandbox.world.figures import Figure
+from sandbox.world.situation import Actions
 from sandbox.world.timed import continuous, timed, uses_time
 from sandbox.world.tracing import Tracer
 
@@ -64,7 +66,6 @@ class Element:
     joint_points: Points | None = None
     drives: DriveTable | None = None
     landmarks: Points | None = None  # other places that belong in the picture
-    condition: Node | None = None  # of an event: positive where it holds
 
     def __init_subclass__(cls) -> None:
         if "Keys" in vars(cls):
@@ -88,6 +89,57 @@ class Element:
     def laws(self) -> Iterable[Law | Term | Pairs]:
         """Loose laws have a copy for each of the table's. A Term or Pairs says for itself whose its copies are."""
         return ()
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether it has a `condition` and `actions`, as an event has, or a link that can break."""
+        return getattr(self.spec, "breaks_at", None) is not None
+
+    @cached_property
+    def condition(self) -> Node:
+        """Positive where it holds."""
+        return self.strain - self.number("breaks_at", self.block.positive)
+
+    @property
+    def strain(self) -> Node:
+        """The size of the force that could break it."""
+        raise NotImplementedError
+
+    def actions(self) -> Iterable[Actions]:
+        return [Actions(entity, breaks=True, removed=(entity,)) for entity in self.entities.tolist()]
+
+    @cached_property
+    def is_active(self) -> Flags:
+        """For each copy, as the file and the events so far have left it."""
+        active, changed = self.block.flag("active", default=True), dict(self.world.situation.presence)
+        return np.array(list(map(changed.get, self.entities.tolist(), active))) if changed else active
+
+    @cached_property
+    def is_late(self) -> bool:
+        """Whether an event has added a copy."""
+        return any(entity in self.entities for (entity, _), _ in self.world.situation.poses)
+
+    def formed(self, rows: Ints) -> Floats:
+        """The pose of a body of each copy when that came to be: its position, its quaternion and its 2D angle."""
+        bodies, kept = self.world.bodies, dict(self.world.situation.poses)
+        rows = np.broadcast_to(rows, self.block.count)
+        start = np.column_stack([bodies.position[rows], bodies.turn[rows], bodies.angle[rows]])
+        return np.array(list(map(kept.get, zip(self.entities.tolist(), rows.tolist(), strict=True), start)))
+
+    def turned(self, rows: Ints) -> Floats:
+        """How those bodies had by then turned since the start."""
+        return composed(self.formed(rows)[:, 3:7], inverted(self.world.bodies.turn[rows]))
+
+    def _leaf_when_formed(self, leaf: Node) -> Any:
+        owner, part = leaf.owner, leaf.part
+        match leaf.operation:
+            case "position" | "angle":
+                return self.formed(owner.rows)[:, -1 if part is None else part]
+            case "orientation":
+                return self.formed(owner.rows)[:, 3 + (part + 1) % 4]
+            case "carried":
+                return rotated(self.turned(owner.body.rows), owner.vectors)[:, part]
+        return self.world.leaf_at_start(leaf)
 
     def add_to_pymunk(self, rig: Any) -> None:
         """Builds whatever pymunk has a faithful part for: see `solvers/pymunk_rig.py`."""
@@ -116,8 +168,9 @@ class Element:
         return Vector(*(parameter(values[:, axis], parts[axis], True) for axis in range(self.dimensions)))
 
     def initial(self, formula: Node) -> Node:
-        """Its value at the start."""
-        return Node("parameter", (), Parameter(np.atleast_1d(self.world.at_start(formula)), initial=formula))
+        """Its value at the start, or when an event added the element."""
+        values = self.world.at_start(formula, self._leaf_when_formed if self.is_late else None)
+        return Node("parameter", (), Parameter(np.atleast_1d(values), initial=formula))
 
     def values(self, leaf: Node) -> Floats:
         """At the start, for each copy."""

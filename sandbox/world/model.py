@@ -29,7 +29,7 @@ from sandbox.physics.model import (
     Stops,
 )
 from sandbox.physics.pair_laws import apply_pair_laws
-from sandbox.physics.state import ANGLE, State, blank_state, offsets
+from sandbox.physics.state import ANGLE, ARMED, READINESS, WAITING, State, blank_state, offsets
 from sandbox.world.body_quantities import kinetic_energy
 from sandbox.world.changing_mass import CORE
 from sandbox.world.colliders import build_shapes, can_touch, has_friction, joined_pairs
@@ -54,7 +54,7 @@ class Compiled:
     def __init__(self, world: World) -> None:
         self.world, self.regions = world, Regions()
         joined = joined_pairs(world)
-        solid, self.twisted = can_touch(world, joined), twisted_bodies(world)
+        solid, self.twisted = can_touch(world, joined) & world.present[world.bodies.entity], twisted_bodies(world)
         bodies = _bodies(world, turning := _turning(world, solid) | self.twisted)
         freedom = np.where(world.bodies.fixed & ~world.bodies.given, FIXED, np.where(turning, TURNING, SLIDING))
         self.layout = Layout(bodies, world.bodies.turn, freedom)
@@ -104,7 +104,7 @@ class Compiled:
             stops=self._stops(stops),
             events=self.program(world.conditions),
             shapes=build_shapes(world, solid, turning, joined),
-            orders=len(world.inputs),
+            orders=world.order_rows,
             switches=sum(len(term) for term, _ in world.switches),
             controllers=len(world.controllers),
             gravity=world.settings.gravity,
@@ -162,7 +162,7 @@ class Compiled:
 
     def _place_regions(self, rows: int, stops: list[tuple[Term, Any]]) -> None:
         world, bodies = self.world, self.layout.bodies
-        starts = offsets(bodies, len(world.inputs), sum(len(term) for term, _ in world.switches))
+        starts = offsets(bodies, world.order_rows, sum(len(term) for term, _ in world.switches))
         first_row = ACCELERATIONS + bodies.inverse_mass.size
         bases: dict[Any, int] = {
             LEDGER: 0,
@@ -251,6 +251,7 @@ def starting_state(world: World, model: Model) -> State:
     state.position[:] = bodies.position
     state.turn[:, :ANGLE], state.turn[:, ANGLE] = bodies.turn[turning], bodies.angle[turning]
     state.motion[: len(bodies) + turning.sum()] = np.vstack([bodies.velocity, bodies.spin[turning]])
+    state.events[:, READINESS] = [ARMED if actions.breaks else WAITING for actions in world.events]
     return state
 
 
@@ -258,6 +259,7 @@ def _turning(world: World, solid: Flags) -> Flags:
     """The bodies that need a rotor. A ball that nothing can turn is a particle, which is cheaper."""
     bodies = world.bodies
     turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.turn[:, 1:].any(axis=1)
+    turning |= world.can_change  # so that its State stays the same
     return (turning | (solid & has_friction(world))) & ~bodies.fixed & bodies.inertia.any(axis=1)
 
 

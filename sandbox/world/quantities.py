@@ -16,6 +16,7 @@ from sandbox.physics import model, state
 from sandbox.physics.bundle import Ints
 from sandbox.physics.touches import ContactPart
 from sandbox.scene.source import Mistake
+from sandbox.world.absence import where_present
 from sandbox.world.body_quantities import BODY_QUANTITIES, body_parts, body_quantity, system_parts, system_quantity
 from sandbox.world.components import Formula
 from sandbox.world.fields import FIELDS
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 ACCOUNT = ("kinetic", "potential", "total", "input", "lost", "error")
 LEDGER, MEASURED = "ledger", "measured"  # the regions at the start of the state, and of the derived values
 FORCE_PARTS = {"fx": "N", "fy": "N", "fz": "N", "torque": "N m", "normal": "N", "friction": "N"}
+KINEMATIC_UNITS = ("m", "m/s", "rad", "rad/s", "s")  # any other quantity of what is absent reads 0
 MOST_SOURCES = 200  # tables that the copies of one name with braces may lie in
 
 Maker = Callable[[Ints], Node]  # gives a quantity for chosen copies of its owner
@@ -143,6 +145,8 @@ class Vocabulary:
             raise SceneError("probes refer to each other too deeply") from None
         finally:
             self._open.pop()
+        if element.quantities.get(part, "s") not in KINEMATIC_UNITS and element.block.kind != "event":
+            node = where_present(self.world.present[element.entities], node)
         return node if element.block.count == 1 else Taken(copies).nodes([node])[0]
 
     def _part(self, owner: str, part: str, parts: Any) -> str:

@@ -1,5 +1,6 @@
 """The World: a scene at given parameter values, as entities, elements and component tables."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import rotated
 from sandbox.scene.block import Block
 from sandbox.scene.parameters import Overrides, resolve
+from sandbox.world.absence import among_present, take_out, where_present
 from sandbox.world.changing_mass import ChangingMass
 from sandbox.world.colliders import apart
 from sandbox.world.components import (
@@ -40,6 +42,7 @@ from sandbox.world.given_motion import GivenMotion
 from sandbox.world.looks import read_looks
 from sandbox.world.quantities import Vocabulary
 from sandbox.world.settings import read_settings
+from sandbox.world.situation import AS_WRITTEN, POSE_ROWS, Actions, Situation, kept_poses
 from sandbox.world.solid import Solid, ground
 from sandbox.world.switches import Switch, with_switches
 from sandbox.world.timed import at_time
@@ -51,8 +54,9 @@ if TYPE_CHECKING:
 class World:
     bodies: BodyTable
 
-    def __init__(self, file: "SceneFile", overrides: Overrides) -> None:
-        self.file, self.overrides, self.parameters = file, dict(overrides), resolve(file, overrides)
+    def __init__(self, file: "SceneFile", overrides: Overrides, situation: Situation = AS_WRITTEN) -> None:
+        self.file, self.situation, self.overrides = file, situation, {**overrides, **dict(situation.values)}
+        self.parameters = resolve(file, self.overrides)
         self.settings, entities = read_settings(file, self.parameters), Entities(file, self.parameters)
         self.names, self.ids, self.blocks = entities.names, entities.by_name, entities.blocks
         self.vocabulary = Vocabulary(self)
@@ -92,6 +96,12 @@ class World:
         if (given := self.bodies.given & self.bodies.collide).any():
             self.contact_rules.append(apart(np.flatnonzero(given), np.flatnonzero(self.bodies.fixed)))
         self.looks = read_looks(entities)
+        self.present = np.ones(len(self.names), dtype=bool)  # by entity
+        for element in self._elements.values():
+            self.present[element.entities] = element.is_active
+        if not self.present.all():
+            _ = self.size  # of the whole scene, so that tolerances stay as they are
+            take_out(self)
 
     def add_entities(self, names: list[str], block: Block[Any], copies: Ints) -> Ints:
         """Parts of a table that have no table of their own. A name that the user has taken gains a _."""
@@ -138,12 +148,13 @@ class World:
     def terms_of(self, element: Element) -> list[Term | Pairs]:
         """With their jumps made switches."""
         if element not in self._located:
-            self._located[element] = [with_switches(t) if isinstance(t, Term) else (t, []) for t in element.terms]
+            terms = (among_present(self, term) for term in element.terms)
+            self._located[element] = [with_switches(t) if isinstance(t, Term) else (t, []) for t in terms]
         return [term for term, _ in self._located[element]]
 
     @cached_property
     def field_terms(self) -> list[Term | Pairs]:
-        return list(field_terms(self))
+        return [among_present(self, term) for term in field_terms(self)]
 
     @cached_property
     def terms(self) -> list[Term | Pairs]:
@@ -161,12 +172,42 @@ class World:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return [figure for element in self.elements for figure in element.figures()]
+        return [
+            figure for element in self.elements if self.present[element.entities].any() for figure in element.figures()
+        ]
 
     @cached_property
     def conditions(self) -> list[tuple[int, list[Node]]]:
         """Of the events, in the order of the state's."""
-        return [(each.block.count, [each.condition]) for each in self.elements if each.condition is not None]
+        return [
+            (each.block.count, [where_present(self.present[each.entities], each.condition, -1)])
+            for each in self._watched
+        ]
+
+    @cached_property
+    def _watched(self) -> list[Element]:
+        return [each for each in self.elements if each.is_watched]
+
+    @cached_property
+    def events(self) -> list[Actions]:
+        """What each does."""
+        return [actions for each in self._watched for actions in each.actions()]
+
+    def first_event(self, element: Element) -> int:
+        return sum(each.block.count for each in self._watched[: self._watched.index(element)])
+
+    @cached_property
+    def can_change(self) -> bool:
+        """Whether events add, remove or set anything."""
+        return any(actions.changes_scene for actions in self.events)
+
+    @cached_property
+    def kept_poses(self) -> list[tuple[int, int]]:
+        return kept_poses(self)
+
+    @property
+    def order_rows(self) -> int:
+        return len(self.inputs) + POSE_ROWS * len(self.kept_poses)
 
     def attribute(self, name: str) -> Floats:
         """By body: one of those that formulas may read."""
@@ -175,12 +216,12 @@ class World:
             return bodies.inertia[:, "xyz".index(name[-1])]
         return bodies.turn[:, "wxyz".index(name[1])] if name[0] == "q" and len(name) == 2 else getattr(bodies, name)
 
-    def at_start(self, formula: Node) -> Any:
+    def at_start(self, formula: Node, leaf: Callable[[Node], Any] | None = None) -> Any:
         """Its value for each copy, with the bodies as the file gives them."""
         reading = {"entry": lambda index: self.tables[index.astype(int)], "nearest": partial(nearest, self.tables)}
-        return interpreted([formula], self._leaf_at_start, OPERATIONS | reading)[0]
+        return interpreted([formula], leaf or self.leaf_at_start, OPERATIONS | reading)[0]
 
-    def _leaf_at_start(self, leaf: Node) -> Any:
+    def leaf_at_start(self, leaf: Node) -> Any:
         owner, part, bodies = leaf.owner, leaf.part, self.bodies
         match leaf.operation:
             case "number":
