@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from sandbox.edit.draft import Draft
-from sandbox.edit.references import block_of, fresh_name, mentions
+from sandbox.edit.references import block_of, fresh_name
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import composed, rotated, rotations_of, turns_by
 from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Number
-from sandbox.scene.fields import listed, read_scalar
+from sandbox.scene.fields import Attachment, listed, read_scalar
 from sandbox.world.components import Pairing
 from sandbox.world.world import World
 
@@ -102,11 +102,14 @@ def move(draft: Draft, world: World, name: str, motion: Motion) -> None:
         if world.names_from(block)[0] in moved:
             for key, value in _moved_body(world, block, draft.read(place), motion).items():
                 draft.set(place, key, value)
-        elif block.kind == "hinge" and mentions(block, "joins", block.spec.joins) <= moved:
+        elif block.kind == "hinge" and {n for name in block.spec.joins for n in block.names("joins", name)} <= moved:
             draft.set(place, "at", motion.of_entries(draft.read(place)["at"]))
             if block.spec.axis is not None:
                 draft.set(place, "axis", Motion(rotation=motion.rotation).of_entries(draft.read(place)["axis"]))
-        elif block.kind == "force" or hasattr(block.spec, "between"):
+        elif any(
+            isinstance(end, Attachment)
+            for end in listed(getattr(block.spec, "between", getattr(block.spec, "on", None)))
+        ):
             _move_ends(draft, world, block, moved, motion)
 
 
@@ -128,7 +131,7 @@ def _moved_body(world: World, block: Block[Any], keys: dict[str, Any], motion: M
 def _move_ends(draft: Draft, world: World, block: Block[Any], moved: set[str], motion: Motion) -> None:
     key = "on" if block.kind == "force" else "between"
     ends = listed(block.given(key))
-    carried = [end.body is not None and mentions(block, key, end) <= moved for end in ends]
+    carried = [end.body is not None and set(block.names(key, end.body)) <= moved for end in ends]
     if not any(carried):
         return
     entries = [draft.read(block.location)[key]] if key == "on" else draft.read(block.location)[key]
