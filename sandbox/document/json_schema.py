@@ -51,7 +51,7 @@ def _table(table: type[Table]) -> dict[str, Any]:
 
 def _value(annotation: Any) -> dict[str, Any]:
     for reader, schema in _BY_READER.items():
-        if annotation == reader:
+        if annotation == reader or get_args(annotation)[:2] == get_args(reader):  # it may add checks of its own
             return schema  # type: ignore[return-value]
     if annotation in (str, int):
         return {"type": "string" if annotation is str else "integer"}
