@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from sandbox.document.reference import CHOICES, meaning_of
+from sandbox.document.reference import CHOICES
 from sandbox.document.schema import Document, Table, table_class
 from sandbox.scene import fields, keys, rope_ends
 
@@ -34,7 +34,7 @@ def _table(table: type[Table]) -> dict[str, Any]:
     properties = {}
     for key, name in table.attributes().items():
         field = table.model_fields[name]
-        if meaning := meaning_of(table, key):
+        if meaning := table.meaning_of(key):
             kind = {"enum": list(CHOICES[key])} if key in CHOICES else _value(field.rebuild_annotation())
             properties[key] = {"description": meaning, **kind}
         elif key == "params":
@@ -51,7 +51,7 @@ def _table(table: type[Table]) -> dict[str, Any]:
 
 def _value(annotation: Any) -> dict[str, Any]:
     for reader, schema in _BY_READER.items():
-        if annotation == reader:
+        if annotation == reader or get_args(annotation)[:2] == get_args(reader):  # it may add checks of its own
             return schema  # type: ignore[return-value]
     if annotation in (str, int):
         return {"type": "string" if annotation is str else "integer"}
