@@ -1,109 +1,64 @@
-"""Settled piles: 5,000 discs, and 1,000 balls and boxes in 3D."""
+"""Whole runs of things that fall and pile up, beside other engines at their defaults and at our overlap."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-import mujoco
 import numpy as np
-import pyb2d3 as box2d
-import pymunk
-from scipy.spatial import KDTree
 
 import sandbox
-from benchmarks.scenes import HEAP, HEAP_WIDTH, PILE, PILE_WIDTH
-from benchmarks.springs import pymunk_time
+from benchmarks.rigid_peers import LOOKS, Run, run_box2d, run_jolt, run_mujoco, run_pymunk, solids_of
+from benchmarks.scenes import BIN, BRICKS
 from benchmarks.timing import Row, best_of, ratio, scene_from
+from sandbox.physics.state import ANGLE, copy_state, view_state
+from sandbox.world.overlaps import near_points
 
-SETTLING = 6
-WALLS = (((0, -0.1), (PILE_WIDTH, -0.1)), ((-0.1, 0), (-0.1, 12)), ((PILE_WIDTH + 0.1, 0), (PILE_WIDTH + 0.1, 12)))
+Peers = dict[str, Callable[..., Run | None]]  # from the quickest setting to the most careful
+ALIKE = 1.25  # overlaps within this factor count as the same
+
+PYMUNK: Peers = {"pymunk": run_pymunk} | {
+    f"pymunk at {rate} Hz": partial(run_pymunk, rate=rate) for rate in (480, 960, 1920)
+}
+# Its contacts can be as stiff as an eighth of its substep rate.
+BOX2D: Peers = {"Box2D 3": run_box2d} | {
+    f"Box2D 3, {count} substeps at {30 * count} Hz": partial(run_box2d, substeps=count, hertz=30 * count)
+    for count in (2, 4, 8, 16)
+}
+MUJOCO: Peers = {"MuJoCo CG": partial(run_mujoco, solver="CG")}
+JOLT: Peers = {"Jolt": run_jolt}
 
 
 def rows() -> Iterator[Row]:
-    simulation, work = scene_from(PILE).start(["auto"]), "Settled pile of 5,000 discs, 1/240 s"
-    start = _places(simulation, "ball", 5000, "xy")
-    simulation.advance(SETTLING)
-    ours, own = best_of(lambda: simulation.advance(1), 3) / 240, _overlap(_places(simulation, "ball", 5000, "xy"))
-
-    def row(peer: str, theirs: float, overlap: float) -> Row:
-        return ratio(work, ours, peer, theirs, f"deepest overlaps {own * 1e3:.1f} and {overlap * 1e3:.1f} mm")
-
-    for iterations in (10, 3):
-        yield row(f"pymunk, {iterations} iterations", *_pymunk_pile(start, iterations))
-    yield row("Box2D 3, default", *_box2d_pile(start, 4, 30))
-    for substeps in (2, 4, 8, 16):  # its contacts can be as stiff as an eighth of its substep rate
-        if (found := _box2d_pile(start, substeps, 30 * substeps))[1] <= own or substeps == 16:
-            yield row(f"Box2D 3, {substeps} substeps at {30 * substeps} Hz", *found)
-            break
-    yield _heap()
+    yield from race("600 balls and boxes poured into a 2D bin", scene_from(BIN), 5, PYMUNK, BOX2D)
+    yield from race("`galton-board`", sandbox.load("galton-board"), 5, PYMUNK, BOX2D)
+    yield from race("A ball through 60 bricks in 3D", scene_from(BRICKS), 4, MUJOCO, JOLT)
+    yield from race("`wrecking-ball`", sandbox.load("wrecking-ball"), 6, MUJOCO, JOLT)
 
 
-def _places(simulation: sandbox.Simulation, kind: str, count: int, axes: str) -> np.ndarray:
-    return np.array([[simulation.value(f"{kind}{n + 1}.{axis}") for axis in axes] for n in range(count)])
+def race(work: str, scene: sandbox.Scene, seconds: float, *engines: Peers, repeats: int = 3) -> Iterator[Row]:
+    """A row for each engine's first setting, and for the first that overlaps no more than ours, or else its last."""
+    run, solids = partial(scene.run, "auto", seconds, every=1 / LOOKS), solids_of(scene)
+    states = np.vstack([frames.states for _, frames in run()._batches])[1:]
+    ours, own = best_of(run, repeats), _overlap(scene, [view_state(scene._build.model, each) for each in states])
+    for peers in engines:
+        for number, (name, peer) in enumerate(peers.items()):
+            if (found := peer(solids, seconds)) is None:
+                break
+            overlap = _overlap(scene, [_posed(scene, poses) for poses in found[1]])
+            if number == 0 or overlap <= ALIKE * own or number == len(peers) - 1:
+                theirs = min(found[0], peer(solids, seconds)[0]) if found[0] < 1 else found[0]
+                accuracy = f"overlaps {own * 1e3:.2g} and {overlap * 1e3:.2g} mm"
+                yield ratio(f"{work}, {seconds} s", ours, name, theirs, accuracy)
+            if overlap <= ALIKE * own:
+                break
 
 
-def _overlap(places: np.ndarray) -> float:
-    return float(0.2 - KDTree(places).query(places, k=2)[0][:, 1].min())
+def _posed(scene: sandbox.Scene, poses: np.ndarray) -> object:
+    model = scene._build.model
+    state, moves = copy_state(model, scene._build.start), model.bodies.inverse_mass[1 : len(model.bodies), 0] > 0
+    state.position[1:][moves], state.turn[:, :ANGLE] = poses[moves, :3], poses[model.bodies.rotor[1:] >= 0, 3:]
+    return state
 
 
-def _pymunk_pile(places: np.ndarray, iterations: int) -> tuple[float, float]:
-    space, bodies = pymunk.Space(), []
-    space.gravity, space.iterations, space.collision_slop = (0, -9.81), iterations, 1e-3
-    space.use_spatial_hash(0.2, 50_000)  # faster here than its tree
-    for ends in WALLS:
-        space.add(wall := pymunk.Segment(space.static_body, *ends, 0.1))
-        wall.friction = 1
-    for place in places.tolist():
-        bodies.append(body := pymunk.Body(1, 0.004))
-        body.position = place
-        space.add(body, disc := pymunk.Circle(body, 0.1))
-        disc.friction = 0.5
-    pymunk_time(space, 1 / 240, 80 * SETTLING)
-    return pymunk_time(space, 1 / 240, 120), _overlap(np.array([body.position for body in bodies]))
-
-
-def _box2d_pile(places: np.ndarray, substeps: int, hertz: float) -> tuple[float, float]:
-    world = box2d.World(thread_pool=box2d.ThreadPool(), gravity=(0, -9.81), contact_hertz=hertz)
-    shape = box2d.shape_def(density=1 / (0.01 * np.pi), material=box2d.surface_material(friction=0.25))
-    for first, second in WALLS:
-        world.create_static_body().create_shape(shape, box2d.capsule(center1=first, center2=second, radius=0.1))
-    bodies = [world.create_dynamic_body(position=tuple(place), enable_sleep=False) for place in places.tolist()]
-    for body in bodies:
-        body.create_shape(shape, box2d.circle(radius=0.1))
-
-    def run(steps: int) -> None:
-        for _ in range(steps):
-            world.step(1 / 240, substeps)
-
-    run(240 * SETTLING)
-    return best_of(lambda: run(120), 3) / 120, _overlap(np.array([tuple(body.position) for body in bodies]))
-
-
-def _heap() -> Row:
-    simulation = scene_from(HEAP).start(["auto"])
-    starts = {kind: _places(simulation, kind, 500, "xyz") for kind in ("ball", "box")}
-    simulation.advance(3)
-    ours = best_of(lambda: simulation.advance(0.25), 3) / 60
-
-    geoms = {"ball": 'size="0.1"', "box": 'type="box" size="0.09 0.09 0.09"'}
-    bodies = "".join(
-        f'<body pos="{x} {y} {z}"><freejoint/><geom {geoms[kind]} mass="1"/></body>'
-        for kind in geoms
-        for x, y, z in starts[kind]
-    )
-    walls = [
-        ("0 0 0", "0 1 0"),
-        ("0 0 0", "1 0 0"),
-        ("0 0 0", "0 0 1"),
-        (f"{HEAP_WIDTH} 0 0", "-1 0 0"),
-        (f"0 0 {HEAP_WIDTH}", "0 0 -1"),
-    ]
-    planes = "".join(f'<geom type="plane" size="0 0 1" pos="{at}" zaxis="{normal}"/>' for at, normal in walls)
-    model = mujoco.MjModel.from_xml_string(
-        f'<mujoco><option timestep="{1 / 240}" gravity="0 -9.81 0" solver="CG" iterations="20" '
-        'jacobian="sparse"/><size memory="2G"/>'
-        f'<default><geom friction="0.25"/></default><worldbody>{planes}{bodies}</worldbody></mujoco>'
-    )
-    mujoco.mj_step(model, data := mujoco.MjData(model), 480)
-    theirs = best_of(lambda: mujoco.mj_step(model, data, 20), 3) / 20
-    overlaps = _overlap(_places(simulation, "ball", 500, "xyz")), _overlap(data.qpos.reshape(-1, 7)[:500, :3])
-    accuracy = "balls overlap by {:.1f} and {:.1f} mm".format(*np.multiply(overlaps, 1e3))
-    return ratio("1,000 balls and boxes piled in 3D, 1/240 s", ours, "MuJoCo CG, 20 iterations", theirs, accuracy)
+def _overlap(scene: sandbox.Scene, states: list) -> float:
+    """The deepest at each look, averaged. Our exact routine measures it, whichever engine gave the poses."""
+    return float(np.mean([-near_points(scene._build.model, state).gap.min(initial=0) for state in states]))

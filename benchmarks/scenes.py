@@ -62,3 +62,31 @@ wall = [
 ]
 ball = { repeat = [100, 100], position = ["0.4*i", "0.4*j"], velocity = ["random() - 0.5", "random() - 0.5"] }
 """
+
+BIN = """
+wall = [
+  { position = [0, 0], normal = [0, 1] },
+  { repeat = 2, position = ["7.7*i", 0], normal = ["1 - 2*i", 0] },
+]
+[[ball]]
+repeat = [30, 10]
+position = ["0.2 + 0.25*i + 0.04*random()", "0.5 + 0.5*j"]
+restitution = 0.1
+[[box]]
+repeat = [30, 10]
+size = [0.18, 0.18]
+position = ["0.2 + 0.25*i + 0.04*random()", "0.75 + 0.5*j"]
+restitution = 0.1
+"""
+
+BRICKS = """
+world = { dimensions = 3 }
+wall = { position = [0, 0, 0], normal = [0, 1, 0] }
+ball = { position = [-3, 1.2, 0], velocity = [8, 1, 0], radius = 0.3, mass = 50, restitution = 0.1 }
+[[box]]
+repeat = [6, 10]
+size = [0.2, 0.2, 0.4]
+mass = 2
+position = [0, "0.1 + 0.2*j", "0.405*(i - 2.5) + 0.18*(j % 2 - 0.5)"]
+restitution = 0.1
+"""

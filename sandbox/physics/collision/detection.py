@@ -18,7 +18,7 @@ from sandbox.physics.vectors import ZERO, Vector, add, dot, get, largest, norm, 
 
 # A gap under this share of the scene's size is closed. That is far below the promised 1e-6, and far above rounding.
 TOLERANCE = 1e-10
-SKIN, LOOKAHEAD = 0.25, 3.0  # the list of neighbours allows for this share of a shape's size, and so many more reaches
+SKIN = 0.25  # the list of neighbours allows for this share of a shape's size
 
 
 class Detector(Bundle):
@@ -27,11 +27,12 @@ class Detector(Bundle):
     reach: Floats  # by shape: how far any point of it can move. The caller fills this in.
     pairs: IndexPairs  # of shapes that could touch within their reaches, in a fixed order. A wall comes first.
     pair_count: Ints
+    lookahead: float  # the list of neighbours allows for so many more reaches
     routine: int  # the address of `find_manifold`; 0 where all shapes are balls and walls
     curve_routine: int  # and that of `find_curve_manifold`
 
 
-def new_detector(model: Model, state: State, room: int) -> Detector:
+def new_detector(model: Model, state: State, room: int, lookahead: float = 3.0) -> Detector:
     """`room` is how many points, and half how many pairs, there is space for."""
     shapes = model.shapes
     found, near = new_manifolds(model, room), new_neighbours(len(shapes), 2 * room, model.planar)
@@ -43,7 +44,7 @@ def new_detector(model: Model, state: State, room: int) -> Detector:
     )
     routine = 0 if (shapes.is_ball | np.isinf(shapes.bound)).all() else address_of(find_manifold)
     routines = routine, address_of(find_curve_manifold) if len(shapes.curves) else 0
-    return Detector(found, near, np.zeros(len(shapes)), np.zeros((2 * room, 2)), np.zeros(1), *routines)
+    return Detector(found, near, np.zeros(len(shapes)), np.zeros((2 * room, 2)), np.zeros(1), lookahead, *routines)
 
 
 @kernel
@@ -99,7 +100,7 @@ def list_pairs(model: Model, state: State, detector: Detector) -> bool:
         put(near.centre, shape, get(found.centre, shape))
         near.radius[shape] = shapes.bound[shape] + detector.reach[shape] if shapes.bound[shape] < math.inf else -1.0
         near.skin[shape] = (
-            0.0 if near.passive[shape] else SKIN * shapes.bound[shape] + LOOKAHEAD * detector.reach[shape]
+            0.0 if near.passive[shape] else SKIN * shapes.bound[shape] + detector.lookahead * detector.reach[shape]
         )
     if not update_neighbours(near):
         return False

@@ -10,11 +10,16 @@ from sandbox.physics.heap.store import (
     INVERSE_WIDTH,
     POINT,
     POINT_WIDTH,
-    POINTS,
+    START,
+    STOP,
     SECOND,
+    LOAD,
     Heap,
+    spin_slot,
 )
 from sandbox.physics.internals.lanes import LANES, lowest_bit
+from sandbox.physics.touches import read
+from sandbox.physics.vectors import ZERO
 
 COLOURS = 63  # as many as fit in a word. Any more points on one body take a block each.
 
@@ -22,19 +27,21 @@ COLOURS = 63  # as many as fit in a word. Any more points on one body take a blo
 @inline
 def _moving(heap: Heap, body: float) -> int:
     """The ground stands in for whatever cannot move."""
-    return int(body) if heap.inverse[int(body), 0] > 0 else 0
+    return int(body) * heap.is_awake[int(body)]
 
 
 @kernel
 def deal_points(heap: Heap) -> None:
-    points, colours, places, bodies = heap.points, heap.colours, heap.places, heap.model.bodies
+    points, colours, places = heap.points, heap.colours, heap.places
     for body in range(len(colours)):
-        colours[body] = 0
+        colours[body], heap.is_flying[body] = 0, not heap.is_linked[body]
     for colour in range(COLOURS + 1):
         places[colour] = 0
-    for point in range(1, heap.tally[POINTS] + 1):
+    for point in range(heap.tally[START], heap.tally[STOP]):
         first, second = _moving(heap, points[point, FIRST]), _moving(heap, points[point, SECOND])
-        heap.colour[point] = colour = lowest_bit(~(colours[first] | colours[second]))
+        heap.colour[point] = colour = lowest_bit(~(colours[first] | colours[second])) if first + second else -1
+        if colour < 0:
+            continue
         places[colour] += 1 if colour < COLOURS else LANES
         colours[first] |= (first > 0 and colour < COLOURS) << colour
         colours[second] |= (second > 0 and colour < COLOURS) << colour
@@ -44,14 +51,16 @@ def deal_points(heap: Heap) -> None:
     heap.tally[BLOCKS] = blocks
     for index in range(blocks * LANES * INDEX_WIDTH):
         heap.indices[index] = 0
-    for point in range(1, heap.tally[POINTS] + 1):
+    for point in range(heap.tally[START], heap.tally[STOP]):
         colour = heap.colour[point]
+        if colour < 0:
+            continue
         start = places[colour] // LANES * LANES * INDEX_WIDTH + places[colour] % LANES
         places[colour] += 1 if colour < COLOURS else LANES
-        heap.indices[start + LANES * POINT] = point * POINT_WIDTH
+        heap.indices[start + LANES * POINT], is_loaded = point * POINT_WIDTH, read(points, point, LOAD) != ZERO
         for side in range(2):
             body = _moving(heap, points[point, FIRST + side])
-            spin = len(bodies.mass) + bodies.rotor[body] if bodies.rotor[body] >= 0 else 0
+            heap.is_flying[body] &= not is_loaded
             heap.indices[start + LANES * (FIRST_VELOCITY + 2 * side)] = 3 * body
-            heap.indices[start + LANES * (FIRST_VELOCITY + 2 * side + 1)] = 3 * spin
+            heap.indices[start + LANES * (FIRST_VELOCITY + 2 * side + 1)] = 3 * spin_slot(heap.model, body)
             heap.indices[start + LANES * (FIRST_BODY + side)] = INVERSE_WIDTH * body

@@ -29,7 +29,7 @@ SHORTEST = 1 / 256  # of dt, for a step. Speculative points keep anything faster
 MOST_SUBSTEPS = 4096  # in dt
 # Of a point: rad in a substep. Beyond √2, warm starts make a tall stack sway, and the sooner the more it is damped.
 STIFFNESS, DAMPING_RATIO = 1.25, 3.0
-PARTING_SHARE, SLIP_SHARE = 0.03, 1e-4  # thicknesses in a substep
+PARTING_SHARE, SLIP_SHARE = 0.02, 1e-4  # thicknesses in a substep
 BLOW = 8.0  # substeps of free fall: a slower arrival does not bounce
 PROBES = 3
 
@@ -83,5 +83,11 @@ def set_terms(heap: Heap, model: Model, duration: float, substep: float, usual: 
     damping = 2 * DAMPING_RATIO + substep * frequency
     terms[SUBSTEP], terms[DURATION], terms[BIAS_RATE] = substep, duration, frequency / damping
     terms[MASS_SCALE] = 1 - 1 / (1 + substep * frequency * damping)
-    terms[PARTING], terms[SLOWEST_SLIP] = PARTING_SHARE / usual, SLIP_SHARE / usual
-    terms[SLOWEST_BLOW] = max(BLOW * usual * norm(get(model.gravity, 0)), terms[SLOWEST_SLIP] * heap.thickness)
+
+
+@kernel
+def set_speeds(heap: Heap, model: Model, usual: float) -> None:
+    terms, gravity = heap.terms, norm(get(model.gravity, 0))
+    terms[PARTING] = PARTING_SHARE / max(usual, FALL * math.sqrt(heap.thickness / gravity) if gravity > 0 else 0.0)
+    terms[SLOWEST_SLIP] = SLIP_SHARE / usual
+    terms[SLOWEST_BLOW] = max(BLOW * usual * gravity, terms[SLOWEST_SLIP] * heap.thickness)

@@ -14,8 +14,9 @@ from sandbox.physics.compiler import entry, inline, kernel
 from sandbox.physics.forces import apply_forces, book_work, does_work
 from sandbox.physics.heap.ballast import set_masses, weigh
 from sandbox.physics.heap.colouring import deal_points
-from sandbox.physics.heap.pace import MOST_SUBSTEPS, set_terms, stable_substep, step_end, usual_substep
+from sandbox.physics.heap.pace import MOST_SUBSTEPS, set_speeds, set_terms, stable_substep, step_end, usual_substep
 from sandbox.physics.heap.points import find_contacts
+from sandbox.physics.heap.sleep import is_asleep, sort_islands, wake_all
 from sandbox.physics.heap.store import (
     BEGAN,
     BLOCKS,
@@ -28,7 +29,10 @@ from sandbox.physics.heap.store import (
     MEAN_LOAD,
     NORMAL,
     PAIR,
-    POINTS,
+    STABLE,
+    START,
+    STEPS,
+    STOP,
     SECOND,
     SECOND_ARM,
     SUBSTEP,
@@ -42,13 +46,14 @@ from sandbox.physics.model import Model
 from sandbox.physics.rigid import coast, respond_all
 from sandbox.physics.state import HELD, IMPACTS, INPUT, LOST, TIME, State
 from sandbox.physics.steppers.dense import fit_line
-from sandbox.physics.steppers.flow import TOUCHES, Flow, Task
+from sandbox.physics.steppers.flow import ORIGIN, TOUCHES, Origin, Flow, Task
 from sandbox.physics.steppers.step import NO_ROOM, OK
 from sandbox.physics.touches import read, write_contact, write_stop
 from sandbox.physics.vectors import ZERO, accumulate, add_scaled, assign, clear, get, scale
 from sandbox.physics.workspace import Workspace
 
 LONGEST = 4  # dt, for a step of a method that chooses its own
+REVIEW = 8  # steps between looks at the stiffness of the forces
 
 
 @entry
@@ -56,7 +61,7 @@ def run_heap(heap: Heap, task: int, model: Model, state: State, work: Workspace,
     if task == Task.STEP:
         return _step(heap, model, state, work, flow)
     points, count = heap.points, 0
-    for point in range(1, heap.tally[POINTS] + 1):
+    for point in range(heap.tally[START], heap.tally[STOP]):
         if read(points, point, MEAN_LOAD) != ZERO:
             write_contact(
                 flow.touches, count, int(points[point, FIRST]), int(points[point, SECOND]),
@@ -77,31 +82,38 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
     for switch in range(len(state.modes)):
         state.modes[switch] = math.nan
     apply_forces(model, state, work)
-    follows = clock[BEGAN] <= time <= clock[ENDED]  # else the exact path has had a turn, and the forces are stale
-    horizon = (
-        step_end(flow.terms, time, min(clock[HORIZON], dt if flow.terms.fixed else LONGEST * dt) if follows else dt)
-        - time
-    )
-    lasting = find_contacts(heap, model, state, work, horizon, heap.tally[POINTS] if follows else 0)
-    if lasting == 0:
-        return NO_ROOM
-    if not follows:
-        clear(heap.stops.force)
-    substep = usual = usual_substep(heap, model, dt)
-    if weigh(heap, model):
-        lasting = min(lasting, usual) / 2
-    steady = model.ballistic and state.ledger[HELD] == 0
-    if not steady:
-        substep = max(stable_substep(heap, model, state, work, usual), dt / MOST_SUBSTEPS)
-        apply_forces(model, state, work)
-    until = step_end(flow.terms, time, lasting)
-    substeps = math.ceil((until - time) / substep * (1 - 1e-6))
-    clock[BEGAN], clock[ENDED], clock[HORIZON] = time, until, 2 * lasting
-    set_terms(heap, model, until - time, (until - time) / substeps, usual)
-    set_masses(heap, model, state)
-    deal_points(heap)
-    _take_substeps(heap, model, state, work, substeps, steady)
-    state.ledger[TIME], flow.dense.duration[0] = until, until - time
+    follows = clock[BEGAN] <= time <= clock[ENDED]  # else another path has had a turn, and the points are stale
+    undisturbed, longest = follows and flow.status[ORIGIN] == Origin.HEAP, dt if flow.terms.fixed else LONGEST * dt
+    if not undisturbed:
+        wake_all(heap, model)
+    until = step_end(flow.terms, time, min(clock[HORIZON], longest) if follows else dt)
+    if not is_asleep(heap, model, state, work):
+        horizon, usual = until - time, usual_substep(heap, model, dt)
+        set_speeds(heap, model, usual)
+        lasting = find_contacts(heap, model, state, work, horizon, follows)
+        if lasting == 0:
+            return NO_ROOM
+        if not follows:
+            clear(heap.stops.force)
+        sort_islands(heap, model, state, work, time - clock[BEGAN] if undisturbed else 0.0)
+        if weigh(heap, model, state, usual):
+            lasting = min(lasting, usual)
+        steady = model.ballistic and state.ledger[HELD] == 0
+        # Stiffness changes slowly, but for a command, a user's own law or a close encounter.
+        if steady:
+            clock[STABLE] = usual
+        elif heap.tally[STEPS] % REVIEW == 0 or time != clock[ENDED] or model.typed or state.ledger[HELD] != 0:
+            clock[STABLE] = max(stable_substep(heap, model, state, work, usual), dt / MOST_SUBSTEPS)
+            apply_forces(model, state, work)
+        until = step_end(flow.terms, time, lasting)
+        substeps = math.ceil((until - time) / clock[STABLE] * (1 - 1e-6))
+        clock[HORIZON] = 2 * lasting if lasting >= horizon * (1 - 1e-6) else lasting
+        set_terms(heap, model, until - time, (until - time) / substeps, usual)
+        set_masses(heap, model, state)
+        deal_points(heap)
+        _take_substeps(heap, model, state, work, substeps, steady)
+    clock[BEGAN], clock[ENDED], state.ledger[TIME], flow.dense.duration[0] = time, until, until, until - time
+    heap.tally[STEPS] += 1
     fit_line(flow.dense, len(state.integrated))
     return OK
 
@@ -122,15 +134,17 @@ def _hold(heap: Heap, task: int, state: State, work: Workspace) -> None:
 @kernel
 def _leap(heap: Heap, state: State, work: Workspace, duration: float) -> None:
     """Puts the velocities of bodies in flight half a substep out of step, or back, which gives Verlet's method."""
-    for body in range(len(heap.flying)):
-        if heap.flying[body]:
+    for body in range(len(heap.is_flying)):
+        if heap.is_flying[body]:
             accumulate(state.motion, body, scale(get(work.acceleration, body), duration))
 
 
 @kernel
 def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, substeps: int, steady: bool) -> None:
     substep, drift, lost = heap.terms[SUBSTEP], heap.drift, 0.0
+    bodies, is_twisted = len(state.position), model.twisted or heap.links != 0 or state.ledger[HELD] != 0
     clear(heap.stops.mean_force)
+    clear(heap.turned)
     respond_all(heap.model, state, work.force, work.acceleration)
     _leap(heap, state, work, -substep / 2)
     _sweep(heap, Sweep.PREPARE.value, state, heap.inverse)
@@ -151,7 +165,11 @@ def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, subs
         _sweep(heap, Sweep.SOLVE.value, state, drift)
         _hold(heap, LinkTask.SOLVE.value, state, work)
         assign(drift, state.motion)
-        coast(heap.model, state, substep)
+        if is_twisted:
+            coast(heap.model, state, substep)
+        else:
+            add_scaled(state.position, drift, substep)
+            add_scaled(heap.turned[bodies:], drift[bodies:], substep)
         state.ledger[TIME] += substep
         _hold(heap, LinkTask.MOVED.value, state, work)
         _sweep(heap, Sweep.RELAX.value, state, drift)
@@ -165,16 +183,29 @@ def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, subs
         if not steady:
             apply_forces(heap.model, state, work)
     _leap(heap, state, work, substep / 2)
+    if not is_twisted and len(state.turn):
+        _turn(heap, state, substeps * substep)
     state.ledger[INPUT] += _sweep(heap, Sweep.FINISH.value, state, drift)
     state.ledger[LOST] += max(lost, 0.0)
     _count_blows(heap, state)
+
+
+@kernel
+def _turn(heap: Heap, state: State, duration: float) -> None:
+    """Where no force minds how bodies are turned, they turn once in a step, at their mean spin."""
+    assign(heap.probe, state.motion)
+    clear(state.motion)
+    add_scaled(state.motion, heap.turned, 1 / duration)
+    add_scaled(heap.probe, state.motion, -1.0)
+    coast(heap.model, state, duration)
+    add_scaled(state.motion, heap.probe, 1.0)
 
 
 @inline
 def _count_blows(heap: Heap, state: State) -> None:
     """A face that lands on four corners is one."""
     points, counted = heap.points, 0.0
-    for point in range(1, heap.tally[POINTS] + 1):
+    for point in range(heap.tally[START], heap.tally[STOP]):
         if points[point, BLOWS] > 0:
             state.ledger[IMPACTS] += points[point, PAIR] != counted
             counted = points[point, PAIR]

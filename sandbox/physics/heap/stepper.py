@@ -8,23 +8,28 @@ import numpy as np
 from sandbox.physics.collision import shapes as rules
 from sandbox.physics.collision.detection import new_detector
 from sandbox.physics.compiler import address_of
+from sandbox.physics.heap.ballast import SHARE, SQUEEZE_WIDTH
+from sandbox.physics.heap.boxes import find_boxes
 from sandbox.physics.heap.colouring import COLOURS
 from sandbox.physics.heap.links import hold_links
 from sandbox.physics.heap.step import run_heap
-from sandbox.physics.heap.store import INDEX_WIDTH, INVERSE_WIDTH, POINT_WIDTH, POINTS, TERMS, Heap, StopRows
+from sandbox.physics.heap.store import INDEX_WIDTH, INVERSE_WIDTH, POINT_WIDTH, START, STOP, TERMS, Heap, StopRows
 from sandbox.physics.heap.sweeps import Kind, compile_sweeps
 from sandbox.physics.internals.lanes import LANES
 from sandbox.physics.model import Model
 from sandbox.physics.state import State
 
 LIVELY, LIVELY_ROUNDS = 0.9, 8  # a restitution at which a blow must be passed on, and not be soaked up
+LOOKAHEAD = 2.0  # steps that the list of neighbours allows for, beyond the one in hand
 
 
 class HeapStepper:
     def __init__(self, model: Model, state: State, room: int) -> None:
         bodies, shapes, count = model.bodies, model.shapes, len(model.bodies)
         kind, stops = _kind(model), len(model.stops) - model.switches
-        moving = shapes.thickness[bodies.inverse_mass[shapes.body, 0] > 0]
+        is_moving, extent = bodies.inverse_mass[shapes.body, 0] > 0, np.zeros(count)
+        moving, masses = shapes.thickness[is_moving], bodies.mass[shapes.body[is_moving]]
+        np.maximum.at(extent, shapes.body, np.maximum(shapes.bound, shapes.lever))
         restitution = np.append(shapes.surfaces.restitution, shapes.rules[:, rules.RESTITUTION])
         linked = np.zeros(len(bodies.inverse_mass), bool)
         linked[model.sparsity.entry_slot] = linked[model.stops.entry_slot] = True
@@ -32,21 +37,22 @@ class HeapStepper:
         self.routine = address_of(run_heap)
         self.store = Heap(
             model=replace(model, bodies=own),
-            detector=new_detector(model, state, room - stops),
-            points=np.zeros((room + 1, POINT_WIDTH)),
-            last=np.zeros((room + 1, POINT_WIDTH)),
+            detector=new_detector(model, state, room, LOOKAHEAD),
+            boxes=find_boxes(shapes, 2 if model.planar else 3),
+            size=np.where(is_moving, shapes.thickness, np.inf),
+            **{name: np.zeros(len(shapes)) for name in ("sweep", "leeway", "is_placed")},
+            points=np.zeros((2 * (room - stops + 1), POINT_WIDTH)),
             stops=StopRows.zeros(stops),
-            tally=np.zeros(2),
-            clock=np.full(3, np.nan),
+            tally=np.array([1, 1, 0, 0]),
+            clock=np.full(4, np.nan),
             ballast=np.ones(count),
-            squeeze=np.zeros((count, 2)),
-            linked=linked,
-            flying=np.zeros(count),
+            squeeze=np.zeros((count, SQUEEZE_WIDTH)),
+            extent=np.where(extent > 0, extent, model.size),
+            is_linked=linked,
+            **{name: np.zeros(count) for name in ("stillness", "island", "is_awake", "is_flying", "colours")},
             inverse=np.zeros((count, INVERSE_WIDTH)),
-            drift=np.zeros_like(state.motion),
-            probe=np.zeros_like(state.motion),
-            colours=np.zeros(count),
-            colour=np.zeros(room + 1),
+            **{name: np.zeros_like(state.motion) for name in ("steady", "drift", "turned", "probe")},
+            colour=np.zeros(2 * (room + 1)),
             places=np.zeros(COLOURS + 1),
             table=_aligned(room * LANES * len(kind.columns)),  # at worst a block each; what is never used costs nothing
             indices=np.zeros(room * LANES * INDEX_WIDTH, np.uint32),
@@ -55,19 +61,21 @@ class HeapStepper:
             terms=np.zeros(TERMS),
             thickness=float(np.median(moving)) if len(moving) else model.size,
             rounds=LIVELY_ROUNDS if (restitution >= LIVELY).any() else 1,
+            is_uneven=bool(SHARE * masses.max(initial=0) > masses.min(initial=np.inf)),
         )
 
     def _arrays(self) -> list[Any]:
         heap = self.store
-        points = heap.points[1 : 1 + heap.tally[POINTS]]
-        return [heap.tally, heap.clock, heap.ballast, heap.stops.force, heap.stops.mean_force, points]
+        points = heap.points[heap.tally[START] : heap.tally[STOP]]
+        return [heap.tally, heap.clock, heap.ballast, heap.stillness, heap.steady, heap.is_awake, heap.stops.force, heap.stops.mean_force, points]
 
     def save(self) -> list[Any]:
         return [values.copy() for values in self._arrays()]
 
     def load(self, arrays: list[Any]) -> None:
         self.store.tally[:] = arrays[0]
-        for own, saved in zip(self._arrays(), arrays, strict=True):
+        self.store.tally[[START, STOP]] = 1, 1 + len(arrays[-1])
+        for own, saved in zip(self._arrays()[1:], arrays[1:], strict=True):
             own[:] = saved
 
 

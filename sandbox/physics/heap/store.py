@@ -4,6 +4,8 @@ from enum import IntEnum
 
 from sandbox.physics.bundle import Bundle, Flags, Floats, Indices, Ints, Matrix, Vectors
 from sandbox.physics.collision.detection import Detector
+from sandbox.physics.compiler import inline
+from sandbox.physics.heap.boxes import Boxes
 from sandbox.physics.model import Model
 
 # A point of contact is a row of these. Row 0 is blank, and fills unused lanes.
@@ -11,6 +13,7 @@ from sandbox.physics.model import Model
 PAIR, FIRST, SECOND, GAP, NORMAL, FIRST_ARM, SECOND_ARM = 0, 1, 2, 3, 4, 7, 10
 FRICTION, STATIC_FRICTION, RESTITUTION, THICKNESS, ROLLING, STICKS, BELT = range(13, 20)
 LOAD, COUPLE, MEAN_LOAD, MEAN_COUPLE, BLOWS, POINT_WIDTH = 22, 25, 28, 31, 34, 35
+NO_BLOW = -1.0  # in place of a restitution
 
 # The columns of indices for a block of points: its rows, and their bodies' velocities, spins and inverse masses.
 POINT, FIRST_VELOCITY, FIRST_SPIN, SECOND_VELOCITY, SECOND_SPIN, FIRST_BODY, SECOND_BODY, INDEX_WIDTH = range(8)
@@ -20,8 +23,10 @@ INVERSE_WIDTH = 7  # 1/mass, and the inverse inertia in world axes: zz, xx, yy, 
 # overlap parts, in thicknesses a second; the slowest blow; and the slowest slip, which also is in thicknesses a second.
 SUBSTEP, DURATION, BIAS_RATE, MASS_SCALE, PARTING, SLOWEST_BLOW, SLOWEST_SLIP, TERMS = range(8)
 
-POINTS, BLOCKS = range(2)  # the tally
-BEGAN, ENDED, HORIZON = range(3)  # the clock: the last step's times, and how far the next may look ahead
+# The tally: the rows of the points, which take the two halves of their table in turn; their blocks; and the steps taken.
+START, STOP, BLOCKS, STEPS = range(4)
+# The clock: the last step's times, how far the next may look ahead, and the longest substep that the forces allow.
+BEGAN, ENDED, HORIZON, STABLE = range(4)
 
 
 class Sweep(IntEnum):
@@ -48,17 +53,27 @@ class StopRows(Bundle):
 class Heap(Bundle):
     model: Model  # with masses of its own, which ballast adds to
     detector: Detector
+    boxes: Boxes
+    size: Floats  # by shape: its thickness; infinite for one that is fixed
+    sweep: Floats  # by shape: how fast turning can move its surface
+    leeway: Floats  # by shape: how far it may move unforeseen
+    is_placed: Flags  # by shape
     points: Matrix
-    last: Matrix  # the last step's points
     stops: StopRows
     tally: Ints
     clock: Floats
     ballast: Floats  # by body: how many times its own mass it has
     squeeze: Matrix  # by body, scratch
-    linked: Flags  # by body: it has a joint or a stop
-    flying: Flags  # by body: nothing bears on it, so that it can leapfrog
+    extent: Floats  # by body: how far it reaches
+    stillness: Floats
+    steady: Vectors  # by slot: the force under which it has been still
+    island: Ints
+    is_awake: Flags
+    is_linked: Flags  # by body: it has a joint or a stop
+    is_flying: Flags  # by body: nothing bears on it, so that it can leapfrog
     inverse: Matrix  # by body
     drift: Vectors  # the motion with which the bodies last moved
+    turned: Vectors  # by slot: the rotation that is yet to be made
     probe: Vectors
     colours: Ints  # by body: a bit for each colour that it has a point in
     colour: Ints  # by point
@@ -70,3 +85,10 @@ class Heap(Bundle):
     terms: Floats
     thickness: float  # m, typical of the moving shapes
     rounds: int  # of blows in a substep
+    is_uneven: bool  # the masses differ enough for ballast
+
+
+@inline
+def spin_slot(model: Model, body: int) -> int:
+    """The ground's, for a body that cannot turn."""
+    return len(model.bodies.mass) + model.bodies.rotor[body] if model.bodies.rotor[body] >= 0 else 0

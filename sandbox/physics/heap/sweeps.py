@@ -188,7 +188,8 @@ def _measure(block: Block) -> None:
 
 
 def _is_struck(block: Block, rate: Any) -> Any:
-    return (rate < -block.term(store.SLOWEST_BLOW)) & (block["gap"] + block.term(store.SUBSTEP) * rate < 0)
+    arrives = block["gap"] + block.term(store.SUBSTEP) * rate < 0
+    return arrives & (rate < -block.term(store.SLOWEST_BLOW)) & (block["restitution"] > store.NO_BLOW)
 
 
 def _strike(block: Block) -> None:
