@@ -53,6 +53,7 @@ from sandbox.physics.vectors import ZERO, accumulate, add_scaled, assign, clear,
 from sandbox.physics.workspace import Workspace
 
 LONGEST = 4  # dt, for a step of a method that chooses its own
+CRUSHED, CRUSHED_SWEEPS = 3.0, 8  # with more ballast than this on some body, each sweep is repeated
 REVIEW = 8  # steps between looks at the stiffness of the forces
 
 
@@ -96,7 +97,8 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
         if not follows:
             clear(heap.stops.force)
         sort_islands(heap, model, state, work, time - clock[BEGAN] if undisturbed else 0.0)
-        if weigh(heap, model, state, usual):
+        gained, ballast = weigh(heap, model, state, usual) if heap.is_uneven else (False, 1.0)
+        if gained:
             lasting = min(lasting, usual)
         steady = model.ballistic and state.ledger[HELD] == 0
         # Stiffness changes slowly, but for a command, a user's own law or a close encounter.
@@ -111,7 +113,7 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
         set_terms(heap, model, until - time, (until - time) / substeps, usual)
         set_masses(heap, model, state)
         deal_points(heap)
-        _take_substeps(heap, model, state, work, substeps, steady)
+        _take_substeps(heap, model, state, work, substeps, steady, CRUSHED_SWEEPS if ballast > CRUSHED else 1)
     clock[BEGAN], clock[ENDED], state.ledger[TIME], flow.dense.duration[0] = time, until, until, until - time
     heap.tally[STEPS] += 1
     fit_line(flow.dense, len(state.integrated))
@@ -140,9 +142,9 @@ def _leap(heap: Heap, state: State, work: Workspace, duration: float) -> None:
 
 
 @kernel
-def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, substeps: int, steady: bool) -> None:
+def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, substeps: int, steady: bool, sweeps: int) -> None:
     substep, drift, lost = heap.terms[SUBSTEP], heap.drift, 0.0
-    bodies, is_twisted = len(state.position), model.twisted or heap.links != 0 or state.ledger[HELD] != 0
+    bodies, is_twisted = len(state.position), model.twisted or state.ledger[HELD] != 0
     clear(heap.stops.mean_force)
     clear(heap.turned)
     respond_all(heap.model, state, work.force, work.acceleration)
@@ -162,7 +164,8 @@ def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, subs
         add_scaled(state.motion, work.acceleration, substep)
         _sweep(heap, Sweep.WARM.value, state, drift)
         _hold(heap, LinkTask.WARM.value, state, work)
-        _sweep(heap, Sweep.SOLVE.value, state, drift)
+        for _ in range(sweeps):
+            _sweep(heap, Sweep.SOLVE.value, state, drift)
         _hold(heap, LinkTask.SOLVE.value, state, work)
         assign(drift, state.motion)
         if is_twisted:
@@ -172,7 +175,8 @@ def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, subs
             add_scaled(heap.turned[bodies:], drift[bodies:], substep)
         state.ledger[TIME] += substep
         _hold(heap, LinkTask.MOVED.value, state, work)
-        _sweep(heap, Sweep.RELAX.value, state, drift)
+        for _ in range(sweeps):
+            _sweep(heap, Sweep.RELAX.value, state, drift)
         _hold(heap, LinkTask.END.value, state, work)
         lost += _sweep(heap, Sweep.FOLLOW.value, state, drift)
         if working:
