@@ -7,7 +7,11 @@ import time
 
 import culverin
 
-SHAPES = {"ball": culverin.SHAPE_SPHERE, "box": culverin.SHAPE_BOX, "bar": culverin.SHAPE_BOX}  # bars are out of the way
+SHAPES = {
+    "ball": culverin.SHAPE_SPHERE,
+    "box": culverin.SHAPE_BOX,
+    "bar": culverin.SHAPE_BOX,
+}  # bars are out of the way
 
 solids, looks, steps, dt = json.load(sys.stdin)
 world, handles = culverin.PhysicsWorld({"penetration_slop": 1e-3, "num_threads": 1}), []
@@ -24,7 +28,11 @@ for solid in solids:
             restitution=solid["restitution"],
         )
     )
-tops = {n: world.create_body(tuple(s["rope"]), size=0.01, shape=SHAPES["ball"], motion=0) for n, s in enumerate(solids) if s["rope"]}
+tops = {
+    n: world.create_body(tuple(s["rope"]), size=0.01, shape=SHAPES["ball"], motion=0)
+    for n, s in enumerate(solids)
+    if s["rope"]
+}
 world.step(0)
 for number, top in tops.items():
     length = math.dist(solids[number]["rope"], solids[number]["position"])
@@ -40,5 +48,7 @@ for _ in range(looks):
         world.step(dt)
     spent += time.perf_counter() - began
     turns = map(world.get_rotation, handles)
-    poses.append([[*world.get_position(handle), w, x, y, z] for handle, (x, y, z, w) in zip(handles, turns, strict=True)])
+    poses.append(
+        [[*world.get_position(handle), w, x, y, z] for handle, (x, y, z, w) in zip(handles, turns, strict=True)]
+    )
 json.dump([spent, poses], sys.stdout)

@@ -45,7 +45,10 @@ class Solid:
 
 def solids_of(scene: sandbox.Scene) -> list[Solid]:
     world, shapes, solids = scene._build.world, scene._build.model.shapes, []
-    bodies, ropes = world.bodies, dict(zip(world.links.second.body.tolist(), world.links.first.at.tolist(), strict=True))
+    bodies, ropes = (
+        world.bodies,
+        dict(zip(world.links.second.body.tolist(), world.links.first.at.tolist(), strict=True)),
+    )
     for row in range(1, len(bodies)):
         shape = {BALL: "ball", BOX: "box", BAR: "bar", WALL: "wall"}[bodies.shape[row]]
         friction, _, _, restitution = pair_values(shapes, row, len(bodies) - 1)
@@ -92,7 +95,9 @@ def run_pymunk(solids: list[Solid], seconds: float, rate: int = RATE, iterations
         shape.friction, shape.elasticity = solid.friction**0.5, solid.restitution**0.5  # it multiplies them
         space.add(body, shape)
         bodies.append(body)
-    return _timed(lambda steps: [space.step(1 / rate) for _ in range(steps)], lambda: _flat_poses(bodies), seconds, rate)
+    return _timed(
+        lambda steps: [space.step(1 / rate) for _ in range(steps)], lambda: _flat_poses(bodies), seconds, rate
+    )
 
 
 def run_box2d(solids: list[Solid], seconds: float, substeps: int = 4, hertz: float = 30, threads: int = 1) -> Run:
@@ -139,12 +144,16 @@ def run_mujoco(solids: list[Solid], seconds: float, solver: str = "Newton", rate
             "bar": f'type="capsule" size="{y}" fromto="{-x} 0 0 {x} 0 0"',
             "wall": 'type="plane" size="0 0 1" zaxis="1 0 0"',
         }[solid.shape]
-        inner = f'<geom {geometry} mass="{solid.mass or 1}" friction="{solid.friction}"/>' + "<freejoint/>" * bool(solid.mass)
+        inner = f'<geom {geometry} mass="{solid.mass or 1}" friction="{solid.friction}"/>' + "<freejoint/>" * bool(
+            solid.mass
+        )
         if solid.rope:
             inner += f'<site name="end{number}"/>'
             anchors.append(f'<site name="top{number}" pos="{_words(solid.rope)}"/>')
             length = np.linalg.norm(np.subtract(solid.rope, solid.position))
-            tendons.append(f'<spatial range="0 {length}"><site site="top{number}"/><site site="end{number}"/></spatial>')
+            tendons.append(
+                f'<spatial range="0 {length}"><site site="top{number}"/><site site="end{number}"/></spatial>'
+            )
         parts.append(f'<body pos="{_words(solid.position)}" quat="{_words(solid.turn)}">{inner}</body>')
     model = mujoco.MjModel.from_xml_string(
         f'<mujoco><option timestep="{1 / rate}" gravity="0 -9.81 0" solver="{solver}" iterations="20" tolerance="1e-6" '

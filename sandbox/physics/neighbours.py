@@ -11,7 +11,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Bundle, Flags, Floats, IndexPairs, Ints, Vectors
 from sandbox.physics.compiler import inline, kernel
-from sandbox.physics.vectors import dot, get, put, subtract
+from sandbox.physics.vectors import add, clear, dot, get, put, subtract
 
 LEVELS = 62  # as many as fit in one word
 PAIRS, LISTED, OVERFLOWED = range(3)  # the tally
@@ -21,6 +21,7 @@ class Neighbours(Bundle):
     centre: Vectors  # the caller fills in these four
     radius: Floats  # negative for one that takes no part
     skin: Floats
+    inset: Vectors  # by how much a box round one that never moves is smaller than its sphere's; 0 unless it is set
     passive: Flags  # two passive spheres make no pair
     pairs: IndexPairs  # (lower, higher) by rising higher and then lower, so that results never depend on the skin
     tally: Ints
@@ -32,12 +33,13 @@ class Neighbours(Bundle):
     next_in_bucket: Ints
     bucket: Ints
     start: Ints
+    widest: Floats  # by grid: the greatest radius in it
     planar: bool
 
 
 def new_neighbours(spheres: int, room: int, planar: bool) -> Neighbours:
     return Neighbours(
-        **{name: np.zeros((spheres, 3)) for name in ("centre", "listed_centre")},
+        **{name: np.zeros((spheres, 3)) for name in ("centre", "listed_centre", "inset")},
         **{name: np.zeros(spheres) for name in ("radius", "skin", "listed_radius")},
         **{name: np.zeros(spheres, int) for name in ("level", "cell", "next_in_bucket")},
         pairs=np.zeros((room, 2), np.uint32),
@@ -46,6 +48,7 @@ def new_neighbours(spheres: int, room: int, planar: bool) -> Neighbours:
         tally=np.zeros(3, int),
         bucket=np.zeros(4 << spheres.bit_length(), int),
         start=np.zeros(spheres + 1, int),
+        widest=np.zeros(LEVELS + 1),
         planar=planar,
     )
 
@@ -67,6 +70,15 @@ def update_neighbours(near: Neighbours) -> bool:
 
 
 @inline
+def are_within(near: Neighbours, first: int, second: int, reach: float) -> bool:
+    x, y, z = span = subtract(get(near.centre, first), get(near.centre, second))
+    if dot(span, span) > reach * reach:
+        return False
+    a, b, c = add(get(near.inset, first), get(near.inset, second))
+    return max(abs(x) + a, abs(y) + b, abs(z) + c) <= reach
+
+
+@inline
 def _hash(level: int, x: int, y: int, z: int) -> int:
     return ((x * 73856093 + y) * 19349663 + z) * 83492791 + level
 
@@ -80,6 +92,7 @@ def _bucket(near: Neighbours, cell: int) -> int:
 def _fill_grids(near: Neighbours) -> tuple[float, int]:
     """Returns the width of the finest cells, and a bit for each grid in use."""
     finest, occupied = math.inf, 0
+    clear(near.widest)
     for bucket in range(len(near.bucket)):
         near.bucket[bucket] = -1
     for sphere in range(len(near.radius)):
@@ -87,7 +100,7 @@ def _fill_grids(near: Neighbours) -> tuple[float, int]:
         near.listed_radius[sphere] = near.radius[sphere] + near.skin[sphere]
         if near.radius[sphere] > 0:
             finest = min(finest, 2.5 * near.listed_radius[sphere])  # so that spheres of like size share a grid
-    for sphere in range(len(near.radius)):
+    for sphere in range(len(near.radius) - 1, -1, -1):
         near.level[sphere] = -1
         if near.radius[sphere] >= 0:
             level, width = 0, finest
@@ -95,37 +108,56 @@ def _fill_grids(near: Neighbours) -> tuple[float, int]:
                 level, width = level + 1, 2 * width
             x, y, z = get(near.centre, sphere)
             near.level[sphere], occupied = level, occupied | (1 << level)
+            near.widest[level] = max(near.widest[level], near.listed_radius[sphere])
             near.cell[sphere] = _hash(level, math.floor(x / width), math.floor(y / width), math.floor(z / width))
             bucket = _bucket(near, near.cell[sphere])
             near.next_in_bucket[sphere], near.bucket[bucket] = near.bucket[bucket], sphere
     return finest, occupied
 
 
+@inline
+def _cells(middle: float, reach: float, width: float) -> tuple[int, int]:
+    first = math.floor((middle - reach) / width)
+    return first, min(math.floor((middle + reach) / width), first + 3) + 1  # a bound, should a place be no number
+
+
 @kernel
 def _search(near: Neighbours, grids: tuple[float, int]) -> int:
-    (finest, occupied), count, depth = grids, 0, 0 if near.planar else 1
+    (finest, occupied), count = grids, 0
     for sphere in range(len(near.radius)):
-        place = get(near.centre, sphere)
-        for level in range(near.level[sphere], LEVELS + 1 if near.level[sphere] >= 0 else -1):
+        own, (x, y, z) = near.level[sphere], get(near.centre, sphere)
+        for level in range(own, LEVELS + 1 if own >= 0 else -1):
             if occupied >> level == 0:
                 break
             if occupied & (1 << level) == 0:
                 continue
-            width = finest * (1 << level)
-            x, y, z = math.floor(place[0] / width), math.floor(place[1] / width), math.floor(place[2] / width)
-            for neighbour in range(9 * (1 + 2 * depth)):
-                cell = _hash(level, x - 1 + neighbour % 3, y - 1 + neighbour // 3 % 3, z - depth + neighbour // 9)
-                other = near.bucket[_bucket(near, cell)]
-                while other >= 0:
-                    if near.cell[other] == cell and (level > near.level[sphere] or other < sphere):
-                        span = subtract(get(near.centre, other), place)
-                        close = dot(span, span) <= (near.listed_radius[sphere] + near.listed_radius[other]) ** 2
-                        if close and not (near.passive[sphere] and near.passive[other]):
-                            if count == len(near.found):
-                                return count + 1
-                            near.found[count, 0], near.found[count, 1] = min(sphere, other), max(sphere, other)
-                            count += 1
-                    other = near.next_in_bucket[other]
+            width, reach = finest * (1 << level), near.listed_radius[sphere] + near.widest[level]
+            (left, right), (low, high) = _cells(x, reach, width), _cells(y, reach, width)
+            back, front = _cells(z, 0.0 if near.planar else reach, width)
+            for k in range(back, front):
+                for j in range(low, high):
+                    for i in range(left, right):
+                        count = _search_cell(near, sphere, _hash(level, i, j, k), level > own, count)
+        if count > len(near.found):
+            break
+    return count
+
+
+@inline
+def _search_cell(near: Neighbours, sphere: int, cell: int, is_coarser: bool, count: int) -> int:
+    """A bucket runs from its lowest sphere up, so within one grid each pair is met from its higher one alone."""
+    other = near.bucket[_bucket(near, cell)]
+    while other >= 0 and (is_coarser or other < sphere):
+        reach = near.listed_radius[sphere] + near.listed_radius[other]
+        if (
+            near.cell[other] == cell
+            and not (near.passive[sphere] and near.passive[other])
+            and are_within(near, sphere, other, reach)
+        ):
+            if count < len(near.found):
+                near.found[count, 0], near.found[count, 1] = min(sphere, other), max(sphere, other)
+            count += 1
+        other = near.next_in_bucket[other]
     return count
 
 

@@ -121,17 +121,21 @@ def mend_turns(model: Model, state: State) -> None:
         mend_turn(model, state, rotor)
 
 
+@inline
+def turn_rotor(model: Model, state: State, rotor: int, rotation: Vector) -> None:
+    if model.planar:
+        state.turn[rotor, ANGLE] += rotation[2]
+    else:
+        _put_turn(state, rotor, compose(turn_by(rotation), get_turn(state, rotor)))
+    mend_turn(model, state, rotor)
+
+
 @kernel
 def displace(model: Model, state: State, motion: Vectors, duration: float) -> None:
     """Moves the pose along `motion` and leaves the state's own velocities alone."""
     add_scaled(state.position, motion, duration)
     for rotor in range(len(state.turn)):
-        rotation = scale(get(motion, len(state.position) + rotor), duration)
-        if model.planar:
-            state.turn[rotor, ANGLE] += rotation[2]
-        else:
-            _put_turn(state, rotor, compose(turn_by(rotation), get_turn(state, rotor)))
-    mend_turns(model, state)
+        turn_rotor(model, state, rotor, scale(get(motion, len(state.position) + rotor), duration))
 
 
 @inline

@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.physics.bundle import Floats
 from sandbox.physics.contact.exact import ExactStepper
 from sandbox.physics.frames import Frames
+from sandbox.physics.gas.stepper import GasStepper, is_gas
 from sandbox.physics.heap.stepper import HeapStepper
 from sandbox.physics.model import Model
 from sandbox.physics.state import TIME, State, blank_state
@@ -49,7 +50,7 @@ class ContactStepper(Protocol):
     def load(self, arrays: list[Any]) -> None: ...
 
 
-_STEPPERS: dict[Phase, Any] = {Phase.EXACT: ExactStepper, Phase.HEAP: HeapStepper}
+_STEPPERS: dict[Phase, Any] = {Phase.EXACT: ExactStepper, Phase.HEAP: HeapStepper, Phase.GAS: GasStepper}
 
 
 class EventDrivenSolver(CustomSolver):
@@ -61,10 +62,15 @@ class EventDrivenSolver(CustomSolver):
         fixed, scratch = not isinstance(method, Controlled), (blank_state(model), blank_state(model))
         terms = Proposal(self.origin, dt, fixed, method.order == 1, np.zeros(1), np.zeros(1), *scratch)
         self._flow = Flow(
-            new_dense(model), terms, np.zeros(3), np.zeros(STATUS_WIDTH), np.zeros((0, TOUCH_WIDTH)), np.zeros(6)
+            new_dense(model),
+            terms,
+            np.zeros(3),
+            np.zeros(STATUS_WIDTH),
+            np.zeros((0, TOUCH_WIDTH)),
+            np.zeros(2 * len(Phase)),
         )
         self._flow.clock[HORIZON] = dt
-        self._make_steppers([Phase.EXACT] if model.one_sided else [])
+        self._make_steppers(self._first_phases())
         self.restart(moved=True)
 
     @property
@@ -88,12 +94,18 @@ class EventDrivenSolver(CustomSolver):
 
     def edit(self, build: Build) -> None:
         super().edit(build)
-        self._make_steppers(list(self._steppers))
+        self._make_steppers(self._first_phases())
         self.restart(moved=True)
+
+    def _first_phases(self) -> list[Phase]:
+        """The heap is made when it is first needed."""
+        if not self.model.one_sided:
+            return []
+        return [Phase.EXACT, Phase.GAS] if not self._flow.terms.fixed and is_gas(self.model) else [Phase.EXACT]
 
     def _make_steppers(self, phases: list[Phase], kept: dict[Phase, list[Any]] | None = None) -> None:
         self._steppers = {phase: _STEPPERS[phase](self.model, self.state, self._room) for phase in phases}
-        self._flow = replace(self._flow, touches=np.zeros((self._room, TOUCH_WIDTH)), steppers=np.zeros(6))
+        self._flow = replace(self._flow, touches=np.zeros((self._room, TOUCH_WIDTH)), steppers=np.zeros(2 * len(Phase)))
         for phase, stepper in self._steppers.items():
             self._flow.steppers[2 * phase : 2 * phase + 2] = stepper.routine, stepper.store.address
             if isinstance(stepper, ExactStepper):
@@ -129,7 +141,7 @@ class EventDrivenSolver(CustomSolver):
             kept, self._room = self._saved(), more_room(self._room)
             self._make_steppers(list(kept), kept)
         elif outcome == CROWDED:
-            self._make_steppers(list(_STEPPERS), self._saved())
+            self._make_steppers([*self._steppers, Phase.HEAP], self._saved())
         elif outcome not in (OK, PAUSED):
             self.fail(
                 min(float(times[rows]), self._flow.dense.start.ledger[TIME] + self.dt * self._flow.terms.fixed), outcome

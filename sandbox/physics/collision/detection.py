@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from sandbox.physics.bundle import Bundle, Floats, IndexPairs, Ints
+from sandbox.physics.bundle import Bundle, Flags, Floats, IndexPairs, Ints
 from sandbox.physics.collision.curves import find_curve_manifold, is_curve
 from sandbox.physics.collision.manifold import COUNT, OVERFLOWED, Manifolds, add_point, find_manifold, new_manifolds
-from sandbox.physics.collision.shapes import END, OUTLINE, may_collide
+from sandbox.physics.collision.shapes import END, OUTLINE, STAND_INS, FeatureKind, Shapes, may_collide
 from sandbox.physics.compiler import address_of, entry, inline, kernel
 from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.model import Model
-from sandbox.physics.neighbours import PAIRS, Neighbours, new_neighbours, update_neighbours
+from sandbox.physics.neighbours import PAIRS, Neighbours, are_within, new_neighbours, update_neighbours
 from sandbox.physics.rigid import turn_of
 from sandbox.physics.state import State
 from sandbox.physics.vectors import ZERO, Vector, add, dot, get, largest, norm, put, rotate, scale, subtract, unit
@@ -42,9 +42,23 @@ def new_detector(model: Model, state: State, room: int, lookahead: float = 3.0) 
     found.placed.origin[:] += np.repeat(
         state.position[shapes.body], shapes.starts[:, END] - shapes.starts[:, OUTLINE], axis=0
     )
+    near.inset[:] = _insets(shapes, near.passive)
     routine = 0 if (shapes.is_ball | np.isinf(shapes.bound)).all() else address_of(find_manifold)
     routines = routine, address_of(find_curve_manifold) if len(shapes.curves) else 0
     return Detector(found, near, np.zeros(len(shapes)), np.zeros((2 * room, 2)), np.zeros(1), lookahead, *routines)
+
+
+def _insets(shapes: Shapes, fixed: Flags) -> Floats:
+    """Of fixed shapes that their corners bound, so that a long bar is not near all that is in its sphere."""
+    first, corners = shapes.starts[:, OUTLINE], shapes.starts[:, STAND_INS] - shapes.starts[:, OUTLINE]
+    insets, features = np.zeros((len(shapes), 3)), shapes.features
+    for count in np.unique(corners[fixed & (corners > 1)]):
+        own = np.flatnonzero(fixed & (corners == count))
+        own = own[(features.kind[first[own, None] + np.arange(count)] == FeatureKind.VERTEX).all(axis=1)]
+        rows = first[own, None] + np.arange(count)
+        extent = np.abs(features.origin[rows] - shapes.centre[own, None]) + features.radius[rows][..., None]
+        insets[own] = np.maximum(shapes.bound[own, None] - extent.max(axis=1, initial=0) * (1 + 1e-9), 0)
+    return insets
 
 
 @kernel
@@ -104,21 +118,23 @@ def list_pairs(model: Model, state: State, detector: Detector) -> bool:
         )
     if not update_neighbours(near):
         return False
-    listed = near.tally[PAIRS]
-    for pair in range(listed + len(shapes.walls) * len(shapes.body)):
-        if pair < listed:
-            first, second = int(near.pairs[pair, 0]), int(near.pairs[pair, 1])
-        else:
-            first, second = shapes.walls[(pair - listed) % len(shapes.walls)], (pair - listed) // len(shapes.walls)
-            if near.passive[second]:
-                continue
-        if clearance(model, found, first, second) <= detector.reach[first] + detector.reach[second]:
-            if may_collide(shapes, shapes.owner[first], shapes.owner[second]):
-                if count == len(detector.pairs):
-                    return False
-                detector.pairs[count, 0], detector.pairs[count, 1], count = first, second, count + 1
-    detector.pair_count[0] = count
-    return True
+    for pair in range(near.tally[PAIRS]):
+        first, second = int(near.pairs[pair, 0]), int(near.pairs[pair, 1])
+        if are_within(near, first, second, near.radius[first] + near.radius[second]):
+            count = _add_pair(model, detector, first, second, count)
+    for second in range(len(shapes.body)):
+        for first in shapes.walls[: 0 if near.passive[second] else len(shapes.walls)]:
+            if clearance(model, found, first, second) <= detector.reach[first] + detector.reach[second]:
+                count = _add_pair(model, detector, first, second, count)
+    detector.pair_count[0] = min(count, len(detector.pairs))
+    return count <= len(detector.pairs)
+
+
+@inline
+def _add_pair(model: Model, detector: Detector, first: int, second: int, count: int) -> int:
+    if count < len(detector.pairs):
+        detector.pairs[count, 0], detector.pairs[count, 1] = first, second
+    return count + may_collide(model.shapes, model.shapes.owner[first], model.shapes.owner[second])
 
 
 @kernel

@@ -77,7 +77,7 @@ def _rule(shapes: Shapes, first: int, second: int) -> int:
     return shapes.group[first] * shapes.groups + shapes.group[second]
 
 
-@kernel
+@inline
 def may_collide(shapes: Shapes, first: int, second: int) -> bool:
     """Of two bodies."""
     said = shapes.rules[_rule(shapes, first, second), COLLIDE]

@@ -39,7 +39,9 @@ def find_boxes(shapes: Shapes, dimensions: int) -> Boxes:
         for axis, other in enumerate(others):
             sides[own, axis] = features.origin[first[own] + other] - features.origin[first[own]]
         skew = np.abs(np.triu(sides[own] @ sides[own].swapaxes(1, 2), 1)).max(axis=(1, 2), initial=0)
-        off_centre = np.linalg.norm(features.origin[first[own]] + sides[own].sum(axis=1) / 2 - shapes.centre[own], axis=1)
+        off_centre = np.linalg.norm(
+            features.origin[first[own]] + sides[own].sum(axis=1) / 2 - shapes.centre[own], axis=1
+        )
         is_box[own] = np.maximum(skew / shapes.bound[own], off_centre) < 1e-9 * shapes.bound[own]
     # A bar's missing axes are any that are square to the others. In 2D they leave z as the third.
     half = np.linalg.norm(sides, axis=2) / 2
@@ -86,7 +88,9 @@ def _add(found: Manifolds, normal: Vector, place: Vector, gap: float) -> None:
 
 
 @kernel
-def box_and_ball(boxes: Boxes, found: Manifolds, box: int, ball: int, travel: Vector, margin: float, sign: float) -> float:
+def box_and_ball(
+    boxes: Boxes, found: Manifolds, box: int, ball: int, travel: Vector, margin: float, sign: float
+) -> float:
     """`sign` is -1 if the ball is the first."""
     core, centre, across = get(found.centre, box), get(found.centre, ball), ZERO
     span, depth, way_out = subtract(centre, core), -math.inf, ZERO

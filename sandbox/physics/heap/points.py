@@ -110,6 +110,8 @@ def _place_shapes(heap: Heap, model: Model, state: State, work: Workspace, horiz
             fall = norm(get(work.acceleration, body)) * horizon * horizon / 2
             heap.leeway[shape] = OWN_SPEED * speed * horizon + fall
             detector.reach[shape] = (speed + heap.sweep[shape]) * horizon + fall + MARGIN * heap.size[shape]
+            if shapes.bound[shape] == math.inf:
+                place_shape(model, state, detector, shape)
             for axis in range(3 * shape, 3 * shape + boxes.dimensions if lever > 0 else 0):
                 put(boxes.axes, axis, rotate(turn_of(model, state, body), get(boxes.own_axes, axis)))
 
@@ -122,7 +124,9 @@ def _collide(
     found.tally[COUNT] = 0
     if shapes.is_ball[a] and shapes.is_ball[b]:
         reach = shapes.bound[a] + shapes.bound[b]
-        return touch_ball(found, get(found.centre, a), shapes.bound[a], get(found.centre, b), reach, travel, margin, 1.0)
+        return touch_ball(
+            found, get(found.centre, a), shapes.bound[a], get(found.centre, b), reach, travel, margin, 1.0
+        )
     if boxes.is_box[b]:
         if boxes.is_box[a] and (shapes.is_ball[a] or shapes.is_ball[b]):
             box, ball, sign = (a, b, 1.0) if shapes.is_ball[b] else (b, a, -1.0)
@@ -183,7 +187,7 @@ def _add_middle(heap: Heap, model: Model, state: State, begun: int, end: int) ->
 @inline
 def _describe(model: Model, points: Matrix, begun: int, end: int, a: int, b: int) -> None:
     shapes, own = model.shapes, model.shapes.surfaces
-    first, second = shapes.body[a], shapes.body[b]
+    first, second = shapes.owner[a], shapes.owner[b]
     friction, static, rolling, restitution = pair_values(shapes, first, second)
     sticks, radius = friction == math.inf, min(shapes.rolling_radius[a], shapes.rolling_radius[b])
     belt = subtract(get(own.belt, second), get(own.belt, first))

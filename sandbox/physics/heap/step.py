@@ -29,12 +29,12 @@ from sandbox.physics.heap.store import (
     MEAN_LOAD,
     NORMAL,
     PAIR,
+    SECOND,
+    SECOND_ARM,
     STABLE,
     START,
     STEPS,
     STOP,
-    SECOND,
-    SECOND_ARM,
     SUBSTEP,
     Heap,
     LinkTask,
@@ -43,10 +43,11 @@ from sandbox.physics.heap.store import (
 from sandbox.physics.heap.sweeps import TINY
 from sandbox.physics.internals.calls import call_entry, call_routine
 from sandbox.physics.model import Model
+from sandbox.physics.modes import follow_essential_modes
 from sandbox.physics.rigid import coast, respond_all
 from sandbox.physics.state import HELD, IMPACTS, INPUT, LOST, TIME, State
 from sandbox.physics.steppers.dense import fit_line
-from sandbox.physics.steppers.flow import ORIGIN, TOUCHES, Origin, Flow, Task
+from sandbox.physics.steppers.flow import ORIGIN, TOUCHES, Flow, Origin, Task
 from sandbox.physics.steppers.step import NO_ROOM, OK
 from sandbox.physics.touches import read, write_contact, write_stop
 from sandbox.physics.vectors import ZERO, accumulate, add_scaled, assign, clear, get, scale
@@ -80,8 +81,7 @@ def run_heap(heap: Heap, task: int, model: Model, state: State, work: Workspace,
 def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -> int:
     state, clock, dt, time = flow.dense.end, heap.clock, flow.terms.dt, start.ledger[TIME]
     assign(state.values, start.values)
-    for switch in range(len(state.modes)):
-        state.modes[switch] = math.nan
+    follow_essential_modes(model, state, work, True)
     apply_forces(model, state, work)
     follows = clock[BEGAN] <= time <= clock[ENDED]  # else another path has had a turn, and the points are stale
     undisturbed, longest = follows and flow.status[ORIGIN] == Origin.HEAP, dt if flow.terms.fixed else LONGEST * dt
@@ -142,7 +142,9 @@ def _leap(heap: Heap, state: State, work: Workspace, duration: float) -> None:
 
 
 @kernel
-def _take_substeps(heap: Heap, model: Model, state: State, work: Workspace, substeps: int, steady: bool, sweeps: int) -> None:
+def _take_substeps(
+    heap: Heap, model: Model, state: State, work: Workspace, substeps: int, steady: bool, sweeps: int
+) -> None:
     substep, drift, lost = heap.terms[SUBSTEP], heap.drift, 0.0
     bodies, is_twisted = len(state.position), model.twisted or state.ledger[HELD] != 0
     clear(heap.stops.mean_force)

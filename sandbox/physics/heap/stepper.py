@@ -67,7 +67,17 @@ class HeapStepper:
     def _arrays(self) -> list[Any]:
         heap = self.store
         points = heap.points[heap.tally[START] : heap.tally[STOP]]
-        return [heap.tally, heap.clock, heap.ballast, heap.stillness, heap.steady, heap.is_awake, heap.stops.force, heap.stops.mean_force, points]
+        return [
+            heap.tally,
+            heap.clock,
+            heap.ballast,
+            heap.stillness,
+            heap.steady,
+            heap.is_awake,
+            heap.stops.force,
+            heap.stops.mean_force,
+            points,
+        ]
 
     def save(self) -> list[Any]:
         return [values.copy() for values in self._arrays()]

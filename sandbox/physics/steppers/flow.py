@@ -4,7 +4,8 @@
     propose    the method's own step, with those contacts as constraints
     cut        the first moment at which a gap closes, a slip ends, an expression jumps or an event is due
 
-Rows are read off the dense output, so asking for them changes nothing. A heap takes one quicker step instead.
+Rows are read off the dense output, so asking for them changes nothing. A heap or a gas takes its own step
+in place of all three.
 """
 
 from enum import IntEnum
@@ -30,6 +31,7 @@ END, SHARE, HORIZON = range(3)
 # how many steps in a row have been next to nothing; how many touches were last reported; and the Origin of the start.
 PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, ORIGIN, STATUS_WIDTH = range(8)
 FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
+FEW_SHAPES = 40  # in a scene of more, a heap stays one: its bodies never all come apart, and each try is dear
 CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
 LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
 
@@ -38,13 +40,14 @@ class Phase(IntEnum):
     FRESH = 0  # dense.start is where to go on from
     EXACT = 1  # `dense` holds a step
     HEAP = 2
+    GAS = 3
 
 
 class Origin(IntEnum):
     """Where a step's start came from."""
 
     STEP = 0  # from within an exact step, whose contacts still hold
-    HEAP = 1
+    HEAP = 1  # or a gas
     OUTSIDE = 2  # the file, an edit or an event
 
 
@@ -53,9 +56,10 @@ class Task(IntEnum):
 
     PREPARE = 0
     CUT = 1
-    STEP = 2  # of a heap
+    STEP = 2  # of a heap or a gas
     REPORT = 3  # the touches at a state within the step
     WATCH = 4  # whether an event is due
+    SAMPLE = 5  # the state within a gas's step
 
 
 class Flow(Bundle):
@@ -126,13 +130,18 @@ def _sample(method: Any, model: Model, work: Workspace, flow: Flow, time: float,
         assign(out.values, dense.start.values)
         step_aside(method, model, out, work, time)
     else:
-        _state_at(model, work, dense, share, out)
+        _state_at(model, work, flow, share, out)
     out.ledger[TIME] = time
 
 
 @kernel
-def _state_at(model: Model, work: Workspace, dense: Dense, share: float, out: State) -> None:
-    interpolate(model, dense, share, out)
+def _state_at(model: Model, work: Workspace, flow: Flow, share: float, out: State) -> None:
+    if share < 1 and flow.status[PHASE] == Phase.GAS:
+        assign(out.values, flow.dense.start.values)
+        out.ledger[TIME] += share * flow.dense.duration[0]
+        _ask(flow, Phase.GAS.value, Task.SAMPLE.value, model, out, work)
+        return
+    interpolate(model, flow.dense, share, out)
     if share < 1 and has_joints(model):
         settle(model, out, work)
 
@@ -142,12 +151,16 @@ def _take_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
     """If it has to stop for Python, it leaves the Flow FRESH."""
     dense, status, clock = flow.dense, flow.status, flow.clock
     if status[PHASE] != Phase.FRESH:
-        _state_at(model, work, dense, clock[SHARE], flow.terms.slope)
+        _state_at(model, work, flow, clock[SHARE], flow.terms.slope)
         assign(dense.start.values, flow.terms.slope.values)
         dense.start.ledger[TIME], status[PHASE] = clock[END], Phase.FRESH.value
-    outcome, phase = CROWDED, Phase.EXACT.value
-    if not status[HEAP_STEPS]:
-        outcome = _take_exact_step(method, model, work, flow)
+    outcome, phase = CROWDED, Phase.GAS.value
+    if flow.steppers[2 * phase]:
+        touching, work.contact[CLOSED], clock[SHARE] = work.contact[CLOSED], 0, 1.0
+        outcome = _ask(flow, phase, Task.STEP.value, model, dense.start, work)
+        work.contact[CLOSED] = 0 if outcome == OK else touching
+    if outcome == CROWDED and not status[HEAP_STEPS]:
+        outcome, phase = _take_exact_step(method, model, work, flow), Phase.EXACT.value
         if outcome == CROWDED:
             status[HEAP_STEPS] = status[HEAP_SPELL] = max(2 * status[HEAP_SPELL], FIRST_SPELL)
     if outcome == CROWDED:
@@ -157,12 +170,12 @@ def _take_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
         outcome = _watch(model, work, flow, phase)
         if outcome == OK:
             outcome = _ask(flow, phase, Task.STEP.value, model, dense.start, work)
-        status[HEAP_STEPS] -= outcome == OK
+        status[HEAP_STEPS] -= outcome == OK and len(model.shapes.body) <= FEW_SHAPES
         status[APPROXIMATE] = 1
     if outcome == OK:
         began = dense.start.ledger[TIME]
         clock[END] = dense.end.ledger[TIME] if clock[SHARE] == 1 else began + clock[SHARE] * dense.duration[0]
-        status[PHASE], status[ORIGIN] = phase, Origin.HEAP.value if phase == Phase.HEAP else Origin.STEP.value
+        status[PHASE], status[ORIGIN] = phase, Origin.STEP.value if phase == Phase.EXACT else Origin.HEAP.value
     return outcome
 
 
