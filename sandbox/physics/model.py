@@ -29,6 +29,7 @@ class Account(IntEnum):
 class Bodies(Bundle):
     mass: Floats  # kg; 0 for the ground, poles and walls
     rotor: Ints  # -1 for a body that cannot turn
+    is_driven: Flags  # its motion is given
     inverse_mass: Vectors  # by slot: 1/mass, or 1/inertia about the body's own axes; 0 where held
     inertia: Vectors  # by rotor: principal moments, kg m²
     attributes: Matrix  # what formulas may read: a row for each attribute, and a column for each body; then tables

@@ -288,6 +288,7 @@ def _bodies(world: World, turning: Flags) -> Bodies:
     controllers = np.tile([1.0, 1.0, 0.0], (len(world.controllers), 1))
     return Bodies(
         mass=table.mass,
+        is_driven=table.given,
         rotor=np.where(turning, np.cumsum(turning) - 1, -1),
         inverse_mass=np.vstack([np.outer(inverse_mass, slides), turns / inertia[turning], controllers]),
         inertia=inertia[turning],

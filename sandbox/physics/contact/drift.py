@@ -19,6 +19,7 @@ from sandbox.physics.workspace import Workspace
 
 DEEPEST = 0.25  # tolerances: a shallower overlap is let be, so that a bounce keeps its energy to rounding
 HEAP_POINTS = 120  # between moving bodies. More than this is a heap, without even one solve to say so.
+HEAP_SHAPES = 200  # that move. Among more, each impact is so dear that the first between two of them makes a heap.
 PARTINGS = 60  # each may bring new points to light
 
 
@@ -77,7 +78,10 @@ def _is_heap(store: Store) -> bool:
     for contact in range(store.tally[CONTACTS]):
         is_point = store.contacts.stop[contact] == NO_STOP
         count += is_point and not (passive[point.first[contact]] or passive[point.second[contact]])
-    return count > HEAP_POINTS
+    moving = 0
+    for shape in range(len(passive) if count else 0):
+        moving += not passive[shape]
+    return count > HEAP_POINTS or moving > HEAP_SHAPES
 
 
 @kernel

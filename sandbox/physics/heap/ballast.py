@@ -1,6 +1,6 @@
 """Mass scaling. A soft point is only as stiff as its lighter body is heavy, so a heavy load would sink through it.
 
-A body that is squeezed is given more inertia, up to half that of what squeezes it, but no more weight. So forces at rest are
+A body that is squeezed gains inertia, up to half that of what squeezes it, but no weight. So forces at rest are
 unchanged, as is every body that is not being crushed.
 """
 
@@ -28,7 +28,7 @@ def weigh(heap: Heap, model: Model, state: State, substep: float) -> tuple[bool,
     squeeze, mass, gained, most = heap.squeeze, model.bodies.mass, False, 1.0
     _find_squeezes(heap, model)
     for body in range(len(mass)):
-        if heap.is_awake[body]:
+        if heap.is_awake[body] and not model.bodies.is_driven[body]:
             # An overlap counts only as far as opposed loads explain it, and not where a blow was seen late.
             ballast, opposed = heap.ballast[body], squeeze[body, PRESSURE] - norm(read(squeeze, body, NET))
             depth = min(squeeze[body, DEPTH], opposed * substep**2 / (mass[body] * ballast * heap.extent[body]))
@@ -52,7 +52,10 @@ def _find_squeezes(heap: Heap, model: Model) -> None:
             for side in range(2):
                 body, other = int(points[point, FIRST + side]), int(points[point, SECOND - side])
                 push, behind = scale(read(points, point, NORMAL), 2.0 * side - 1), mass[other] * heap.ballast[other]
-                behind, net = behind * heap.is_awake[other], read(squeeze, body, NET)
+                behind, net = (
+                    behind * (heap.is_awake[other] and not model.bodies.is_driven[other]),
+                    read(squeeze, body, NET),
+                )
                 if not trapping:
                     is_extreme |= heap.is_awake[body] and TRAPPED_SHARE * behind > mass[body]
                     squeeze[body, DEPTH] = max(squeeze[body, DEPTH], depth)
@@ -79,3 +82,5 @@ def set_masses(heap: Heap, model: Model, state: State) -> None:
                 inverse[body, 1] = respond(heap.model, state, slot, (0.0, 0.0, 1.0))[2]
                 inverse[body, 2], inverse[body, 4], inverse[body, 5] = respond(heap.model, state, slot, (1.0, 0.0, 0.0))
                 _, inverse[body, 3], inverse[body, 6] = respond(heap.model, state, slot, (0.0, 1.0, 0.0))
+        if true.is_driven[body]:
+            clear(inverse[body])

@@ -64,7 +64,8 @@ def _reach(boxes: Boxes, shape: int, direction: Vector) -> float:
 
 @inline
 def touch_ball(
-    found: Manifolds, core: Vector, radius: float, centre: Vector, reach: float, travel: Vector, margin: float, sign: float
+    found: Manifolds, core: Vector, radius: float, centre: Vector, reach: float, travel: Vector, margin: float,
+    sign: float,
 ) -> float:  # fmt: skip
     """A ball `reach` from touching a rounded point. The normal is taken where they will meet, or pass closest."""
     span = subtract(centre, core)

@@ -30,6 +30,11 @@ def _moving(heap: Heap, body: float) -> int:
     return int(body) * heap.is_awake[int(body)]
 
 
+@inline
+def _yielding(heap: Heap, body: float) -> int:
+    return int(body) * (heap.inverse[int(body), 0] > 0)
+
+
 @kernel
 def deal_points(heap: Heap) -> None:
     points, colours, places = heap.points, heap.colours, heap.places
@@ -38,7 +43,7 @@ def deal_points(heap: Heap) -> None:
     for colour in range(COLOURS + 1):
         places[colour] = 0
     for point in range(heap.tally[START], heap.tally[STOP]):
-        first, second = _moving(heap, points[point, FIRST]), _moving(heap, points[point, SECOND])
+        first, second = _yielding(heap, points[point, FIRST]), _yielding(heap, points[point, SECOND])
         heap.colour[point] = colour = lowest_bit(~(colours[first] | colours[second])) if first + second else -1
         if colour < 0:
             continue

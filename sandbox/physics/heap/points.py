@@ -71,7 +71,7 @@ def find_contacts(heap: Heap, model: Model, state: State, work: Workspace, horiz
         velocity = subtract(get(state.motion, second), get(state.motion, first))
         speed = abs(dot(velocity, _normal_of(model, heap, a))) if is_wall else norm(velocity)
         speed += heap.sweep[a] + heap.sweep[b]
-        thickness = min(heap.size[a], heap.size[b])
+        thickness = min(heap.size[a], heap.size[b], model.size)
         leeway = MARGIN * thickness + heap.leeway[a] + heap.leeway[b]
         gap = _collide(heap, model, state, a, b, velocity, horizon, speed * horizon + leeway, thickness)
         if max(gap, TRAVEL * thickness) < speed * lasting:
@@ -109,7 +109,7 @@ def _place_shapes(heap: Heap, model: Model, state: State, work: Workspace, horiz
             heap.sweep[shape] = norm(spin_of(model, state, body)) * lever if lever > 0 else 0.0
             fall = norm(get(work.acceleration, body)) * horizon * horizon / 2
             heap.leeway[shape] = OWN_SPEED * speed * horizon + fall
-            detector.reach[shape] = (speed + heap.sweep[shape]) * horizon + fall + MARGIN * heap.size[shape]
+            detector.reach[shape] = (speed + heap.sweep[shape]) * horizon + fall + MARGIN * shapes.thickness[shape]
             if shapes.bound[shape] == math.inf:
                 place_shape(model, state, detector, shape)
             for axis in range(3 * shape, 3 * shape + boxes.dimensions if lever > 0 else 0):

@@ -47,7 +47,7 @@ from sandbox.physics.modes import follow_essential_modes
 from sandbox.physics.rigid import coast, respond_all
 from sandbox.physics.state import HELD, IMPACTS, INPUT, LOST, TIME, State
 from sandbox.physics.steppers.dense import fit_line
-from sandbox.physics.steppers.flow import ORIGIN, TOUCHES, Flow, Origin, Task
+from sandbox.physics.steppers.flow import HEAP_STEPS, ORIGIN, TOUCHES, Flow, Origin, Task
 from sandbox.physics.steppers.step import NO_ROOM, OK
 from sandbox.physics.touches import read, write_contact, write_stop
 from sandbox.physics.vectors import ZERO, accumulate, add_scaled, assign, clear, get, scale
@@ -84,7 +84,10 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
     follow_essential_modes(model, state, work, True)
     apply_forces(model, state, work)
     follows = clock[BEGAN] <= time <= clock[ENDED]  # else another path has had a turn, and the points are stale
-    undisturbed, longest = follows and flow.status[ORIGIN] == Origin.HEAP, dt if flow.terms.fixed else LONGEST * dt
+    undisturbed, longest = (
+        follows and flow.status[ORIGIN] == Origin.HEAP,
+        dt if flow.terms.fixed or len(model.rows.driven) else LONGEST * dt,
+    )
     if not undisturbed:
         wake_all(heap, model)
     until = step_end(flow.terms, time, min(clock[HORIZON], longest) if follows else dt)
@@ -116,6 +119,7 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
         _take_substeps(heap, model, state, work, substeps, steady, CRUSHED_SWEEPS if ballast > CRUSHED else 1)
     clock[BEGAN], clock[ENDED], state.ledger[TIME], flow.dense.duration[0] = time, until, until, until - time
     heap.tally[STEPS] += 1
+    flow.status[HEAP_STEPS] += heap.is_large
     fit_line(flow.dense, len(state.integrated))
     return OK
 
@@ -181,6 +185,8 @@ def _take_substeps(
             _sweep(heap, Sweep.RELAX.value, state, drift)
         _hold(heap, LinkTask.END.value, state, work)
         lost += _sweep(heap, Sweep.FOLLOW.value, state, drift)
+        if heap.is_driven:
+            state.ledger[INPUT] += _sweep(heap, Sweep.DRIVE.value, state, drift)
         if working:
             add_scaled(heap.probe, state.motion, 1.0)
             before = state.ledger[LOST]
@@ -191,7 +197,7 @@ def _take_substeps(
     _leap(heap, state, work, substep / 2)
     if not is_twisted and len(state.turn):
         _turn(heap, state, substeps * substep)
-    state.ledger[INPUT] += _sweep(heap, Sweep.FINISH.value, state, drift)
+    _sweep(heap, Sweep.FINISH.value, state, drift)
     state.ledger[LOST] += max(lost, 0.0)
     _count_blows(heap, state)
 

@@ -20,6 +20,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.state import State
 
 LIVELY, LIVELY_ROUNDS = 0.9, 8  # a restitution at which a blow must be passed on, and not be soaked up
+FEW_SHAPES = 40
 LOOKAHEAD = 2.0  # steps that the list of neighbours allows for, beyond the one in hand
 
 
@@ -27,7 +28,7 @@ class HeapStepper:
     def __init__(self, model: Model, state: State, room: int) -> None:
         bodies, shapes, count = model.bodies, model.shapes, len(model.bodies)
         kind, stops = _kind(model), len(model.stops) - model.switches
-        is_moving, extent = bodies.inverse_mass[shapes.body, 0] > 0, np.zeros(count)
+        is_moving, extent = ((bodies.inverse_mass[:count, 0] > 0) & ~bodies.is_driven)[shapes.body], np.zeros(count)
         moving, masses = shapes.thickness[is_moving], bodies.mass[shapes.body[is_moving]]
         np.maximum.at(extent, shapes.body, np.maximum(shapes.bound, shapes.lever))
         restitution = np.append(shapes.surfaces.restitution, shapes.rules[:, rules.RESTITUTION])
@@ -61,6 +62,8 @@ class HeapStepper:
             terms=np.zeros(TERMS),
             thickness=float(np.median(moving)) if len(moving) else model.size,
             rounds=LIVELY_ROUNDS if (restitution >= LIVELY).any() else 1,
+            is_driven=kind.driven,
+            is_large=len(moving) > FEW_SHAPES,
             is_uneven=bool(SHARE * masses.max(initial=0) > masses.min(initial=np.inf)),
         )
 
@@ -98,5 +101,5 @@ def _kind(model: Model) -> Kind:
     surfaces, table, turns = model.shapes.surfaces, model.shapes.rules, bool(len(model.bodies.inertia))
     rolls = (surfaces.rolling_friction > 0).any() or (table[:, rules.ROLLING_FRICTION] > 0).any()
     # Whatever friction can reach has a rotor, so where nothing turns nothing rubs.
-    belted = surfaces.belt.any() or surfaces.belt_speed.any()
-    return Kind(model.planar, turns, turns, turns and bool(rolls or (table[:, rules.STICK] == 1).any()), bool(belted))
+    driven = surfaces.belt.any() or surfaces.belt_speed.any() or model.bodies.is_driven[model.shapes.body].any()
+    return Kind(model.planar, turns, turns, turns and bool(rolls or (table[:, rules.STICK] == 1).any()), bool(driven))

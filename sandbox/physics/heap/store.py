@@ -23,14 +23,14 @@ INVERSE_WIDTH = 7  # 1/mass, and the inverse inertia in world axes: zz, xx, yy, 
 # overlap parts, in thicknesses a second; the slowest blow; and the slowest slip, which also is in thicknesses a second.
 SUBSTEP, DURATION, BIAS_RATE, MASS_SCALE, PARTING, SLOWEST_BLOW, SLOWEST_SLIP, TERMS = range(8)
 
-# The tally: the rows of the points, which take the two halves of their table in turn; their blocks; and the steps taken.
+# The tally: the points' rows, which take the two halves of their table in turn; their blocks; and the steps taken.
 START, STOP, BLOCKS, STEPS = range(4)
 # The clock: the last step's times, how far the next may look ahead, and the longest substep that the forces allow.
 BEGAN, ENDED, HORIZON, STABLE = range(4)
 
 
 class Sweep(IntEnum):
-    PREPARE, MEASURE, STRIKE, WARM, SOLVE, RELAX, FOLLOW, FINISH = range(8)
+    PREPARE, MEASURE, STRIKE, WARM, SOLVE, RELAX, FOLLOW, DRIVE, FINISH = range(9)
 
 
 class LinkTask(IntEnum):
@@ -85,6 +85,8 @@ class Heap(Bundle):
     terms: Floats
     thickness: float  # m, typical of the moving shapes
     rounds: int  # of blows in a substep
+    is_driven: bool  # there is a belt, or a body whose motion is given
+    is_large: bool  # so many shapes move that it is not worth trying the exact path again
     is_uneven: bool  # the masses differ enough for ballast
 
 

@@ -27,7 +27,7 @@ class Kind:
     turns: bool  # some body can
     rubs: bool
     rolls: bool  # there is rolling friction, or a pair that sticks
-    belted: bool
+    driven: bool  # there is a belt, or a body whose motion is given
 
     @cached_property
     def slides(self) -> range:
@@ -52,7 +52,7 @@ class Kind:
         """Whatever is not here is 0."""
         names: list[Any] = [*_OWN, *(("rolling", "sticks", "stuck") if self.rolls else ())]
         for row in self.rows:
-            names += [(name, row) for name in (*_OF_A_ROW, *["belt"] * (self.belted and row in self.slides))]
+            names += [(name, row) for name in (*_OF_A_ROW, *["belt", "booked"] * self.driven)]
             names += [("direction", row, axis) for axis in self.axes[0] if row not in self.pivots]
             names += [(name, row, axis) for name in _ANGULAR for axis in self.axes[1]]
         return {name: column for column, name in enumerate(names)}
@@ -160,7 +160,8 @@ def _prepare(block: Block) -> None:
         for name, vector in zip(("direction", *_ANGULAR), (direction, *levers, *responses), strict=True):
             for part in range(3):
                 block[name, row, part] = vector[part]
-        block["belt", row], block["total", row] = dot(belt, direction), 0.0
+        block["belt", row] = dot(belt, direction) if row else 0.0
+        block["total", row] = block["booked", row] = 0.0
         block["impulse", row] = (dot(load, direction) + dot(couple, axis)) * block.term(store.SUBSTEP)
     # Rows that are bounded together share one mass, so that friction ends up opposite to the slip.
     for rows in filter(None, (range(1), kind.slides, kind.pivots)):
@@ -279,8 +280,20 @@ def _follow(block: Block) -> None:
         block["total", row] += block["impulse", row]
 
 
+def _drive(block: Block) -> None:
+    """Tallies the work of belts and of bodies whose motion is given, which moved with `other`, in the last substep."""
+    if not block.kind.driven:
+        return
+    block.read(block.other)
+    for part, side in enumerate(("first", "first", "second", "second")):
+        block.moving[part] = scale(block.moving[part], where(block[f"{side}_inverse"] > 0, 0.0, 1.0))
+    for row in block.kind.rows:
+        block.loop.tally((block["booked", row] - block["total", row]) * block.rate(row))
+        block["booked", row] = block["total", row]
+
+
 def _finish(block: Block) -> None:
-    """Writes the forces back. Tallies the work of belts."""
+    """Writes the forces back."""
     kind = block.kind
     for name, time, column in (("impulse", store.SUBSTEP, store.LOAD), ("total", store.DURATION, store.MEAN_LOAD)):
         load = couple = ZERO
@@ -290,7 +303,6 @@ def _finish(block: Block) -> None:
             couple = add(couple, scale(block.vector("second_lever", row), force * (row in kind.pivots)))
         block.loop.scatter(block.points, column, [*load, *couple])
     block.loop.scatter(block.points, store.BLOWS, [block["blows"]])
-    block.loop.tally(-sum(block["total", row] * block["belt", row] for row in kind.slides))
 
 
 @cache
@@ -300,5 +312,5 @@ def compile_sweeps(kind: Kind) -> list[int]:
     def body(sweep: Callable[[Block], None]) -> Callable[..., None]:
         return lambda *arguments: sweep(Block(kind, *arguments))
 
-    sweeps = _prepare, _measure, _strike, _warm, _solve, _relax, _follow, _finish
+    sweeps = _prepare, _measure, _strike, _warm, _solve, _relax, _follow, _drive, _finish
     return compile_loops([body(sweep) for sweep in sweeps], len(kind.columns), store.INDEX_WIDTH, 4)

@@ -31,7 +31,6 @@ END, SHARE, HORIZON = range(3)
 # how many steps in a row have been next to nothing; how many touches were last reported; and the Origin of the start.
 PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, ORIGIN, STATUS_WIDTH = range(8)
 FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
-FEW_SHAPES = 40  # in a scene of more, a heap stays one: its bodies never all come apart, and each try is dear
 CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
 LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
 
@@ -170,7 +169,7 @@ def _take_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
         outcome = _watch(model, work, flow, phase)
         if outcome == OK:
             outcome = _ask(flow, phase, Task.STEP.value, model, dense.start, work)
-        status[HEAP_STEPS] -= outcome == OK and len(model.shapes.body) <= FEW_SHAPES
+        status[HEAP_STEPS] -= outcome == OK
         status[APPROXIMATE] = 1
     if outcome == OK:
         began = dense.start.ledger[TIME]
