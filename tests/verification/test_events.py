@@ -61,8 +61,8 @@ def test_events_count_each_other_and_a_stop_holds_in_a_simulation():
     events = [{"name": "up", "when": "b.x > 0"}, {"name": "end", "when": "up.count >= 2", "stop": True}]
     sim = scene(**oscillator(event=events)).start()
     sim.advance(9)
-    assert sim["t"] == approx(1.75 * np.pi)
-    assert sim["b.vx"] == approx(0.2)
+    assert sim.value("t") == approx(1.75 * np.pi)
+    assert sim.value("b.vx") == approx(0.2)
 
 
 @pytest.mark.parametrize("link", ["rod", "rope"])
@@ -123,7 +123,7 @@ def test_a_falling_bar_is_caught_by_its_end():
 def test_a_body_waits_to_be_added_and_a_trapdoor_goes():
     result = scene(
         ball=[ball(position=[0, 0.01]), ball("late", [1, 1], velocity=[2, 0], active=False)],
-        wall=[{"name": "door", "point": [0, 0], "normal": [0, 1]}],
+        wall=[{"name": "door", "position": [0, 0], "normal": [0, 1]}],
         event=[{"when": "t > 1", "remove": "door", "add": "late"}, {"when": "t > 2.5", "remove": "l*"}],
     ).run(times=[0.5, 2, 3])
     assert result["b.y"] == approx(0.01 - G / 2 * np.array([0, 1, 4]))
@@ -150,7 +150,7 @@ def test_a_rewind_undoes_events_bit_for_bit():
     session.run(1400)
     ends = [session.loop.leader.digest()]
     for time in (0.2, 3):
-        session.rewind(time)
+        session.seek(time)
         assert session.loop.current.world.present.all()
         session.run(1500 - session.loop.steps)
         ends.append(session.loop.leader.digest())
