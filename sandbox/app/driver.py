@@ -29,6 +29,7 @@ class Driver:
         self._say, self._after_task = say, after_task
         self._job: Job | None = None
         self._tasks: list[Task] = []
+        self._posed = self.session.loop.build
         self._elapsed = 0.0  # since the clock last ticked
         self._ticking = False  # whether the job is only moving time on
         self._was_paused = False  # as the job began
@@ -142,5 +143,8 @@ class Driver:
 
     def _settle(self, restage: bool) -> None:
         """Finds now what drawing would otherwise find at its first need."""
-        self.screen.sync(restage)
+        screen, loop = self.screen, self.session.loop
+        screen.sync(restage)
+        if self._posed is not loop.build:  # the next click is read before the next frame is laid out
+            self._posed, screen.pose = loop.build, screen.picture.pose(loop.leader)
         self.session.notices()

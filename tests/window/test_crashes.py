@@ -38,7 +38,10 @@ def test_what_once_ended_the_window(user):
     user.press("f5", "h", "f5", "p", "escape", "p")
     user.until(lambda: user.session.end > 0.3)
     add_ball(user)
-    ball = user.desk.screen.selected
+    ball, place = user.desk.screen.selected, user.place_of_body(-1)
+    user.click("Move")
+    user.press("ctrl+z", "ctrl+y")
+    user.drag(place)  # in the very frame that brings it back
     user.click("timeline", across=0.1)
     user.settle()
     assert ball not in user.desk.lab.world.ids and user.desk.screen.selected is None
