@@ -18,6 +18,7 @@ from sandbox.formula.laws import Account, Acts, Holds, Law, Term
 from sandbox.formula.leaves import Body, Taken, parameter
 from sandbox.formula.vector import Vector
 from sandbox.world.components import NOTHING
+from sandbox.world.counters import located
 
 if TYPE_CHECKING:
     from sandbox.world.solid import Solid
@@ -43,6 +44,7 @@ class ChangingMass:
         block.require("mass", ~table.fixed, "only a body that can move may have a mass that changes")
         count = block.count + sum(each.solid.block.count for each in world.changing_masses)
         block.require("mass", count <= MOST_CHANGING, f"at most {MOST_CHANGING} masses may change with time")
+        (mass,), self.switches = located([mass])
         self.solid, self.mass = solid, mass
         self.gearing = apply("sqrt", (mass - parameter(CORE * table.mass)) / parameter(world.lent_mass))
         velocity = table.velocity * solid.values(self.gearing)[:, None]
@@ -58,7 +60,7 @@ class ChangingMass:
         body = solid.body(solid.rows_in_table)
         for own, geared in list(zip(body.velocity, self.flywheel.velocity, strict=True))[: solid.dimensions]:
             laws += [Holds(rate=geared - self.gearing * own), Acts(own, rate(self.mass) * own / 2, Account.INPUT)]
-        return _Inertia(solid.entities, laws, key="mass")
+        return _Inertia(solid.entities, laws, key="mass", counters=self.switches)
 
 
 def mass_of(world: "World", body: Body, anyone: bool = False) -> Node:

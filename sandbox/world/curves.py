@@ -98,7 +98,10 @@ def _smooth(curve: Curve) -> Curve:
     gaps, turns = curve.joins()
     for is_faulty, fault in ((gaps > JOINED, "a gap"), (turns > ALIGNED, "a corner")):
         if is_faulty[:-1].any():
-            place = ", ".join(f"{part:.3g}" for part in curve.points(1.0)[is_faulty.argmax()].round(9) + 0.0)
+            place = ", ".join(
+                f"{part:.3g}"
+                for part in (curve.points(1.0)[is_faulty.argmax()] / curve.size).round(6) * curve.size + 0.0
+            )
             raise SceneError(
                 f"has {fault} at ({place.removesuffix(', 0')}); a track is smooth, so round it off or use two"
             )

@@ -195,6 +195,8 @@ class World:
                 return bodies.turn[owner.rows, (part + 1) % 4]
             case "angle" | "attribute":
                 return self.attribute(part or "angle")[owner.rows]
+            case "stored" if isinstance(owner.region, Switch):
+                return np.nan  # which follows its formula
             case "derived" if isinstance(owner, Sum):
                 return sum(np.broadcast_to(self.at_start(node), count).sum() for count, node in owner.parts)
         return 0.0

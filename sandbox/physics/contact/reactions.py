@@ -98,6 +98,7 @@ def _follow_joint_forces(store: Store, model: Model, state: State, work: Workspa
     rows, first, moved = store.rows, ACCELERATIONS + work.acceleration.size, False
     assign(store.motion, work.acceleration)
     add_scaled(store.motion, store.change, 1.0)
+    evaluate_bias(model, state, work)
     constrain(model, work, linear, store.motion)
     for row in range(len(work.multiplier)):
         work.derived[first + row] = -work.multiplier[row]
