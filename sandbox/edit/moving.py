@@ -14,8 +14,10 @@ from sandbox.physics.rotations import composed, rotated, rotations_of, turns_by
 from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Number
 from sandbox.scene.fields import Attachment, listed, read_scalar
-from sandbox.world.components import Pairing
+from sandbox.world.components import SLIDING, Pairing
 from sandbox.world.world import World
+
+_PLACES = ("position", "from", "to", "path")
 
 
 def tidy(number: float) -> float:
@@ -75,7 +77,7 @@ def linkage(world: World, name: str) -> Ints:
     """The bodies that move with this one: its table's, and those hinged or welded to them, or on a longer rod."""
     joints, row = world.joints, world.row(world.bodies, name)
     labels = world.assemblies(
-        (joints.kind != Pairing.SLIDER) & ((joints.kind != Pairing.STRUT) | (joints.end_count > 2)), True
+        ~np.isin(joints.kind, SLIDING) & ((joints.kind != Pairing.STRUT) | (joints.end_count > 2)), True
     )
     firsts = np.cumsum([1, *(block.count for block in world.blocks)])
     tables, chosen = np.searchsorted(firsts, world.bodies.entity, side="right"), np.arange(len(labels)) == row
@@ -99,12 +101,13 @@ def move(draft: Draft, world: World, name: str, motion: Motion) -> None:
     moved = set(world.names_in(world.bodies[linkage(world, name)]))
     for block in (block for block in world.blocks if block.count):
         place = block.location
-        if world.names_from(block)[0] in moved:
+        is_carried = block.kind == "track" and block.spec.body and _named(block, "body") <= moved
+        if world.names_from(block)[0] in moved or is_carried:
             for key, value in _moved_body(world, block, draft.read(place), motion).items():
                 draft.set(place, key, value)
-        elif block.kind == "hinge" and {n for name in block.spec.joins for n in block.names("joins", name)} <= moved:
+        elif block.kind in ("hinge", "rail") and block.spec.at and _named(block, "joins") <= moved:
             draft.set(place, "at", motion.of_entries(draft.read(place)["at"]))
-            if block.spec.axis is not None:
+            if getattr(block.spec, "axis", None) is not None:
                 draft.set(place, "axis", Motion(rotation=motion.rotation).of_entries(draft.read(place)["axis"]))
         elif any(
             isinstance(end, Attachment)
@@ -113,16 +116,19 @@ def move(draft: Draft, world: World, name: str, motion: Motion) -> None:
             _move_ends(draft, world, block, moved, motion)
 
 
+def _named(block: Block[Any], key: str) -> set[str]:
+    return {text for name in listed(block.given(key)) for text in block.names(key, name)}
+
+
 def _moved_body(world: World, block: Block[Any], keys: dict[str, Any], motion: Motion) -> dict[str, Any]:
-    changed: dict[str, Any] = {key: motion.of_entries(keys[key]) for key in ("position", "from", "to") if key in keys}
-    if "vertices" in keys:
-        changed["vertices"] = [motion.of_entries(vertex) for vertex in keys["vertices"]]
+    changed: dict[str, Any] = {key: motion.of_entries(keys[key]) for key in _PLACES if key in keys}
+    changed |= {key: list(map(motion.of_entries, keys[key])) for key in ("vertices", "points") if key in keys}
     if motion.rotation.any():
         if "normal" in keys:
             changed["normal"] = Motion(rotation=motion.rotation).of_entries(keys["normal"])
-        elif block.kind in ("ball", "box") and block.dimensions == 2:
+        elif "angle" in block.spec.attributes() and block.dimensions == 2:
             changed["angle"] = _plus(listed(keys.get("angle", 0))[0], motion.rotation[2]) or None
-        elif block.kind in ("ball", "box"):
+        elif "angle" in block.spec.attributes():
             turn = composed(motion.turn, world.bodies.turn[[world.row(world.bodies, world.names_from(block)[0]) or 0]])
             changed["angle"] = coordinates(world, rotations_of(turn)[0])
     return changed
@@ -138,13 +144,13 @@ def _move_ends(draft: Draft, world: World, block: Block[Any], moved: set[str], m
     for index, end in enumerate(ends):
         if carried[index] and end.at is not None:
             entries[index] = entries[index] | {"at": motion.of_entries(entries[index]["at"])}
-        elif end.body is None and len(ends) > 2:
+        elif end.body is None and block.kind == "rod" and len(ends) > 2:
             entries[index] = motion.of_entries(entries[index])
     draft.set(block.location, key, entries[0] if key == "on" else entries)
     if block.kind in ("spring", "rope") and block.spec.length is None and not all(carried):
-        first = world.row(world.links, world.names_from(block)[0]) or 0
-        lengths = world.links.rest_length[first : first + block.count]
-        if np.ptp(lengths) <= 1e-9 * abs(lengths[0]):
+        first = world.row(world.links, world.names_from(block)[0])  # none for a rope over pulleys, which stays taut
+        lengths = world.links.rest_length[first or 0 :][: block.count]
+        if first is not None and np.ptp(lengths) <= 1e-9 * abs(lengths[0]):
             draft.set(block.location, "length", tidy(lengths[0]))
 
 

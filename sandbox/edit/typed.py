@@ -10,9 +10,9 @@ from sandbox.scene.parser import MAX_DEPTH, normalise
 WORDS = ("title", "description", "try", "unit", "label", "color", "material")
 LISTS = (
     *("position", "velocity", "size", "from", "to", "vertices", "normal", "between", "direction", "joins", "at"),
-    *("axis", "limits", "gravity", "solvers", "y", "a", "b", "weights"),
+    *("axis", "limits", "gravity", "solvers", "y", "a", "b", "weights", "radii", "path", "range", "points", "electric"),
 )
-ONE_OR_MORE = ("repeat", "spin", "inertia", "angle", "on")
+ONE_OR_MORE = ("repeat", "spin", "inertia", "angle", "on", "beads", "belt", "magnetic")
 
 
 def shown(value: Any, outer: bool = True) -> str:

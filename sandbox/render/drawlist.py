@@ -66,6 +66,7 @@ class DrawList:
     grid_origin: NDArray[np.float64]
     grid_spacing: float
     ghost_sink: float
+    shadows: bool = True
     light: bool = False  # the theme
     background: Color | None = None  # plain, with no floor or grid; opaque, or all zero
     solid: Layer = field(default_factory=Layer)  # casts shadows

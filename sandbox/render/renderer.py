@@ -144,7 +144,7 @@ class Renderer:
     def _cast_shadows(self, drawlist: DrawList, camera: Camera) -> None:
         """Leaves them in a small image, and finds the patches where they fall."""
         context, self._patch_corners = self.context, 0
-        if camera.flat or camera.eye[1] <= drawlist.floor_height:
+        if camera.flat or not drawlist.shadows or camera.eye[1] <= drawlist.floor_height:
             return
         self._sharp.use()
         self._sharp.clear()

@@ -14,7 +14,7 @@ from sandbox.world.convex import SQUARE
 from sandbox.world.pose import Pose
 from sandbox.world.world import World
 
-SLAT_SPACING, SLAT_RADIUS = 0.09, 0.009  # of the stage
+SLAT_SPACING, SLAT_RADIUS = 0.1, 0.007  # of the stage
 MOST_BELTS = 40
 
 
@@ -28,7 +28,7 @@ class Belt:
     def draw(self, brush: Brush, world: World, pose: Pose, travel: float) -> None:
         middles = spaced(self.loop, self.spacing, travel)
         starts, ends = (carried(world, pose, self.body, middles + side * self.across) for side in (-1, 1))
-        brush.tubes(starts, ends, SLAT_RADIUS * brush.stage.radius, material("yellow-rubber"))
+        brush.tubes(starts, ends, SLAT_RADIUS * brush.stage.radius, material("stone"))
 
 
 def conveyors(world: World, fixtures: Fixtures) -> list[tuple[Belt, float]]:

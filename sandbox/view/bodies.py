@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sandbox.physics.bundle import Flags, Ints
+from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import composed, rotated
 from sandbox.render.drawlist import Mesh, Prism
 from sandbox.view.brush import Brush, Paint, paint_of
@@ -15,6 +15,11 @@ from sandbox.world.pose import Pose
 HALO = 0.011  # of the stage
 THINNEST_RIM = 0.09  # of the radius: an ideal hoop would not show
 _Z_TO_X = np.array([[1, 0, 1, 0]]) / np.sqrt(2)
+
+
+def prism_of(corners: Floats) -> Prism:
+    """They go anticlockwise, within ±1."""
+    return Prism(tuple(map(tuple, corners[:, :2].round(5).tolist())), bool(is_convex(corners[None])[0]))
 
 
 class BodyFigures:
@@ -44,9 +49,7 @@ class BodyFigures:
             self._groups[name] = np.flatnonzero((bodies.shape == DRUM) & ((bodies.bore > 0) == hollow))
         alike: dict[Mesh, list[int]] = {}
         for body, outline in world.outlines.items():
-            corners = (outline[:, :2] / bodies.extent[body, :2]).round(5)
-            prism = Prism(tuple(map(tuple, corners.tolist())), bool(is_convex(outline[None])[0]))
-            alike.setdefault(prism, []).append(body)
+            alike.setdefault(prism_of(outline / bodies.extent[body]), []).append(body)
         self._groups |= {mesh: np.array(rows) for mesh, rows in alike.items()}
 
     def draw(self, brush: Brush, pose: Pose, chosen: Flags | None = None) -> None:

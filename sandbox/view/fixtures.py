@@ -13,6 +13,7 @@ from sandbox.world.components import ANCHOR, CONE, CYLINDER, SLIDING, WALL
 from sandbox.world.pose import Pose
 
 MOST_STANDS = 4
+STAND_OPACITY = 0.07  # it only says what holds a pivot up, and must not pass for a part
 WALL_THICKNESS = 0.05  # of the stage
 
 
@@ -42,7 +43,7 @@ class Fixtures:
             self.stands = self.stands[:0]
         self._shaken = np.flatnonzero(world.bodies.shape == ANCHOR)
         self.move = bool(world.bodies.given.any())
-        self._steel, self._dark = material("steel"), material("rubber")
+        self._steel, self._faint = material("steel"), material("stone", STAND_OPACITY)
 
     def as_drawn(self, positions: Floats, extents: Floats) -> tuple[Floats, Floats]:
         """Every body's centre and half sizes, with those of poles and walls as they appear."""
@@ -79,12 +80,11 @@ class Fixtures:
 
     def _draw_stands(self, brush: Brush) -> None:
         stage, radius = self.stage, 0.013 * self.stage.radius
-        top = self.stands * [1, 1, 0] + [0, 0, stage.low[2] - 0.07 * stage.radius]
+        top = self.stands * [1, 1, 0] + [0, 0, stage.low[2] - 0.15 * stage.radius]
         foot = top * [1, 0, 1] + [0, stage.floor, 0]
-        brush.tubes(self.stands, top, 0.7 * radius, self._steel)
-        brush.spheres(top, 1.7 * radius, self._dark)
-        brush.tubes(foot, top, radius, self._steel)
-        brush.tubes(foot, foot + np.array([0, 1.8 * radius, 0]), 9 * radius, self._dark)
+        brush.tubes(self.stands, top, 0.7 * radius, self._faint)
+        brush.tubes(foot, top, radius, self._faint)
+        brush.tubes(foot, foot + np.array([0, 1.2 * radius, 0]), 6 * radius, self._faint)
 
     def _slabs(self) -> tuple[Floats, Floats]:
         """A wall has no edges, so draw the part of it that is beside the motion and in front of other walls."""

@@ -8,6 +8,7 @@ from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material, paint_of
 from sandbox.world.build import Build
 from sandbox.world.components import BAR, BOX, SLIDING, Pairing
+from sandbox.world.figures import Gearing
 from sandbox.world.motors import Motorised
 from sandbox.world.pose import Pose
 
@@ -52,6 +53,8 @@ class JointFigures:
         self.is_cart &= ~self._is_slot & world.bodies.fixed[self.first.body[self.rails]]
         travel = np.array([self._travel(pose) for pose in stage.poses]) if len(self.rails) else np.zeros((1, 0))
         margin = self.extent[riders].max(axis=1, initial=0) + 0.5 * stage.radius
+        racks = [s.body for g in world.figures if isinstance(g, Gearing) for s in (g.first, g.second) if s.slides]
+        self.is_cart &= ~np.isin(riders, racks)
         self._stops = np.full((2, len(self.rails)), np.nan)
         for each in (each for each in world.elements if isinstance(each, Motorised) and each.slides and each.bounds):
             self._stops[:, np.isin(joints.entity[self.rails], each.entities)] = [each.values(b) for b in each.bounds]

@@ -10,15 +10,19 @@ from sandbox.formula.leaves import parameter
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import rotated, rotations_from_x, turns_by
 from sandbox.physics.state import TIME
+from sandbox.render.drawlist import Prism
 from sandbox.view.belts import conveyors
-from sandbox.view.bodies import BodyFigures
+from sandbox.view.bodies import BodyFigures, prism_of
 from sandbox.view.brush import Brush, Paint, paint_of
 from sandbox.view.cords import CordFigures, draw_strands
 from sandbox.view.fixtures import Fixtures
 from sandbox.view.gears import GearFigures
-from sandbox.view.mounting import carried, spaced
+from sandbox.view.mounting import carried, spaced, turned
 from sandbox.world.build import Build
+from sandbox.world.components import TRACK
+from sandbox.world.curves import JOINED
 from sandbox.world.figures import Contour, Cord, Gearing, Water, Wire
+from sandbox.world.outlines import encloses
 from sandbox.world.pose import Pose
 
 WIRE_RADIUS, SLEEPER_SPACING = 0.006, 0.07  # of the stage
@@ -39,6 +43,7 @@ class MachineFigures:
         self._gears = GearFigures(self.world, bodies, gearings) if (gearings := of_kind(Gearing)) else None
         self._gauge = float(np.clip(0.6 * bodies.typical_radius, 0.02 * self.stage.radius, 0.08 * self.stage.radius))
         self.wires = [(wire, self._thinned(wire.points)) for wire in of_kind(Wire)]
+        self._cams = {wire.entity: self._plate(points) for wire, points in self.wires if self._is_cam(wire)}
         self._conveyors, self._waters = conveyors(self.world, fixtures), of_kind(Water)
         self._dashes = [dashes for contour in of_kind(Contour) for dashes in self._trace(contour)]
 
@@ -73,9 +78,29 @@ class MachineFigures:
         progress = np.floor(np.cumsum(bends / BEND + lengths / (STRAIGHT * self.stage.radius)))
         return points[np.unique([0, *(np.flatnonzero(np.diff(progress)) + 1), len(steps)])]
 
+    def _is_cam(self, wire: Wire) -> bool:
+        """Whether it is a closed track on a body, with nothing inside it."""
+        bodies, points = self.world.bodies, wire.points
+        is_closed = np.linalg.norm(points[-1] - points[0]) < JOINED * np.ptp(points, axis=0).max()
+        if not (self.planar and wire.is_solid and is_closed and not wire.radius and bodies.shape[wire.body] != TRACK):
+            return False
+        return not any(encloses(points, bodies.position[row]) for row in self.world.moving if row != wire.body)
+
+    def _plate(self, points: Floats) -> tuple[Prism, Floats, Floats]:
+        """Its mesh, centre and half sizes."""
+        centre, extent = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2 + [0, 0, self._gauge]
+        corners = ((points - centre) / extent)[:-1]
+        corners = corners[:: 1 if np.cross(corners, np.roll(corners, -1, axis=0)).sum() > 0 else -1]
+        return prism_of(corners), centre, extent
+
     def _draw_wire(self, brush: Brush, pose: Pose, wire: Wire, points: Floats) -> None:
         """In 2D one that bodies ride on has two rails, and sleepers."""
         radius, paint = max(wire.radius, WIRE_RADIUS * self.stage.radius), paint_of(self.world, np.array([wire.entity]))
+        if cam := self._cams.get(wire.entity):
+            mesh, centre, extent = cam
+            place, turn = carried(self.world, pose, wire.body, centre[None]), turned(self.world, pose, wire.body)
+            brush.solids(mesh, place, turn, extent, paint)
+            return
         is_wide = wire.is_solid and self.planar and radius > wire.radius
         sides = [np.array([0, 0, side * self._gauge]) for side in ((-1, 1) if is_wide else (0,))]
         for side in sides:

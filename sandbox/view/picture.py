@@ -35,7 +35,7 @@ FORMER_TINT = (1.0, 0.85, 0.35)
 COINCIDENT = 1e-7  # of the scene's size
 VISIBLY_APART = 1.5e-3  # of the stage; a nearer ghost would be hidden anyway
 LINKS_APART = 8e-3
-TRAIL_SHARE = 0.25  # of the scene's duration
+TRAIL_SHARE, SHORTEST_TRAIL = 0.25, 4.0  # of the scene's duration; and in seconds of play, so that a throw shows whole
 TRAIL_SEGMENTS = 12_000
 
 
@@ -178,8 +178,12 @@ class Picture:
         bodies = watchlist.trails[chosen]
         if not len(bodies):
             return
+        settings = self.stage.settings
         length = min(
-            round(TRAIL_SHARE * self.stage.settings.duration / (watchlist.stride * self.build.dt)),
+            round(
+                max(TRAIL_SHARE * settings.duration, SHORTEST_TRAIL * settings.speed)
+                / (watchlist.stride * self.build.dt)
+            ),
             TRAIL_SEGMENTS // len(bodies),
             SAMPLES,
         )

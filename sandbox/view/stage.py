@@ -109,7 +109,10 @@ class Stage:
 
     def drawlist(self, ghost_sink: float) -> DrawList:
         floor = (self.floor - float((self._origin if self.is_floor.any() else self.centre) @ self.up)) / self.radius
-        return DrawList(floor, self.resting_place(np.zeros(3)), self.grid_spacing / self.radius, ghost_sink)
+        in_space = self.settings.gravitation and not self.settings.gravity.any() and not self.is_floor.any()
+        return DrawList(
+            floor, self.resting_place(np.zeros(3)), self.grid_spacing / self.radius, ghost_sink, not in_space
+        )
 
     def camera(self) -> Camera:
         settings = self.settings
