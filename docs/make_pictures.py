@@ -1,4 +1,7 @@
-"""`make pictures`: redraws the manual's pictures and the gallery's thumbnails with the product itself."""
+"""`make pictures`: redraws the manual's pictures and the gallery's thumbnails with the product itself.
+
+Given names of scenes, it redraws only their thumbnails.
+"""
 
 import subprocess
 import sys
@@ -28,12 +31,20 @@ MOMENTS = {
     "newtons-cradle": 0.05,
     "ring-explainer": 1.5,
     "pendulum-explainer": 2.2,
+    **dict.fromkeys(("atwood", "block-and-tackle", "incline", "yo-yo", "kapitza", "two-carts"), 0.9),
+    **dict.fromkeys(("ballistic-pendulum", "brachistochrone", "cam", "loop-the-loop"), 0.45),
+    "galileos-peg": 0.9,
+    "rocket": 1.8,
+    "projectile": 2.7,
+    "rutherford": 2.9,
+    "crossed-fields": 12,
+    "integrator-race": 9,
 }
 
 
 def draw_thumbnail(name: str, folder: Path) -> None:
     scene = sandbox.load(name)
-    simulation = scene.start(["auto"])
+    simulation = scene.start(None if name == "integrator-race" else ["auto"])
     simulation.advance(MOMENTS.get(name, 3.4))
     simulation.record(folder / "frame.png", size=(1024, 576), hide="title,clock,legend,notes")
     Image.open(folder / "frame.png").resize((512, 288), Image.Resampling.LANCZOS).save(thumbnail(name), quality=85)
@@ -54,8 +65,10 @@ def run(command: str, output: Path) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        for scene_name in shipped_scenes():
+        for scene_name in sys.argv[1:] or shipped_scenes():
             draw_thumbnail(scene_name, Path(scratch))
+        if sys.argv[1:]:
+            sys.exit()
         draw_clip(Path(scratch))
     for picture, command in PICTURES.items():
         run(command, DOCS / picture)

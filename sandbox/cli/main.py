@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -203,8 +204,10 @@ def list_scenes() -> None:
     from sandbox.document.load import shipped_summaries
 
     scenes = shipped_summaries()
-    for name, summary in scenes.items():
-        print(f"{name:{max(map(len, scenes))}}  {summary.title}")
+    for place, (topic, names) in enumerate(groupby(scenes, lambda name: scenes[name].topic)):
+        print("\n" * bool(place) + topic)
+        for name in names:
+            print(f"  {name:{max(map(len, scenes))}}  {scenes[name].title}")
 
 
 @app.command()

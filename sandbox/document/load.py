@@ -18,6 +18,18 @@ from sandbox.scene.source import Mistake, Source
 
 MAX_FILE_BYTES = 50_000_000
 FOUNDING = ("ten-ball-ring", "rod-pendulum", "coupled-oscillators")
+TOPICS = {  # by the folder that their scenes are in
+    "scenes": "Start here",
+    "motion": "Forces and motion",
+    "collisions": "Momentum and collisions",
+    "machines": "Ropes, tracks and machines",
+    "rotation": "Rolling and spinning",
+    "oscillations": "Oscillations",
+    "fields": "Orbits and fields",
+    "crowds": "Many bodies",
+    "control": "Control and numerical methods",
+    "explainers": "Told as videos",
+}
 
 
 @dataclass(frozen=True)
@@ -36,18 +48,19 @@ class Summary(NamedTuple):
     title: str
     description: str
     suggestion: str
+    topic: str
 
 
 def shipped_summaries() -> dict[str, Summary]:
-    """By name, the founding three first."""
-    scenes = shipped_scenes()
-    tables = {
-        name: tomllib.loads(scenes[name].read_text(encoding="utf-8")) for name in dict.fromkeys([*FOUNDING, *scenes])
-    }
-    return {
-        name: Summary(*(" ".join(keys[key].split()) for key in ("title", "description", "try")))
-        for name, keys in tables.items()
-    }
+    """By name, topic by topic, and the founding three first."""
+    scenes, found = shipped_scenes(), {}
+    for name in sorted(
+        dict.fromkeys([*FOUNDING, *scenes]), key=lambda name: list(TOPICS).index(scenes[name].parent.name)
+    ):
+        keys = tomllib.loads(scenes[name].read_text(encoding="utf-8"))
+        title, description, suggestion = (" ".join(keys[key].split()) for key in ("title", "description", "try"))
+        found[name] = Summary(title, description, suggestion, TOPICS[scenes[name].parent.name])
+    return found
 
 
 def read_scene(scene: str | os.PathLike[str]) -> SceneFile:

@@ -1,4 +1,4 @@
-"""Units as sizes in SI and kinds of quantity. Pint knows them, and is loaded only when one is met."""
+"""Units as sizes in SI and kinds of quantity. Pint knows them, and is loaded only when a rare one is met."""
 
 import math
 from dataclasses import dataclass
@@ -84,6 +84,24 @@ class Unit:
         return value if self.size == 1 else _tidy(value / self.size)
 
 
+def _common_units() -> dict[str, Unit]:
+    def unit(*powers: float) -> Unit:
+        return Unit("", 1.0, Kind(tuple(map(float, powers))))
+
+    metre, second, radian, turn = unit(0, 1, 0, 0), unit(0, 0, 1, 0), Unit("", 1.0, ANGLE), Unit("", math.tau, ANGLE)
+    gram, degree = Unit("", 1e-3) * unit(1, 0, 0, 0), Unit("", math.pi / 180, ANGLE)
+    prefixed = {"m": metre, "s": second, "g": gram, "N": unit(1, 1, -2, 0), "J": unit(1, 2, -2, 0)}
+    prefixed |= {"C": unit(0, 0, 1, 1), "V": unit(1, 2, -3, -1), "T": unit(1, 0, -2, -1)}
+    prefixes = {"": 1.0, "k": 1e3, "m": 1e-3, "u": 1e-6, "μ": 1e-6, "n": 1e-9}
+    found = {prefix + name: Unit("", size) * own for name, own in prefixed.items() for prefix, size in prefixes.items()}
+    found |= {"cm": Unit("", 0.01) * metre, "min": Unit("", 60.0) * second, "h": Unit("", 3600.0) * second}
+    found |= {"rad": radian, "deg": degree, "degree": degree, "turn": turn, "rpm": turn * found["min"] ** -1}
+    return found | {"Hz": Unit("", 1.0, Kind((0.0, 0.0, -1.0, 0.0), cycles=True))}
+
+
+COMMON_UNITS = _common_units()
+
+
 def _tidy(number: float) -> float:
     """Sheds a conversion's error in the last bit or two, so that 35 cm is 0.35 and not 0.35000000000000003."""
     short = float(f"{number:.12g}")
@@ -100,10 +118,14 @@ def _registry() -> Any:
 @lru_cache(1024)
 def unit_named(word: str) -> Unit | None:
     """None unless the word is a unit of mechanics or electricity."""
-    from pint import PintError
-
     if word in _SPELLINGS:
         return math.prod((unit_named(part) or Unit() for part in _SPELLINGS[word].split()), start=Unit())
+    return COMMON_UNITS.get(word) or known_to_pint(word)
+
+
+def known_to_pint(word: str) -> Unit | None:
+    from pint import PintError
+
     try:
         name = _registry().get_name(word)
         zero, one = (_registry().Quantity(number, name).to_base_units() for number in (0.0, 1.0))

@@ -1,5 +1,6 @@
 """The welcome page: every shipped scene, with its picture."""
 
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -52,10 +53,13 @@ class Gallery:
         imgui.dummy((0, 4))
         room = imgui.get_content_region_avail().x + GAP
         columns = max(1, int(room / (LEAST_WIDTH + GAP)))
-        for index, (name, summary) in enumerate(self._scenes.items()):
-            if index % columns:
-                imgui.same_line(spacing=GAP)
-            chosen = name if self._draw_card(name, summary, room / columns - GAP) else chosen
+        for topic, scenes in groupby(self._scenes.items(), lambda scene: scene[1].topic):
+            with text_size(20):
+                text(topic)
+            for index, (name, summary) in enumerate(scenes):
+                if index % columns:
+                    imgui.same_line(spacing=GAP)
+                chosen = name if self._draw_card(name, summary, room / columns - GAP) else chosen
         imgui.end()
         return chosen
 

@@ -20,6 +20,7 @@ from sandbox.scene.expression import evaluate
 from sandbox.scene.parameters import resolve, sliders
 from sandbox.scene.parser import constant, parse
 from sandbox.scene.unit_labels import unit_notices
+from sandbox.scene.units import COMMON_UNITS, known_to_pint
 
 PENDULUM = {
     "params": {"L": {"value": "50 cm", "max": 200, "min": "0.1 m"}, "theta0": "30 deg", "m": "200 g"},
@@ -199,3 +200,9 @@ print(len(sliders(file)), unit_notices(file), "pint" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "2 [] False\n", done.stderr
+
+
+@pytest.mark.parametrize("word", COMMON_UNITS)
+def test_the_common_units_are_as_pint_has_them(word):
+    own, theirs = COMMON_UNITS[word], known_to_pint(word)
+    assert own.kind == theirs.kind and own.size == pytest.approx(theirs.size, rel=1e-15)
