@@ -24,6 +24,7 @@ def _new_contact(store: Store, stop: int, tolerance: float, speed: float, width:
     store.tally[CONTACTS], store.tally[ARRANGED] = contact + 1, 0
     contacts.stop[contact], contacts.tolerance[contact], contacts.speed_tolerance[contact] = stop, tolerance, speed
     contacts.is_open[contact] = contacts.is_welded[contact] = contacts.is_loaded[contact] = False
+    contacts.relaxation[contact] = 0.0
     contacts.restitution[contact] = contacts.normal_force[contact] = 0.0
     put(contacts.width, contact, width)
     for column in (
@@ -51,7 +52,7 @@ def _copy_point(source: Points, point: int, target: Points, place: int) -> None:
 def move_contact(contacts: Contacts, contact: int, place: int) -> None:
     _copy_point(contacts.point, contact, contacts.point, place)
     contacts.stop[place] = contacts.stop[contact]
-    for numbers in (contacts.tolerance, contacts.speed_tolerance, contacts.restitution, contacts.normal_force):
+    for numbers in (contacts.tolerance, contacts.speed_tolerance, contacts.restitution, contacts.normal_force, contacts.relaxation):
         numbers[place] = numbers[contact]
     for flags in (contacts.is_open, contacts.is_welded, contacts.is_loaded):
         flags[place] = flags[contact]

@@ -181,7 +181,7 @@ def _solve(store: Store, model: Model, state: State, work: Workspace, linear: Li
     negligible, slips = math.inf, False
     for each in range(size):
         negligible = min(negligible, rows.negligible[store.chosen[each]] / store.scale[each])
-        slips |= problem.law[each] == Law.SLIPPING
+        slips |= problem.law[each] == Law.SLIPPING or store.contacts.relaxation[rows.contact[store.chosen[each]]] > 0
     solved = solve_problem(problem, size, max(GIVE * ratio, 1e-12), negligible)
     # How a redundant load is shared is known less well, and matters only where it sets the friction.
     noise = problem.accuracy[0] + (problem.accuracy[1] if slips and is_redundant(problem, size) else 0.0)

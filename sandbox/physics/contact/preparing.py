@@ -3,6 +3,8 @@
 All of it follows from the state alone, so no history can make a contact stick or float.
 """
 
+import math
+
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.drift import gather_apart, remove_drift
 from sandbox.physics.contact.gathering import move_contact, set_switches
@@ -22,6 +24,7 @@ from sandbox.physics.steppers.step import CROWDED, OK
 from sandbox.physics.vectors import ZERO, assign, get, norm, put, unit
 from sandbox.physics.workspace import CLOSED, REGIME, UNSOLVED, Workspace
 
+CREEP = 1e-4  # of the time to fall through the scene: its square is the error that this makes
 CATCHES = 3  # catching one hop may start another
 STRONGEST = 1e3  # how much harder than its applied forces a contact may be pressed, by a load that it carries
 LOADED = 1e-6  # of the forces about. Balls that swing side by side press less than this, and pass a blow on.
@@ -114,6 +117,22 @@ def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, f
 
 
 @kernel
+def _mark_creep(store: Store, model: Model, flow: Flow) -> None:
+    """In 3D the direction of a very slow slip settles so quickly that following it would take ever shorter steps.
+
+    Friction then opposes the slip as it will be a moment later, which is the same direction once it has settled.
+    """
+    contacts = store.contacts
+    for contact in range(store.tally[CONTACTS]):
+        contacts.relaxation[contact] = 0.0
+        if contacts.width[contact, SLIDING] == 2 and contacts.slipping[contact, SLIDING] and not flow.terms.fixed:
+            pull = applied_along(store, store.first_row[contact], store.applied)
+            moment = CREEP * math.sqrt(model.size / pull) if pull > 0 else 0.0
+            if norm(block_vector(store, contact, SLIDING, store.rows.rate)) < pull * moment:
+                contacts.relaxation[contact] = 1 / moment
+
+
+@kernel
 def _drop_open(store: Store) -> None:
     kept = 0
     for contact in range(store.tally[CONTACTS]):
@@ -134,6 +153,7 @@ def _choose_modes(store: Store, model: Model, state: State, work: Workspace, flo
     work.contact[CLOSED] = work.contact[REGIME] = 0
     if not store.tally[CONTACTS]:
         return True
+    _mark_creep(store, model, flow)
     if not find_forces(store, model, state, work):
         return False
     for contact in range(store.tally[CONTACTS]):
@@ -149,6 +169,7 @@ def _choose_modes(store: Store, model: Model, state: State, work: Workspace, flo
                 _set_slipping(store, contact, block, True, block_vector(store, contact, block, rows.w))
         if stop != NO_STOP and model.stops.kind[stop] == StopKind.SWITCH and contacts.slipping[contact, SLIDING]:
             contacts.is_open[contact], state.modes[stop - first_switch] = True, contacts.sliding_heading[contact, 0]
+    _mark_creep(store, model, flow)
     flow.terms.at_rest[0] = model.ballistic and not model.typed and _lay_to_rest(store, model, state, work)
     _drop_open(store)
     work.contact[CLOSED] = store.tally[CONTACTS]

@@ -86,6 +86,8 @@ def _set_force_laws(store: Store, model: Model, work: Workspace, contact: int) -
             )
             if stop != NO_STOP:
                 rows.bound[row] = work.stop_table[stop, SETTING] if model.stops.kind[stop] == StopKind.DRY else 1.0
+            if block == SLIDING and contacts.relaxation[contact]:
+                continue
             if contacts.slipping[contact, block]:
                 rows.law[row], rows.direction[row] = Law.SLIPPING.value, dot(direction, get(rows.axis, row))
             elif not contacts.is_welded[contact]:
@@ -123,6 +125,8 @@ def _solve_forces(store: Store, model: Model, state: State, work: Workspace, lin
         _set_force_laws(store, model, work, contact)
     for row in range(row_count(store)):
         rows.constant[row] = rate_of(store, row, jointed) + rows.bias[row]
+        if rows.block[row] == SLIDING:
+            rows.constant[row] += contacts.relaxation[rows.contact[row]] * rows.rate[row]
         rows.negligible[row] = NEGLIGIBLE * contacts.speed_tolerance[rows.contact[row]] / model.duration
         rows.unjointed[row] = rate_of(store, row, work.acceleration) + rows.bias[row]
     follows = MOST_PASSES if model.stops.reads_multipliers else 0
@@ -159,6 +163,7 @@ def add_reactions(store: Store, model: Model, state: State, work: Workspace, lin
     for row in range(row_count(store)):
         stop = store.contacts.stop[rows.contact[row]]
         regime += (row + 1) ** 3 if rows.is_free[row] and rows.law[row] != Law.SLIPPING else 0
+        slips = store.contacts.slipping[rows.contact[row], rows.block[row]]
         account = (
             Account.LOST.value
             if stop == NO_STOP or model.stops.kind[stop] == StopKind.LIMIT
@@ -171,6 +176,6 @@ def add_reactions(store: Store, model: Model, state: State, work: Workspace, lin
             work.power[WASTED] -= power if account == Account.LOST else 0.0
         else:
             work.power[FED] -= rows.x[row] * rows.offset[row]
-            work.power[WASTED] -= rows.x[row] * rows.rate[row] if rows.law[row] == Law.SLIPPING else 0.0
+            work.power[WASTED] -= rows.x[row] * rows.rate[row] if slips else 0.0
     work.contact[REGIME_CHANGES] |= regime != work.contact[REGIME]
     return regime

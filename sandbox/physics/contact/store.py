@@ -27,6 +27,7 @@ class Contacts(Bundle):
     tolerance: Floats  # of its gap
     speed_tolerance: Floats
     restitution: Floats
+    relaxation: Floats  # 1/s, of a slip that creeps: see preparing.py. Otherwise 0.
     is_open: Flags  # it takes no part
     is_welded: Flags
     is_loaded: Flags
