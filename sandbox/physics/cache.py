@@ -3,10 +3,13 @@
 import atexit
 import hashlib
 import os
+import pickle
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numba
 from llvmlite import binding
@@ -34,3 +37,17 @@ def _cache_folder() -> Path:
 
 
 CACHE_FOLDER = _cache_folder()
+
+
+def read_kept(path: Path) -> Any:
+    """None if there is nothing sound there."""
+    with suppress(OSError, EOFError, pickle.UnpicklingError):
+        return pickle.loads(path.read_bytes())
+
+
+def keep(path: Path, compiled: Any) -> None:
+    """Another process sees all of it or none."""
+    with suppress(OSError):
+        partial = path.with_name(f"{path.name}.{os.getpid()}")
+        partial.write_bytes(pickle.dumps(compiled))
+        partial.replace(path)

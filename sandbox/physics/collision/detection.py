@@ -32,7 +32,7 @@ class Detector(Bundle):
     curve_routine: int  # and that of `find_curve_manifold`
 
 
-def new_detector(model: Model, state: State, room: int, lookahead: float = 3.0) -> Detector:
+def new_detector(model: Model, state: State, room: int, lookahead: float = 1.0) -> Detector:
     """`room` is how many points, and half how many pairs, there is space for."""
     shapes = model.shapes
     found, near = new_manifolds(model, room), new_neighbours(len(shapes), 2 * room, model.planar)

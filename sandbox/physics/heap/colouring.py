@@ -3,12 +3,14 @@
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.heap.store import (
     BLOCKS,
+    BLOWS,
     FIRST,
     FIRST_BODY,
     FIRST_VELOCITY,
     INDEX_WIDTH,
     INVERSE_WIDTH,
     LOAD,
+    MEAN_LOAD,
     POINT,
     POINT_WIDTH,
     SECOND,
@@ -19,7 +21,7 @@ from sandbox.physics.heap.store import (
 )
 from sandbox.physics.internals.lanes import LANES, lowest_bit
 from sandbox.physics.touches import read
-from sandbox.physics.vectors import ZERO
+from sandbox.physics.vectors import ZERO, assign
 
 COLOURS = 63  # as many as fit in a word. Any more points on one body take a block each.
 
@@ -45,7 +47,8 @@ def deal_points(heap: Heap) -> None:
     for point in range(heap.tally[START], heap.tally[STOP]):
         first, second = _yielding(heap, points[point, FIRST]), _yielding(heap, points[point, SECOND])
         heap.colour[point] = colour = lowest_bit(~(colours[first] | colours[second])) if first + second else -1
-        if colour < 0:
+        if colour < 0:  # asleep
+            assign(points[point, MEAN_LOAD:BLOWS], points[point, LOAD:MEAN_LOAD])
             continue
         places[colour] += 1 if colour < COLOURS else LANES
         colours[first] |= (first > 0 and colour < COLOURS) << colour

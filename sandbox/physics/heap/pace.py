@@ -7,11 +7,20 @@ from sandbox.physics.forces import apply_forces
 from sandbox.physics.heap.store import (
     BIAS_RATE,
     DURATION,
+    FIRMNESS,
+    FIRST,
+    GAP,
+    LOAD,
     MASS_SCALE,
+    NORMAL,
     PARTING,
+    SECOND,
     SLOWEST_BLOW,
     SLOWEST_SLIP,
+    START,
+    STOP,
     SUBSTEP,
+    THICKNESS,
     Heap,
 )
 from sandbox.physics.internals.bundles import flat
@@ -20,10 +29,11 @@ from sandbox.physics.rigid import displace
 from sandbox.physics.state import State
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.physics.steppers.proposal import Proposal, next_step_end
-from sandbox.physics.vectors import add_scaled, assign, get, inner, largest, norm
+from sandbox.physics.touches import read
+from sandbox.physics.vectors import add_scaled, assign, dot, get, inner, largest, norm
 from sandbox.physics.workspace import Workspace
 
-FALL = 0.035  # a substep, against the time in which a body falls by half its thickness
+FALL = 0.045  # a substep, against the time in which a body falls by half its thickness
 SWING = 0.3  # rad of the quickest vibration in a substep
 SHORTEST = 1 / 256  # of dt, for a step. Speculative points keep anything faster from tunnelling.
 MOST_SUBSTEPS = 4096  # in dt
@@ -32,6 +42,9 @@ STIFFNESS, DAMPING_RATIO = 1.25, 3.0
 PARTING_SHARE, SLIP_SHARE = 0.01, 1e-4  # thicknesses in a substep
 BLOW = 8.0  # substeps of free fall: a slower arrival does not bounce
 PROBES = 3
+LEAST_SAG, MOST_SAG = 0.008, 0.02  # thicknesses, at the deepest point
+FIRMING, EASING, FIRMEST = 1e-3, 1e-3, 4.0  # shares in a substep: slow enough not to shake the heap
+CORNER = 4.0  # how much more easily a box gives at its corner than at its middle
 
 
 @kernel
@@ -39,6 +52,19 @@ def usual_substep(heap: Heap, model: Model, dt: float) -> float:
     return dt / min(
         max(math.ceil(dt * math.sqrt(norm(get(model.gravity, 0)) / heap.thickness) / FALL), 2), MOST_SUBSTEPS
     )
+
+
+@kernel
+def adjust_firmness(heap: Heap, substep: float, elapsed: float) -> None:
+    """A deep heap sags under its own weight, and shorter substeps make its points stiffer."""
+    points, sag, compliance = heap.points, 0.0, (substep / STIFFNESS) ** 2
+    for point in range(heap.tally[START], heap.tally[STOP]):
+        if -points[point, GAP] > sag * points[point, THICKNESS]:  # but only as far as its load explains that
+            inverse = heap.inverse[int(points[point, FIRST]), 0] + heap.inverse[int(points[point, SECOND]), 0]
+            give = CORNER * compliance * inverse * dot(read(points, point, LOAD), read(points, point, NORMAL))
+            sag = max(sag, min(give, -points[point, GAP]) / points[point, THICKNESS])
+    rate = FIRMING if sag > MOST_SAG else -EASING if 0 < sag < LEAST_SAG else 0.0
+    heap.clock[FIRMNESS] = min(max(heap.clock[FIRMNESS] * (1 + rate * elapsed / substep), 1.0), FIRMEST)
 
 
 @kernel

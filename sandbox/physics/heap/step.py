@@ -14,7 +14,15 @@ from sandbox.physics.compiler import entry, inline, kernel
 from sandbox.physics.forces import apply_forces, book_work, does_work
 from sandbox.physics.heap.ballast import set_masses, weigh
 from sandbox.physics.heap.colouring import deal_points
-from sandbox.physics.heap.pace import MOST_SUBSTEPS, set_speeds, set_terms, stable_substep, step_end, usual_substep
+from sandbox.physics.heap.pace import (
+    MOST_SUBSTEPS,
+    adjust_firmness,
+    set_speeds,
+    set_terms,
+    stable_substep,
+    step_end,
+    usual_substep,
+)
 from sandbox.physics.heap.points import find_contacts
 from sandbox.physics.heap.sleep import is_asleep, sort_islands, wake_all
 from sandbox.physics.heap.store import (
@@ -22,6 +30,7 @@ from sandbox.physics.heap.store import (
     BLOCKS,
     BLOWS,
     ENDED,
+    FIRMNESS,
     FIRST,
     FIRST_ARM,
     HORIZON,
@@ -100,21 +109,23 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
         if not follows:
             clear(heap.stops.force)
         sort_islands(heap, model, state, work, time - clock[BEGAN] if undisturbed else 0.0)
+        usual /= clock[FIRMNESS]
         gained, ballast = weigh(heap, model, state, usual) if heap.is_uneven else (False, 1.0)
         if gained:
             lasting = min(lasting, usual)
         steady = model.ballistic and state.ledger[HELD] == 0
         # Stiffness changes slowly, but for a command, a user's own law or a close encounter.
         if steady:
-            clock[STABLE] = usual
+            clock[STABLE] = math.inf
         elif heap.tally[STEPS] % REVIEW == 0 or time != clock[ENDED] or model.typed or state.ledger[HELD] != 0:
             clock[STABLE] = max(stable_substep(heap, model, state, work, usual), dt / MOST_SUBSTEPS)
             apply_forces(model, state, work)
         until = step_end(flow.terms, time, lasting)
-        substeps = math.ceil((until - time) / clock[STABLE] * (1 - 1e-6))
+        substeps = math.ceil((until - time) / min(clock[STABLE], usual) * (1 - 1e-6))
         clock[HORIZON] = 2 * lasting if lasting >= horizon * (1 - 1e-6) else lasting
         set_terms(heap, model, until - time, (until - time) / substeps, usual)
         set_masses(heap, model, state)
+        adjust_firmness(heap, usual, time - clock[BEGAN] if follows else 0.0)
         deal_points(heap)
         _take_substeps(heap, model, state, work, substeps, steady, CRUSHED_SWEEPS if ballast > CRUSHED else 1)
     clock[BEGAN], clock[ENDED], state.ledger[TIME], flow.dense.duration[0] = time, until, until, until - time

@@ -13,7 +13,17 @@ from sandbox.physics.heap.boxes import find_boxes
 from sandbox.physics.heap.colouring import COLOURS
 from sandbox.physics.heap.links import hold_links
 from sandbox.physics.heap.step import run_heap
-from sandbox.physics.heap.store import INDEX_WIDTH, INVERSE_WIDTH, POINT_WIDTH, START, STOP, TERMS, Heap, StopRows
+from sandbox.physics.heap.store import (
+    FIRMNESS,
+    INDEX_WIDTH,
+    INVERSE_WIDTH,
+    POINT_WIDTH,
+    START,
+    STOP,
+    TERMS,
+    Heap,
+    StopRows,
+)
 from sandbox.physics.heap.sweeps import Kind, compile_sweeps
 from sandbox.physics.internals.lanes import LANES
 from sandbox.physics.model import Model
@@ -42,10 +52,10 @@ class HeapStepper:
             boxes=find_boxes(shapes, 2 if model.planar else 3),
             size=np.where(is_moving, shapes.thickness, np.inf),
             **{name: np.zeros(len(shapes)) for name in ("sweep", "leeway", "is_placed")},
-            points=np.zeros((2 * (room - stops + 1), POINT_WIDTH)),
+            points=np.empty((2 * (room - stops + 1), POINT_WIDTH)),
             stops=StopRows.zeros(stops),
             tally=np.array([1, 1, 0, 0]),
-            clock=np.full(4, np.nan),
+            clock=np.array([np.nan] * FIRMNESS + [1.0]),
             ballast=np.ones(count),
             squeeze=np.zeros((count, SQUEEZE_WIDTH)),
             extent=np.where(extent > 0, extent, model.size),
@@ -53,10 +63,10 @@ class HeapStepper:
             **{name: np.zeros(count) for name in ("stillness", "island", "is_awake", "is_flying", "colours")},
             inverse=np.zeros((count, INVERSE_WIDTH)),
             **{name: np.zeros_like(state.motion) for name in ("steady", "drift", "turned", "probe")},
-            colour=np.zeros(2 * (room + 1)),
+            colour=np.empty(2 * (room + 1), int),
             places=np.zeros(COLOURS + 1),
             table=_aligned(room * LANES * len(kind.columns)),  # at worst a block each; what is never used costs nothing
-            indices=np.zeros(room * LANES * INDEX_WIDTH, np.uint32),
+            indices=np.empty(room * LANES * INDEX_WIDTH, np.uint32),
             sweeps=np.array(compile_sweeps(kind)),
             links=address_of(hold_links) if stops or len(model.rows) else 0,
             terms=np.zeros(TERMS),
@@ -66,6 +76,7 @@ class HeapStepper:
             is_large=len(moving) > FEW_SHAPES,
             is_uneven=bool(SHARE * masses.max(initial=0) > masses.min(initial=np.inf)),
         )
+        self.store.points[0] = 0
 
     def _arrays(self) -> list[Any]:
         heap = self.store
@@ -93,7 +104,7 @@ class HeapStepper:
 
 
 def _aligned(count: int) -> Any:
-    values = np.zeros(count + LANES)
+    values = np.empty(count + LANES)
     return values[-values.ctypes.data // 8 % LANES :]
 
 

@@ -25,8 +25,9 @@ SUBSTEP, DURATION, BIAS_RATE, MASS_SCALE, PARTING, SLOWEST_BLOW, SLOWEST_SLIP, T
 
 # The tally: the points' rows, which take the two halves of their table in turn; their blocks; and the steps taken.
 START, STOP, BLOCKS, STEPS = range(4)
-# The clock: the last step's times, how far the next may look ahead, and the longest substep that the forces allow.
-BEGAN, ENDED, HORIZON, STABLE = range(4)
+# The clock: the last step's times, how far the next may look ahead, the longest substep that the forces allow, and
+# how many times shorter than usual the substeps are, for the load.
+BEGAN, ENDED, HORIZON, STABLE, FIRMNESS = range(5)
 
 
 class Sweep(IntEnum):

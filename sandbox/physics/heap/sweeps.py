@@ -313,4 +313,4 @@ def compile_sweeps(kind: Kind) -> list[int]:
         return lambda *arguments: sweep(Block(kind, *arguments))
 
     sweeps = _prepare, _measure, _strike, _warm, _solve, _relax, _follow, _drive, _finish
-    return compile_loops([body(sweep) for sweep in sweeps], len(kind.columns), store.INDEX_WIDTH, 4)
+    return compile_loops(repr(kind), [body(sweep) for sweep in sweeps], len(kind.columns), store.INDEX_WIDTH, 4)

@@ -3,6 +3,7 @@
 Numbers that are known while tracing fold away, so that one formula serves 3D and, with its zeros, 2D.
 """
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,8 @@ from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
+
+from sandbox.physics.cache import CACHE_FOLDER, keep, read_kept
 
 LANES = 4
 _DOUBLE, _INDEX, _WORD = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
@@ -156,29 +159,46 @@ class Loop:
 
 
 @global_compiler_lock
-def compile_loops(bodies: Sequence[Callable[..., None]], width: int, index_width: int, arrays: int) -> list[int]:
-    """The addresses of C functions of (blocks, table, indices, *arrays), each of which runs body(loop, *arrays)."""
-    library = cpu_target.target_context.codegen().create_library("lanes")
-    module, doubles = library.create_ir_module("lanes"), _DOUBLE.as_pointer()
-    shape = ir.FunctionType(_DOUBLE, [_WORD, doubles, _INDEX.as_pointer(), *[doubles] * arrays])
-    names = [f"lanes{len(_LIBRARIES)}_{number}" for number in range(len(bodies))]
-    for name, body in zip(names, bodies, strict=True):
-        function = ir.Function(module, shape, name)
-        builder, (blocks, table, indices, *rest) = ir.IRBuilder(function.append_basic_block()), function.args
-        for own in (table, indices):
-            own.add_attribute("noalias")
-        total = cgutils.alloca_once_value(builder, _raw(0))
-        with cgutils.for_range(builder, blocks) as loop:
-            starts = (builder.mul(loop.index, _WORD(LANES * columns)) for columns in (width, index_width))
-            here = [builder.gep(array, [start]) for array, start in zip((table, indices), starts, strict=True)]
-            body(Loop(builder, here[0], here[1], total), *rest)
-        result = _DOUBLE(0)
-        for lane in range(LANES):
-            result = builder.fadd(result, builder.extract_element(builder.load(total), _INDEX(lane)))
-        builder.ret(result)
-    library.add_ir_module(module)
+def compile_loops(
+    key: str, bodies: Sequence[Callable[..., None]], width: int, index_width: int, arrays: int
+) -> list[int]:
+    """The addresses of C functions of (blocks, table, indices, *arrays), each of which runs body(loop, *arrays).
+
+    They are kept on disk under `key`, which must tell them from any others of the same sources.
+    """
+    codegen = cpu_target.target_context.codegen()
+    stem = f"lanes_{hashlib.sha256(repr((key, codegen.magic_tuple())).encode()).hexdigest()[:16]}"
+    names = [f"{stem}_{number}" for number in range(len(bodies))]
+    if kept := read_kept(CACHE_FOLDER / stem):
+        library = codegen.unserialize_library(kept)
+    else:
+        library = codegen.create_library(stem)
+        library.enable_object_caching()
+        module = library.create_ir_module(stem)
+        for name, body in zip(names, bodies, strict=True):
+            _write_loop(module, name, body, (width, index_width), arrays)
+        library.add_ir_module(module)
+        keep(CACHE_FOLDER / stem, library.serialize_using_object_code())
     _LIBRARIES.append(library)
     return [library.get_pointer_to_function(name) for name in names]
+
+
+def _write_loop(module: Any, name: str, body: Callable[..., None], widths: tuple[int, int], arrays: int) -> None:
+    doubles = _DOUBLE.as_pointer()
+    shape = ir.FunctionType(_DOUBLE, [_WORD, doubles, _INDEX.as_pointer(), *[doubles] * arrays])
+    function = ir.Function(module, shape, name)
+    builder, (blocks, table, indices, *rest) = ir.IRBuilder(function.append_basic_block()), function.args
+    for own in (table, indices):
+        own.add_attribute("noalias")
+    total = cgutils.alloca_once_value(builder, _raw(0))
+    with cgutils.for_range(builder, blocks) as loop:
+        starts = (builder.mul(loop.index, _WORD(LANES * columns)) for columns in widths)
+        here = [builder.gep(array, [start]) for array, start in zip((table, indices), starts, strict=True)]
+        body(Loop(builder, here[0], here[1], total), *rest)
+    result = _DOUBLE(0)
+    for lane in range(LANES):
+        result = builder.fadd(result, builder.extract_element(builder.load(total), _INDEX(lane)))
+    builder.ret(result)
 
 
 @intrinsic

@@ -6,10 +6,7 @@ disk, unoptimised, so that other entries and other processes start from there.
 """
 
 import hashlib
-import os
-import pickle
 from collections.abc import Callable
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cache
@@ -21,7 +18,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-from sandbox.physics.cache import CACHE_FOLDER, CHECKED
+from sandbox.physics.cache import CACHE_FOLDER, CHECKED, keep, read_kept
 
 
 class _Library(codegen.JITCodeLibrary):
@@ -45,8 +42,8 @@ def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], f
     path = CACHE_FOLDER / f"{name}-{hashlib.sha256(repr(arguments).encode()).hexdigest()[:12]}"
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Library(target.codegen(), name)
-    with suppress(OSError, EOFError, pickle.UnpicklingError):
-        signature, description, bitcode = pickle.loads(path.read_bytes())
+    if kept := read_kept(path):
+        signature, description, bitcode = kept
         library._final_module, library._finalized = binding.parse_bitcode(bitcode), True
         return _Fragment(signature, description, library)
 
@@ -57,12 +54,7 @@ def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], f
     result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library=library)
     description = copy(result.fndesc)
     description.typemap = description.calltypes = description.global_dict = None
-    with suppress(OSError):
-        partial = path.with_name(f"{path.name}.{os.getpid()}")
-        partial.write_bytes(
-            pickle.dumps((result.signature, description, library._get_module_for_linking().as_bitcode()))
-        )
-        partial.replace(path)
+    keep(path, (result.signature, description, library._get_module_for_linking().as_bitcode()))
     return _Fragment(result.signature, description, library)
 
 

@@ -8,6 +8,7 @@ Rows are read off the dense output, so asking for them changes nothing. A heap o
 in place of all three.
 """
 
+import math
 from enum import IntEnum
 from typing import Any
 
@@ -22,7 +23,7 @@ from sandbox.physics.steppers.dense import TERMS, Dense, interpolate
 from sandbox.physics.steppers.driver import ON_STEP, Watchdog, has_blown_up
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.step import BLEW_UP, CROWDED, OK, PAUSED, STALLED
-from sandbox.physics.vectors import assign
+from sandbox.physics.vectors import assign, get, inner, norm
 from sandbox.physics.workspace import CLOSED, UNSOLVED, Workspace, is_touching
 
 # The clock: when the step in hand ends, and at what share of its dense output; and how long the next may be.
@@ -31,6 +32,7 @@ END, SHARE, HORIZON = range(3)
 # how many steps in a row have been next to nothing; how many touches were last reported; and the Origin of the start.
 PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, ORIGIN, STATUS_WIDTH = range(8)
 FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
+MANY_SHAPES = 200
 CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
 LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
 
@@ -191,10 +193,21 @@ def _watch(model: Model, work: Workspace, flow: Flow, phase: int) -> int:
     return outcome
 
 
+@inline
+def _time_to_mingle(model: Model, state: State) -> float:
+    """In a longer step, each of many shapes could reach a great many others."""
+    count, velocities = len(model.shapes.body), state.motion[: len(state.position)]
+    if count < MANY_SHAPES:
+        return math.inf
+    way = model.size / count ** (1 / 2 if model.planar else 1 / 3) / 4
+    return way / math.sqrt(inner(velocities, velocities) / count + way * norm(get(model.gravity, 0)))
+
+
 @kernel
 def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
     dense, status, clock, terms = flow.dense, flow.status, flow.clock, flow.terms
-    terms.longest[0], clock[SHARE] = min(clock[HORIZON], max(LONGEST * model.duration, terms.dt)), 1.0
+    longest = min(LONGEST * model.duration, _time_to_mingle(model, dense.start))
+    terms.longest[0], clock[SHARE] = min(clock[HORIZON], max(longest, terms.dt)), 1.0
     # The heap's step cannot fail, so it also takes over where contact has no exact answer.
     stalled = CROWDED if len(model.shapes.body) or len(model.stops.kind) > model.switches else STALLED
     if status[CRAWLS] > MOST_CRAWLS:
