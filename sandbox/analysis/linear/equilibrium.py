@@ -8,6 +8,7 @@ from sandbox.physics.preparation import energies, survey
 from sandbox.physics.state import State
 
 ITERATIONS, FEEDBACK_ITERATIONS = 300, 50
+MOST_FAILURES = 20  # to close the joints: it is jammed against the end of their range
 FARTHEST = 1e4  # scene sizes: beyond that it is falling for ever
 
 
@@ -22,17 +23,20 @@ def is_balanced(statics: Statics, state: State) -> bool:
 
 def closed(statics: Statics, state: State) -> State | None:
     """The nearest pose that obeys the joints."""
+    previous = np.inf
     for _ in range(12):
         joints, gaps = statics.joints(state)
-        if np.abs(gaps).max(initial=0) <= 1e-14 * max(statics.model.size, np.abs(state.position).max()):
-            return state
+        miss = np.abs(gaps).max(initial=0) / max(statics.model.size, np.abs(state.position).max())
+        if miss <= 1e-14 or not miss < previous:
+            return state if miss <= 1e-11 else None
+        previous = miss
         state = statics.shifted(state, constrained(statics.mass(state), joints)(np.zeros(len(statics.axes)), gaps)[0])
     return None
 
 
 def settled(statics: Statics, start: State, syrup: float) -> State | None:
     """With `syrup` 1 it creeps downhill at first. With far less it makes for the nearest balance, stable or not."""
-    state, model, previous = start, statics.model, np.inf
+    state, model, previous, failures = start, statics.model, np.inf, 0
     for _ in range(FEEDBACK_ITERATIONS if statics.feedback else ITERATIONS):
         acceleration, multipliers = statics.balance(state)
         mass, joints, stiffness = statics.mass(state), statics.joints(state)[0], statics.stiffness(state, multipliers)
@@ -47,8 +51,11 @@ def settled(statics: Statics, start: State, syrup: float) -> State | None:
             return state
         for _ in range(40):
             step = constrained(stiffness + max(3 * syrup * unrest, 1e-11 * rate) * mass, joints)(force, None)[0]
-            reach = _reach(statics, step * np.where(statics.slides, 1 / max(1, 2 * travelled), statics.mechanical))
+            turns = statics.mechanical * (abs(unrest - previous) > 1e-9 * unrest)  # a wheel that rolls on may turn far
+            reach = _reach(statics, step * np.where(statics.slides, 1 / max(1, 2 * travelled), turns))
             trial = closed(statics, statics.shifted(state, step)) if reach <= 0.5 else None
+            if (failures := failures + (trial is None and reach <= 0.5)) > MOST_FAILURES:
+                return None
             if trial and (statics.feedback or reach < 1e-6 or _rise(statics, state, trial) < driving @ step):
                 break
             syrup = 4 * max(syrup, 1e-11 * rate / unrest)

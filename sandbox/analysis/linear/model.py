@@ -1,6 +1,5 @@
 """M·q̈ + C·q̇ + K·q = 0 about one equilibrium, with its modes, and the systems from an input to an output."""
 
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,10 +10,7 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 from sandbox.analysis.linear.coordinates import minimal_coordinates
 from sandbox.analysis.linear.modes import Mode, modes_of
 from sandbox.analysis.linear.roots import Roots, eigenvalues, rounded
-from sandbox.analysis.linear.slopes import Change
-from sandbox.analysis.linear.statics import ROUNDING, Stack, Statics, constrained
-from sandbox.analysis.linear.system import System
-from sandbox.formula.graph import Node
+from sandbox.analysis.linear.statics import ROUNDING, Statics, constrained
 from sandbox.physics.bundle import Floats
 from sandbox.physics.state import MUTE, State, copy_state
 
@@ -23,14 +19,6 @@ MOST_COORDINATES, MOST_AXES = 400, 1500  # beyond these, the lowest modes stand 
 LOWEST_MODES, RESTARTS = 20, 30
 ARNOLDI = 1e-10  # the error of those modes
 TRACE = 2e-15  # of a body's greatest stiffness: a few roundings
-
-
-@dataclass(frozen=True)
-class Input:
-    name: str
-    row: int  # of the state's orders
-    direction: Floats
-    unit: str
 
 
 class LinearModel:
@@ -54,8 +42,8 @@ class LinearModel:
         labels = [f"{name}.{part}" for name in world.controllers for part in STATES]
         self.states = [*self.names, *(f"{name}_rate" for name in self.names)]
         self.states += [labels[axis - state.motion.size] for axis in statics.axes[~moving]]
-        self._masses, self.precession = statics.mass(state, exact=True), self._precession()
-        self._mass = _product(self.basis.T, self._masses @ self.basis)
+        self.masses, self.precession = statics.mass(state, exact=True), self._precession()
+        self.mass = product(self.basis.T, self.masses @ self.basis)
 
     @cached_property
     def matrices(self) -> tuple[Floats, Floats, Floats]:
@@ -66,16 +54,16 @@ class LinearModel:
     def _plant(self) -> list[Floats]:
         controlled = [drive for drive, reading in enumerate(self.statics.readings) if reading.controllers]
         stiffness, damping = self.resistance(self.holding(controlled))
-        return [matrix[: self.size, : self.size] for matrix in (self._mass, damping, stiffness)]
+        return [matrix[: self.size, : self.size] for matrix in (self.mass, damping, stiffness)]
 
     @cached_property
     def poles(self) -> Roots:
-        return eigenvalues(self._dynamics(*self.resistance(self.state)))
+        return eigenvalues(self.dynamics(*self.resistance(self.state)))
 
     @cached_property
     def modes(self) -> list[Mode]:
         mass, damping, stiffness = self._plant
-        return modes_of(mass, damping, stiffness, self._dynamics(stiffness, damping))
+        return modes_of(mass, damping, stiffness, self.dynamics(stiffness, damping))
 
     def holding(self, drives: list[int]) -> State:
         """The equilibrium with these drives frozen at their values there."""
@@ -90,45 +78,18 @@ class LinearModel:
         moved = statics.shifted(state, self.basis @ np.delete(vector, np.s_[size : 2 * size]))
         return statics.shifted(moved, self.basis[:, :size] @ vector[size : 2 * size], as_velocity=True)
 
-    def system(self, state: State, sources: list[Input], outputs: dict[str, Node]) -> System:
-        statics, size, forces = self.statics, self.size, self._sparse(state)
-        orders = np.zeros((*state.orders.shape, len(sources)))
-        for number, source in enumerate(sources):
-            orders[source.row, :MUTE, number] = source.direction
-        orders = orders.reshape(-1, len(sources))
-        a, pushes = self._dynamics(*self.resistance(state)), _product(self.basis.T, forces[Change.ORDER] @ orders)
-        b = np.vstack([np.zeros((size, len(sources))), _product(linalg.inv(self._mass), pushes)])
-
-        # How each kind of variable changes with the states and the inputs.
-        whole, own = np.eye(len(a), len(a) + len(sources)), self.basis[:, :size]
-        pose = self.basis @ np.delete(whole, np.s_[size : 2 * size], axis=0)
-        speeds, ordered = own @ whole[size : 2 * size], np.hstack([np.zeros((len(orders), len(a))), orders])
-        acceleration = _product(own, np.hstack([a, b])[size : 2 * size]) + self.precession @ speeds
-        reactions = np.zeros((statics.row_count, whole.shape[1]))
-        changes = [pose, speeds + self.precession @ pose, acceleration, reactions, ordered]
-        rows = [(np.array([row]), node) for row, node in enumerate(outputs.values())]
-        slopes = statics.slopes(state, self.multipliers, Stack(statics.variables, len(rows), [(1, rows)]))
-        if slopes[Change.REACTION].nnz:
-            unmet = _product(
-                sparse.hstack([self._masses, *(-each for each in forces)]), np.vstack([acceleration, *changes])
-            )
-            joints = statics.joints(state)[0].toarray()
-            changes[Change.REACTION] = _product(np.linalg.pinv(joints.T, 1e-10), unmet)
-        c, d = np.hsplit(_product(sparse.hstack(slopes), np.vstack(changes)), [len(a)])
-        return System(a, b, c, d, self.states, [source.name for source in sources], list(outputs))
-
     def resistance(self, state: State) -> list[Floats]:
         """Stiffness and damping."""
         pose, motion, *_ = self._sparse(state)
         return [
             self._projected(-pose, -motion @ self.precession),
-            self._projected(-motion, self._masses @ self.precession),
+            self._projected(-motion, self.masses @ self.precession),
         ]
 
-    def _dynamics(self, stiffness: Floats, damping: Floats) -> Floats:
+    def dynamics(self, stiffness: Floats, damping: Floats) -> Floats:
         size, count = self.size, len(stiffness)
         resisting = np.hstack([stiffness[:, :size], damping[:, :size], stiffness[:, size:]])
-        rates = _product(linalg.inv(self._mass[:count, :count]), -resisting)
+        rates = product(linalg.inv(self.mass[:count, :count]), -resisting)
         return np.vstack([np.eye(size, size + count, size), rates])
 
     def _sparse(self, state: State) -> list[Any]:
@@ -175,7 +136,7 @@ class LinearModel:
         return shapes / np.abs(shapes).max(axis=0)
 
 
-def _product(first: Any, second: Floats) -> Floats:
+def product(first: Any, second: Floats) -> Floats:
     """Terms that cancel leave exactly 0."""
     total = first @ second
     return np.where(np.abs(total) <= ROUNDING * (abs(first) @ np.abs(second)), 0.0, total)

@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.analysis.mechanism.moment import Moment, indices
 from sandbox.formula.derivatives import loads, rate, rates
-from sandbox.formula.graph import ONE, TIME, Node, interpreted, leaves, ordered, rewritten
+from sandbox.formula.graph import ONE, TIME, ZERO, Node, interpreted, leaves, ordered, rewritten
 from sandbox.formula.laws import Reacts, Restores, Stores
 from sandbox.formula.leaves import MOTION, POSE, Sum, parameter, reads
 from sandbox.physics.bundle import Floats, Ints
@@ -75,7 +75,7 @@ class Slopes:
         moving = {leaf: value + seeds[leaf] * TIME if leaf in seeds else value for leaf, value in values.items()}
         divisors = [node.operands[0] for node in ordered(self.nodes) if node.operation == "reciprocal"]
         distances = [node for node in divisors if node.operation == "norm" and "position" in reads(node)]
-        return values, seeds, rates(rewritten(self.nodes, moving.get)), distances
+        return values, seeds, rewritten(rates(rewritten(self.nodes, moving.get)), {TIME: ZERO}.get), distances
 
     def at(self, moment: Moment) -> Iterator[tuple[Change, Ints, Floats]]:
         """Variables, by copy in the last axis; and slopes, with a further axis in front for the formulas."""
@@ -84,7 +84,7 @@ class Slopes:
         if (coincide := (moment.values(distances, self.count) == 0).any(axis=0)).any():
             for number, leaf in enumerate(leaf for leaf in seeds if leaf.operation == "position"):
                 given[values[leaf]] = given[values[leaf]] + coincide * APART * moment.build.model.size * (number + 1)
-        given |= dict(zip(seeds.values(), np.eye(len(seeds))[:, :, None], strict=True)) | {TIME: 0.0}
+        given |= dict(zip(seeds.values(), np.eye(len(seeds))[:, :, None], strict=True))
         partials = np.empty((len(slopes), len(seeds), self.count))
         for start in range(0, self.count, CHUNK):
 
@@ -92,7 +92,7 @@ class Slopes:
                 value = given.get(leaf, leaf.part)
                 return value[part] if np.ndim(value) == 1 and len(value) > 1 else value
 
-            for row, found in zip(partials, interpreted(slopes, leaf_value), strict=True):
+            for row, found in zip(partials, interpreted(slopes, leaf_value, moment.operations), strict=True):
                 row[:, start : start + CHUNK] = found
         for number, leaf in enumerate(seeds):
             for change, columns, weights in self._chain(leaf, moment):

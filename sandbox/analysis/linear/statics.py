@@ -84,6 +84,11 @@ class Statics:
         twisted = regime.twisted | (world.bodies.spin.any(axis=1) & (not self.model.planar))
         free = bodies.inverse_mass > 0
         free[len(bodies) + bodies.rotor[turning]] &= twisted[turning, None]  # the rest never turn
+        given = np.concatenate(
+            [world.bodies.given, world.bodies.given[turning], np.zeros(len(world.controllers), bool)]
+        )
+        self.given_axes = np.flatnonzero((bodies.inverse_mass > 0) & given[:, None])
+        free[given] = False
         gains = [each.keys[gain] for each in world.controllers.values() for gain in ("ki", "kd")]
         gains_now = Moment(self.build, self.build.start).values(map(self.build.formula, gains))
         free[len(bodies) + len(turning) :, :2] = gains_now.reshape(-1, 2) != 0
@@ -111,6 +116,9 @@ class Statics:
         self._gaps, self.rates = (
             Stack(variables, self.row_count, ((len(rows), [(rows, of(law))]) for law, rows in self.rows.items()))
             for of in (gaps.__getitem__, lambda law: law.rate)
+        )
+        self.biases = Stack(
+            variables, self.row_count, ((len(rows), [(rows, rate(law.rate))]) for law, rows in self.rows.items())
         )
         self._jacobian = [(rows, list(variables.entries(loads([(law.rate, ONE)])))) for law, rows in self.rows.items()]
 
@@ -149,13 +157,15 @@ class Statics:
         """The applied forces, with those of the joints at these multipliers; for a controller, its rates."""
         return self._forces.values(self.moment(state, multipliers))[self.axes]
 
-    def joints(self, state: State) -> tuple[Any, Floats]:
-        """J and the gaps."""
+    def joints(self, state: State, columns: Ints | None = None) -> tuple[Any, Floats]:
+        """J, by default over the free axes; and the gaps."""
         moment, parts = self.moment(state), [np.zeros((3, 0))]
         for rows, entries in self._jacobian:
             for (axes, _), values in zip(entries, moment.values([n for _, n in entries], len(rows)), strict=True):
                 parts.append(np.array(np.broadcast_arrays(rows, axes, values))[:, (rows >= 0) & (axes >= 0)])
-        return _summed(np.hstack(parts), (self.row_count, state.motion.size))[:, self.axes], self._gaps.values(moment)
+        return _summed(np.hstack(parts), (self.row_count, state.motion.size))[
+            :, self.axes if columns is None else columns
+        ], self._gaps.values(moment)
 
     def mass(self, state: State, exact: bool = False) -> Any:
         bodies, inertia = self.model.bodies, self.model.bodies.inertia
@@ -174,14 +184,21 @@ class Statics:
         """The way that it would start to move, and the joints' multipliers."""
         return constrained(self.mass(state), self.joints(state)[0])(self.forces(state), None)
 
-    def slopes(self, state: State, multipliers: Floats, stack: Stack | None = None) -> list[Any]:
+    def slopes(
+        self, state: State, multipliers: Floats, stack: Stack | None = None, with_given: bool = False
+    ) -> list[Any]:
         """By Change; by default those of the forces. A controller's states count as part of the pose."""
         widths = [state.motion.size] * 3 + [self.row_count, state.orders.size]
         found = (stack or self._forces).slopes(self.moment(state, multipliers), widths)
         pose, motion, acceleration, *others = found if stack else [matrix[self.axes] for matrix in found]
-        moving, states = (sparse.diags_array(1.0 * each) for each in (self.mechanical, ~self.mechanical))
-        motion = motion[:, self.axes]
-        return [pose[:, self.axes] + motion @ states, motion @ moving, acceleration[:, self.axes], *others]
+        axes = np.append(self.axes, self.given_axes) if with_given else self.axes
+        is_state = np.isin(axes, self.axes[~self.mechanical])
+        states, moving, motion = (
+            sparse.diags_array(1.0 * is_state),
+            sparse.diags_array(1.0 * ~is_state),
+            motion[:, axes],
+        )
+        return [pose[:, axes] + motion @ states, motion @ moving, acceleration[:, axes], *others]
 
     def stiffness(self, state: State, multipliers: Floats) -> Any:
         """−∂force/∂position, the joints' geometric stiffness included."""

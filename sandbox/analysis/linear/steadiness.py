@@ -9,6 +9,8 @@ from sandbox.analysis.linear.statics import Statics, constrained
 from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.mechanism.regime import TOUCHING
 from sandbox.formula.laws import Limits
+from sandbox.formula.leaves import reads
+from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated
 from sandbox.physics.state import ANGLE, State, copy_state
 from sandbox.world.overlaps import starting_overlaps
@@ -23,6 +25,7 @@ def spinning(model: LinearModel) -> LinearModel | None:
     state, rotors = copy_state(statics.model, model.state), np.s_[bodies : bodies + len(model.state.turn)]
     turned = composed(state.turn[:, :ANGLE], inverted(start.turn[:, :ANGLE]))
     state.motion[rotors] = rotated(turned, start.motion[rotors])
+    state.motion.flat[statics.given_axes] = 0
     if not (spin := state.motion.ravel()[statics.axes]).any() and not state.motion.any():
         return None
     later = statics.shifted(state, spin / (np.abs(spin).max() or 1))
@@ -49,10 +52,12 @@ def _is_steady(statics: Statics, state: State) -> bool:
 def vouch_for(model: LinearModel) -> None:
     statics, state = model.statics, model.state
     regime, world, moment = statics.regime, statics.build.world, statics.moment(state, model.multipliers)
-    if (rates := np.abs(statics.rates.values(moment))).max(initial=0) > 1e-9 * (1 + np.abs(state.motion).max()):
-        term, law = next((t, e) for t in regime.terms for e in t.laws if rates.argmax() in statics.rows.get(e, ()))
-        name = regime.name(term, int((statics.rows[law] == rates.argmax()).argmax()))
-        raise OutOfReachError(f"it has no equilibrium, as {name} keeps it moving")
+    rates = np.append(np.abs(statics.rates.values(moment)), 0) > 1e-9 * (1 + np.abs(state.motion).max())
+    for term, law in ((each, law) for each in regime.terms for law in each.laws if law in statics.rows):
+        if (driven := rates[statics.rows[law]]).any() and "time" not in reads(law.rate):
+            raise OutOfReachError(
+                f"it has no equilibrium, as {regime.name(term, int(driven.argmax()))} keeps it moving"
+            )
     for term, copies, bound in regime.bounds:
         limit, *forces = moment.values([bound.limit, *bound.forces], len(term))
         if (broken := copies & (np.linalg.norm([0 * limit, *forces], axis=0) >= limit)).any():
@@ -64,26 +69,31 @@ def vouch_for(model: LinearModel) -> None:
     if pairs := starting_overlaps(statics.model, state):
         first, second = world.names_in(world.bodies[sorted(pairs[0])])
         raise OutOfReachError(f"on its way to rest, {second} would run into {first}")
-    _compare(model)
+    if not (regime.bounds and (world.given_motions or rates.any())):  # the solver would first set those going
+        _compare(model)
 
 
 def _compare(model: LinearModel) -> None:
     """With the solver's own accelerations, there and nearby."""
-    statics, bodies = model.statics, model.statics.build.world.moving
+    statics = model.statics
     way = model.basis[:, : model.size] @ np.random.default_rng(0).uniform(0.5, 1, model.size)
     nearby = statics.shifted(model.state, way * NEARBY / np.abs(way / statics.scales).max(initial=1e-300))
     for state in (model.state, closed(statics, nearby) or model.state):
         mass, forces = statics.mass(state, exact=True), statics.forces(state)
-        expected = np.zeros_like(state.motion)
-        expected.flat[statics.axes] = constrained(mass, statics.joints(state)[0])(forces, None)[0]
-        found = statics.regime.accelerations(state)[:, :3]
+        found, expected = _accelerations(statics, state), np.zeros(state.motion.size)
+        biases = statics.biases.values(statics.moment(state))
+        biases += statics.joints(state, statics.given_axes)[0] @ found[statics.given_axes]
+        expected[statics.axes] = constrained(mass, statics.joints(state)[0])(forces, biases)[0]
+        sliding = statics.axes[statics.slides]
         applied = np.abs(forces / mass.diagonal())[statics.slides].max(initial=0)
-        scale = max(applied, np.abs(found).max(), statics.regime.acceleration, _whirl(statics, state))
-        if not np.abs(found - expected[bodies]).max() <= AGREEING * scale:
+        scale = max(applied, np.abs(found[sliding]).max(), statics.regime.acceleration)
+        if not np.abs(found - expected)[sliding].max() <= AGREEING * scale:
             raise OutOfReachError("the solver does not confirm its equilibrium")
 
 
-def _whirl(statics: Statics, state: State) -> float:
-    """Of a point just off the axis of a spinning body, against the tolerance."""
-    spins = state.motion[len(state.position) :][: len(state.turn)]
-    return float(10 * np.abs(spins).max(initial=0) ** 2 * statics.model.size * NEARBY / AGREEING)
+def _accelerations(statics: Statics, state: State) -> Floats:
+    """The solver's, by axis."""
+    rotor, bodies = statics.model.bodies.rotor, np.arange(len(state.position))
+    found, table = np.zeros_like(state.motion), statics.regime.accelerations(state, bodies)
+    found[bodies], found[len(bodies) + rotor[rotor >= 0]] = table[:, :3], table[rotor >= 0, 3:]
+    return found.ravel()

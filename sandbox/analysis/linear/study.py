@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from sandbox.analysis.linear.equilibrium import closed, is_balanced, settled
-from sandbox.analysis.linear.model import LOWEST_MODES, Input, LinearModel
+from sandbox.analysis.linear.inputs import Input, input_named, system_of, usual_output
+from sandbox.analysis.linear.model import LOWEST_MODES, LinearModel
 from sandbox.analysis.linear.modes import Mode
 from sandbox.analysis.linear.response import Margins, Step, margins, step_response
 from sandbox.analysis.linear.roots import Roots, explain_stability, verdict
@@ -16,12 +17,12 @@ from sandbox.analysis.linear.steadiness import spinning, vouch_for
 from sandbox.analysis.linear.system import System
 from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.mechanism.regime import Regime
-from sandbox.errors import SceneError, suggest
+from sandbox.errors import SceneError
+from sandbox.formula.leaves import reads
 from sandbox.formula.vector import Vector
 from sandbox.physics.bundle import Floats
 from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import FREQUENCY, INPUT, MUTE, State
-from sandbox.scene.parser import normalise
 from sandbox.world.build import Build
 from sandbox.world.units import unit_of
 
@@ -101,8 +102,10 @@ class Study:
             self.notices.append("M, C, K and the modes are the plant's. The poles and the response include the PID.")
         if self.model is not at_rest:
             self.equilibrium += ", with its steady spin"
-        elif build.start.motion.any():
+        elif build.start.motion.ravel()[self.statics.axes].any() or build.world.bodies.spin[build.world.moving].any():
             self.notices.append("Starting velocities are left out: the equilibrium is one of rest.")
+        if build.world.given_motions or any("time" in reads(law.rate) for law in regime.held):
+            self.notices.append("What the file moves with t is taken to stand still where it starts.")
         if not self.build.model.smooth:
             self.notices.append("An expression has a jump; if that lies at the equilibrium, the slopes mean little.")
 
@@ -127,9 +130,13 @@ class Study:
 
     def system(self, sources: Names, outputs: Names) -> System:
         chosen = [self._input(source) for source in _listed(sources)]
-        names = _listed(outputs) if outputs else list(dict.fromkeys(map(self._usual_output, chosen)))
+        names = (
+            _listed(outputs)
+            if outputs
+            else list(dict.fromkeys(usual_output(self.build.world, each) for each in chosen))
+        )
         try:
-            system = self.model.system(self.model.state, chosen, {name: self.build.formula(name) for name in names})
+            system = system_of(self.model, self.model.state, chosen, {name: self.build.formula(name) for name in names})
         except OutOfReachError as error:
             raise SceneError(f"this cannot be an output: {error}") from None
         for name, row in zip(system.outputs, system.C, strict=True):
@@ -186,35 +193,8 @@ class Study:
             raise OutOfReachError("it has no equilibrium, as when something falls, orbits or is driven round")
         return found[0], "the nearest equilibrium, as no stable one was found"
 
-    def _input(self, given: str | None) -> Input:
-        world = self.build.world
-        if not world.inputs:
-            raise SceneError("this scene has no [[force]], [[torque]] or [[pid]] to be the input")
-        given = normalise(given or next(iter(world.controllers), world.inputs[0]))
-        name, _, axis = given.partition(".")
-        if name not in world.inputs:
-            raise SceneError(f"there is no force, torque or controller '{name}'{suggest(name, world.inputs)}")
-        row = world.inputs.index(name)
-        if name in world.controllers:
-            return Input(f"{name}.target", row, np.eye(3)[0], unit_of(world, f"{name}.target"))
-        direction = world.drives.direction[row]
-        if axis or not direction.any():
-            if axis not in ("", *"xyz"):
-                raise SceneError(f"'{given}' is not an input; choose an axis, as in '{name}.x'")
-            given, direction = f"{name}.{axis or 'x'}", np.eye(3)["xyz".index(axis)]
-        return Input(given, row, direction, "N m" if world.drives.is_torque[row] else "N")
-
-    def _usual_output(self, source: Input) -> str:
-        world = self.build.world
-        if source.row >= len(world.drives):
-            return source.name.replace(".target", ".measure")
-        body, axis = (
-            world.names[world.bodies.entity[world.drives.on.body[source.row]]],
-            np.abs(source.direction).argmax(),
-        )
-        if world.drives.is_torque[source.row]:
-            return f"{body}.angle" if self.build.model.planar else f"{body}.w{'xyz'[axis]}"
-        return f"{body}.{'xyz'[axis]}"
+    def _input(self, name: str | None) -> Input:
+        return input_named(self.build.world, name)
 
     def _margins(self, source: str | None) -> Margins | None:
         """The loop is cut at the input if that has feedback, or else at the first drive that has."""
@@ -226,14 +206,14 @@ class Study:
         ]
         if not looped:
             return None
-        chosen = self._input(source).row
+        chosen = -1 if (own := self._input(source)).is_given else own.row
         drive = max(
             looped,
             key=lambda row: row == chosen or chosen - len(world.drives) in self.statics.readings[row].controllers,
         )
         cut = self._input(world.inputs[drive])
         returned = -Vector(*self.statics.readings[drive].value).dot(Vector(*cut.direction))
-        return margins(self.model.system(self.model.holding([drive]), [cut], {"returned": returned}))
+        return margins(system_of(self.model, self.model.holding([drive]), [cut], {"returned": returned}))
 
 
 def _listed(names: Names) -> list[Any]:

@@ -67,6 +67,8 @@ class _Feature:
 
 def _meeting(first: _Feature, second: _Feature) -> tuple[Vector, Vector, Node] | None:
     """The normal, the second's point and the gap."""
+    if FeatureKind.CURVE in (first.kind, second.kind):
+        return None
     if first.kind < second.kind:
         found = _meeting(second, first)
         return found and (-found[0], found[1], found[2])

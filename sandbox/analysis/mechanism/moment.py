@@ -1,15 +1,16 @@
 """The value of any formula at one state, in NumPy."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from sandbox.analysis.mechanism.refusal import OutOfReachError
-from sandbox.formula.graph import Node, interpreted
+from sandbox.formula.graph import OPERATIONS, Node, interpreted
 from sandbox.formula.laws import Reacts
 from sandbox.formula.leaves import Sum, chosen
+from sandbox.formula.search import nearest
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import KINETIC, POTENTIAL
 from sandbox.physics.preparation import energies
@@ -28,12 +29,17 @@ class Moment:
         self._carried: dict[Any, Floats] = {}
 
     @cached_property
+    def operations(self) -> dict[str, Any]:
+        tables = self.build.world.tables
+        return OPERATIONS | {"entry": lambda index: tables[index.astype(int)], "nearest": partial(nearest, tables)}
+
+    @cached_property
     def _turn(self) -> Floats:
         return pose_of(self.build.world, self.build.model, self.state).turn
 
     def values(self, nodes: Iterable[Node], count: int = 1) -> Floats:
         """A row for each formula, and a column for each copy."""
-        found = interpreted(nodes, lambda leaf: self.leaf(leaf, count))
+        found = interpreted(nodes, lambda leaf: self.leaf(leaf, count), self.operations)
         table = np.empty((len(found), count))
         for row, values in zip(table, found, strict=True):
             row[:] = values

@@ -12,7 +12,7 @@ from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.errors import RunError
 from sandbox.formula.laws import Acts, Holds, Limits, Pairs, Reacts, Slips, Term
 from sandbox.formula.leaves import Body, parameter
-from sandbox.physics.bundle import Flags, Floats
+from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.collision.detection import find_points_now, new_detector
 from sandbox.physics.collision.manifold import COUNT
 from sandbox.physics.frames import Frames, bare_frames
@@ -21,6 +21,7 @@ from sandbox.physics.touches import FIRST, LOAD, SECOND, SHAPES, SOURCE
 from sandbox.solvers.lineup import make_solver
 from sandbox.world.build import Build
 from sandbox.world.overlaps import near_points, starting_overlaps, usual_room
+from sandbox.world.tracing import reads_reactions
 
 TOUCHING = 1e-5  # of the scene's size: as much as six typed digits leave
 STILL = 1e-7  # of the scene's own speeds and forces: less is the solver's rounding
@@ -32,12 +33,15 @@ class Regime:
 
     def __init__(self, build: Build, at_rest: bool = False) -> None:
         self.build, self._at_rest, world = build, at_rest, build.world
+        if world.changing_masses:
+            raise OutOfReachError(f"the mass of {world.names[world.changing_masses[0].solid.entities[0]]} changes")
         self.terms = [_listed(term) for term in (*world.field_terms, *(t for e in world.elements for t in e.terms))]
         self.held: dict[Any, Flags] = {
             law: np.ones(len(term), bool) for term in self.terms for law in term.of_kind(Holds)
         }
         self.bounds: list[tuple[Term, Flags, Bound]] = []
         self.contacts: dict[Term, Contact] = {}
+        self.rubbing: set[Term] = set()  # those whose friction is a share of their own reactions
         self.notices: list[str] = []
         self.twisted = build.compiled.twisted.copy()  # the bodies that a law or a contact can turn
         self._start = Moment(build, build.start)
@@ -64,12 +68,12 @@ class Regime:
         except RunError as error:
             raise OutOfReachError(f"the solver cannot start it ({error})") from None
 
-    def accelerations(self, state: State) -> Floats:
-        """The solver's own: a row for each moving body, with its angular acceleration last."""
+    def accelerations(self, state: State, bodies: Ints) -> Floats:
+        """The solver's own: a row for each of the bodies, with its angular acceleration last."""
         build, world = self.build, self.build.world
         frames = self.frames(state) if self.bounds or self.contacts else bare_frames(state.values[None])
-        body = Body(world.moving, world.settings.dimensions)
-        program = build.compiled.program([(len(world.moving), [*body.acceleration, *body.angular_acceleration])])
+        body = Body(bodies, world.settings.dimensions)
+        program = build.compiled.program([(len(bodies), [*body.acceleration, *body.angular_acceleration])])
         return build.observe(program, frames).reshape(-1, 6)
 
     @cached_property
@@ -106,7 +110,8 @@ class Regime:
         fastest = np.take_along_axis(rates, np.abs(rates).argmax(axis=0)[None], 0)[0]
         way = np.sign(fastest) * (np.abs(fastest) > self._stillness)
         idle = self._start.values([law.bound], len(term))[0] == 0
-        if idle.any():  # unless its bound is a share of another reaction
+        if reads_reactions([law.bound]):
+            self.rubbing.add(term)
             program = self.build.compiled.program([(len(term), [law.bound])])
             idle &= self.build.observe(program, self._first_step)[0] <= self._least_load
         if (stuck := (way == 0) & ~idle).any():
@@ -116,6 +121,8 @@ class Regime:
             slip = law.rate * parameter(way * sliding)
             self.terms.append(Term(term.entity, [Acts(slip, -law.bound, law.account)]))
             self.bounds.append((term, sliding, Bound(slip, (), "{} stops slipping")))
+            if term in self.rubbing:
+                self.bounds.append((term, sliding, Bound(law.bound, (), "the force across {} turns round")))
 
     def _touch(self) -> None:
         build, world = self.build, self.build.world

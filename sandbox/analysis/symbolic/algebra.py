@@ -1,15 +1,19 @@
 """The few simplifications that mechanics needs. SymPy's general ones take minutes on a triple pendulum."""
 
-from collections.abc import Callable, Collection
+import math
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import sympy
 from sympy.core.parameters import distribute
 from sympy.simplify.fu import TR5, TR6, TR8
 
+from sandbox.analysis.mechanism.refusal import OutOfReachError
+
 Expr = Any
 Matrix = Any
 
+MOST_TERMS = 20_000
 MOST_CANCELLED = 200  # operations: the search for common factors grows fast
 
 
@@ -29,6 +33,14 @@ def measured(values: Any) -> Matrix:
     return matrix.applyfunc(lambda value: sympy.Rational(f"{float(value) * (abs(float(value)) > least):.13g}"))
 
 
+def monomial(value: float, powers: Mapping[Expr, float], value_of: Callable[[Expr], float]) -> Expr | None:
+    """The product of symbols to these powers that has this value; or None, unless they are all whole."""
+    if not all(abs(power) < 9 and abs(power - round(power)) < 1e-4 for power in powers.values()):
+        return None
+    product = sympy.Mul(*(symbol ** round(power) for symbol, power in powers.items()))
+    return _shortened(exact(value / value_of(product))) * product
+
+
 def expanded(expression: Expr) -> Expr:
     """Multiplied out, but not inside a root, a denominator or a function."""
     whole: dict[Expr, Expr] = {}
@@ -44,8 +56,18 @@ def expanded(expression: Expr) -> Expr:
             return part.func(*map(hide, part.args))
         return whole.setdefault(part, sympy.Dummy())
 
-    result = sympy.expand(hide(sympy.sympify(expression)), power_exp=False, power_base=False, log=False)
+    if _terms(hidden := hide(sympy.sympify(expression))) > MOST_TERMS:
+        raise OutOfReachError(f"multiplied out, a formula would have more than {MOST_TERMS:,} terms")
+    result = sympy.expand(hidden, power_exp=False, power_base=False, log=False)
     return result.xreplace({dummy: part for part, dummy in whole.items()})
+
+
+def _terms(expression: Expr) -> int:
+    """At most, once it is multiplied out."""
+    if expression.is_Pow and expression.exp > 0:
+        return math.comb(_terms(expression.base) + int(expression.exp) - 1, int(expression.exp))
+    counts = map(_terms, expression.args)
+    return sum(counts) if expression.is_Add else math.prod(counts) if expression.is_Mul else 1
 
 
 def simplest(expression: Expr) -> Expr:
@@ -115,7 +137,8 @@ def roots_in(expression: Expr) -> list[Expr]:
 def tidy(expression: Expr) -> Expr:
     """As a product of short factors. One with a root in it is not multiplied out."""
     if not (squares := roots_in(expression)):
-        return factored(simplest(expression))
+        is_quotient = any(power.base.is_Add and power.exp.is_negative for power in expression.atoms(sympy.Pow))
+        return fraction(expression) if is_quotient else factored(simplest(expression))
     hidden = {square: sympy.Dummy(positive=True) for square in squares}
     powers = {p: hidden[p.base] ** (2 * p.exp) for p in expression.atoms(sympy.Pow) if p.base in hidden}
     factors = sympy.Mul.make_args(factored(expression.xreplace(powers)))
@@ -130,6 +153,8 @@ def fraction(expression: Expr) -> Expr:
     above, below = map(simplest, sympy.fraction(sympy.together(expression)))
     if sympy.count_ops(above) + sympy.count_ops(below) < MOST_CANCELLED:
         above, below = map(simplest, sympy.fraction(sympy.cancel(above / below)))
+    if (largest := max(abs(term.as_coeff_Mul()[0]) for term in sympy.Add.make_args(below))) > 10**4:
+        above, below = (_chopped(expanded(part / largest)) for part in (above, below))  # decimals were cleared
     return factored(above) / factored(below)
 
 
@@ -149,9 +174,13 @@ def grouped(expression: Expr, variables: Collection[Expr]) -> list[Expr]:
 
 def factored(expression: Expr) -> Expr:
     """With common factors taken out, but no number that would leave long ones behind."""
+    if expression.is_Add and 2 < len(expression.args) < 10 and not expression.has(sympy.Dummy, sympy.Function):
+        whole = sympy.factor(expression) if expression.is_polynomial() else expression
+        if any(factor.is_Pow and factor.base.is_Add for factor in sympy.Mul.make_args(whole)):
+            return whole  # a square, such as (R + r)²
     number, rest = sympy.factor_terms(expression).as_coeff_Mul()
     sums = [factor for factor in sympy.Mul.make_args(rest) if factor.is_Add]
-    if sums and 12 % getattr(number, "q", 1):
+    if sums and 12 % getattr(number, "q", 1) and any(abs(term.as_coeff_Mul()[0]) != 1 for term in sums[0].args):
         return rest / sums[0] * sympy.Add(*(abs(number) * term for term in sums[0].args)) * sympy.sign(number)
     return sympy.factor_terms(expression)
 

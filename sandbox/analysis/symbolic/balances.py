@@ -61,6 +61,14 @@ class Balances:
                 found[body] = found.get(body, sympy.zeros(6, 1)) + sympy.Matrix(parts)
         return [Arrow(body, size, parts[:3, :], parts[3:, :]) for body, parts in found.items()]
 
+    def _across(self, row: Row) -> list[Arrow]:
+        """A force at the centre of the outermost body, and against the other."""
+        kinematics, rows = self.kinematics, [body for body in set(row.bodies) if body in self.kinematics.positions]
+        bead = next(each.body for each in kinematics.coordinates if each.owner == row.name and each.body in rows)
+        arms = {body: kinematics.positions[bead] - kinematics.positions[body] for body in rows}
+        ways = {body: row.way * (1 if body == bead else -1) for body in rows}
+        return [Arrow(body, sympy.S.One, way, arms[body].cross(way)) for body, way in ways.items()]
+
     def _unknown(self, name: str, meaning: str) -> Expr:
         self._names[name] += 1
         head, bar, tail = name.partition("_")
@@ -75,7 +83,7 @@ class Balances:
         joint = world.row(world.joints, rows[0].name)
         is_long = joint is not None and world.joints.kind[joint] == Pairing.STRUT and world.joints.end_count[joint] > 2
         for row in rows:
-            arrows = self._of_law(row.term, row.law, row.copy, sympy.S.One)
+            arrows = self._of_law(row.term, row.law, row.copy, sympy.S.One) if row.way is None else self._across(row)
             if not arrows:
                 continue
             outer = max(
@@ -84,10 +92,14 @@ class Balances:
             )
             is_force = self._size(outer.force) > 0
             way = (outer.force if is_force else outer.torque).applyfunc(tidy)
-            scale = length(way, self.reader.value) if self._size(way) else sympy.S.One
+            lead = min((abs(part.as_coeff_Mul()[0]) for part in way if part != 0), default=1)
+            scale = lead * length(way / lead, self.reader.value) if self._size(way) else sympy.S.One
             name, meaning, sign = self._words(row, rows, outer, way / scale, is_force)
             self.unknowns[row] = symbol = self._unknown(name, meaning)
             self.translate.reactions[row.law, row.copy] = sign * symbol / scale
+            if row.term in kinematics.regime.rubbing:  # its friction reads the size of this force
+                load = kinematics.regime.reactions_soon(row.term, row.law)[row.copy]
+                self.translate.loads[symbol] = sympy.Float(load * sign * self.reader.value(scale))
             if not is_long:
                 self._arrows += [Arrow(a.body, symbol, a.force * sign / scale, a.torque * sign / scale) for a in arrows]
         if joint is not None and is_long:
@@ -120,30 +132,18 @@ class Balances:
             return f"f{tag}", f"the friction of {other} on {body}", int(np.sign(along)) if along else sign
         if not is_force:
             return f"M_{name}", f"{name}'s torque on {body}", 1 if isinstance(row.law, Limits) else sign
-        if kinematics.world.ids[name] in kinematics.world.links.entity:
-            return (
-                f"T_{name}",
-                f"the tension of {name}",
-                1 if isinstance(row.law, Limits) else self._pull(row, outer, numbers),
-            )
+        if "tension" in kinematics.world.element(kinematics.world.ids[name])[0].quantities:
+            return (f"T_{name}", f"the tension of {name}", 1 if isinstance(row.law, Limits) else -1)
         if isinstance(row.law, Limits):
             return f"N_{name}", f"{name}'s force on {body}", 1
         joint = kinematics.world.row(kinematics.world.joints, name)
         kind = None if joint is None else kinematics.world.joints.kind[joint]
-        if kind == Pairing.STRUT:
-            return f"T_{name}", f"the tension of {name}", -1
         if kind in (Pairing.PIVOT, Pairing.RIGID):
             axis = "xyz"[np.abs(numbers).argmax()]
             return f"R_{axis}_{name}", f"{name}'s force on {body}, along {axis}", sign
         if getattr(row.law, "measure", None) is None:
             return f"F_{name}", f"{name}'s force on {body}, along it", sign
-        return f"N_{name}", f"{name}'s force on {body}, square to it", sign
-
-    def _pull(self, row: Row, outer: Arrow, way: np.ndarray) -> int:
-        """The sign that makes a force point from its body towards the others."""
-        world = self.kinematics.world
-        others = [body for body in row.bodies if body != outer.body] or [outer.body]
-        return 1 if way @ (world.bodies.position[others].mean(axis=0) - world.bodies.position[outer.body]) >= 0 else -1
+        return f"N_{name}", f"{name}'s force on {body}, square to it", int(np.sign(numbers[1].round(6))) or sign
 
     def _long_rod(self, joint: int, name: str) -> None:
         """It has no mass, so what it does to its bodies has no sum, and no moment about any of them."""

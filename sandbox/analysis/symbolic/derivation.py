@@ -52,15 +52,16 @@ def derive(build: Build) -> Derivation:
 
 def _reduced(regime: Regime, freezes: bool) -> Reduction:
     kinematics = Kinematics(Reader(regime.build.world), regime)
+    kinematics.lay_out(translate := Translation(kinematics))
     _check_depth(kinematics)
-    reduction = Reduction(Translation(kinematics), freezes)
+    reduction = Reduction(translate, freezes)
     _check_depth(kinematics)
     return reduction
 
 
 def _check_depth(kinematics: Kinematics) -> None:
     angles, most = {each.symbols[0] for each in kinematics.coordinates if each.is_angle}, DEEPEST[kinematics.planar]
-    placings = (kinematics.positions[row].free_symbols | e.turn.free_symbols for row, e in kinematics.attitudes.items())
+    placings = (kinematics.position(row).free_symbols | e.turn.free_symbols for row, e in kinematics.attitudes.items())
     if max(len(symbols & angles) for symbols in placings) > most:
         raise NoEquationsError(f"a body's place takes more than {most} angles")
 
@@ -75,6 +76,9 @@ def _confirmed(reduction: Reduction) -> Derivation:
         notices.append(
             f"{' and '.join(dict.fromkeys(c.owner for c in reduction.frozen))}: taken not to swing, as at the start."
         )
+    held = {int(row.term.entity[row.copy]) for row in reduction.rows}  # their `min` and `max` only guard a root
+    for entity in (e for e, cases in reduction.translate.cases.items() if "if" in cases or (cases and e not in held)):
+        notices.append(f"The law of {world.names[entity]} has several cases, and this is the one that it starts in.")
     if any("limit" in controller.keys for controller in world.controllers.values()):
         notices.append("This holds while the controller is within its limit.")
     legend = {each.symbols[0]: each.meaning for each in coordinates} | balances.legend

@@ -1,13 +1,14 @@
 """Where every body is, in terms of coordinates. At first each has all that its joints' axes leave it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import sympy
 
+from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.mechanism.regime import Regime
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, expanded, length, measured, simplest
 from sandbox.analysis.symbolic.reader import Reader
@@ -16,7 +17,7 @@ from sandbox.analysis.symbolic.sheet import Moving
 from sandbox.formula.laws import Holds, Term
 from sandbox.formula.leaves import reads
 from sandbox.physics.bundle import Floats
-from sandbox.world.components import Pairing
+from sandbox.world.components import SLIDING, Pairing
 
 STILL = sympy.ImmutableMatrix(sympy.zeros(3, 1))
 TIME = Moving("t", real=True)
@@ -30,6 +31,7 @@ class Coordinate:
     meaning: str
     symbols: tuple[Expr, Expr, Expr]  # itself, its rate and its acceleration
     start: Expr
+    scale: float  # of its changes
 
     @property
     def is_angle(self) -> bool:
@@ -60,13 +62,33 @@ class Kinematics:
         self.upright = sympy.eye(3) if self.planar or not world.settings.gravity[2] else turn_about(X, sympy.pi / 2)
         reader.values[TIME] = sympy.Float(0)
         self._turns = regime.twisted | world.bodies.spin.any(axis=1)
+        self._turns &= regime.build.model.bodies.rotor >= 0
         self.order = self._outward()
+        self.given: dict[int, Matrix] = {}  # the positions of the bodies whose motion is given
+        self._nearby: dict[int, dict[Expr, Expr]] = {}
+
+    def lay_out(self, translate: Callable[..., list[Expr]]) -> None:
+        for motion in self.world.given_motions:
+            for copy, row in enumerate(motion.rows.tolist()):
+                parts = sympy.Matrix(translate([*motion.position, *motion.rotation], motion.entities[copy], copy))
+                self.given[row] = parts[:3, :] if parts[:3, :].has(TIME) else self.shapes[row].centre
+                if parts[3:, :].has(TIME):
+                    self.attitudes[row] = self._given_attitude(self.shapes[row], parts[3:, :])
         for row in self.order:
             self._place(self.shapes[row])
             self.attitudes[row] = self._attitude(self.shapes[row])
 
     def position(self, row: int) -> Matrix:
-        return self.positions[row] if row in self.positions else self.shapes[row].centre
+        return self.positions.get(row, self.given.get(row)) or self.shapes[row].centre
+
+    def nearby(self, draw: int) -> dict[Expr, Expr]:
+        """Values for every symbol, a little off the start."""
+        if draw not in self._nearby:
+            random, values, duration = np.random.default_rng(draw), self.reader.values, self.world.settings.duration
+            scales = {TIME: duration} | {symbol: each.scale for each in self.coordinates for symbol in each.symbols[:2]}
+            moved = {s: values.get(s, sympy.S.Zero) + by * random.uniform(0.005, 0.03) for s, by in scales.items()}
+            self._nearby[draw] = values | moved
+        return self._nearby[draw]
 
     def attitude(self, row: int) -> Attitude:
         shape = self.shapes[row]
@@ -90,9 +112,11 @@ class Kinematics:
         present = expression.free_symbols
         return sum((expression.diff(symbol) * rate for symbol, rate in pairs if symbol in present), 0 * expression)
 
-    def new(self, letter: str, owner: str, body: int, meaning: str, start: Expr) -> Coordinate:
+    def new(self, letter: str, owner: str, body: int, meaning: str, start: Expr, scale: float = 0.0) -> Coordinate:
         symbols = sympy.Dummy(real=True), sympy.Dummy(real=True), sympy.Dummy(real=True)
-        self.coordinates.append(coordinate := Coordinate(letter, owner, body, meaning, symbols, start))
+        scale = scale or (1.0 if len(letter) > 1 else self.world.size)
+        self.coordinates.append(coordinate := Coordinate(letter, owner, body, meaning, symbols, start, scale))
+        self._nearby.clear()
         self.reader.values[symbols[0]] = sympy.Float(self.reader.value(start))
         return coordinate
 
@@ -135,7 +159,7 @@ class Kinematics:
     def _place(self, shape: Shape) -> None:
         """Along a guide, a coordinate is measured from where it starts, unless a parameter moves that."""
         world, links, row = self.world, self.world.links, shape.row
-        railed = world.joint_points.body[np.repeat(world.joints.kind == Pairing.SLIDER, world.joints.end_count)]
+        railed = world.joint_points.body[np.repeat(np.isin(world.joints.kind, SLIDING), world.joints.end_count)]
         tied = links.entity[(links.first.body == row) | (links.second.body == row)]
         guided = row in railed or any(getattr(world.origin(each)[0].spec, "direction", None) for each in tied)
         position, self.square[row] = sympy.zeros(3, 1), []
@@ -172,6 +196,13 @@ class Kinematics:
                     law for term in world.element(world.joints.entity[joint])[0].terms for law in term.of_kind(Holds)
                 ]
                 yield joint, other, sum(bool(law.measure) and "position" not in reads(law.measure) for law in laws)
+
+    def _given_attitude(self, shape: Shape, rotation: Matrix) -> Attitude:
+        if len(parts := [axis for axis in (X, Y, Z) if rotation.dot(axis) != 0]) > 1:
+            raise OutOfReachError(f"the given angle of {shape.name} is about more than one axis")
+        angle = rotation.dot(parts[0]) - rotation.dot(parts[0]).xreplace({TIME: sympy.S.Zero})
+        frame = turn_about(parts[0], angle)
+        return Attitude(frame, sympy.eye(3), parts[0] * angle.diff(TIME), shape.angle + angle, frame * shape.turn)
 
     def _guided(self, shape: Shape, above: Attitude, entity: int, direction: Floats) -> Attitude:
         frame, spin, name = (

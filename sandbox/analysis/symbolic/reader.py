@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import combinations
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -98,15 +99,15 @@ class Reader:
     def is_worth(self, formula: Expr, number: float, scale: float = 0.0) -> bool:
         return abs(self.value(formula) - number) <= SAME * max(abs(number), scale)
 
-    def written(self, block: Any, copy: int, tree: Any) -> Expr | None:
-        """None unless it is a formula of parameters."""
+    def written(self, block: Any, copy: int, tree: Any, more: Mapping[str, Expr] = MappingProxyType({})) -> Expr | None:
+        """At the start. None unless it is a formula of parameters."""
         if not isinstance(tree, Expression) or Call("random", ()) in nodes(tree):
             return None
         self._terms += size_of(tree)
         if self._terms > MOST_TERMS:
             raise NoEquationsError(f"written out, its expressions have more than {MOST_TERMS:,} terms")
         indices = zip("ijk", np.unravel_index(copy, block.shape), strict=False) if block and block.shape else ()
-        known = self.parameters | {name: sympy.Integer(index) for name, index in indices}
+        known = {"t": sympy.S.Zero, **more} | self.parameters | {name: sympy.Integer(index) for name, index in indices}
         names = {node.text for node in nodes(tree) if isinstance(node, Name)}
         return _converted(tree, known.__getitem__) if names <= known.keys() else None
 

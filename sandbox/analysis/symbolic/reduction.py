@@ -6,19 +6,33 @@ the others are then eliminated. What is left are the constraints.
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import sympy
 
-from sandbox.analysis.symbolic.algebra import Expr, exact, expanded, fraction, length, root, roots_in, simplest
+from sandbox.analysis.mechanism.refusal import OutOfReachError
+from sandbox.analysis.symbolic.algebra import (
+    Expr,
+    exact,
+    expanded,
+    fraction,
+    length,
+    monomial,
+    root,
+    roots_in,
+    simplest,
+)
+from sandbox.analysis.symbolic.folding import NUDGE
 from sandbox.analysis.symbolic.kinematics import STILL, TIME, Coordinate
+from sandbox.analysis.symbolic.paths import on_path
 from sandbox.analysis.symbolic.shapes import Z
 from sandbox.analysis.symbolic.translation import Translation
 from sandbox.formula.laws import Term
 
 FLAT = 1e-9  # of the steepest slope
-LONGEST_RATIO = 12  # operations
+LONGEST_RATIO, LONGEST_CONSTRAINT = 12, 200  # operations
 
 
 @dataclass(eq=False)
@@ -30,7 +44,7 @@ class Row:
     law: Any
     bodies: list[int]
     name: str
-    is_distance: bool = False
+    way: Any = None  # of its force on the outermost body, where its law has no formula
     form: "_Form | None" = field(default=None, repr=False)
 
 
@@ -46,14 +60,14 @@ class _Form:
         slopes = {c: formula.diff(c.symbols[order]) for c in kinematics.coordinates if c.symbols[order] in self.symbols}
         self.rate = None if measure else formula
         self.offset = formula.diff(TIME) if measure else formula.xreplace({c.symbols[1]: 0 for c in slopes})
-        sizes = {c: abs(self.samples(slope)).max() * reduction.scale(c) for c, slope in slopes.items()}
+        sizes = {c: abs(self.samples(slope)).max() * c.scale for c, slope in slopes.items()}
         least = FLAT * max([*sizes.values(), 1e-2 * min(kinematics.world.size, 1)])
         self.slopes = {c: slope for c, slope in slopes.items() if not sizes[c] <= least}
         self.tried: set[Any] = set()
 
     def samples(self, expression: Expr) -> Any:
         reduction = self._reduction
-        return np.array([reduction.reader.value(expression, reduction.nearby(draw)) for draw in range(3)])
+        return np.array([reduction.reader.value(expression, reduction.kinematics.nearby(draw)) for draw in range(3)])
 
     def is_constant(self, expression: Expr) -> bool:
         values = self.samples(expression)
@@ -64,12 +78,13 @@ class Reduction:
     def __init__(self, translate: Translation, freezes: bool) -> None:
         """If it `freezes`, bodies that hang straight are taken to go on so, where that saves a constraint."""
         self.translate, self.kinematics, self.reader = translate, translate.kinematics, translate.reader
-        regime, self._nearby = self.kinematics.regime, dict[int, dict[Expr, Expr]]()
+        regime = self.kinematics.regime
         self.rows = [
             Row(term, copy, law, bodies, regime.name(term, copy))
             for term, copy, law, bodies in self.kinematics.held_terms()
         ]
         self.left, self.frozen = list(self.rows), list[Coordinate]()
+        self._thread()
         self._reduce()
         if self.left and freezes and self._freeze():
             self._reduce()
@@ -80,19 +95,18 @@ class Reduction:
         row.form = row.form or _Form(self, row)
         return row.form
 
-    def scale(self, coordinate: Coordinate) -> float:
-        return 1.0 if coordinate.is_angle else self.kinematics.world.size
-
-    def nearby(self, draw: int) -> dict[Expr, Expr]:
-        """Values for every symbol, a little off the start."""
-        if draw not in self._nearby:
-            random, world = np.random.default_rng(draw), self.kinematics.world
-            scales = {c.symbols[0]: self.scale(c) for c in self.kinematics.coordinates} | {
-                TIME: world.settings.duration
-            }
-            moved = {s: self.reader.values[s] + scale * random.uniform(0.005, 0.03) for s, scale in scales.items()}
-            self._nearby[draw] = self.reader.values | moved
-        return self._nearby[draw]
+    def _thread(self) -> None:
+        """A law that has no formula, but whose table has a `path`, keeps a body on that."""
+        kinematics = self.kinematics
+        numeric = [row for row in self.rows if not self.translate.can_write([row.law.rate])]
+        for _, group in groupby(numeric, lambda row: (row.term, row.copy)):
+            rows = list(group)
+            if found := on_path(kinematics, int(rows[0].term.entity[rows[0].copy]), rows[0].bodies):
+                formulas, ways = found
+                self._eliminate(formulas)
+                for row, way in zip(rows, ways, strict=False):
+                    row.way = way
+                    self.left.remove(row)
 
     def _reduce(self) -> None:
         rules = (self._locks, self._line, self._sphere, self._explicit, self._proportional)
@@ -113,7 +127,6 @@ class Reduction:
     def _eliminate(self, formulas: dict[Coordinate, Expr]) -> None:
         self.kinematics.eliminate(formulas)
         gone = {symbol for each in formulas for symbol in each.symbols}
-        self._nearby.clear()
         for row in self.left:
             row.form = None if row.form is None or row.form.symbols & gone else row.form
 
@@ -207,7 +220,6 @@ class Reduction:
         )
         arm = (sympy.Matrix([each.start for each in own]) - self._at_start(centre)).applyfunc(simplest)
         along = self._direction(row, own, (arm / length(arm, self.reader.value)).applyfunc(simplest))
-        row.is_distance = True
         self.left.remove(row)
         return dict(zip(own, centre + radius * along, strict=True))
 
@@ -230,7 +242,8 @@ class Reduction:
 
     def _explicit(self, row: Row, form: _Form) -> dict[Coordinate, Expr]:
         """As y is in y = x²."""
-        for each in self._outermost(form.slopes) if form.measure is not None else ():
+        is_short = form.measure is not None and sympy.count_ops(form.measure) <= LONGEST_CONSTRAINT / 4
+        for each in self._outermost(form.slopes) if is_short and not roots_in(form.measure) else ():
             slope = form.slopes[each]
             if not slope.has(sympy.Dummy, TIME):
                 if all(map(form.is_constant, form.slopes.values())) and not form.offset:
@@ -263,21 +276,23 @@ class Reduction:
     def _ratio(self, constant: Expr) -> Expr:
         """Where its formula is long, as tangents make it, the powers of the parameters in it are found by trial."""
         reader, formula = self.reader, self._at_start(constant)
-        value = reader.value(constant, self.nearby(0))
+        value = reader.value(constant, self.kinematics.nearby(0))
         is_modest = sympy.count_ops(formula) < 40 * LONGEST_RATIO and reader.is_worth(formula, value)
         if is_modest and sympy.count_ops(short := fraction(formula)) <= LONGEST_RATIO:
             return short
-        product = sympy.S.One
-        for symbol in formula.free_symbols:
-            change = reader.value(formula, reader.values | {symbol: reader.values[symbol] * (1 + 1e-6)}) / value
-            product *= symbol ** round(power) if abs((power := (change - 1) / 1e-6) - np.round(power)) < 1e-3 else 1
-        return simplest(exact(value / reader.value(product)) * product)
+        nudged = {s: reader.values | {s: reader.values[s] * (1 + NUDGE)} for s in formula.free_symbols}
+        powers = {symbol: (reader.value(formula, values) / value - 1) / NUDGE for symbol, values in nudged.items()}
+        return monomial(value, powers, reader.value) or exact(value)
 
     @cached_property
     def _pushes(self) -> Any:
         regime = self.kinematics.regime
         return dict(
-            zip(self.kinematics.world.moving.tolist(), regime.accelerations(regime.build.start)[:, :3], strict=True)
+            zip(
+                self.kinematics.world.moving.tolist(),
+                regime.accelerations(regime.build.start, self.kinematics.world.moving)[:, :3],
+                strict=True,
+            )
         )
 
     def _freeze(self) -> bool:
@@ -297,8 +312,11 @@ class Reduction:
     def _independent(self) -> list[Row]:
         kept, slopes = list[Row](), list[Any]()
         for row in self.left:
-            own = self.form(row).slopes
-            numbers = [self.reader.value(own.get(c, 0)) * self.scale(c) for c in self.kinematics.coordinates]
+            form = self.form(row)
+            if sympy.count_ops(form.rate if form.measure is None else form.measure) > LONGEST_CONSTRAINT:
+                raise OutOfReachError(f"the law of {row.name} has no short formula")
+            own = form.slopes
+            numbers = [self.reader.value(own.get(c, 0)) * c.scale for c in self.kinematics.coordinates]
             if np.linalg.matrix_rank(np.array([*slopes, numbers]), 1e-7 * np.abs(numbers).max()) > len(slopes):
                 kept.append(row)
                 slopes.append(numbers)

@@ -155,7 +155,11 @@ def _upright(term: Expr) -> Expr:
 
 def _decimals(expression: Expr) -> Expr:
     """Fractions other than the simplest read better as decimals."""
-    long = [n for n in expression.atoms(sympy.Rational) if 12 % n.q or abs(n.p) > (99 if n.q > 1 else 1e6)]
+    long = [
+        n
+        for n in expression.atoms(sympy.Rational)
+        if (12 % n.q and (n.q > 30 or 10**6 % n.q == 0)) or abs(n.p) > (99 if n.q > 1 else 1e6)
+    ]
     return expression.xreplace({number: sympy.Float(number, 6) for number in long})
 
 

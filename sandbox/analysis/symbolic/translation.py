@@ -2,33 +2,30 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 
-from sandbox.analysis.mechanism.contacts import Outline
 from sandbox.analysis.mechanism.moment import Moment
 from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, measured, root, simplest
+from sandbox.analysis.symbolic.constants import Constants, entry
+from sandbox.analysis.symbolic.folding import Folding
 from sandbox.analysis.symbolic.kinematics import TIME, Kinematics
 from sandbox.analysis.symbolic.reader import OPERATIONS
 from sandbox.analysis.symbolic.sheet import Moving
-from sandbox.formula.graph import ZERO, Node, interpreted, ordered, rewritten
+from sandbox.formula.graph import ZERO, Node, ordered, rewritten
 from sandbox.formula.laws import Reacts
-from sandbox.formula.leaves import EACH, Carried, Sum, Taken
+from sandbox.formula.leaves import Carried, Sum, Taken
 from sandbox.physics.model import KINETIC, POTENTIAL
-from sandbox.scene.block import Block
 from sandbox.world.element import ORDERS
 from sandbox.world.quantities import MEASURED
+from sandbox.world.switches import Switch
 
 MOST_NODES = 5000
+LONGEST = 150  # operations: a longer constant stays a number
 _ENERGIES = {KINETIC: "energy.kinetic", POTENTIAL: "energy.potential"}
-
-
-def _entry(column: Any, copy: int) -> Any:
-    return copy if column is EACH else column[copy if len(column) > 1 else 0]
 
 
 class Translation:
@@ -37,11 +34,13 @@ class Translation:
         self.reactions: dict[tuple[Any, int], Expr] = {}  # the force of a copy of a law that is held
         self.signals: dict[Expr, Node] = {}  # symbols that are not spelt out, and their formulas
         self.given: dict[Node, Callable[[int], Expr]] = {}  # nodes to take as symbols, by copy
+        self.loads: dict[Expr, Expr] = {}  # the values of reactions whose sign matters, just after the start
+        self.cases: dict[int, set[str]] = {}  # by entity: see `Folding.cases`
         self._known: dict[Any, Any] = {}
+        self._constants = Constants(kinematics)
         self._operations = OPERATIONS | {
             "negate": lambda a: -a,
-            "norm": partial(root, value_of=self.reader.value),
-            "hypot": lambda a, b: root(a**2 + b**2, self.reader.value),
+            "norm": self._root,
             "reciprocal": lambda a: a if a == 0 else 1 / a,
             "wave": sympy.cos,
             "gate": OPERATIONS["*"],
@@ -49,21 +48,32 @@ class Translation:
         }
 
     def __call__(self, nodes: Iterable[Node], entity: int, copy: int, at_start: bool = False) -> list[Expr]:
-        given = {}
-
         def pruned(node: Node) -> Node | None:
             if node.operation == "stored" and node.owner.region == ORDERS:
                 return ZERO
+            if node.operation == "if" and isinstance(getattr(node.operands[2].owner, "region", None), Switch):
+                return node.operands[1]  # what it is before the solver has set it
             return ZERO if node.operation == "parameter" and self._parameter(node, entity, copy) == 0 else None
 
-        nodes = list(nodes)
-        for node in (node for node in ordered(nodes) if node in self.given):
-            given[node] = Node("given", (), self.given[node])
+        nodes, entity = list(nodes), max(entity, 0)
+        given = {node: Node("given", (), self.given[node]) for node in ordered(nodes) if node in self.given}
         nodes = rewritten(_replaced(nodes, given), pruned)
+        if not self.can_write(nodes):
+            raise OutOfReachError(f"the law of {self.world.names[entity]} has no short formula")
+        is_built_in = not (entity and self.world.element(entity)[0].typed_key)
+        operations = self._operations | ({"sqrt": self._root} if is_built_in else {})
+        known = {leaf: self._leaf(leaf, entity, copy, at_start) for leaf in ordered(nodes) if not leaf.operands}
+        folding = Folding(self.kinematics, nodes, known)
+        found = folding.translated(lambda name, operands: operations[name](*operands), is_built_in)
+        self.cases.setdefault(entity, set()).update(folding.cases)
+        return found
+
+    def can_write(self, nodes: Iterable[Node]) -> bool:
         steps = ordered(nodes)
-        if len(steps) > MOST_NODES or any(node.operands and node.operation not in self._operations for node in steps):
-            raise OutOfReachError(f"the law of {self.world.names[max(entity, 0)]} has no short formula")
-        return interpreted(nodes, lambda leaf: self._leaf(leaf, entity, copy, at_start), self._operations)
+        return len(steps) <= MOST_NODES and all(node.operation in self._operations for node in steps if node.operands)
+
+    def _root(self, squared: Expr) -> Expr:
+        return root(squared, lambda taken: self.reader.value(taken.xreplace(self.loads)))
 
     def signal(self, name: str, node: Node) -> Expr:
         self.signals[symbol := Moving(name, real=True)] = node
@@ -84,7 +94,7 @@ class Translation:
                 return self._carried(owner, entity, copy, at_start)[part]
             case "stored" | "derived":
                 return self._derived(node, entity, copy, at_start)
-        row = int(_entry(owner.rows, copy))
+        row = int(entry(owner.rows, copy))
         if owner.is_controller:
             name = list(self.world.controllers)[row]
             return self.signal(f"{'Iz'[part]}_{name}", Taken(np.array([copy])).nodes([node])[0])
@@ -104,7 +114,7 @@ class Translation:
                 return kinematics.rate(kinematics.position(row)[part])
             case "spin":
                 return kinematics.attitude(row).spin[part]
-        raise OutOfReachError(f"the law of {self.world.names[max(entity, 0)]} reads an acceleration")
+        raise OutOfReachError(f"the law of {self.world.names[entity]} reads an acceleration")
 
     def _derived(self, node: Node, entity: int, copy: int, at_start: bool) -> Expr:
         owner = node.owner
@@ -113,72 +123,33 @@ class Translation:
                 *(self([part], entity, k, at_start)[0] for count, part in owner.parts for k in range(count))
             )
         if isinstance(owner.region, Reacts):
-            return self.reactions.get((owner.region, int(_entry(owner.index, copy))), sympy.S.Zero)
+            return self.reactions.get((owner.region, int(entry(owner.index, copy))), sympy.S.Zero)
         if node.operation == "derived" and owner.region == MEASURED and owner.index[0] in _ENERGIES:
             return self.signal(_ENERGIES[owner.index[0]], node)
         if node.operation == "stored" and not isinstance(owner.region, str):
             build = self.kinematics.regime.build
             return exact(Moment(build, build.start).value(Taken(np.array([copy])).nodes([node])[0]))
-        raise OutOfReachError(f"the law of {self.world.names[max(entity, 0)]} reads the history of the run")
+        raise OutOfReachError(f"the law of {self.world.names[entity]} reads the history of the run")
 
     def _parameter(self, node: Node, entity: int, copy: int) -> Expr:
-        if (key := (node.owner, copy)) not in self._known:
-            self._known[key] = self._recognised(node.owner, entity, copy)
+        if (key := (owner := node.owner, copy)) not in self._known:
+            if owner.initial is None:
+                self._known[key] = self._constants.number(owner, copy)
+            else:
+                found = (each for each in self([owner.initial], entity, copy, True) if sympy.count_ops(each) < LONGEST)
+                self._known[key] = self.reader.among(map(simplest, found), float(entry(owner.values, copy)))
         return self._known[key]
 
-    def _recognised(self, owner: Any, entity: int, copy: int) -> Expr:
-        reader, written, number = self.reader, owner.written, float(_entry(owner.values, copy))
-        if owner.initial is not None:
-            return reader.among(map(simplest, self([owner.initial], entity, copy, at_start=True)), number)
-        if written is None:
-            return exact(number)
-        if written.block == "gravity":
-            return reader.among([reader.gravity[written.expression]], number)
-        if isinstance(written.block, Outline):
-            shapes = [self.kinematics.shapes[row] for row in written.block.bodies]
-            if written.expression == "size":
-                return shapes[0].outline_length(number)
-            tables = [self.world.names_from(block) for block in self.world.blocks if block.kind == "contact"]
-            owners = [*(self.world.ids[name] for names in tables for name in names), *(e.entity for e in shapes)]
-            found = [each for owner in owners for each in reader.keys(owner, written.expression) if each is not None]
-            found.sort(key=lambda each: not each.free_symbols)
-            return reader.among([*found, *(a * b for a in found for b in found)], number)
-        formula = reader.among([reader.written(written.block, self._copy(written, copy), written.expression)], number)
-        return reader.stand_in(formula) if formula.is_Number and formula > 0 and _is_strength(written) else formula
-
-    @staticmethod
-    def _copy(written: Any, copy: int) -> int:
-        if written.copies is not None:
-            return int(_entry(written.copies, copy))
-        return copy if written.block and written.block.count > 1 else 0
-
     def _carried(self, owner: Carried, entity: int, copy: int, at_start: bool) -> Matrix:
-        kinematics, row = self.kinematics, int(_entry(owner.body.rows, copy))
+        kinematics, row = self.kinematics, int(entry(owner.body.rows, copy))
         if (owner, copy) not in self._known:
-            self._known[owner, copy] = self._as_it_starts(owner, entity, copy, row)
+            self._known[owner, copy] = self._constants.vector(owner, entity, copy)
         vector = self._known[owner, copy]
         if at_start or row not in kinematics.attitudes:
             return vector
         if (key := (owner, copy, sympy.ImmutableMatrix(kinematics.attitudes[row].frame))) not in self._known:
             self._known[key] = kinematics.carried(row, vector)
         return self._known[key]
-
-    def _as_it_starts(self, owner: Carried, entity: int, copy: int, row: int) -> Matrix:
-        reader, shape, numbers, written = (
-            self.reader,
-            self.kinematics.shapes[row],
-            _entry(owner.vectors, copy),
-            owner.written,
-        )
-        if written and isinstance(written.block, Outline):
-            return (shape.turn * shape.outline_vector(written.expression, numbers)).applyfunc(simplest)
-        if not owner.is_arm:
-            return reader.direction(max(entity, 0), numbers)
-        at = shape.numbers.position[0] + numbers
-        points = [reader.vector(written.block, self._copy(written, copy), written.expression)] if written else []
-        there = np.flatnonzero(np.abs(self.world.bodies.position - at).max(axis=1) <= 1e-12 * self.world.size)
-        points += [*reader.vectors(max(entity, 0)), *(self.kinematics.shapes[body].centre for body in there[::-1])]
-        return reader.vector_among(points, at, self.world.size) - shape.centre
 
     def _orientation(self, row: int, at_start: bool) -> list[Expr]:
         """The vector part, and then the scalar. It is true within half a turn of the start, and its square always."""
@@ -226,10 +197,3 @@ def _replaced(nodes: list[Node], changes: dict[Node, Node]) -> list[Node]:
         operands = tuple(new[operand] for operand in node.operands)
         new[node] = changes.get(node) or (Node(node.operation, operands, None, node.part) if operands else node)
     return [new[node] for node in nodes]
-
-
-def _is_strength(written: Any) -> bool:
-    """Whether it is the whole of a key such as a stiffness, which multiplies a bracket."""
-    block = written.block
-    keys = block.spec.attributes() if isinstance(block, Block) else ()
-    return any(block.given(key) is written.expression and (block.spec.unit_of(key) or "")[:1] == "N" for key in keys)

@@ -38,7 +38,7 @@ class Witness:
         self.regime, self.build = kinematics.regime, kinematics.regime.build
         self.places, self.rates, self.accelerations = ([c.symbols[k] for c in kinematics.coordinates] for k in range(3))
         self._bodies, size = self.build.world.moving.tolist(), self.build.world.size
-        self._scales = np.array([1.0 if each.is_angle else size for each in kinematics.coordinates])
+        self._scales = np.array([each.scale for each in kinematics.coordinates])
         parts = [(kinematics.rate(kinematics.positions[b]), kinematics.attitudes[b].spin) for b in self._bodies]
         self._motion = [part for velocity, spin in parts for part in (*velocity, *spin)]
         self._changes = [kinematics.rate(part) for part in self._motion]
@@ -99,12 +99,16 @@ class Witness:
 
     def state(self, values: Values) -> State:
         kinematics, model, numbers = self.kinematics, self.build.model, self.reader.numbers
-        state, motion = copy_state(model, self.build.start), numbers(self._motion, values).reshape(-1, 2, 3)
+        state = copy_state(model, self.build.start)
         state.ledger[ledger.TIME] = values[TIME]
-        for body, (velocity, spin) in zip(self._bodies, motion, strict=True):
-            state.position[body], state.motion[body] = numbers(kinematics.positions[body], values), velocity
+        for body in (*self._bodies, *kinematics.given):
+            position = kinematics.position(body)
+            state.position[body], state.motion[body] = (
+                numbers(e, values) for e in (position, kinematics.rate(position))
+            )
             if (rotor := model.bodies.rotor[body]) >= 0:
-                attitude, state.motion[len(state.position) + rotor] = kinematics.attitudes[body], spin
+                attitude = kinematics.attitude(body)
+                state.motion[len(state.position) + rotor] = numbers(attitude.spin, values)
                 turn = Rotation.from_matrix(numbers(attitude.turn, values).reshape(3, 3)).as_quat(scalar_first=True)
                 state.turn[rotor] = (
                     *turn * np.copysign(1, turn @ state.turn[rotor, :4]),
@@ -137,7 +141,7 @@ class Witness:
             for each in sheet.conditions
         ):
             return None
-        expected = self.regime.accelerations(state).ravel() * self._weights
+        expected = self.regime.accelerations(state, self.build.world.moving).ravel() * self._weights
         if not np.isfinite(expected).all():
             return None
         scale = max(np.abs(expected).max(), self.regime.acceleration)
