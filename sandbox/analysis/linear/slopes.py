@@ -92,8 +92,11 @@ class Slopes:
                 value = given.get(leaf, leaf.part)
                 return value[part] if np.ndim(value) == 1 and len(value) > 1 else value
 
-            for row, found in zip(partials, interpreted(slopes, leaf_value, moment.operations), strict=True):
-                row[:, start : start + CHUNK] = found
+            for operations in (moment.operations, moment.operations | {"*": _absorbing}):
+                for row, found in zip(partials, interpreted(slopes, leaf_value, operations), strict=True):
+                    row[:, start : start + CHUNK] = found
+                if not np.isnan(partials[:, :, start : start + CHUNK]).any():
+                    break
         for number, leaf in enumerate(seeds):
             for change, columns, weights in self._chain(leaf, moment):
                 columns = np.broadcast_to(columns, (len(columns), self.count))
@@ -136,3 +139,8 @@ class Slopes:
                     (Change.POSE, np.broadcast_to(axes, len(term))[:, None], -moment.values([node], len(term)).T)
                 )
         return chain
+
+
+def _absorbing(a: Any, b: Any) -> Any:
+    """A branch that is not taken may be no number, and has a factor of 0."""
+    return np.where((a == 0) | (b == 0), 0.0, a * b)

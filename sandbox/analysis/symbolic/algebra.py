@@ -78,7 +78,8 @@ def simplest(expression: Expr) -> Expr:
         forms += [_chopped(expanded(rule(expression, max=8, pow=False))) for rule in (TR5, TR6)]
         shortest = min(forms, key=sympy.count_ops)
         if len(angles) > 1 and len(sympy.Add.make_args(shortest)) < 60:
-            forms.append(_chopped(expanded(TR8(shortest))))
+            joined = _chopped(expanded(TR8(shortest)))
+            forms += [joined] * (len(sympy.Add.make_args(joined)) < len(sympy.Add.make_args(shortest)))
     return min(forms, key=sympy.count_ops)
 
 

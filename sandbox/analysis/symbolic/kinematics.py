@@ -99,7 +99,7 @@ class Kinematics:
         if row not in self.attitudes or not any((attitude := self.attitudes[row]).spin):
             return vector
         own = (attitude.start.T * vector).applyfunc(simplest)
-        if not self.planar and attitude.start.free_symbols:
+        if attitude.is_loose and attitude.start.free_symbols:
             own[1:, 0] = measured([self.world.size, *self.reader.numbers(own[1:])])[1:]
         return (attitude.frame * own).applyfunc(simplest)
 
@@ -176,15 +176,18 @@ class Kinematics:
             return self.attitude(shape.row)
         joints = sorted(self._joints_of(shape.row), key=lambda joint: -joint[2])
         for joint, parent, locked in joints:
-            entity, direction = int(self.world.joints.entity[joint]), self.world.joints.direction[joint]
-            if self.planar and self.world.joints.kind[joint] == Pairing.PIVOT:
-                at = self.world.joint_points.at[self.world.joint_start[joint]]
-                arm = shape.centre - self.reader.vector_among(self.reader.vectors(entity), at, self.world.size)
-                if np.linalg.norm(self.reader.numbers(arm)) > 1e-9 * self.world.size:
-                    return self._swinging(shape, arm)
-            elif not self.planar and locked >= 2:
-                return self._guided(shape, self.attitude(parent), entity, direction * (locked == 2))
+            world, entity = self.world, int(self.world.joints.entity[joint])
+            at = world.joint_points.at[world.joint_start[joint]]
+            arm = shape.centre - self.reader.vector_among(self.reader.vectors(entity), at, world.size)
+            if self.planar and world.joints.kind[joint] == Pairing.PIVOT and self._is_long(arm):
+                return self._swinging(shape, arm)
+            if not self.planar and locked >= 2:
+                axis = self.reader.direction(entity, world.joints.direction[joint] * (locked == 2))
+                return self._guided(shape, self.attitude(parent), world.names[entity], axis, arm)
         return self._loose(shape)
+
+    def _is_long(self, arm: Matrix) -> bool:
+        return bool(np.linalg.norm(self.reader.numbers(arm)) > 1e-9 * self.world.size)
 
     def _joints_of(self, row: int) -> Iterator[tuple[int, int, int]]:
         """Those to bodies that are placed already: the joint, that body, and how many ways of turning it holds."""
@@ -204,18 +207,24 @@ class Kinematics:
         frame = turn_about(parts[0], angle)
         return Attitude(frame, sympy.eye(3), parts[0] * angle.diff(TIME), shape.angle + angle, frame * shape.turn)
 
-    def _guided(self, shape: Shape, above: Attitude, entity: int, direction: Floats) -> Attitude:
-        frame, spin, name = (
-            above.frame * above.start.T if any(above.spin) else sympy.eye(3),
-            above.spin,
-            self.world.names[entity],
-        )
-        if direction.any():
-            angle, rate, _ = self.new("theta", name, shape.row, f"how far {name} has turned", sympy.S.Zero).symbols
-            axis = self.reader.direction(entity, direction)
-            frame, spin = frame * turn_about(axis, angle), spin + frame * axis * rate
+    def _guided(self, shape: Shape, above: Attitude, name: str, axis: Matrix, arm: Matrix) -> Attitude:
+        """3D: it turns with another body, and perhaps about an axis of that. If this stays level, it is a pendulum."""
+        frame, spin, start = above.frame * above.start.T if any(above.spin) else sympy.eye(3), above.spin, sympy.eye(3)
+        if any(axis):
+            up = self.upright * Y
+            flat = sympy.Matrix([arm.dot(up.cross(axis)), arm.dot(up), 0])
+            if axis.dot(up) == 0 and not any(spin.cross(up)) and self._is_long(flat):
+                flat = (flat / length(flat, self.reader.value)).applyfunc(simplest)
+                angle = self.tilt(
+                    name, shape.row, f"{shape.name} about {name}", flat[:2], self.stands_up(up * flat[1])
+                )[0]
+                start = turn_about(axis, angle.start)
+            else:
+                angle = self.new("theta", name, shape.row, f"how far {name} has turned", sympy.S.Zero)
+            frame, spin = frame * turn_about(axis, angle.symbols[0]), spin + frame * axis * angle.symbols[1]
         frame = frame.applyfunc(simplest)
-        return Attitude(frame, sympy.eye(3), spin.applyfunc(simplest), sympy.S.Zero, frame * shape.turn)
+        turn = frame * (start.T * shape.turn).applyfunc(simplest)
+        return Attitude(frame, start, spin.applyfunc(simplest), sympy.S.Zero, turn)
 
     def _swinging(self, shape: Shape, arm: Matrix) -> Attitude:
         along = (arm / length(arm, self.reader.value)).applyfunc(simplest)

@@ -139,6 +139,13 @@ class Reduction:
         own = [c for c in self._outermost(form.slopes) if c in self.kinematics.square[c.body]]
         return [c for c in own[::-1] if c.body == own[0].body]
 
+    def _is_geared(self, form: _Form) -> bool:
+        return (
+            any(each.is_angle for each in form.slopes)
+            and all(map(form.is_constant, form.slopes.values()))
+            and not form.offset
+        )
+
     def _locks(self, row: Row, form: _Form) -> dict[Coordinate, Expr]:
         return self._proportional(row, form) if all(each.is_angle for each in form.slopes) else {}
 
@@ -151,6 +158,8 @@ class Reduction:
         rest = form.measure.xreplace(dict.fromkeys(places, sympy.S.Zero))
         if not form.is_constant(normal.dot(normal)):
             return {}
+        if len(own) == 1 and self._is_geared(form):
+            return {}  # a wheel's angle should go, and the travel stay
         if len(own) != 2:
             pivot = int(np.abs(self.reader.numbers(normal)).argmax())
             if len(own) == 3:

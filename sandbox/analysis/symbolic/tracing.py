@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 import sympy
 
-from sandbox.analysis.symbolic.algebra import exact, length
+from sandbox.analysis.symbolic.algebra import exact, fraction, length, roots_in
 from sandbox.analysis.symbolic.reader import Reader
 from sandbox.scene.block import Block
+from sandbox.scene.expression import names_in
+from sandbox.scene.kinds import expressions_in
+from sandbox.world import convex
 
+MOST_ENTRIES = 24  # of a table. A polygon of more corners keeps to numbers.
 _FAILURES = (TypeError, ValueError, AttributeError, IndexError)  # of code that was written for floats
 
 
@@ -41,7 +45,7 @@ class Symbols(np.ndarray):
         except _FAILURES:
             values = np.vectorize(self.reader.value, otypes=[float])
             result = plain(*_each(lambda array: values(np.asarray(array)), arguments), **_each(np.asarray, options))
-        return symbols(self.reader, result) if getattr(result, "dtype", None) == np.dtype(object) else result
+        return symbols(self.reader, result) if getattr(result, "dtype", None) in (object, float) else result
 
 
 def _each(change: Callable[[Any], Any], given: Any) -> Any:
@@ -55,7 +59,9 @@ def _each(change: Callable[[Any], Any], given: Any) -> Any:
 def symbols(reader: Reader, entries: Any) -> Symbols:
     def rational(entry: Any) -> Any:
         entry = sympy.sympify(entry, strict=True)
-        return entry.xreplace({number: exact(number) for number in entry.atoms(sympy.Float)})
+        entry = entry.xreplace({number: exact(number) for number in entry.atoms(sympy.Float)})
+        is_quotient = any(power.exp.is_negative for power in entry.atoms(sympy.Pow)) and not roots_in(entry)
+        return fraction(entry) if is_quotient else entry
 
     found = np.vectorize(rational, otypes=[object])(np.asarray(entries, object)).view(Symbols)
     found.reader = reader
@@ -95,10 +101,13 @@ def traced(reader: Reader, entity: int) -> tuple[Any, Callable[[], list[Any]]]:
     def parts() -> list[Any]:
         found = []
         with suppress(*_FAILURES):
-            for piece in element.colliders():
+            polygons = [convex.polygon(outline[None]) for outline in element.geometry.outlines]
+            for piece in polygons or element.colliders():
                 found += piece.parts
         return found
 
+    trees = list(expressions_in([element.block.given(key) for key in element.spec.attributes()]))
     with suppress(*_FAILURES):
-        element.geometry = element.measure()
+        if len(trees) <= MOST_ENTRIES and any(name for tree in trees for name in names_in(tree)):
+            element.geometry = element.measure()
     return element.geometry, parts
