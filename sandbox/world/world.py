@@ -97,7 +97,7 @@ class World:
             self.contact_rules.append(apart(np.flatnonzero(given), np.flatnonzero(self.bodies.fixed)))
         self.looks = read_looks(entities)
         self.present = np.ones(len(self.names), dtype=bool)  # by entity
-        for element in self._elements.values():
+        for element in (*self.solids, *others):
             self.present[element.entities] = element.is_active
         if not self.present.all():
             _ = self.size  # of the whole scene, so that tolerances stay as they are
