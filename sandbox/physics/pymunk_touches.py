@@ -4,13 +4,14 @@ import math
 
 from sandbox.physics.bundle import Matrix, WholeMatrix
 from sandbox.physics.compiler import entry, kernel
+from sandbox.physics.contact.rows import belt_motion
 from sandbox.physics.forces import apply_forces
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.joints.projection import project_motion
 from sandbox.physics.model import GAP, Account, Model, StopKind
 from sandbox.physics.state import IMPACTS, INPUT, LOST, TIME, State
 from sandbox.physics.touches import LOAD, apply_touches, evaluate_stops, stop_rate, write_contact, write_stop
-from sandbox.physics.vectors import ZERO, add_scaled, assign, clear, get, inner, subtract
+from sandbox.physics.vectors import ZERO, add_scaled, assign, clear, dot, get, inner, scale, subtract
 from sandbox.physics.workspace import Workspace
 
 # An arbiter's whole numbers; and its floats: the impulse on its first body, its normal and two pairs of points.
@@ -34,6 +35,9 @@ def adopt_touches(
         arms = subtract((x, y, 0.0), get(state.position, first)), subtract((x, y, 0.0), get(state.position, second))
         normal = (floats[arbiter, NORMAL], floats[arbiter, NORMAL + 1], 0.0)
         write_contact(touches, arbiter, first, second, arms[0], arms[1], normal, load, ZERO)
+        belts = belt_motion(model, first, normal, ZERO)[0], belt_motion(model, second, scale(normal, -1.0), ZERO)[0]
+        for account in (INPUT, LOST):  # what the bodies gain is taken off the loss below
+            state.ledger[account] += dot(load, subtract(belts[0], belts[1])) * dt
         if whole[arbiter, IS_NEW] != 0 and (load[0] != 0 or load[1] != 0) and before.ledger[TIME] > 0:
             state.ledger[IMPACTS] += 1
     evaluate_stops(model, state, work)

@@ -151,6 +151,7 @@ def test_a_rewind_undoes_events_bit_for_bit():
     ends = [session.loop.leader.digest()]
     for time in (0.2, 3):
         session.seek(time)
+        session.replaying = True
         assert session.loop.current.world.present.all()
         session.run(1500 - session.loop.steps)
         ends.append(session.loop.leader.digest())

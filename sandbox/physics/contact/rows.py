@@ -107,7 +107,7 @@ def write_rows(store: Store, model: Model, state: State, work: Workspace) -> Non
 
 
 @inline
-def _belt(model: Model, body: int, normal: Vector, turn: Vector) -> tuple[Vector, Vector]:
+def belt_motion(model: Model, body: int, normal: Vector, turn: Vector) -> tuple[Vector, Vector]:
     """The velocity of a surface with this outward normal, and its rate as the normal turns."""
     belt, speed = get(model.shapes.surfaces.belt, body), model.shapes.surfaces.belt_speed[body]
     velocity = add(without(belt, normal), scale((normal[1], -normal[0], 0.0), speed))
@@ -134,8 +134,8 @@ def _write_point(store: Store, model: Model, state: State, contact: int, entry: 
     swing = subtract(
         cross(second_spin, add(second_sweep, over_second)), cross(first_spin, add(first_sweep, over_first))
     )
-    first_belt, first_belt_rate = _belt(model, first, normal, turn)
-    second_belt, second_belt_rate = _belt(model, second, scale(normal, -1.0), scale(turn, -1.0))
+    first_belt, first_belt_rate = belt_motion(model, first, normal, turn)
+    second_belt, second_belt_rate = belt_motion(model, second, scale(normal, -1.0), scale(turn, -1.0))
     belt, side = subtract(second_belt, first_belt), perpendicular(normal)
     for row in range(store.first_row[contact], store.first_row[contact + 1]):
         block = rows.block[row]

@@ -1,0 +1,52 @@
+"""Random small scenes move alike under another dt, in a mirror, at another scale and in another order."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import G, scene, vectors, worst
+
+TIMES = np.linspace(0, 0.8, 17)  # chaos has not yet magnified rounding to a millionth
+pytestmark = pytest.mark.filterwarnings("error:.*is approximate")
+
+
+def motion(seed, scale=1.0, mirror=1, dt=1 / 240, order=1, stranger=False):
+    """In the units and axes of the plain scene."""
+    random, pace, flip = np.random.default_rng(seed), scale**0.5, np.array([mirror, 1])
+    tables = {"ball": [], "box": []}
+    for number in range(4):
+        kind, size = ("ball", "box")[number % 2], random.uniform(0.1, 0.25, 2) * scale
+        tables[kind].append(
+            {
+                "name": f"b{number}",
+                "position": np.array([0.4 * number - 0.6, random.uniform(0.2, 0.6)]) * flip * scale,
+                "velocity": random.normal(size=2) * flip * pace,
+                "spin": 3 * random.normal() * mirror / pace,
+                "mass": random.uniform(0.5, 3),
+                "friction": random.uniform(0, 0.8),
+                "restitution": random.uniform(0, 0.8),
+                **({"radius": size[0] / 2} if kind == "ball" else {"size": size}),
+            }
+        )
+    tables["ball"] += [{"position": [3 * scale, scale], "radius": scale / 20, "restitution": 0.3}] * stranger
+    tables["rope"] = [{"between": [np.array([-0.6, 1]) * flip * scale, "b0"], "length": 0.85 * scale}]
+    tables["wall"] = [
+        {"position": [0, 0], "normal": [0, 1]},
+        {"position": [0.9 * mirror * scale, 0], "normal": [-mirror, 0]},
+    ]
+    tables["ball"][-1]["position"] = [-3 * scale, scale] if stranger else tables["ball"][-1]["position"]
+    tables = {kind: entries[::order] for kind, entries in list(tables.items())[::order]}
+    result = scene(run={"dt": dt * pace, "duration": pace}, **tables).run(times=TIMES * pace)
+    return result, np.array([vectors(result, f"b{number}.", "xy") for number in range(4)]) * flip / scale
+
+
+@given(seed=st.integers(0, 10**6))
+def test_the_motion_is_the_same_however_it_is_told(seed):
+    result, plain = motion(seed)
+    for change in ({"dt": 1 / 37}, {"mirror": -1}, {"scale": 1e-3}, {"scale": 1e3}, {"order": -1}, {"stranger": True}):
+        assert worst(motion(seed, **change)[1] - plain) < 1e-6, change
+    assert np.diff(result["energy.total"]).max() < 1e-8 * G
+    assert np.diff(result["energy.lost"]).min() > -1e-9 * G
+    assert worst(result["energy.error"]) < 1e-7 * G
+    assert plain[..., 1].min() > 0.05 - 1e-8
+    assert result["hypot(b0.x + 0.6, b0.y - 1)"].max() < 0.85 + 1e-8
