@@ -12,7 +12,7 @@ from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames
 from sandbox.physics.model import HAND_FORCE
 from sandbox.physics.state import GRIP, HELD, view_state
-from sandbox.physics.touches import FIRST, FIRST_ARM, LOAD, SECOND, SECOND_ARM, SHAPES, SOURCE
+from sandbox.physics.touches import FIRST, FIRST_ARM, LOAD, NORMAL, SECOND, SECOND_ARM, SHAPES, SOURCE
 from sandbox.world.build import Build
 from sandbox.world.changing_mass import mass_of
 from sandbox.world.components import Pairing, Points
@@ -36,6 +36,7 @@ class Load:
     arm: Floats  # from the centre of mass, in world axes
     force: Floats
     indeterminate: bool = False
+    normal: Floats | None = None  # that part of a contact's force; the rest is friction
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Diagram:
     velocity: Floats
     acceleration: Floats
     mass_acceleration: Floats
+    mass: float
     loads: list[Load] = field(default_factory=list)
     powers: dict[str, float] = field(default_factory=dict)  # W: what each rod of several bobs gives it
     summed: bool = False  # whether its joints' forces are known only together
@@ -78,7 +80,7 @@ class FreeBodies:
         self._sources = [(body, kind, fields.get(by) or world.names[by]) for body, kind, by in sources.tolist()]
         self._ends = build.ends(Points(sources[:, 0], world.bodies.position[sources[:, 0]] + arms))
         own = Body(self.bodies, world.settings.dimensions)
-        blocks.append((len(self.bodies), [*own.acceleration, *own.acceleration * mass_of(world, own)]))
+        blocks.append((len(self.bodies), [*own.acceleration, *[mass_of(world, own)] * 3]))
         blocks += [(1, [derived(MEASURED, HAND_FORCE + axis) for axis in range(3)])]
         self._program = build.compiled.program(block for block in blocks if block[0])
 
@@ -91,8 +93,8 @@ class FreeBodies:
         forces = np.column_stack([np.bincount(self._source, part) for part in shares.T])
         loose = self._indeterminate()
         diagrams = {
-            body: Diagram(body, state.motion[body], *pair)
-            for body, pair in zip(self.bodies.tolist(), accelerations.reshape(-1, 2, 3), strict=True)
+            body: Diagram(body, state.motion[body], acceleration, mass * acceleration, float(mass[0]))
+            for body, (acceleration, mass) in zip(self.bodies.tolist(), accelerations.reshape(-1, 2, 3), strict=True)
         }
         arms = pose.arms(self._ends.body, self._ends.arm)
         for (body, kind, name), arm, force in zip(self._sources, arms, forces, strict=True):
@@ -116,10 +118,11 @@ class FreeBodies:
             for touch in touches[(touches[:, SOURCE] == SHAPES) & np.isin(touches[:, own], self.bodies)]:
                 pairs.setdefault((int(touch[own]), int(touch[other])), []).append(touch)
             for (body, partner), points in pairs.items():
-                forces, arms = (np.array(points)[:, column : column + 3] for column in (LOAD, arm))
+                forces, arms, normals = (np.array(points)[:, column : column + 3] for column in (LOAD, arm, NORMAL))
                 weights = np.linalg.norm(forces, axis=1) + 1e-300
                 name = world.names[world.bodies.entity[partner]]
-                loads.append(Load(body, CONTACT, name, weights @ arms / weights.sum(), sign * forces.sum(axis=0)))
+                whole, normal = sign * forces.sum(axis=0), sign * (forces * normals).sum(axis=1) @ normals
+                loads.append(Load(body, CONTACT, name, weights @ arms / weights.sum(), whole, normal=normal))
         return loads
 
     def _indeterminate(self) -> set[tuple[str, int]]:

@@ -34,9 +34,8 @@ def record_video(
     panes: Annotated[bool, typer.Option("--panes", help="Solvers side by side, in place of ghosts.")] = False,
     show: Annotated[
         str,
-        typer.Option(
-            metavar="LIST", help="Overlays to add: plots, forces, inertia, velocity, acceleration, tension, paths."
-        ),
+        typer.Option(metavar="LIST", help="Overlays to add: plots, forces, slope, inertia, velocity, acceleration, momentum, components, "
+"tension, paths, strobe, names, axes, center, zero, stopwatch."),
     ] = "",
     hide: Annotated[
         str, typer.Option(metavar="LIST", help="To leave out: title, clock, legend, notes, ghosts, trails, hand.")

@@ -24,6 +24,7 @@ class Parameter(Table):
 class WorldSettings(Table):
     dimensions: int = Field(default=2, ge=2, le=3, description="2 or 3.")
     gravity: Vector | None = key("A vector, in m/s². By default 9.81 along −y.", "m/s^2")
+    zero_height: Scalar | None = key("The height at which potential energy is zero: 0 by default.", "m")
     gravitation: Scalar = key("The constant G of attraction between all bodies.", "N m^2/kg^2", 0)
     electric: Vector | None = key("The field, in V/m. It may use t, and `self` for the charged body.", "V/m")
     magnetic: Scalars | None = key("The field, in teslas: in 2D one number, along z. It may use t and `self`.", "T")

@@ -59,6 +59,8 @@ class Composer:
     def lay_out(self, size: Size, lag: float, seconds: float, elapsed: float) -> list[imgui.ImDrawList]:
         """Returns what is drawn over the scene."""
         screen, shot = self.screen, self.shot
+        if shot.as_played and screen.loop.show:
+            screen.chosen = screen.loop.show.aids
         screen.sync()
         self._switch(lag)
         if shot.view is not None and screen.camera.flat != (shot.view.lower() == "2d"):

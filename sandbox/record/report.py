@@ -31,7 +31,7 @@ from sandbox.ui.free_body import SIZE, draw_diagram
 from sandbox.ui.gui import Gui
 from sandbox.ui.plots import traces_of
 from sandbox.ui.widgets import card, text, window_box
-from sandbox.view.forces import ArrowScales
+from sandbox.view.forces import arrows_of
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
 from sandbox.world.build import Build
@@ -92,7 +92,9 @@ def _diagrams(picture: Picture) -> list[tuple[str, str]]:
         target, drawn = context.framebuffer(context.renderbuffer(size)), []
         for diagram in FreeBodies(build, build.world.moving[:MOST_DIAGRAMS]).diagrams(leader.latest):
             name = build.world.names[build.world.bodies.entity[diagram.body]]
-            arrows = ArrowScales().arrows([diagram], picture.pose(leader), {"forces", "inertia"}, None, 1.0)
+            pose = picture.pose(leader)
+            arrows = arrows_of(build.world, [diagram], pose, {"forces", "inertia"}, None, np.eye(3))
+            largest = max(float(np.linalg.norm(arrow.vector)) for arrow in arrows) or 1.0
             for _ in range(3):  # ImGui sizes its windows from the frames before
                 gui.begin(size, DENSITY, 1.0)
                 with card(name, (0, 0)):
@@ -101,7 +103,9 @@ def _diagrams(picture: Picture) -> list[tuple[str, str]]:
                         build.world,
                         diagram,
                         arrows,
+                        pose,
                         np.eye(3)[[0, 2 if build.world.settings.up == "z" and not build.model.planar else 1]],
+                        largest,
                     )
                     height = DENSITY * window_box()[3]
                 lists = gui.end()

@@ -74,6 +74,6 @@ class DrawList:
     ghost: Layer = field(default_factory=Layer)
 
     def include(self, other: "DrawList") -> None:
-        for own, theirs in ((self.solid, other.solid), (self.glass, other.glass)):
+        for own, theirs in ((self.solid, other.solid), (self.glass, other.glass), (self.ghost, other.ghost)):
             for mesh in theirs.parts:
                 own.add(mesh, theirs.rows(mesh))

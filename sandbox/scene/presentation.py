@@ -4,12 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sandbox.scene.fields import Flag, OneOrMore, Scalar, Table, Vector, one_of
+from sandbox.scene.fields import End, Flag, OneOrMore, Scalar, Table, Vector, one_of
 from sandbox.scene.keys import key
 
 USUAL_OVERLAYS = ("title", "clock", "legend", "notes", "ghosts", "trails", "hand")
-ARROWS = ("forces", "velocity", "acceleration")
-OVERLAYS = (*USUAL_OVERLAYS, "plots", *ARROWS, "inertia", "tension", "paths")
+ARROWS = ("forces", "velocity", "acceleration", "momentum", "components", "slope")
+LANDMARKS = ("names", "axes", "center", "zero")
+OVERLAYS = (*USUAL_OVERLAYS, "plots", *ARROWS, "inertia", "tension", "paths", "strobe", *LANDMARKS, "stopwatch")
+ARROW_UNITS = {"force": "N", "velocity": "m/s", "acceleration": "m/s²", "momentum": "kg m/s"}
+INSTRUMENTS = {"ruler": 2, "protractor": 3, "photogate": 2}  # and how many ends each has
+MOST_INSTRUMENTS = 8  # of each kind
 EQUATIONS = {  # each with its title on the derived sheet
     "motion": "Equations of motion",
     "lagrangian": "Lagrangian",
@@ -20,6 +24,7 @@ MOST_CUES = 500  # notes, or shots
 LONGEST_NOTE = 1000  # characters
 
 Overlays = Annotated[list[Annotated[str, one_of(*OVERLAYS)]], OneOrMore]
+Instruments = Annotated[list[list[End]], Field(max_length=MOST_INSTRUMENTS)]
 Words = Annotated[str, Field(max_length=LONGEST_NOTE)]
 
 
@@ -43,6 +48,13 @@ class ViewSettings(Framing):
     frame: str | None = key('A body, or "system": the view, trails and velocities are taken relative to it.')
     turning: Flag | None = key("Whether that frame turns too.")
     force_scale: Scalar | None = key("Metres of arrow for each newton. By default it suits the motion.", "m/N")
+    velocity_scale: Scalar | None = key("Metres of arrow for each m/s.", "s")
+    acceleration_scale: Scalar | None = key("Metres of arrow for each m/s².", "s^2")
+    momentum_scale: Scalar | None = key("Metres of arrow for each kg m/s.", "s/kg")
+    strobe: Scalar | None = key("Seconds between strobe images. Giving it switches them on.", "s")
+    rulers: Instruments = key("Each is a list of two ends.", "m", [])
+    protractors: Instruments = key("Each is a list of three ends, with the corner in the middle.", "m", [])
+    photogates: Instruments = key("Each is a list of the two ends of its beam.", "m", [])
 
 
 class Shot(Framing):

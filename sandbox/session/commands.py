@@ -1,7 +1,9 @@
 """Everything that can be done to a running scene. A session is its scene and a log of these."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from sandbox.scene.presentation import INSTRUMENTS
 
 Point = tuple[float, float, float]
 
@@ -100,11 +102,46 @@ class Look:
 
 
 @dataclass(frozen=True)
+class Pin:
+    at: Point  # in world coordinates at the start
+    body: str | None = None  # which carries it
+
+
+@dataclass(frozen=True)
+class Instrument:
+    kind: str
+    ends: tuple[Pin, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.ends) != INSTRUMENTS.get(self.kind):
+            raise ValueError(f"there is no {self.kind} with {len(self.ends)} ends")
+
+
+@dataclass(frozen=True)
+class Aids:
+    """How the diagrams are set, and the instruments that are out. `[view]` gives them, and the window changes them."""
+
+    follow: str | None = None
+    frame: str | None = None
+    turning: bool = False
+    strobe: float | None = None  # seconds between images
+    scales: dict[str, float] = field(default_factory=dict)  # those that are locked: metres of arrow for each unit
+    instruments: tuple[Instrument, ...] = ()
+    clicks: tuple[float, ...] = (0.0,)  # the seconds played at which the stopwatch started and stopped, in turn
+    laps: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        if any(size is not None and size <= 0 for size in (self.strobe, *self.scales.values())):
+            raise ValueError("a scale or a strobe's interval must be greater than 0")
+
+
+@dataclass(frozen=True)
 class Show:
     """What is switched on over the scene from now on."""
 
     overlays: tuple[str, ...]  # named as in `record --show`
     selected: str | None  # a body that can move
+    aids: Aids | None = None  # where they are not the scene's own
 
 
 @dataclass(frozen=True)

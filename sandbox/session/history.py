@@ -29,7 +29,8 @@ def sparseness(build: Build) -> int:
 
 
 class Watchlist:
-    """The columns that a History holds: the time, each plot's x and y, the probes, then each trail's x, y and z."""
+    """The columns that a History holds: the time, each plot's x and y, the probes, the turns of the bodies whose
+    whole pose is kept, and then each trail's x, y and z."""
 
     def __init__(self, build: Build, blank: bool = False) -> None:
         world = build.world
@@ -45,6 +46,9 @@ class Watchlist:
             columns += [series.value for series in (plot.x, *plot.y)]
         self.probes = list(world.probes)[: MOST_PROBES * (not blank)]  # watched, so that one which turns NaN is noticed
         columns += self.probes
+        self.posed, self.turn_start = self.trails[:FEW_BODIES], len(columns)
+        turn = ["angle"] if world.settings.dimensions == 2 else ["qw", "qx", "qy", "qz"]
+        columns += [f"{name}.{part}" for name in world.names_in(world.bodies[self.posed]) for part in turn]
         self.trail_start = len(columns)
         columns += [
             f"{name}.{axis}"
@@ -79,8 +83,8 @@ class History:
             return
         values = build.observe(watchlist.program, frames)
         self.append(values[sampled])
-        if self.fault is None and np.isnan(values[:, : watchlist.trail_start].sum()):
-            for row, column in np.argwhere(np.isnan(values[:, : watchlist.trail_start]) & (values[:, :1] > 0))[:1]:
+        if self.fault is None and np.isnan(values[:, : watchlist.turn_start].sum()):
+            for row, column in np.argwhere(np.isnan(values[:, : watchlist.turn_start]) & (values[:, :1] > 0))[:1]:
                 self.fault = watchlist.labels[column], values[row, 0]
         recent, size = self._recent, 1500 + frames.nbytes
         if recent and frames.states[0, TIME] <= recent[-1][1].states[-1, TIME]:
@@ -98,7 +102,7 @@ class History:
         for row, label in enumerate(new.labels):
             if label in old.labels:
                 other._buffer[row] = self._buffer[old.labels.index(label), : self._end]
-            elif self._recent and row < new.trail_start:
+            elif self._recent and row < new.turn_start:
                 with suppress(SceneError):  # a label that uses `i` means nothing outside its table
                     columns = Columns(build, ["t", label])
                     past = np.vstack([columns.read(then, frames) for then, frames, _ in self._recent])

@@ -8,8 +8,10 @@ from typing import Any
 
 from sandbox.errors import SceneError, suggest
 from sandbox.scene.block import Block
+from sandbox.scene.fields import Attachment
 from sandbox.scene.parser import normalise, parse
-from sandbox.session.commands import Point, as_point
+from sandbox.scene.presentation import ARROW_UNITS, INSTRUMENTS
+from sandbox.session.commands import Aids, Instrument, Pin, Point, as_point
 from sandbox.world.build import Build
 from sandbox.world.world import World
 
@@ -64,7 +66,7 @@ class Story:
     notes: tuple[Note, ...] = ()
     shots: tuple[Shot, ...] = (Shot(),)  # in order of time, the opening view first
     height: float | None = None  # m
-    force_scale: float | None = None  # m/N
+    aids: Aids = field(default_factory=Aids)
     speed: float = 1.0  # the scene's own
     instant: float = 0.0  # times nearer than this are the same
 
@@ -91,9 +93,7 @@ def read_story(build: Build) -> Story:
         [Block(file, (kind, index), spec, world.parameters) for index, spec in enumerate(getattr(file.document, kind))]
         for kind in ("note", "shot")
     )
-    frame = _body(view, "frame", world, SYSTEM)
-    view.require("turning", frame or not view.flag("turning")[0], "needs a 'frame' to turn with")
-    sequence = [_framed(view, Shot(), world)]
+    sequence = [_framed(view, Shot(switches={"strobe": True} if view.given("strobe") else {}), world)]
     for block in sorted(shots, key=lambda block: block.not_negative("from")[0]):
         timed = replace(
             sequence[-1],
@@ -104,15 +104,38 @@ def read_story(build: Build) -> Story:
             ease=float(block.not_negative("ease")[0]),
         )
         sequence.append(_framed(block, timed, world))
-    height, force_scale = (view.given(key) and float(view.positive(key)[0]) for key in ("height", "force_scale"))
     return Story(
         tuple(_note(block, build) for block in notes),
         tuple(sequence),
-        height,
-        force_scale,
+        _size(view, "height"),
+        _aids(view, world),
         world.settings.speed,
         SAME_TIME * build.dt,
     )
+
+
+def _size(view: Block[Any], key: str) -> float | None:
+    return None if view.given(key) is None else float(view.positive(key)[0])
+
+
+def _aids(view: Block[Any], world: World) -> Aids:
+    frame, turning = _body(view, "frame", world, SYSTEM), bool(view.flag("turning")[0])
+    view.require("turning", frame or not turning, "needs a 'frame' to turn with")
+    scales = {quantity: scale for quantity in ARROW_UNITS if (scale := _size(view, f"{quantity}_scale"))}
+    instruments = []
+    for kind, count in INSTRUMENTS.items():
+        for ends in view.given(key := f"{kind}s"):
+            view.require(key, len(ends) == count, f"each needs {count} ends, not {len(ends)}")
+            instruments.append(Instrument(kind, tuple(_pin(view, key, end, world) for end in ends)))
+    return Aids(_body(view, "follow", world, SYSTEM), frame, turning, _size(view, "strobe"), scales, tuple(instruments))
+
+
+def _pin(view: Block[Any], key: str, end: Attachment, world: World) -> Pin:
+    name = view.names(key, end.body)[0] if end.body else None
+    if name and name not in world.body_rows:
+        raise view.error(key, f"there is no body '{name}'{suggest(name, world.names_in(world.bodies[1:]))}")
+    at = world.bodies.position[world.body_rows[name]] if name and end.at is None else view.vector(key, end.at)[0]
+    return Pin(as_point(at), name)
 
 
 def _framed(block: Block[Any], before: Shot, world: World) -> Shot:

@@ -1,4 +1,4 @@
-"""What is drawn over the scene: arrows, the selection's free-body diagram and controllers' targets."""
+"""What is drawn over the scene, in the window and in videos alike: arrows, landmarks, instruments and their key."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -7,18 +7,23 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from sandbox.analysis.free_body import MOST_BODIES, Diagram, FreeBodies
 from sandbox.physics.bundle import Floats
-from sandbox.scene.presentation import ARROWS
-from sandbox.ui.arrows import draw_arrows
+from sandbox.render.camera import SPREAD
+from sandbox.scene.presentation import ARROW_UNITS
+from sandbox.ui import landmarks
 from sandbox.ui.free_body import SIZE, draw_diagram
+from sandbox.ui.instruments import draw_instruments
+from sandbox.ui.key import Entry, arrow_entry, draw_key, scale_bar, tint_entries
+from sandbox.ui.landmarks import Project
 from sandbox.ui.overlay import MARGIN
+from sandbox.ui.scene_arrows import SceneArrows
 from sandbox.ui.sketch import Sketch
+from sandbox.ui.stopwatch import draw_stopwatch
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import card, figure, text, text_size, tip, window_box
-from sandbox.view.forces import VELOCITY, Arrow, ArrowScales
 from sandbox.view.picture import Runner
 from sandbox.view.targets import Target, targets
+from sandbox.world.pose import Pose
 
 if TYPE_CHECKING:
     from sandbox.ui.layout import Pane
@@ -27,56 +32,39 @@ if TYPE_CHECKING:
 
 class Annotations:
     def __init__(self, screen: "Screen") -> None:
-        self._screen = screen
+        self._screen, self.arrows = screen, SceneArrows(screen)
         self.flags: list[tuple[Target, Floats]] = []  # each controller's, and where it is drawn
-        self._diagram: tuple[Diagram, list[Arrow]] | None = None
-        self._free_bodies: FreeBodies | None = None
-        self._scales = ArrowScales()
-        self._scaled: str | None = None  # the selection that those were made for
-
-    @property
-    def wanted(self) -> bool:
-        screen = self._screen
-        return bool(screen.show.intersection(ARROWS) or screen.selected_body or screen.loop.build.world.controllers)
+        self.zero_knob: Floats | None = None  # where the zero of height is dragged by
+        self.dragged_zero: float | None = None
+        self.taken: list[tuple[float, float, float, float]] = []  # the room that labels and cards took
 
     @property
     def has_diagram(self) -> bool:
-        return self._diagram is not None
+        return self.arrows.diagram is not None
 
     def clear(self) -> None:
-        self.flags, self._diagram = [], None
+        self.flags, self.arrows.diagram, self.zero_knob = [], None, None
 
     def draw(self, sketch: Sketch, pane: "Pane", runner: Runner, lag: float) -> None:
-        self._draw_flags(sketch, pane, runner, lag)
-        screen, selected = self._screen, self._screen.selected_body
-        if not (len(screen.loop.build.world.moving) and screen.show.intersection(ARROWS)) and (
-            not selected or screen.building
-        ):
-            return
-        if self._scaled != screen.selected:
-            self._scales, self._scaled = ArrowScales(), screen.selected
-        diagrams, pose = self._bodies().diagrams(runner.lane.latest), screen.picture.pose(runner.lane, lag)
-        stage, scale = screen.picture.stage, screen.story.force_scale
-        if stage.reference and "velocity" in screen.show:
-            diagrams = stage.reference.relative(
-                screen.loop.build, runner.lane.latest, screen.picture.pose(runner.lane), diagrams
-            )
-        arrows = self._scales.arrows(diagrams, pose, screen.show, selected, stage.radius / screen.director.zoom)
-        for arrow in (arrow for arrow in arrows if scale and arrow.unit == "N"):
-            arrow.span = arrow.span * (arrow.size * (scale or 0) / np.linalg.norm(arrow.span))
-        if selected and runner.leads:
-            self._diagram = diagrams[0], [a for a in arrows if a.body == selected and a.kind < VELOCITY]
-            if not screen.layout.opened:
-                with card("diagram", (screen.area[0] - MARGIN, MARGIN), pivot=(1, 0), clickable=True), text_size(16):
-                    self.draw_diagram()
-                    sketch.taken.append(window_box())
-        draw_arrows(sketch, arrows, partial(screen.project, pane=pane), selected)
+        """What comes first has first choice of room for its labels."""
+        screen, project, self.taken = self._screen, partial(self._screen.project, pane=pane), sketch.taken
+        pose, stage = screen.pose if runner.leads else screen.picture.pose(runner.lane, lag), screen.picture.stage
+        metre = pane.size[1] / (2 * SPREAD * screen.camera.distance * stage.radius)
+        arrows = self.arrows.find(runner, pose, lag)
+        if runner.leads:
+            top = self._draw_cards(sketch, lag)
+            if entries := self._key(metre, {arrow.quantity for arrow in arrows}):
+                draw_key(sketch, entries, sketch.high[0], max(top, sketch.low[1] + MARGIN))
+            draw_instruments(sketch, screen.aids.instruments, screen.loop, pose, screen.time(lag), project)
+        self._draw_flags(sketch, project, runner, lag)
+        self.arrows.draw(sketch, arrows, project)
+        self._draw_landmarks(sketch, runner, pose, project, metre)
 
     def draw_diagram(self) -> None:
         """The selected body's, if there is one: in the panel, or with no panel on a card."""
-        if self._diagram is None:
+        if self.arrows.diagram is None:
             return
-        screen = self._screen
+        screen, (diagram, arrows, pose, largest) = self._screen, self.arrows.diagram
         world, stage = screen.loop.build.world, screen.picture.stage
         axes = np.eye(3)[:2] if world.settings.dimensions == 2 else stage.world_direction(screen.camera.axes[:2].T).T
         left = imgui.get_cursor_pos_x()
@@ -89,27 +77,71 @@ class Annotations:
             tip("The inertial force, which closes the sum")
             imgui.same_line(left + SIZE[0] - 26)
             screen.selected = None if imgui.button(icons.ICON_FA_XMARK) else screen.selected
-        draw_diagram(world, *self._diagram, axes)
+        draw_diagram(world, diagram, arrows, pose, axes, largest)
         if screen.layout.opened and not screen.layout.plots_below(screen.display):
             imgui.separator()
 
-    def _bodies(self) -> FreeBodies:
-        """The selection first, and then the rest if arrows are on."""
-        build, selected, known = self._screen.loop.build, self._screen.selected_body, self._free_bodies
-        bodies = np.array([selected] * (selected is not None), dtype=int)
-        if self._screen.show.intersection(ARROWS):
-            bodies = np.append(bodies, build.world.moving[build.world.moving != selected])
-        if not known or known.build is not build or not np.array_equal(known.bodies, bodies[:MOST_BODIES]):
-            self._free_bodies = known = FreeBodies(build, bodies)
-        return known
+    def _draw_cards(self, sketch: Sketch, lag: float) -> float:
+        """One under another in the top right corner. Returns where the next thing goes."""
+        screen, top = self._screen, MARGIN
+        cards = {
+            "diagram": self.draw_diagram if self.has_diagram and not screen.layout.opened else None,
+            "stopwatch": partial(draw_stopwatch, screen, lag) if "stopwatch" in screen.show else None,
+        }
+        for name, fill in cards.items():
+            if fill:
+                with card(name, (screen.area[0] - MARGIN, top), pivot=(1, 0), clickable=True), text_size(16):
+                    fill()
+                    sketch.taken.append(box := window_box())
+                top = box[3] + MARGIN / 2
+        return top
 
-    def _draw_flags(self, sketch: Sketch, pane: "Pane", runner: Runner, lag: float) -> None:
+    def _key(self, metre: float, quantities: set[str]) -> list[Entry]:
+        screen = self._screen
+        entries = [
+            arrow_entry(quantity, self.arrows.scales[quantity] * metre, quantity in screen.aids.scales)
+            for quantity in ARROW_UNITS
+            if quantity in quantities
+        ]
+        entries += [scale_bar(metre)] if "axes" in screen.show else []
+        entries += tint_entries() if "tension" in screen.show else []
+        if "strobe" in screen.show:
+            entries.append(Entry(f"an image every {figure(screen.strobe_interval)} s", theme.text))
+        if screen.picture.stage.reference:
+            name = screen.aids.frame
+            is_body = name in screen.loop.build.world.body_rows
+            entries.append(Entry(f"as seen from {name}" if is_body else "as seen from the centre of mass", theme.text))
+        return entries
+
+    def _draw_landmarks(self, sketch: Sketch, runner: Runner, pose: Pose, project: Project, metre: float) -> None:
+        screen, build = self._screen, self._screen.loop.build
+        world, stage = build.world, screen.picture.stage
+        if "center" in screen.show and len(world.moving):
+            masses = world.bodies.mass[world.moving]
+            if world.changing_masses:
+                masses = build.read(runner.lane.latest, *(f"{n}.mass" for n in world.names_in(world.bodies[world.moving])))
+            landmarks.draw_centre_of_mass(sketch, project(masses @ pose.position[world.moving] / masses.sum()))
+        if "names" in screen.show:
+            landmarks.draw_names(sketch, world, pose, project, metre)
+        if "legend" in screen.show and not screen.layout.side_by_side:
+            for ghost, point in screen.picture.ghosts if "ghosts" in screen.show else ():
+                place = project(point)
+                if ((place > sketch.low) & (place < sketch.high)).all():
+                    below = place + np.array([0, min(metre * screen.picture.bodies.typical_radius, 30)])
+                    sketch.label(ghost.label, theme.ink(ghost.tint), place, below)
+        if "zero" in screen.show and world.settings.gravity.any():
+            height = world.settings.zero_height if self.dragged_zero is None else self.dragged_zero
+            self.zero_knob = landmarks.draw_zero_of_height(sketch, stage, screen.camera, height, project)
+        if "axes" in screen.show:
+            landmarks.draw_axes(sketch, stage, screen.camera, project)
+
+    def _draw_flags(self, sketch: Sketch, project: Project, runner: Runner, lag: float) -> None:
         build, stage = self._screen.loop.build, self._screen.picture.stage
-        for target in targets(build, runner.lane.shown(lag)):
+        for target in targets(build, runner.lane.shown(lag)) if build.world.controllers else ():
             rise = stage.up * (not stage.table_top) * (target.slopes[:3] @ stage.up == 0) * target.slopes[:3].any()
             top = target.point + rise * (build.world.bodies.extent[target.body].max() + 0.12 * stage.radius)
             self.flags.append((target, top))
-            foot, flag = self._screen.project(np.array([target.point, top]), pane)
+            foot, flag = project(np.array([target.point, top]))
             if np.isfinite([foot, flag]).all():
                 sketch.line(foot, flag, theme.good, 1.5)
                 sketch.knob(flag, theme.good, 7)

@@ -20,12 +20,12 @@ def metres(distance: float) -> str:
     return f"{distance:.2g} m"
 
 
-def clock_time(time: float, loop: Loop) -> str:
+def clock_time(time: float, loop: Loop, decimals: int = 2) -> str:
     duration = loop.build.world.settings.duration
     for unit, size in (("days", 86400.0), ("s", 1.0), ("ms", 1e-3)):
         if duration >= (5 * size if unit == "days" else size / 2):
-            return f"{time / size:.2f} {unit}"
-    return f"{time * 1e6:.2f} µs"
+            return f"{time / size:.{decimals}f} {unit}"
+    return f"{time * 1e6:.{decimals}f} µs"
 
 
 def standing(runner: Runner, session: Session) -> tuple[str, Color]:
@@ -37,11 +37,21 @@ def standing(runner: Runner, session: Session) -> tuple[str, Color]:
         return "drawn solid", theme.muted
     if runner.twin:
         return f"coincides with {runner.twin}", theme.muted
-    return f"{metres(runner.distance)} from {session.loop.leader.name}", theme.text
+    return f"ghost, {metres(runner.distance)} from {session.loop.leader.name}", theme.text
+
+
+def _ghost_words(runners: list[Runner], show: Collection[str], has_keys: bool) -> str:
+    if len(runners) < 2:
+        return ""
+    if "ghosts" not in show:
+        return "The ghosts are hidden. X shows them." if has_keys else ""
+    if has_keys:
+        return "A ghost is the same scene, worked out another way. It shows where it differs. X hides the ghosts."
+    return "A ghost is the same scene, worked out another way. It shows where it differs."
 
 
 def draw_heading(
-    session: Session, runners: list[Runner], show: Collection[str], time: float, opacity: float
+    session: Session, runners: list[Runner], show: Collection[str], time: float, opacity: float, has_keys: bool
 ) -> list[tuple[float, float, float, float]]:
     """Returns the room that it takes."""
     loop = session.loop
@@ -62,7 +72,10 @@ def draw_heading(
             text(*standing(runner, session))
         if "legend" in show and len(runners) > 1:  # keeps the card from twitching as the figures change
             imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - imgui.get_style().item_spacing.y)
-            imgui.dummy((column + imgui.calc_text_size(f"0.000 mm from {loop.leader.name}").x, 0))
+            imgui.dummy((column + imgui.calc_text_size(f"ghost, 0.000 mm from {loop.leader.name}").x, 0))
+        if "legend" in show and (words := _ghost_words(runners, show, has_keys)):
+            with text_size(13.5):
+                text(words, theme.muted, wrap=column + 190)
         box = window_box()
     imgui.pop_style_var()
     return [box]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 
 import moderngl
@@ -13,8 +14,8 @@ from sandbox.physics.bundle import Floats
 from sandbox.render.camera import SPREAD
 from sandbox.render.drawlist import Color
 from sandbox.render.renderer import Renderer
-from sandbox.scene.presentation import OVERLAYS, USUAL_OVERLAYS
-from sandbox.session.commands import Look
+from sandbox.scene.presentation import ARROWS, OVERLAYS, USUAL_OVERLAYS
+from sandbox.session.commands import Aids, Look
 from sandbox.session.session import Session
 from sandbox.session.story import UNWRITTEN, Note, Shot, Story, read_story
 from sandbox.ui.annotations import Annotations
@@ -32,9 +33,11 @@ from sandbox.world.build import Build
 
 __all__ = ["OVERLAYS", "USUAL_OVERLAYS", "Pane", "Screen"]
 
+BAR_ROOM = 58.0  # of the window's foot, which labels stay above
 CONTROLS_HEIGHT = 106.0  # of the window's foot, which captions stay above
 HEADING_GROWTH = 80.0  # units a second at which room is made for it, so that the camera does not jump
 VIDEO_LABEL_SIZE = 17.0  # of arrows' labels, which are read from farther off than in a window
+ARROW_ROOM = 0.1  # of the height, which the camera leaves on every side once there are arrows
 FAINTEST_HEADING = 0.12  # while a body passes behind the heading
 
 
@@ -50,7 +53,10 @@ class Screen:
         """One that is `beside` another of the same session borrows its stage, and waits for no typesetting."""
         self._beside = beside
         self.session, self.loop, self.show, self.interactive = session, session.loop, set(show), interactive
-        self.picture: Picture = Picture(session, beside.picture.stage if beside else Stage(self.loop.build))
+        self.story = read_story(self.loop.build)
+        self.chosen: Aids | None = None  # where they are not the scene's own
+        stage = beside.picture.stage if beside else Stage(self.loop.build, aids=self.aids)
+        self.picture: Picture = Picture(session, stage)
         self.director, self.layout = Director(self.picture.stage, not interactive), Layout(side_by_side, interactive)
         self.camera = self.director.camera
         self.hover: int | None = None
@@ -59,7 +65,6 @@ class Screen:
         self.covered = 0.0  # how much of the frame's foot a sheet takes from the scene
         self.background: Color | None = None  # in place of the studio
         self.script: Build | None = None  # whose notes and shots count, if not those of the moment's own scene
-        self.story = read_story(self.loop.build)
         self.annotations, self.notes = Annotations(self), Notes(patient=not (interactive or beside))
         self.pose = self.picture.pose(self.loop.leader)
         self.display = self.area = (1.0, 1.0)  # the frame and the scene's part of it, in ImGui's units
@@ -81,10 +86,34 @@ class Screen:
         self.director.automatic = automatic
 
     @property
+    def aids(self) -> Aids:
+        return self.chosen or self.story.aids
+
+    @aids.setter
+    def aids(self, aids: Aids) -> None:
+        self.chosen = None if aids == self.story.aids else aids
+
+    @property
+    def strobe_interval(self) -> float:
+        return self.aids.strobe or self.picture.strobe.usual_interval
+
+    @property
+    def frames_whole_motion(self) -> bool:
+        """Whether the camera stands still where the scene put it."""
+        still = self.director.automatic and self.director.circled is None and len(self.story.shots) == 1
+        return still and not (self.aids.follow or self.aids.frame)
+
+    @property
     def settled(self) -> bool:
         """Whether the picture stays as it is while time stands still."""
+        if self._rides_another:
+            return False
         told = self.notes.settled or "notes" not in self.show or not self.story.notes
         return told and self.layout.settled and self._heading_opacity in (FAINTEST_HEADING, 1)
+
+    @property
+    def _rides_another(self) -> bool:
+        return not self._beside and (self.aids.frame, self.aids.turning) != self.picture.stage.ridden
 
     @property
     def _drawn_runners(self) -> list[Runner]:
@@ -99,15 +128,19 @@ class Screen:
         """Catches up with an edit. Finding the new motion's bounds is slow, so it can wait for a slider's release."""
         build, staged = self.loop.build, self._staged
         reshaped = build.setup.file is not staged.setup.file or build.world.names != staged.world.names
+        if (script := self.script or build) is not self._told:
+            former, self._told, self.story = self.story, script, _story_or_mistake(script)
+            self.chosen = self.chosen if self.story.aids == former.aids else None
         if self._beside:
             if self._beside.picture.stage is not self.picture.stage:
                 self._move_to(self._beside.picture.stage)
         elif (build is not staged and (restage or reshaped)) or (self._held_still and not self.building):
             self._stage(hold_still=self.building and build.model.planar == staged.model.planar)
+        if self._rides_another:
+            self.director.automatic = True
+            self._stage(hold_still=False)
         if build is not self.picture.build:
             self.picture = Picture(self.session, self.picture.stage)
-        if (script := self.script or build) is not self._told:
-            self._told, self.story = script, _story_or_mistake(script)
         if self.hover is not None and self.hover >= len(build.world.bodies):
             self.hover = None
         if not build.world.ids.get(self.selected or ""):
@@ -117,7 +150,7 @@ class Screen:
             self.director.take(look, self.picture.stage)
 
     def _stage(self, hold_still: bool) -> None:
-        stage = Stage(self.loop.build, self.picture.stage if hold_still else None)
+        stage = Stage(self.loop.build, self.picture.stage if hold_still else None, self.aids)
         self.director.automatic &= not hold_still
         self._staged, self._held_still = self.loop.build, hold_still
         self._move_to(stage)
@@ -169,7 +202,10 @@ class Screen:
         """Points the camera for the moment that is shown."""
         stage, self.pose = self.picture.stage, self.picture.pose(self.loop.leader, lag)
         stage.ride(self.pose, self.time(lag))
-        self.director.aim(stage, self.story, self.loop.build.world, self.pose, self.time(lag), self._clearance)
+        story, follow = self.story, self.aids.follow
+        if follow != story.aids.follow:
+            story = replace(story, shots=tuple(replace(shot, aim=follow) for shot in story.shots))
+        self.director.aim(stage, story, self.loop.build.world, self.pose, self.time(lag), self._clearance)
 
     def lay_out(self, display: tuple[float, float], lag: float) -> None:
         """Between Gui.begin and Gui.end."""
@@ -186,7 +222,7 @@ class Screen:
         bottom = CONTROLS_HEIGHT if self.interactive else 1.5 * MARGIN
         layout.foot = self.notes.foot + bottom if told and self.notes.foot else 0.0
         legend = [] if layout.side_by_side else self.runners
-        taken = draw_heading(self.session, legend, self.show, self.time(lag), self._heading_opacity)
+        taken = draw_heading(self.session, legend, self.show, self.time(lag), self._heading_opacity, self.interactive)
         panes = layout.panes(self.area, self._drawn_runners)
         self._clear(taken, panes[0])
         self.aim(lag)
@@ -205,9 +241,9 @@ class Screen:
             if layout.side_by_side:
                 foot = pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1]
                 draw_pane_label(self.session, leader, foot)
-            if self.annotations.wanted and leader.lane.is_current and not self.picture.preview:
+            if leader.lane.is_current and not self.picture.preview:
                 with sketching(imgui.get_background_draw_list(), pane.corner, pane.size) as sketch:
-                    sketch.taken += taken
+                    sketch.taken += taken + [(0, self.area[1] - BAR_ROOM, *self.area)] * self.interactive
                     with nullcontext() if self.interactive else text_size(VIDEO_LABEL_SIZE):
                         self.annotations.draw(sketch, pane, leader, lag)
         if draw_notes:
@@ -221,7 +257,11 @@ class Screen:
                 growth, np.inf if self.interactive else HEADING_GROWTH * imgui.get_io().delta_time
             )
         self.camera.aspect, (width, height) = pane.size[0] / pane.size[1], (self._heading[2:] / pane.size).tolist()
-        self._clearance = Clearance((width, height), self.layout.foot / pane.size[1] * (not self.layout.side_by_side))
+        foot = self.layout.foot / pane.size[1] * (not self.layout.side_by_side)
+        # The room is kept once made, and made at once for a story, so that the camera does not jump.
+        told = any(shot.selected or any(map(shot.switches.get, ARROWS)) for shot in self.story.shots)
+        arrows = told or self.show.intersection(ARROWS) or (self.selected_body and not self.interactive)
+        self._clearance = Clearance((width, height), foot, ARROW_ROOM if arrows else self._clearance.arrows)
 
     def _fade_heading(self, pane: Pane) -> None:
         """A close or a hand-held camera cannot keep clear of it, so it gives way."""
@@ -268,7 +308,7 @@ class Screen:
     ) -> None:
         """`ready` is called once the draw lists are made, before the target is touched."""
         self.runners, scale = self.picture.runners(), size[0] / self.display[0]  # a control may have changed them
-        looks = lag, self.hover, self.selected, self.show, theme.light
+        looks = lag, self.hover, self.selected, self.show, theme.light, self.strobe_interval if "strobe" in self.show else None
         panes = []
         for pane in self.layout.panes(self.area, self._drawn_runners):
             drawlist = self.picture.draw(self.camera, pane.runners, *looks)

@@ -37,8 +37,9 @@ def material(name: str, opacity: float = 1.0, marked: bool = False) -> Paint:
 
 
 class Brush:
-    def __init__(self, stage: Stage, drawlist: DrawList, tint: tuple[float, ...] | None = None) -> None:
-        self.stage, self.drawlist, self.tint = stage, drawlist, tint
+    def __init__(self, stage: Stage, drawlist: DrawList, tint: tuple[float, ...] | None = None, opacity: float = 1.0) -> None:
+        """What has a `tint`, or an `opacity` below 1, shows only where it stands clear of what is solid."""
+        self.stage, self.drawlist, self.tint, self.opacity = stage, drawlist, tint, opacity
 
     def solids(self, mesh: Mesh, places: Floats, turns: Floats, extents: Any, paint: Paint) -> None:
         if len(places):
@@ -76,14 +77,14 @@ class Brush:
         )
         if self.tint:
             rows["color"][:, :3] = self.tint
-            rows["color"][:, 3] *= GHOST_OPACITY
+            rows["color"][:, 3] *= GHOST_OPACITY * self.opacity
         if len(rows):
             (self.drawlist.ghost if self.tint else self.drawlist.solid).lines.append(rows)
 
     def _layer(self, paint: Paint) -> Layer:
-        if self.tint:
+        if self.tint or self.opacity < 1:
             return self.drawlist.ghost
         return self.drawlist.glass if (paint.color[..., 3] < 1).any() else self.drawlist.solid
 
     def _color(self, paint: Paint) -> Any:
-        return (*self.tint, GHOST_OPACITY) if self.tint else paint.color
+        return (*self.tint, GHOST_OPACITY * self.opacity) if self.tint else paint.color * [1, 1, 1, self.opacity]

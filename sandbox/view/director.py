@@ -24,6 +24,7 @@ class Clearance:
 
     heading: tuple[float, float] = (0.0, 0.0)  # the width and height of the top left corner
     foot: float = 0.0  # the height of the captions
+    arrows: float = 0.0  # the height that they need on every side
 
 
 class Director:
@@ -83,6 +84,16 @@ class Director:
         angles = {} if camera.flat else {"azimuth": round(camera.azimuth, 2), "elevation": round(camera.elevation, 2)}
         return {**aim, "zoom": float(f"{self._unzoomed / distance:.3g}"), **angles}
 
+    def as_view(self, stage: Stage, follow: str | None) -> dict[str, object]:
+        """The keys of `[view]` that open on the present view, as far as the user has changed it."""
+        camera = self.camera
+        keys: dict[str, object] = {"mode": "2d" if camera.flat else "3d"} if camera.flat != stage.settings.flat else {}
+        if self.automatic:
+            return keys
+        keys |= {"center": None} | self.as_shot(stage, follow)
+        height = self._unzoomed / keys["zoom"] * stage.radius * 2 * SPREAD * min(camera.aspect, 1)  # type: ignore[operator]
+        return keys | {"zoom": None, "height": float(f"{height:.3g}")}
+
     def aim(self, stage: Stage, story: Story, world: World, pose: Pose, time: float, clearance: Clearance) -> None:
         camera, mix, self._foot = self.camera, story.mix(time), clearance.foot
         places = [_place(shot, stage, world, pose) for shot, _ in mix]
@@ -134,6 +145,8 @@ class Director:
             width, height = clearance.heading
             corner = np.array([2 * width - 1, 1 - 2 * height])
             free = USUAL_BOUNDS._replace(bottom=max(USUAL_BOUNDS.bottom, min(2 * clearance.foot - 0.94, 0)))
+            room = 2 * clearance.arrows * np.array([1 / camera.aspect, 1])
+            free = Bounds(*np.add(free, [*room, *-room]).tolist())
             below = free._replace(top=min(free.top, max(corner[1] - 0.03, 0.3)))
             beside = free._replace(left=max(free.left, min(corner[0] + 0.03, 0.3)))
 

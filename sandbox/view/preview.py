@@ -7,11 +7,11 @@ adaptive method can spend any time on one step, as when point masses meet.
 import numpy as np
 
 from sandbox.interrupt import checkpoint
+from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.state import view_state
 from sandbox.solvers.lineup import make_solver
 from sandbox.solvers.stability import stability_notices
 from sandbox.world.build import Build
-from sandbox.world.pose import Pose, pose_of
 
 MOST_POSES, MOST_POINTS = 300, 40_000
 MOST_WORK = 1_500_000  # steps times the cost of each, in free bodies: under half a second
@@ -20,14 +20,14 @@ COLLIDER_COSTS = {2: 16, 3: 100}  # by the number of dimensions
 REFINEMENTS = (1, 8, 64, 512)  # of the scene's step, until the stiffest motion is stable
 
 
-def preview(build: Build) -> list[Pose]:
+def preview(build: Build) -> list[Frames]:
     """It stops where bodies fly so far that they would be specks, or where the steps make up energy."""
     world, model = build.world, build.model
-    poses = [pose_of(world, model, build.start)]
+    moments = [bare_frames(build.start.values[None])]
     steps = (build.dt / refinement for refinement in REFINEMENTS)
     step = next((step for step in steps if not stability_notices(build, [f"rk4@{step!r}"])), None)
     if step is None or not len(world.moving):
-        return poses
+        return moments
     solver = make_solver(build, f"rk4@{step!r}")
     reach = max(3 * world.size, 120 * world.bodies.extent[world.moving].max(initial=0))
     affordable = min(world.settings.duration / step, MOST_WORK // _cost_of_step(build))
@@ -37,13 +37,13 @@ def preview(build: Build) -> list[Pose]:
         checkpoint()
         if not len(frames := solver.advance(time)):
             break
-        pose = pose_of(world, model, view_state(model, frames.states[0]))
+        travel = np.abs(view_state(model, frames.states[0]).position - build.start.position).max()
         kinetic, made_up = build.read(frames, "energy.kinetic", "energy.error")
         most_kinetic = max(most_kinetic, kinetic)
-        if made_up > most_kinetic / 2 > 0 or not np.abs(pose.position - poses[0].position).max() <= reach:
+        if made_up > most_kinetic / 2 > 0 or not travel <= reach:
             break
-        poses.append(pose)
-    return poses
+        moments.append(frames.copy())
+    return moments
 
 
 def _cost_of_step(build: Build) -> float:

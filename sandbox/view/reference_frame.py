@@ -8,8 +8,6 @@ from sandbox.analysis.free_body import Diagram
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames
 from sandbox.physics.rotations import composed, inverted, rotated, rotations_from_x, turns_by
-from sandbox.scene.block import Block
-from sandbox.scene.parser import normalise
 from sandbox.session.story import SYSTEM
 from sandbox.world.build import Build
 from sandbox.world.pose import Pose, pose_of
@@ -34,13 +32,8 @@ def centre_of(world: World, name: str, pose: Pose) -> Floats | None:
     return shares @ pose.position[rows] if len(rows) else None
 
 
-def reference_frame(build: Build) -> "ReferenceFrame | None":
-    file = build.setup.file
-    name = normalise(file.document.view.frame or "")
-    if not name or not len(members(build.world, name)[0]):
-        return None
-    turning = Block(file, ("view",), file.document.view, build.world.parameters).flag("turning")[0]
-    return ReferenceFrame(build, name, bool(turning))
+def reference_frame(build: Build, name: str | None, turning: bool) -> "ReferenceFrame | None":
+    return ReferenceFrame(build, name, turning) if name and len(members(build.world, name)[0]) else None
 
 
 class ReferenceFrame:
@@ -75,6 +68,12 @@ class ReferenceFrame:
         origin, turn = self._placement(pose)
         back = inverted(turn)
         return Pose(self.home + rotated(back, pose.position - origin), composed(back, pose.turn), pose.turning)
+
+    def brought(self, pose: Pose) -> Pose:
+        """An earlier pose, as a picture that was taken in this frame then shows it now."""
+        seen = self.seen(pose)
+        position = self.origin + rotated(self.turn, seen.position - self.home)
+        return Pose(position, composed(self.turn, seen.turn), pose.turning)
 
     def carried(self, times: Floats, points: Floats) -> Floats:
         """Where marks left in this frame at those times are now. NaN for times before it was watched."""

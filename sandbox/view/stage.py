@@ -4,7 +4,11 @@ import math
 
 import numpy as np
 
+from sandbox.formula.laws import Term
 from sandbox.physics.bundle import Floats
+from sandbox.physics.frames import bare_frames
+from sandbox.physics.state import view_state
+from sandbox.session.commands import Aids
 from sandbox.physics.rotations import composed, inverted, rotated, turns_by
 from sandbox.render.camera import Bounds, Camera
 from sandbox.render.drawlist import DrawList
@@ -23,8 +27,14 @@ EMPTY_RADIUS = 2.0  # m
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
 
 
+def round_up(size: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = math.floor(math.log10(size))
+    return next(rounded for step in (1, 2, 5, 10) if (rounded := float(f"{step}e{power}")) >= size * (1 - 1e-9))
+
+
 class Stage:
-    def __init__(self, build: Build, like: "Stage | None" = None) -> None:
+    def __init__(self, build: Build, like: "Stage | None" = None, aids: Aids | None = None) -> None:
         """With `like`, it has that stage's bounds and takes no time."""
         world = build.world
         self.settings = settings = world.settings
@@ -35,8 +45,10 @@ class Stage:
         self.walls = walls = world.bodies[world.bodies.shape == WALL]
         self.normals = rotated(walls.turn, np.array([[1.0, 0.0, 0.0]]))
 
-        self.poses = [pose_of(world, build.model, build.start)] if like else preview(build)
-        self.reference = reference = reference_frame(build)
+        self.build, self.moments = build, [bare_frames(build.start.values[None])] if like else preview(build)
+        self.poses = [pose_of(world, build.model, view_state(build.model, each.states[0])) for each in self.moments]
+        self.ridden = (aids.frame, aids.turning) if aids else (None, False)
+        self.reference = reference = reference_frame(build, *self.ridden)
         centres, radii = spanned = _spheres(world, self.poses, with_poles=not self.table_top)
         if reference:
             centres, radii = _spheres(world, list(map(reference.seen, self.poses)), with_poles=not self.table_top)
@@ -47,11 +59,14 @@ class Stage:
             self.low, self.high = like.low, like.high
         self.centre = self._origin = (self.low + self.high) / 2
         self.radius = float((self.high - self.low).max()) / 2 or 0.5
+        self.gauge: float = like.gauge if like else _gauge(world, self.poses[0])
 
         self.is_floor = self.normals @ self.up > 1 - 1e-9
         self.floor = float(self.low @ self.up) - (0.0 if self.table_top else 0.09 * self.radius)
         if self.is_floor.any():
             self.floor = float((walls.position[self.is_floor] @ self.up).max())
+        self._floor_is_real = bool(self.is_floor.any() or self.table_top)
+        self.has_floor = self._floor_is_real or _is_held_up(world, self.up)
         if self.table_top:
             poles = world.bodies[np.isin(world.bodies.shape, (CYLINDER, CONE))]
             tips = poles.position + np.outer(self.floor + 2 * poles.extent[:, 2], self.up)
@@ -65,17 +80,23 @@ class Stage:
             centres, radii = np.vstack([centres, near]), np.append(radii, np.zeros(len(near)))
         self._framed = self.place(centres), np.maximum(radii / self.radius, SMALLEST_BALL)
 
-        spacing = self.radius / 5
-        decade = 10 ** math.floor(math.log10(spacing))
-        self.grid_spacing = decade * next(step for step in (1, 2, 5, 10) if step * decade >= 0.7 * spacing)
+        self.grid_spacing = round_up(0.14 * self.radius)
 
     def ride(self, pose: Pose, time: float) -> None:
-        """Moves with the frame of reference, if the scene has one."""
+        """Moves with the frame of reference, if there is one. A floor that is only scenery goes when it is reached."""
+        if self.has_floor and not self._floor_is_real and len(pose.position) == len(self.build.world.bodies):
+            heights = (pose.position[self.build.world.moving] - self._origin + self.centre) @ self.up
+            self.has_floor = bool(heights.min(initial=np.inf) > self.floor)
         if frame := self.reference:
             frame.move(pose, time)
             self._origin = frame.origin + rotated(frame.turn, (self.centre - frame.home)[None])[0]
             self._turn = composed(self._upright, inverted(frame.turn))
             self._axes = rotated(self._turn, np.eye(3))
+
+    @property
+    def frame_axes(self) -> Floats:
+        """Rows: x, y and z of the frame of reference, in the world."""
+        return self._resting_axes @ self._axes.T
 
     def place(self, points: Floats) -> Floats:
         return self.direction((points - self._origin) / self.radius)
@@ -142,6 +163,22 @@ class Stage:
         centres, radii = self._framed
         reach = radii[:, None] / (camera.spread * camera.distance) + 0.03  # and a margin, for arrows
         return bool(((camera.project(centres) - corner) * [-1, 1] > -reach).all(axis=1).any())
+
+
+def _gauge(world: World, start: Pose) -> float:
+    """The length that ropes, pins and walls take their thickness from. How far anything travels has no part in it."""
+    centres, radii = _spheres(world, [start], with_poles=True)
+    span = ((centres + radii[:, None]).max(axis=0) - (centres - radii[:, None]).min(axis=0)).max()
+    girth = np.median(world.bodies.extent[world.moving, :2].min(axis=1)) if len(world.moving) else 0.0
+    return float(max(0.7 * span, 6 * girth)) or 0.5
+
+
+def _is_held_up(world: World, up: Floats) -> bool:
+    """Whether there are bodies, and none is left to fall: only then may a floor that is not there be drawn."""
+    if not world.settings.gravity @ up < 0:
+        return bool(len(world.moving))
+    held = [role.rows for term in world.terms if isinstance(term, Term) and term.entity[0] > 0 for role in term.loads]
+    return bool(len(world.moving) and held and np.isin(world.moving, np.concatenate(held)).all())
 
 
 def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats, Floats]:

@@ -19,10 +19,13 @@ FIELDS = {"gravity": GRAVITY, "drag": DRAG}
 
 
 def height_energy(world: "World", body: Body) -> Node:
-    """Zero at the origin, and for a fixed body."""
+    """Zero at the scene's zero of height, and for a fixed body."""
     pulls = world.settings.gravity * ~world.bodies.fixed[body.rows, None]
     gravity = Vector(*(parameter(pulls[:, axis], Written("gravity", axis), True) for axis in range(body.dimensions)))
-    return 0 - mass_of(world, body) * gravity.dot(body.position)
+    descent = gravity.dot(body.position)
+    if (written := world.file.document.world.zero_height) is not None:
+        descent += gravity.length * parameter(world.settings.zero_height, Written(None, written))
+    return 0 - mass_of(world, body) * descent
 
 
 def field_terms(world: "World") -> Iterator[Term | Pairs]:

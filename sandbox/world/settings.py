@@ -27,6 +27,7 @@ class UserMethod:
 class Settings:
     dimensions: int
     gravity: Floats
+    zero_height: float
     gravitation: float
     collisions: bool
     multiplies: bool  # whether a pair's friction and restitution are the products of its two bodies'
@@ -56,6 +57,7 @@ def read_settings(file: SceneFile, parameters: dict[str, float]) -> Settings:
     return Settings(
         dimensions=document.world.dimensions,
         gravity=gravity,
+        zero_height=float(world.number("zero_height")[0]),
         gravitation=gravitation,
         collisions=bool(world.flag("collisions")[0]),
         multiplies=document.world.combine == "product",

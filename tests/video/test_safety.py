@@ -19,6 +19,7 @@ from sandbox.resources import shipped
 from sandbox.session.file import open_source
 from sandbox.ui.gui import Gui
 from sandbox.view.preview import MOST_POSES, preview
+from sandbox.view.stage import Stage
 
 SHADERS = shipped("assets") / "shaders"
 
@@ -53,14 +54,14 @@ def test_an_interrupted_export_spares_the_whole_one_and_earlier_partial_files(tm
 def test_the_preview_stops_where_point_masses_meet():
     """They fall together in π/4 s. No adaptive step gets past that, and a fixed one flings them away."""
     balls = {"repeat": 2, "name": "star{i}", "position": ["i - 0.5", 0]}
-    poses = preview(build(world={"gravitation": 1, "collisions": False}, run={"duration": 3}, ball=balls))
+    poses = Stage(build(world={"gravitation": 1, "collisions": False}, run={"duration": 3}, ball=balls)).poses
     assert len(poses) / MOST_POSES == pytest.approx(np.pi / 4 / 3, abs=0.01)
     assert max(np.abs(pose.position).max() for pose in poses) <= 0.5
 
 
 def test_the_preview_of_an_endless_scene_is_bounded_and_can_be_stopped():
     endless = build(run={"duration": 1e6}, world={"gravity": [0, 0]}, ball={"position": [0, 0], "velocity": [1e-3, 0]})
-    assert 0.01 < preview(endless)[-1].position[1, 0] < 1
+    assert 0.01 < Stage(endless).poses[-1].position[1, 0] < 1
 
     def stop():
         raise KeyboardInterrupt
