@@ -20,6 +20,7 @@ from sandbox.world.world import World
 BODIES = ("ball", "box", "bar", "polygon", "pole", "wall")
 LINKS = ("spring", "damper", "rod", "rope")
 JOINTS = ("hinge", "rail", "weld")
+FLOOR = '[[wall]]\nname = "floor"\nposition = [0, 0, 0]\nnormal = [0, 1, 0]'
 DRIVES = ("force", "torque")
 
 
@@ -44,7 +45,7 @@ class Gesture:
 
 
 def empty_scene(label: str, dimensions: int) -> SceneFile:
-    settings = '[view]\nmode = "2d"' if dimensions == 2 else "[world]\ndimensions = 3"
+    settings = '[view]\nmode = "2d"' if dimensions == 2 else f"[world]\ndimensions = 3\n\n{FLOOR}"
     return parse_scene(Source(label, f'title = "Untitled"\n\n{settings}\n'), "untitled")
 
 

@@ -58,7 +58,7 @@ class Annotations:
             draw_instruments(sketch, screen.aids.instruments, screen.loop, pose, screen.time(lag), project)
         self._draw_flags(sketch, project, runner, lag)
         self.arrows.draw(sketch, arrows, project)
-        self._draw_landmarks(sketch, runner, pose, project, metre)
+        self._draw_landmarks(sketch, runner, pose, project, metre, lag)
 
     def draw_diagram(self) -> None:
         """The selected body's, if there is one: in the panel, or with no panel on a card."""
@@ -113,8 +113,8 @@ class Annotations:
             entries.append(Entry(f"as seen from {name}" if is_body else "as seen from the centre of mass", theme.text))
         return entries
 
-    def _draw_landmarks(self, sketch: Sketch, runner: Runner, pose: Pose, project: Project, metre: float) -> None:
-        screen, build = self._screen, self._screen.loop.build
+    def _draw_landmarks(self, sketch: Sketch, runner: Runner, pose: Pose, project: Project, metre: float, lag: float) -> None:
+        screen, build = self._screen, self._screen.picture.build
         world, stage = build.world, screen.picture.stage
         if "center" in screen.show and len(world.moving):
             masses = world.bodies.mass[world.moving]
@@ -124,11 +124,11 @@ class Annotations:
         if "names" in screen.show:
             landmarks.draw_names(sketch, world, pose, project, metre)
         if "legend" in screen.show and not screen.layout.side_by_side:
-            for ghost, point in screen.picture.ghosts if "ghosts" in screen.show else ():
+            for ghost, point in screen.picture.ghosts(screen.runners, pose, lag) if "ghosts" in screen.show else ():
                 place = project(point)
                 if ((place > sketch.low) & (place < sketch.high)).all():
                     below = place + np.array([0, min(metre * screen.picture.bodies.typical_radius, 30)])
-                    sketch.label(ghost.label, theme.ink(ghost.tint), place, below)
+                    sketch.label(f"ghost: {ghost.label}", theme.ink(ghost.tint), place, below)
         if "zero" in screen.show and world.settings.gravity.any():
             height = world.settings.zero_height if self.dragged_zero is None else self.dragged_zero
             self.zero_knob = landmarks.draw_zero_of_height(sketch, stage, screen.camera, height, project)

@@ -41,7 +41,9 @@ def draw_diagram(world: World, diagram: Diagram, arrows: list[Arrow], pose: Pose
     spans = forces * np.maximum(scale, STUB / np.where(sizes > NOISE * largest, sizes, np.inf))
     with sketching(imgui.get_window_draw_list(), (corner.x, corner.y), SIZE) as sketch:
         corners = (centre + zoom * outline[::-1]).tolist()
-        sketch.canvas.add_concave_poly_filled(corners, packed(tuple(world.looks.color[world.bodies.entity[body]]), 0.45))
+        sketch.canvas.add_concave_poly_filled(
+            corners, packed(tuple(world.looks.color[world.bodies.entity[body]]), 0.45)
+        )
         sketch.canvas.add_polyline(corners, packed(theme.text, 0.6), thickness=1.2, flags=imgui.ImDrawFlags_.closed)
         lines = centre + np.stack([arms, arms + spans, arms + scale * wholes], axis=1)
         draw_arrows(sketch, arrows, lines, [True] * len(arrows))

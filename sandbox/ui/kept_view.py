@@ -6,13 +6,15 @@ import numpy as np
 
 from sandbox.scene.presentation import ARROW_UNITS, INSTRUMENTS, OVERLAYS, USUAL_OVERLAYS
 from sandbox.session.commands import Aids, Pin
+from sandbox.session.story import SYSTEM
 from sandbox.ui.screen import Screen
+from sandbox.world.world import World
 
 
 def view_keys(screen: Screen) -> dict[str, Any]:
     """Only those that differ from the scene's own, which may be expressions. None takes a key away."""
-    story, dimensions = screen.story, screen.picture.stage.settings.dimensions
-    own, chosen = _aid_keys(story.aids, dimensions), _aid_keys(screen.aids, dimensions)
+    story = screen.story
+    own, chosen = (_aid_keys(aids, screen.loop.build.world) for aids in (story.aids, screen.aids))
     keys = {key: value for key, value in chosen.items() if value != own[key]}
     if keys.get("follow"):
         keys["center"] = None
@@ -28,15 +30,18 @@ def view_keys(screen: Screen) -> dict[str, Any]:
     selected = screen.selected if screen.selected_body else None
     if selected != story.shots[0].selected and not screen.building:
         keys["select"] = selected
-    return keys | screen.director.as_view(screen.picture.stage, screen.aids.follow)
+    return keys | screen.director.as_view(screen.picture.stage, chosen["follow"])
 
 
-def _aid_keys(aids: Aids, dimensions: int) -> dict[str, Any]:
+def _aid_keys(aids: Aids, world: World) -> dict[str, Any]:
+    """A body that has since been deleted is left out, or the file would not open."""
+
     def end(pin: Pin) -> Any:
-        at = [float(f"{part:.7g}") for part in np.round(pin.at[:dimensions], 15)]
-        return {"body": pin.body, "at": at} if pin.body else at
+        at = [float(f"{part:.7g}") for part in np.round(pin.at[: world.settings.dimensions], 15)]
+        return {"body": pin.body, "at": at} if pin.body in world.body_rows else at
 
-    keys: dict[str, Any] = {"follow": aids.follow, "frame": aids.frame, "turning": aids.turning or None}
+    follow, frame = (name if name in (SYSTEM, *world.body_rows) else None for name in (aids.follow, aids.frame))
+    keys: dict[str, Any] = {"follow": follow, "frame": frame, "turning": (frame and aids.turning) or None}
     keys |= {"strobe": aids.strobe} | {f"{quantity}_scale": aids.scales.get(quantity) for quantity in ARROW_UNITS}
     for kind in INSTRUMENTS:
         keys[f"{kind}s"] = [list(map(end, each.ends)) for each in aids.instruments if each.kind == kind] or None

@@ -12,10 +12,12 @@ from sandbox.physics.bundle import Floats
 from sandbox.session.loop import Loop
 from sandbox.ui.theme import Color, theme
 from sandbox.ui.widgets import PINNED, dot, label, packed, rgba, text, text_size
+from sandbox.ui.wording import spoken
 from sandbox.view.picture import Runner
 from sandbox.world.components import Plot
 from sandbox.world.looks import rgb
 from sandbox.world.units import unit_of, with_unit
+from sandbox.world.world import World
 
 _COLORS = tuple(tuple(rgb(color)) for color in ("#5cb0ff", "#ffc24b", "#7ddc8c", "#c79bff", "#ff8a6b", "#6fe3e8"))
 LEAST_HEIGHT, LEAST_WIDTH = 118.0, 220.0
@@ -70,24 +72,31 @@ def draw_plots(
             imgui.dummy((1, each))
             continue
         top, traces = imgui.get_cursor_pos_y(), traces_of(loop, runners, index)
-        text(with_unit(plot.name, traces.y_unit) + f" against {plot.x.label}" * (plot.x.label != "t"), wrap=0)
+        text(with_unit(title_of(loop.build.world, plot), traces.y_unit), wrap=0)
         with text_size(13.5):
-            if len(plot.y) == 1:
+            if len(plot.y) == 1 and plot.title:
                 imgui.same_line(spacing=10)
-            draw_key(plot)
-            imgui.new_line()
+            if len(plot.y) > 1 or plot.title:
+                draw_key(loop.build.world, plot)
+                imgui.new_line()
             with plotting(
                 f"##plot{index}", traces, max(each - (imgui.get_cursor_pos_y() - top), 60), loop, ghosts=ghosts
             ):
                 pass
 
 
-def draw_key(plot: Plot) -> None:
+def title_of(world: World, plot: Plot) -> str:
+    title = plot.title or ", ".join(spoken(world, series.label) for series in plot.y)
+    return title if plot.x.label == "t" else f"{title} against {spoken(world, plot.x.label)}"
+
+
+def draw_key(world: World, plot: Plot) -> None:
     for number, series in enumerate(plot.y):
-        if imgui.get_content_region_avail().x < imgui.calc_text_size(series.label).x + 16:
+        words = spoken(world, series.label)
+        if imgui.get_content_region_avail().x < imgui.calc_text_size(words).x + 16:
             imgui.new_line()
         dot(series_color(number))
-        text(series.label, theme.muted)
+        text(words, theme.muted)
         imgui.same_line(spacing=10)
 
 
@@ -99,21 +108,24 @@ def plotting(
     watchlist, timed = loop.watchlist, shown.x_label == "t"
     # A solver that has diverged does not set the range, which would flatten the rest.
     sound = [trace for trace in shown.traces if trace.sound] or shown.traces[-1:]
-    low, high = _range([trace.y for trace in sound])
+    low, high = range_of([trace.y for trace in sound])
     limits = (
         (max(loop.time - watchlist.span, 0), max(loop.time, watchlist.span / 4))
         if timed
-        else _range([t.x for t in sound])
+        else range_of([t.x for t in sound])
     )
     if shown.x_unit == "Hz":
         low, limits = 0.0, (0.0, float(sound[-1].x[-1]) or 1.0)
-    with canvas(name, height, *(shown.axis_labels if labelled else ("", "")), clickable=labelled) as visible:
+    names = [spoken(loop.build.world, each) for each in dict.fromkeys(trace.label for trace in shown.traces)]
+    x_label = with_unit(spoken(loop.build.world, shown.x_label), shown.x_unit)
+    y_label = with_unit(names[0], shown.y_unit) if len(names) == 1 else shown.y_unit
+    with canvas(name, height, *((x_label, y_label) if labelled else ("", "")), clickable=labelled) as visible:
         if visible:
             implot.setup_axes_limits(*limits, low, high, implot.Cond_.always)
             if height < SQUAT and 1e-300 < high - low < 1e300:
                 implot.setup_axis_ticks(implot.ImAxis_.y1, _few_ticks(low, high))
             if not labelled:
-                name_axis(shown.axis_labels[0])
+                name_axis(x_label)
         leading = {trace.series: trace for trace in shown.traces if trace.leads}
         for order, trace in enumerate(shown.traces if visible else ()):
             if not (ghosts or trace.leads) or (
@@ -164,7 +176,7 @@ def canvas(name: str, height: float, x_label: str, y_label: str, clickable: bool
         implot.end_plot()
 
 
-def _range(columns: list[Floats]) -> tuple[float, float]:
+def range_of(columns: list[Floats]) -> tuple[float, float]:
     values = np.concatenate(columns)
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size > len(columns) else (0.0, 0.0)

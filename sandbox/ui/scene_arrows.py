@@ -30,7 +30,7 @@ class SceneArrows:
 
     def find(self, runner: Runner, pose: Pose, lag: float) -> list[Arrow]:
         screen, selected = self._screen, self._screen.selected_body
-        build, stage, lane = screen.loop.build, screen.picture.stage, runner.lane
+        build, stage, lane = screen.picture.build, screen.picture.stage, runner.lane
         if screen.show.intersection(ARROWS):
             rows = build.world.moving[:MOST_BODIES]
             rows = np.append(rows[:-1], selected) if selected and selected not in rows else rows
@@ -51,6 +51,7 @@ class SceneArrows:
             own = [arrow for arrow in arrows if arrow.body == selected and arrow.quantity == "force"]
             self.diagram = diagrams[rows.tolist().index(selected)], own, pose, fitted.largest["force"]
         if "strobe" in screen.show and runner.leads and not stage.reference:
+            screen.picture.strobe.take(runner.loop, lane, pose, lag, screen.strobe_interval)
             arrows += fitted.telling(self._on_images(runner, arrows, axes))
         return arrows
 
@@ -69,7 +70,7 @@ class SceneArrows:
 
     def _prepared(self, rows: Floats) -> tuple[FreeBodies, ArrowScales]:
         """While a slider moves, the stage is still that of the scene before, and the scales stay with it."""
-        build, stage, known = self._screen.loop.build, self._screen.picture.stage, self._bodies
+        build, stage, known = self._screen.picture.build, self._screen.picture.stage, self._bodies
         same_rows = known is not None and np.array_equal(known.bodies, rows)
         if not (known and same_rows and known.build is build):
             self._bodies = known = FreeBodies(build, rows)

@@ -139,7 +139,7 @@ class Screen:
         if self._rides_another:
             self.director.automatic = True
             self._stage(hold_still=False)
-        if build is not self.picture.build:
+        if self.loop.current is not self.picture.build:
             self.picture = Picture(self.session, self.picture.stage)
         if self.hover is not None and self.hover >= len(build.world.bodies):
             self.hover = None

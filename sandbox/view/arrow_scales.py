@@ -95,7 +95,7 @@ def _run_ahead(stage: Stage, bodies: FreeBodies) -> list[list[Arrow]]:
 
 def _usual_sizes(stage: Stage, bodies: FreeBodies) -> dict[str, float]:
     """For a quantity that the run ahead says nothing of: as in a fall across the stage."""
-    settings, mass = stage.settings, float(bodies.build.world.bodies.mass[bodies.bodies].max())
+    settings, mass = stage.settings, float(bodies.build.world.bodies.mass[bodies.bodies].max()) or 1.0
     acceleration = float(np.linalg.norm(settings.gravity)) or stage.radius / (settings.duration / 4) ** 2
     speed = math.sqrt(2 * acceleration * stage.radius)
     return {"force": mass * acceleration, "velocity": speed, "acceleration": acceleration, "momentum": mass * speed}

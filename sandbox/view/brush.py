@@ -37,7 +37,9 @@ def material(name: str, opacity: float = 1.0, marked: bool = False) -> Paint:
 
 
 class Brush:
-    def __init__(self, stage: Stage, drawlist: DrawList, tint: tuple[float, ...] | None = None, opacity: float = 1.0) -> None:
+    def __init__(
+        self, stage: Stage, drawlist: DrawList, tint: tuple[float, ...] | None = None, opacity: float = 1.0
+    ) -> None:
         """What has a `tint`, or an `opacity` below 1, shows only where it stands clear of what is solid."""
         self.stage, self.drawlist, self.tint, self.opacity = stage, drawlist, tint, opacity
 

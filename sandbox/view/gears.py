@@ -193,7 +193,7 @@ class GearFigures:
             brush.solids(mesh, places, turns, extents, paint)
         for entity, belt, wheel in self._belts:
             loop = carried(world, pose, belt.body, belt.loop)[:, None]
-            draw_strands(brush, loop, 1.4 * ROPE_RADIUS * brush.stage.radius, paint_of(world, np.array([entity])))
+            draw_strands(brush, loop, 1.4 * ROPE_RADIUS * brush.stage.gauge, paint_of(world, np.array([entity])))
             spoke = rotated(composed(turned(world, pose, wheel.body), wheel.upright), np.array([[1.0, 0, 0]]))
             spoke = rotated(turned(world, pose, belt.body) * [1, -1, -1, -1], spoke)[0]
             belt.draw(brush, world, pose, wheel.radius * wheel.bearing(spoke))

@@ -31,7 +31,10 @@ class Past:
         """Bodies that it does not know stay as they are `now`."""
         rows, (nearest, weights, _) = self.bodies, self._round(time)
         position, turn = now.position.copy(), now.turn.copy()
-        places, turns = np.tensordot(weights, self._places[nearest], 1), (weights @ self._turns[nearest]).reshape(len(rows), -1)
+        places, turns = (
+            np.tensordot(weights, self._places[nearest], 1),
+            (weights @ self._turns[nearest]).reshape(len(rows), -1),
+        )
         if turns.shape[1] == 1:
             turns = composed(turns_by((turns - self._start.angle[rows, None]) * [0, 0, 1]), self._start.turn[rows])
         known = np.isfinite(places).all(axis=1) & np.isfinite(turns).all(axis=1)  # one may have been added since

@@ -7,11 +7,11 @@ import numpy as np
 from sandbox.formula.laws import Term
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
-from sandbox.physics.state import view_state
-from sandbox.session.commands import Aids
 from sandbox.physics.rotations import composed, inverted, rotated, turns_by
+from sandbox.physics.state import view_state
 from sandbox.render.camera import Bounds, Camera
 from sandbox.render.drawlist import DrawList
+from sandbox.session.commands import Aids
 from sandbox.view.mounting import carried
 from sandbox.view.preview import preview
 from sandbox.view.reference_frame import reference_frame
@@ -130,10 +130,8 @@ class Stage:
 
     def drawlist(self, ghost_sink: float) -> DrawList:
         floor = (self.floor - float((self._origin if self.is_floor.any() else self.centre) @ self.up)) / self.radius
-        in_space = self.settings.gravitation and not self.settings.gravity.any() and not self.is_floor.any()
-        return DrawList(
-            floor, self.resting_place(np.zeros(3)), self.grid_spacing / self.radius, ghost_sink, not in_space
-        )
+        spacing = self.grid_spacing / self.radius
+        return DrawList(floor, self.resting_place(np.zeros(3)), spacing, ghost_sink, self.has_floor)
 
     def camera(self) -> Camera:
         settings = self.settings
@@ -170,13 +168,13 @@ def _gauge(world: World, start: Pose) -> float:
     centres, radii = _spheres(world, [start], with_poles=True)
     span = ((centres + radii[:, None]).max(axis=0) - (centres - radii[:, None]).min(axis=0)).max()
     girth = np.median(world.bodies.extent[world.moving, :2].min(axis=1)) if len(world.moving) else 0.0
-    return float(max(0.7 * span, 6 * girth)) or 0.5
+    return float(max(0.55 * span, 6 * girth)) or 0.5
 
 
 def _is_held_up(world: World, up: Floats) -> bool:
     """Whether there are bodies, and none is left to fall: only then may a floor that is not there be drawn."""
     if not world.settings.gravity @ up < 0:
-        return bool(len(world.moving))
+        return bool(len(world.moving)) and not world.settings.gravitation
     held = [role.rows for term in world.terms if isinstance(term, Term) and term.entity[0] > 0 for role in term.loads]
     return bool(len(world.moving) and held and np.isin(world.moving, np.concatenate(held)).all())
 
@@ -204,5 +202,7 @@ def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats,
         centres.append((position[:, chosen, None] + arms).reshape(-1, 3))
         radii.append(np.broadcast_to(rounded * bodies.extent[chosen, 1:2], arms.shape[:3]).ravel())
     if not sum(map(len, centres)):
-        return np.zeros((1, 3)), np.full(1, EMPTY_RADIUS)
+        walls = bodies[bodies.shape == WALL][:1]  # an empty stage stands on its first
+        centre = walls.position + rotated(walls.turn, np.array([[EMPTY_RADIUS, 0, 0]]))
+        return centre.sum(axis=0, keepdims=True), np.full(1, EMPTY_RADIUS)
     return np.vstack(centres), np.concatenate(radii)

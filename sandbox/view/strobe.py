@@ -26,20 +26,26 @@ class Strobe:
         self.images: list[tuple[float, Pose, Flags]] = []  # each one's time and pose, and the bodies that it shows
         self._taken: tuple[list[object], DrawList] = [], self.stage.drawlist(0.0)
         build = self.stage.build
-        motions = [view_state(build.model, frames.states[0]).motion[build.world.moving] for frames in self.stage.moments]
+        motions = [
+            view_state(build.model, frames.states[0]).motion[build.world.moving] for frames in self.stage.moments
+        ]
         fastest = np.linalg.norm(motions, axis=2).max(initial=0)
         apart = max(2 * figures.typical_radius, 0.06 * self.stage.radius)
-        self.usual_interval = round_up(min(apart / fastest if fastest else math.inf, build.world.settings.duration / 25))
+        self.usual_interval = round_up(
+            min(apart / fastest if fastest else math.inf, build.world.settings.duration / 25)
+        )
 
-    def draw(self, drawlist: DrawList, loop: Loop, lane: Lane, now: Pose, time: float, interval: float) -> None:
-        last = math.floor(time / interval + 1e-9)
+    def take(self, loop: Loop, lane: Lane, now: Pose, lag: float, interval: float) -> DrawList:
+        last = math.floor(max(loop.time - lag * loop.build.dt, 0) / interval + 1e-9)
         view = [lane.history, last, interval]
         if view != self._taken[0] or self.stage.reference:
             self._taken = view, self.stage.drawlist(0.0)
-            self._take(Past(loop, lane), now, [count * interval for count in range(max(last + 1 - MOST_IMAGES, 0), last + 1)])
-        drawlist.include(self._taken[1])
+            self._expose(
+                Past(loop, lane), now, [count * interval for count in range(max(last + 1 - MOST_IMAGES, 0), last + 1)]
+            )
+        return self._taken[1]
 
-    def _take(self, past: Past, now: Pose, times: list[float]) -> None:
+    def _expose(self, past: Past, now: Pose, times: list[float]) -> None:
         self.images, reference = [], self.stage.reference
         known, shown = np.isin(np.arange(len(now.position)), past.bodies), np.full_like(now.position, np.inf)
         for age, time in enumerate(reversed([time for time in times if time >= past.times[0] and len(past.bodies)])):
