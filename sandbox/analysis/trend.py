@@ -76,7 +76,7 @@ def _power(x: Floats, y: Floats) -> tuple[list[float], Callable[[Floats], Floats
 
     last = x[-1]
     inner, weights = _separable(basis, [[power] for power in (-2, -1, 0.5, 1, 2)], x, y)
-    return [weights[0] * _growth(-inner[0], np.log(last)), inner[0]], lambda x: basis(x, inner) @ weights
+    return [weights[0] * float(_growth(-inner[0], np.log(last))), inner[0]], lambda x: basis(x, inner) @ weights
 
 
 CURVES = {  # each one's formula, the letters of its values, and how it is fitted

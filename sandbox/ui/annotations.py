@@ -113,13 +113,17 @@ class Annotations:
             entries.append(Entry(f"as seen from {name}" if is_body else "as seen from the centre of mass", theme.text))
         return entries
 
-    def _draw_landmarks(self, sketch: Sketch, runner: Runner, pose: Pose, project: Project, metre: float, lag: float) -> None:
+    def _draw_landmarks(
+        self, sketch: Sketch, runner: Runner, pose: Pose, project: Project, metre: float, lag: float
+    ) -> None:
         screen, build = self._screen, self._screen.picture.build
         world, stage = build.world, screen.picture.stage
         if "center" in screen.show and len(world.moving):
             masses = world.bodies.mass[world.moving]
             if world.changing_masses:
-                masses = build.read(runner.lane.latest, *(f"{n}.mass" for n in world.names_in(world.bodies[world.moving])))
+                masses = build.read(
+                    runner.lane.latest, *(f"{n}.mass" for n in world.names_in(world.bodies[world.moving]))
+                )
             landmarks.draw_centre_of_mass(sketch, project(masses @ pose.position[world.moving] / masses.sum()))
         if "names" in screen.show:
             landmarks.draw_names(sketch, world, pose, project, metre)

@@ -61,7 +61,8 @@ def draw_axes(sketch: Sketch, stage: Stage, camera: Camera, project: Project) ->
             sketch.canvas.add_line((tick - 3 * aside).tolist(), (tick + 4 * aside).tolist(), ink, 1.3)
             size = imgui.calc_text_size(words := figure(value, 6))
             shift = aside * [size.x / 2 + 6, size.y / 2 + 5] - heading * 9 * (value == origin[axis])
-            numbers += [(words, tick + shift)] * (axis == 0 or value != origin[axis] or bool(origin.any()))
+            if axis == 0 or value or origin.any():  # the origin has one 0
+                numbers.append((words, tick + shift))
     with text_size(13):
         for words, middle in numbers:
             _write_if_free(sketch, words, middle)

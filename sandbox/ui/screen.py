@@ -308,7 +308,14 @@ class Screen:
     ) -> None:
         """`ready` is called once the draw lists are made, before the target is touched."""
         self.runners, scale = self.picture.runners(), size[0] / self.display[0]  # a control may have changed them
-        looks = lag, self.hover, self.selected, self.show, theme.light, self.strobe_interval if "strobe" in self.show else None
+        looks = (
+            lag,
+            self.hover,
+            self.selected,
+            self.show,
+            theme.light,
+            self.strobe_interval if "strobe" in self.show else None,
+        )
         panes = []
         for pane in self.layout.panes(self.area, self._drawn_runners):
             drawlist = self.picture.draw(self.camera, pane.runners, *looks)

@@ -181,9 +181,9 @@ class Picture:
     def _tensions(self) -> Program:
         """Of every link, and then of every rod."""
         elements = self.build.world.elements
-        links = [each for each in elements if isinstance(each, Link) and each.links]
-        rods = [each for each in elements if isinstance(each, Rod)]
-        return self.build.compiled.program((each.block.count, [each.tension]) for each in (*links, *rods))
+        links: list[Link | Rod] = [each for each in elements if isinstance(each, Link) and each.links]
+        rods: list[Link | Rod] = [each for each in elements if isinstance(each, Rod)]
+        return self.build.compiled.program((each.block.count, [each.tension]) for each in links + rods)
 
     def _strains(self, lane: Lane) -> list[Floats]:
         """The links' and the rods', from −1 to 1, against the most that they have borne."""
