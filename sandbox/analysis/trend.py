@@ -67,7 +67,7 @@ def _sine(x: Floats, y: Floats) -> tuple[list[float], Callable[[Floats], Floats]
     (frequency, decay), start = inner / span, complex(*weights[:2])
     phase = np.sign(frequency) * np.angle(start * np.exp(-1j * frequency * first))
     values = [abs(start) * _growth(decay, first), decay, abs(frequency), phase, weights[2]]
-    return values, lambda x: basis(x, inner) @ weights
+    return list(map(float, values)), lambda x: basis(x, inner) @ weights
 
 
 def _power(x: Floats, y: Floats) -> tuple[list[float], Callable[[Floats], Floats]]:

@@ -55,10 +55,13 @@ class Annotations:
             top = self._draw_cards(sketch, lag)
             if entries := self._key(metre, {arrow.quantity for arrow in arrows}):
                 draw_key(sketch, entries, sketch.high[0], max(top, sketch.low[1] + MARGIN))
+        numbers = landmarks.draw_axes(sketch, stage, screen.camera, project) if "axes" in screen.show else []
+        if runner.leads:
             draw_instruments(sketch, screen.aids.instruments, screen.loop, pose, screen.time(lag), project)
         self._draw_flags(sketch, project, runner, lag)
         self.arrows.draw(sketch, arrows, project)
         self._draw_landmarks(sketch, runner, pose, project, metre, lag)
+        landmarks.write_numbers(sketch, numbers)
 
     def draw_diagram(self) -> None:
         """The selected body's, if there is one: in the panel, or with no panel on a card."""
@@ -136,8 +139,6 @@ class Annotations:
         if "zero" in screen.show and world.settings.gravity.any():
             height = world.settings.zero_height if self.dragged_zero is None else self.dragged_zero
             self.zero_knob = landmarks.draw_zero_of_height(sketch, stage, screen.camera, height, project)
-        if "axes" in screen.show:
-            landmarks.draw_axes(sketch, stage, screen.camera, project)
 
     def _draw_flags(self, sketch: Sketch, project: Project, runner: Runner, lag: float) -> None:
         build, stage = self._screen.loop.build, self._screen.picture.stage

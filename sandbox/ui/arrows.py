@@ -33,6 +33,7 @@ _COLORS = {  # on a dark ground, and on a light one
 _INKS = {kind: [tuple(rgb(color)) for color in colors] for kind, colors in _COLORS.items()}
 MOST_ARROWS, MOST_LABELS = 300, 24
 SHORTEST = 2.0
+PAST_OPACITY = 0.55  # of a strobe image's arrows, which have no name
 DASH, LANE = 5.0, 7.0
 PARALLEL = math.cos(math.radians(4))
 
@@ -43,7 +44,10 @@ def color_of(kind: Kind) -> Color:
 
 def caption(arrow: Arrow) -> str:
     size, unit = figure(float(np.linalg.norm(arrow.vector))), ARROW_UNITS[arrow.quantity]
-    return f"{arrow.name} ≈ {size} {unit}" if arrow.indeterminate else f"{arrow.name} {size} {unit}"
+    if arrow.indeterminate:
+        return f"{arrow.name} ≈ {size} {unit}"
+    is_symbol = arrow.quantity != "force" or arrow.whole is not None
+    return f"{arrow.name} = {size} {unit}" if is_symbol else f"{arrow.name} {size} {unit}"
 
 
 def draw_dashes(sketch: Sketch, start: Point, end: Point, color: Color, width: float, opacity: float = 1.0) -> None:
@@ -64,7 +68,7 @@ def draw_arrows(sketch: Sketch, arrows: list[Arrow], lines: Floats, labelled: li
     for index in shown:
         (tail, tip, corner), color = lines[index].tolist(), color_of(arrows[index].kind)
         if arrows[index].whole is None:
-            sketch.arrow(tail, tip, color)
+            sketch.arrow(tail, tip, color if arrows[index].name else (*color, PAST_OPACITY))
             continue
         neck = np.add(tip, np.subtract(tail, tip) * min(HEAD / lengths[index], 1))
         draw_dashes(sketch, tail, neck, color, 2.0)

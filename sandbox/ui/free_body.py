@@ -9,15 +9,16 @@ from sandbox.ui.arrows import color_of, draw_arrows
 from sandbox.ui.sketch import sketching
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import SMALL, figure, packed, text, text_size
-from sandbox.view.arrow_scales import NOISE, OVERSHOOT
+from sandbox.view.arrow_scales import NOISE
 from sandbox.view.forces import Arrow, Kind
 from sandbox.view.silhouette import silhouette
 from sandbox.world.pose import Pose
 from sandbox.world.world import World
 
-SIZE = (314.0, 196.0)
-SMALLEST_BODY, LARGEST_BODY = 18.0, 46.0  # from its centre to its farthest point: a slender one is drawn larger
-REACH, STUB = 66.0, 7.0  # the longest arrow; and the shortest, which still shows its direction
+SIZE = (314.0, 204.0)
+SMALLEST_BODY, LARGEST_BODY = 21.0, 46.0  # from its centre to its farthest point: a slender one is drawn larger
+REACH, STUB = 72.0, 7.0  # the longest arrow; and the shortest, which still shows its direction
+GIVE = 1.2  # times the longest, beyond which the whole diagram shrinks
 
 
 def draw_diagram(world: World, diagram: Diagram, arrows: list[Arrow], pose: Pose, axes: Floats, largest: float) -> None:
@@ -37,7 +38,7 @@ def draw_diagram(world: World, diagram: Diagram, arrows: list[Arrow], pose: Pose
     )
     arms *= np.minimum(zoom, LARGEST_BODY / np.maximum(np.linalg.norm(arms, axis=1, keepdims=True), 1e-300))
     sizes = np.linalg.norm(forces, axis=1, keepdims=True)
-    scale = REACH / max(largest, sizes.max(initial=0) / OVERSHOOT**0.5)
+    scale = REACH / max(largest, sizes.max(initial=0) / GIVE)
     spans = forces * np.maximum(scale, STUB / np.where(sizes > NOISE * largest, sizes, np.inf))
     with sketching(imgui.get_window_draw_list(), (corner.x, corner.y), SIZE) as sketch:
         corners = (centre + zoom * outline[::-1]).tolist()

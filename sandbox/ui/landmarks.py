@@ -21,7 +21,7 @@ Project = Callable[[Floats], Floats]  # from the world to ImGui's units
 MOST_NAMES = 40
 TICKS = 9  # across the picture's height, at most
 MARK = 7.0  # the radius of the sign for the centre of mass
-_INSET = np.array([[-0.86, -0.72], [0.86, 0.84]])  # the screen places between which axes run in the flat view
+_INSET = np.array([[-0.86, -0.72], [0.86, 0.8]])  # the screen places between which axes run in the flat view
 
 
 def bounds_in_view(stage: Stage, camera: Camera) -> tuple[Floats, Floats]:
@@ -33,8 +33,8 @@ def bounds_in_view(stage: Stage, camera: Camera) -> tuple[Floats, Floats]:
     return points.min(axis=0), points.max(axis=0)
 
 
-def draw_axes(sketch: Sketch, stage: Stage, camera: Camera, project: Project) -> None:
-    """Through the origin, or where that is out of view, along the nearest edge."""
+def draw_axes(sketch: Sketch, stage: Stage, camera: Camera, project: Project) -> list[tuple[str, Floats]]:
+    """Through the origin, or where that is out of view, along the nearest edge. Returns the ticks' numbers."""
     low, high = bounds_in_view(stage, camera)
     origin, step = np.clip(0, low, high), round_up(2 * SPREAD * camera.distance * stage.radius / TICKS)
     ink, numbers = packed(theme.text, 0.7), list[tuple[str, Floats]]()
@@ -63,18 +63,18 @@ def draw_axes(sketch: Sketch, stage: Stage, camera: Camera, project: Project) ->
             shift = aside * [size.x / 2 + 6, size.y / 2 + 5] - heading * 9 * (value == origin[axis])
             if axis == 0 or value or origin.any():  # the origin has one 0
                 numbers.append((words, tick + shift))
+    return numbers
+
+
+def write_numbers(sketch: Sketch, numbers: list[tuple[str, Floats]]) -> None:
+    """Those that have room. One that was moved would no longer be at its tick."""
     with text_size(13):
-        for words, middle in numbers:
-            _write_if_free(sketch, words, middle)
-
-
-def _write_if_free(sketch: Sketch, words: str, middle: Floats) -> None:
-    """A number that is moved would no longer be at its tick."""
-    size = imgui.calc_text_size(words)
-    left, top, right, bottom = box = (*(middle - [size.x / 2, size.y / 2]), *(middle + np.array([size.x, size.y]) / 2))
-    if not any(left < r and right > a and top < b and bottom > t for a, t, r, b in sketch.taken):
-        sketch.taken.append(box)
-        sketch.canvas.add_text((left, top), packed(theme.text, 0.8), words)
+        for words, (x, y) in numbers:
+            half = imgui.calc_text_size(words) / 2
+            if sketch.is_free(box := (x - half.x - 2, y - half.y, x + half.x + 2, y + half.y)):
+                sketch.taken.append(box)
+                sketch.canvas.add_rect_filled(box[:2], box[2:], packed(theme.card), 3)
+                sketch.canvas.add_text((x - half.x, y - half.y), packed(theme.text, 0.85), words)
 
 
 def draw_names(sketch: Sketch, world: World, pose: Pose, project: Project, zoom: float) -> None:

@@ -113,7 +113,7 @@ class Measured:
             if not visible:
                 return
             implot.setup_axes_limits(0, laid.times[-1], *range_of([laid.values]), implot.Cond_.always)
-            name_axis("time (s)")
+            name_axis("t (s)")
             every, ink = 1 + len(laid.times) // MOST_DOTS, rgba(series_color(1))
             dots = implot.Spec(
                 marker=implot.Marker_.circle, marker_size=1.8, marker_fill_color=ink, marker_line_color=ink

@@ -125,7 +125,7 @@ def plotting(
             if height < SQUAT and 1e-300 < high - low < 1e300:
                 implot.setup_axis_ticks(implot.ImAxis_.y1, _few_ticks(low, high))
             if not labelled:
-                name_axis(x_label)
+                name_axis(shown.axis_labels[0] if timed else x_label)
         leading = {trace.series: trace for trace in shown.traces if trace.leads}
         for order, trace in enumerate(shown.traces if visible else ()):
             if not (ghosts or trace.leads) or (

@@ -12,6 +12,7 @@ from sandbox.ui.widgets import packed, text_size
 
 Point = Any  # two numbers, in ImGui's units
 HEAD = 11.0
+FAR = 14.0  # a label that is farther than this from its point has a line to it
 _SHIFTS = (0, -1, 1, -2, 2, -3, 3, -4, 4)
 
 
@@ -37,16 +38,26 @@ class Sketch:
         self.canvas.add_circle_filled((centre[0], centre[1]), radius + 1.5, packed(theme.card))
         self.canvas.add_circle_filled((centre[0], centre[1]), radius, packed(color))
 
+    def is_free(self, box: tuple[float, float, float, float]) -> bool:
+        left, top, right, bottom = box
+        return not any(left < r and right > a and top < b and bottom > t for a, t, r, b in self.taken)
+
     def label(self, words: str, color: Color, tail: Point, tip: Point) -> bool:
         """Just beyond `tip`, or as near to there as is free. Returns whether it found room."""
         size, (x, y) = imgui.calc_text_size(words), _heading(tail, tip)
         width, height = size.x / 2 + 4, size.y / 2 + 1
         reach = min((width + 3) / (abs(x) or 1e-9), (height + 3) / (abs(y) or 1e-9))
-        middle = min(max(tip[0] + x * reach, self.low[0] + width), self.high[0] - width)
-        for shift in _SHIFTS:
-            level = min(max(tip[1] + y * reach + 2.05 * height * shift, self.low[1] + height), self.high[1] - height)
+        side = math.copysign(width + 7, x)
+        places = [(x * reach, y * reach)]
+        places += [(aside, 2.05 * height * shift) for shift in _SHIFTS for aside in (side, -side, 0)]
+        for across, down in places:
+            middle = min(max(tip[0] + across, self.low[0] + width), self.high[0] - width)
+            level = min(max(tip[1] + down, self.low[1] + height), self.high[1] - height)
             left, top, right, bottom = box = middle - width, level - height, middle + width, level + height
-            if not any(left < r and right > a and top < b and bottom > t for a, t, r, b in self.taken):
+            if (across or down) and self.is_free(box):
+                nearest = min(max(tip[0], left), right), min(max(tip[1], top), bottom)
+                if math.dist(nearest, tip) > FAR:
+                    self.canvas.add_line((tip[0], tip[1]), nearest, packed(color, 0.5))
                 self.taken.append(box)
                 self.canvas.add_rect_filled((left, top), (right, bottom), packed(theme.card), 4)
                 self.canvas.add_text((left + 4, top + 1), packed(color), words)

@@ -19,9 +19,7 @@ def thumbed_slider(name: str, value: float, low: float, high: float, shown: str,
     first, last, canvas = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_window_draw_list()
     inset, share = 2 + imgui.get_style().grab_min_size / 2, min(max((value - low) / ((high - low) or 1), 0), 1)
     thumb = first.x + inset + share * (last.x - first.x - 2 * inset), last.y - 1
-    canvas.add_rect_filled(
-        first, (thumb[0], last.y), packed(theme.accent, 0.2), 5
-    )
+    canvas.add_rect_filled(first, (thumb[0], last.y), packed(theme.accent, 0.2), 5)
     canvas.add_line((first.x + 2, thumb[1] - 0.5), (thumb[0], thumb[1] - 0.5), packed(theme.accent), 2)
     canvas.add_circle_filled(thumb, THUMB, packed(theme.accent))
     return changed, value

@@ -85,7 +85,8 @@ def arrows_of(
 def components(arrow: Arrow, axes: Floats) -> list[Arrow]:
     """None of a vector that lies along an axis."""
     sizes = axes @ arrow.vector
-    named = zip((f"{arrow.name} x", f"{arrow.name} y", f"{arrow.name} z"), axes, sizes, strict=True)
+    names = [f"{arrow.name}{axis}" if len(arrow.name) == 1 else f"{arrow.name}, {axis}" for axis in "xyz"]
+    named = zip(names, axes, sizes, strict=True)
     parts = [
         replace(arrow, name=name, vector=axis * size, whole=arrow.vector)
         for name, axis, size in named

@@ -30,9 +30,9 @@ class Strobe:
             view_state(build.model, frames.states[0]).motion[build.world.moving] for frames in self.stage.moments
         ]
         fastest = np.linalg.norm(motions, axis=2).max(initial=0)
-        apart = max(2 * figures.typical_radius, 0.06 * self.stage.radius)
+        apart = max(2.5 * figures.typical_radius, 0.13 * self.stage.radius)
         self.usual_interval = round_up(
-            min(apart / fastest if fastest else math.inf, build.world.settings.duration / 25)
+            min(apart / fastest if fastest else math.inf, build.world.settings.duration / 20)
         )
 
     def take(self, loop: Loop, lane: Lane, now: Pose, lag: float, interval: float) -> DrawList:
