@@ -170,6 +170,13 @@ class World:
         counters = [(term, each) for term in self.terms if isinstance(term, Term) for each in term.counters]
         return [(term, switch) for terms in located for term, switches in terms for switch in switches] + counters
 
+    @property
+    def guides(self) -> list[Floats]:
+        """What bodies are held to besides joints: the tracks of beads, and a sample of each given motion."""
+        time = self.settings.duration / np.pi
+        samples = (at_time([*each.position, *each.rotation], len(each.entities), time) for each in self.given_motions)
+        return [self.tables, np.concatenate([np.zeros((0, 6)), *samples])]
+
     @cached_property
     def figures(self) -> list[Figure]:
         return [
