@@ -88,7 +88,9 @@ class Rope(Link):
         yield from self.limits
 
     def figures(self) -> Iterator[Figure]:
-        yield from [Cord(self.entities, self.path.bends(-self.stretch))] if self.path else []
+        world = self.world
+        if self.path and self.landmarks and world.present[world.bodies.entity[self.landmarks.body]].all():
+            yield Cord(self.entities, self.path.bends(-self.stretch))
 
     @property
     def is_in_pymunk(self) -> bool:

@@ -22,6 +22,8 @@ COULOMB = 8.9875517862e9  # N m²/C², from CODATA 2022
 class Electromagnetism(Element):
     """Of the table [world]. Its two entities are the sources `electric` and `magnetic`."""
 
+    is_active = np.ones(2, dtype=bool)
+
     def read(self) -> None:
         spec, dimensions = self.spec, self.dimensions
         for key, entries in (("electric", dimensions), ("magnetic", 1 if dimensions == 2 else 3)):
