@@ -36,7 +36,7 @@ def test_the_arrows_on_each_body_sum_to_mass_times_acceleration(name):
         later = loop.leader.solver.advance(np.array([loop.time + 1e-5 * loop.build.dt]))
         change = np.subtract(*(view_state(loop.build.model, each.states[0]).motion for each in (later, frames)))
         for diagram in found:
-            force = world.bodies.mass[diagram.body] * change[diagram.body] / (1e-5 * loop.build.dt)
+            force = diagram.mass * change[diagram.body] / (1e-5 * loop.build.dt)
             assert force == pytest.approx(diagram.mass_acceleration, abs=1e-4 * largest)
 
 
