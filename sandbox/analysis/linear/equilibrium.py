@@ -3,11 +3,13 @@
 import numpy as np
 
 from sandbox.analysis.linear.statics import Statics, constrained
+from sandbox.formula.laws import Limits
 from sandbox.physics.bundle import Floats
 from sandbox.physics.preparation import energies, survey
 from sandbox.physics.state import State
 
 ITERATIONS, FEEDBACK_ITERATIONS = 300, 50
+LAST_ITERATIONS = 15  # once it has come close to a limit, past which an equilibrium is of no use
 MOST_FAILURES = 20  # to close the joints: it is jammed against the end of their range
 FARTHEST = 1e4  # scene sizes: beyond that it is falling for ever
 
@@ -37,7 +39,8 @@ def closed(statics: Statics, state: State) -> State | None:
 def settled(statics: Statics, start: State, syrup: float) -> State | None:
     """With `syrup` 1 it creeps downhill at first. With far less it makes for the nearest balance, stable or not."""
     state, model, previous, failures = start, statics.model, np.inf, 0
-    for _ in range(FEEDBACK_ITERATIONS if statics.feedback else ITERATIONS):
+    left, first_room = FEEDBACK_ITERATIONS if statics.feedback else ITERATIONS, _room(statics, start)
+    while left := min(left - 1, LAST_ITERATIONS if (_room(statics, state) < first_room / 10).any() else left):
         acceleration, multipliers = statics.balance(state)
         mass, joints, stiffness = statics.mass(state), statics.joints(state)[0], statics.stiffness(state, multipliers)
         force, unrest = statics.forces(state, multipliers), _reach(statics, acceleration)
@@ -66,6 +69,13 @@ def settled(statics: Statics, start: State, syrup: float) -> State | None:
         if _reach(statics, step) < (1e-5 if stalled else 1e-11) and unrest <= 1e-10 * rate:
             return state
     return None
+
+
+def _room(statics: Statics, state: State) -> Floats:
+    """The gaps of the limits that do not act."""
+    moment, regime = statics.moment(state), statics.regime
+    laws = ((term, law) for term in regime.terms for law in term.of_kind(Limits) if law not in regime.held)
+    return np.concatenate([[], *(moment.values([law.gap], len(term))[0] for term, law in laws)])
 
 
 def _reach(statics: Statics, vector: Floats) -> float:

@@ -102,7 +102,10 @@ class Regime:
             self.held[law] = closed
             self.bounds.append((term, closed, Bound(law.force, (), "{} lets go")))
         if not closed.all():
-            self.notices.append(f"This holds until {self.name(term, int(closed.argmin()))} starts to act.")
+            entity = int(term.entity[closed.argmin()])
+            is_slack = "tension" in self.build.world.element(entity)[0].quantities and law is term.laws[0]
+            change = "pulls taut" if is_slack else "reaches a limit"
+            self.notices.append(f"This holds until {self.build.world.names[entity]} {change}.")
 
     def _slip(self, term: Term, law: Slips) -> None:
         moments = [] if self._at_rest else [self._start, self._soon]
@@ -146,15 +149,17 @@ class Regime:
         model = self.build.model
         detector = new_detector(model, self.build.start, usual_room(model))
         detector.reach[:] = TOUCHING * model.size
-        if find_points_now(model, self.build.start, detector) and not detector.found.tally[COUNT]:
+        fits, near = (
+            find_points_now(model, self.build.start, detector),
+            detector.found.points[: detector.found.tally[COUNT]],
+        )
+        if not fits or len(np.unique(np.column_stack([near.first, near.second]), axis=0)) > MOST_CONTACTS:
+            raise OutOfReachError(f"more than {MOST_CONTACTS} pairs of bodies touch")
+        if not len(near):
             return
         touches = self._first_step.touches
         loaded = (touches[:, SOURCE] == SHAPES) & (np.abs(touches[:, LOAD : LOAD + 3]).max(axis=1) > self._least_load)
         pairs = np.unique(np.sort(touches[loaded][:, [FIRST, SECOND]], axis=1), axis=0)
-        if len(pairs) > MOST_CONTACTS:
-            raise OutOfReachError(
-                f"{len(pairs):,} pairs of bodies press on each other, and the limit is {MOST_CONTACTS}"
-            )
         points = near_points(model, self._soon.state)
         bodies = np.sort(model.shapes.body[np.column_stack([points.first, points.second])], axis=1)
         for pair in pairs:

@@ -14,7 +14,7 @@ from sandbox.analysis.symbolic.reduction import Reduction, Row
 from sandbox.analysis.symbolic.shapes import Shape, Z
 from sandbox.analysis.symbolic.sheet import Equation, Moving
 from sandbox.formula.derivatives import loads
-from sandbox.formula.graph import ONE
+from sandbox.formula.graph import ONE, leaves
 from sandbox.formula.laws import Limits, Reacts, Term
 from sandbox.world.components import Pairing
 
@@ -132,8 +132,15 @@ class Balances:
             return f"f{tag}", f"the friction of {other} on {body}", int(np.sign(along)) if along else sign
         if not is_force:
             return f"M_{name}", f"{name}'s torque on {body}", 1 if isinstance(row.law, Limits) else sign
-        if "tension" in kinematics.world.element(kinematics.world.ids[name])[0].quantities:
-            return (f"T_{name}", f"the tension of {name}", 1 if isinstance(row.law, Limits) else -1)
+        if "tension" in (element := kinematics.world.element(kinematics.world.ids[name])[0]).quantities:
+            parts = [
+                each
+                for each in element.quantities
+                if each.startswith("tension") and isinstance(row.law, Limits) and len(rows) > 1
+            ]
+            part = max((each for each in parts if row.law.force in leaves([getattr(element, each)])), default="tension")
+            meaning = f"the tension of {name}" if part == "tension" else f"{name}.{part}"
+            return f"T{part.removeprefix('tension')}_{name}", meaning, 1 if isinstance(row.law, Limits) else -1
         if isinstance(row.law, Limits):
             return f"N_{name}", f"{name}'s force on {body}", 1
         joint = kinematics.world.row(kinematics.world.joints, name)

@@ -24,7 +24,6 @@ from sandbox.analysis.symbolic.translation import Translation
 from sandbox.analysis.symbolic.witness import Witness
 from sandbox.world.build import Build
 
-DEEPEST = {True: 8, False: 4}  # angles that place one body, in 2D and in 3D
 _SPARE = {"theta": "phi", "phi": "psi", "psi": "chi", "x": "X", "y": "Y", "z": "Z", "s": "S"}
 
 
@@ -53,17 +52,7 @@ def derive(build: Build) -> Derivation:
 def _reduced(regime: Regime, freezes: bool) -> Reduction:
     kinematics = Kinematics(Reader(regime.build.world), regime)
     kinematics.lay_out(translate := Translation(kinematics))
-    _check_depth(kinematics)
-    reduction = Reduction(translate, freezes)
-    _check_depth(kinematics)
-    return reduction
-
-
-def _check_depth(kinematics: Kinematics) -> None:
-    angles, most = {each.symbols[0] for each in kinematics.coordinates if each.is_angle}, DEEPEST[kinematics.planar]
-    placings = (kinematics.position(row).free_symbols | e.turn.free_symbols for row, e in kinematics.attitudes.items())
-    if max(len(symbols & angles) for symbols in placings) > most:
-        raise NoEquationsError(f"a body's place takes more than {most} angles")
+    return Reduction(translate, freezes)
 
 
 def _confirmed(reduction: Reduction) -> Derivation:
@@ -73,9 +62,8 @@ def _confirmed(reduction: Reduction) -> Derivation:
     reactions = Reactions(reduction, balances, lagrange := Lagrange(reduction))
     notices = list(dict.fromkeys(kinematics.regime.notices))
     if reduction.frozen:
-        notices.append(
-            f"{' and '.join(dict.fromkeys(c.owner for c in reduction.frozen))}: taken not to swing, as at the start."
-        )
+        straight = " and ".join(dict.fromkeys(kinematics.shapes[each.body].name for each in reduction.frozen))
+        notices.append(f"This holds while nothing takes {straight} out of the line or plane of the starting motion.")
     held = {int(row.term.entity[row.copy]) for row in reduction.rows}  # their `min` and `max` only guard a root
     for entity in (e for e, cases in reduction.translate.cases.items() if "if" in cases or (cases and e not in held)):
         notices.append(f"The law of {world.names[entity]} has several cases, and this is the one that it starts in.")

@@ -11,6 +11,7 @@ import sympy
 from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.mechanism.regime import Regime
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, expanded, length, measured, simplest
+from sandbox.analysis.symbolic.limits import NoEquationsError
 from sandbox.analysis.symbolic.reader import Reader
 from sandbox.analysis.symbolic.shapes import Shape, X, Y, Z, angle_of, turn_about
 from sandbox.analysis.symbolic.sheet import Moving
@@ -19,6 +20,7 @@ from sandbox.formula.leaves import reads
 from sandbox.physics.bundle import Floats
 from sandbox.world.components import SLIDING, Pairing
 
+DEEPEST = {True: 8, False: 4}  # angles that place one body, in 2D and in 3D
 STILL = sympy.ImmutableMatrix(sympy.zeros(3, 1))
 TIME = Moving("t", real=True)
 
@@ -77,6 +79,7 @@ class Kinematics:
         for row in self.order:
             self._place(self.shapes[row])
             self.attitudes[row] = self._attitude(self.shapes[row])
+            self._check_depth()
 
     def position(self, row: int) -> Matrix:
         return self.positions.get(row, self.given.get(row)) or self.shapes[row].centre
@@ -99,8 +102,8 @@ class Kinematics:
         if row not in self.attitudes or not any((attitude := self.attitudes[row]).spin):
             return vector
         own = (attitude.start.T * vector).applyfunc(simplest)
-        if attitude.is_loose and attitude.start.free_symbols:
-            own[1:, 0] = measured([self.world.size, *self.reader.numbers(own[1:])])[1:]
+        if attitude.is_loose and not attitude.start.free_symbols and attitude.start != sympy.eye(3):
+            own = measured(self.reader.numbers(own))  # symbols in axes that are only numbers would not simplify
         return (attitude.frame * own).applyfunc(simplest)
 
     def rate(self, expression: Any) -> Any:
@@ -137,6 +140,13 @@ class Kinematics:
         for row, old in self.attitudes.items():
             parts = {name: changed(getattr(old, name)) for name in ("frame", "spin", "angle", "turn")}
             self.attitudes[row] = replace(old, **parts)
+        self._check_depth()
+
+    def _check_depth(self) -> None:
+        angles, most = {each.symbols[0] for each in self.coordinates if each.is_angle}, DEEPEST[self.planar]
+        placings = (self.position(row).free_symbols | each.turn.free_symbols for row, each in self.attitudes.items())
+        if max(len(symbols & angles) for symbols in placings) > most:
+            raise NoEquationsError(f"a body's place takes more than {most} angles")
 
     def held_terms(self) -> Iterator[tuple[Term, int, Any, list[int]]]:
         """Each copy of each law that is held, with its bodies."""

@@ -5,7 +5,6 @@ the others are then eliminated. What is left are the constraints.
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -25,9 +24,10 @@ from sandbox.analysis.symbolic.algebra import (
     simplest,
 )
 from sandbox.analysis.symbolic.folding import NUDGE
-from sandbox.analysis.symbolic.kinematics import STILL, TIME, Coordinate
+from sandbox.analysis.symbolic.kinematics import TIME, Coordinate
 from sandbox.analysis.symbolic.paths import on_path
 from sandbox.analysis.symbolic.shapes import Z
+from sandbox.analysis.symbolic.straight import hanging_straight, rolling_straight
 from sandbox.analysis.symbolic.translation import Translation
 from sandbox.formula.laws import Term
 
@@ -76,7 +76,7 @@ class _Form:
 
 class Reduction:
     def __init__(self, translate: Translation, freezes: bool) -> None:
-        """If it `freezes`, bodies that hang straight are taken to go on so, where that saves a constraint."""
+        """If it `freezes`, bodies that hang or roll straight are taken to go on so, where that saves a constraint."""
         self.translate, self.kinematics, self.reader = translate, translate.kinematics, translate.reader
         regime = self.kinematics.regime
         self.rows = [
@@ -85,8 +85,11 @@ class Reduction:
         ]
         self.left, self.frozen = list(self.rows), list[Coordinate]()
         self._thread()
+        if freezes and not self.kinematics.planar:
+            self._freeze(rolling_straight(self.kinematics))
         self._reduce()
-        if self.left and freezes and self._freeze():
+        if self.left and freezes:
+            self._freeze(hanging_straight(self.kinematics, [self.form(row).slopes for row in self.left]))
             self._reduce()
         self.left = self._independent()
         self.kinematics.coordinates.sort(key=lambda each: (each.body, each.is_angle))
@@ -227,10 +230,19 @@ class Reduction:
             else roots[0] * 2 / curvature[0],
             self.reader.value,
         )
-        arm = (sympy.Matrix([each.start for each in own]) - self._at_start(centre)).applyfunc(simplest)
+        arm = self._arm(own, centre)
         along = self._direction(row, own, (arm / length(arm, self.reader.value)).applyfunc(simplest))
         self.left.remove(row)
         return dict(zip(own, centre + radius * along, strict=True))
+
+    def _arm(self, own: list[Coordinate], centre: Any) -> Any:
+        """From the centre, at the start. That is quicker found from a body that moves with the centre."""
+        kinematics, start = self.kinematics, sympy.Matrix([each.start for each in own])
+        for row, position in kinematics.positions.items() if len(own) == len(kinematics.axes) else ():
+            if not (offset := centre - position[: len(own), :]).has(sympy.Dummy):
+                centre = offset + kinematics.shapes[row].centre[: len(own), :]
+                break
+        return (start - self._at_start(centre)).applyfunc(simplest)
 
     def _direction(self, row: Row, own: list[Coordinate], start: Any) -> Any:
         kinematics, body = self.kinematics, own[0].body
@@ -293,30 +305,9 @@ class Reduction:
         powers = {symbol: (reader.value(formula, values) / value - 1) / NUDGE for symbol, values in nudged.items()}
         return monomial(value, powers, reader.value) or exact(value)
 
-    @cached_property
-    def _pushes(self) -> Any:
-        regime = self.kinematics.regime
-        return dict(
-            zip(
-                self.kinematics.world.moving.tolist(),
-                regime.accelerations(regime.build.start, self.kinematics.world.moving)[:, :3],
-                strict=True,
-            )
-        )
-
-    def _freeze(self) -> bool:
-        kinematics, reader, regime = self.kinematics, self.reader, self.kinematics.regime
-        for each in (each for own in kinematics.square.values() for each in own):
-            slopes = [form.slopes[each] for form in map(self.form, self.left) if each in form.slopes]
-            if slopes and np.abs(reader.numbers(slopes)).max() < FLAT:
-                way = reader.numbers(kinematics.positions[each.body].diff(each.symbols[0]) + STILL)
-                speed, push = way @ regime.build.start.motion[each.body], way @ self._pushes[each.body]
-                self.frozen += [each] * bool(
-                    abs(speed) * regime.build.dt + abs(push) * regime.build.dt**2
-                    < FLAT * regime.acceleration * regime.build.dt**2
-                )
-        self._eliminate({each: each.start for each in self.frozen})
-        return bool(self.frozen)
+    def _freeze(self, coordinates: list[Coordinate]) -> None:
+        self.frozen += coordinates
+        self._eliminate({each: each.start for each in coordinates})
 
     def _independent(self) -> list[Row]:
         kept, slopes = list[Row](), list[Any]()

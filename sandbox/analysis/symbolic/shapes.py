@@ -36,19 +36,17 @@ class Shape:
 
     @cached_property
     def turn(self) -> Matrix:
-        """In 3D only its x axis is known in symbols."""
-        written = [
-            each[2] for each in self._geometry("rotation") if each.free_symbols or getattr(self._spec, "angle", None)
+        """In symbols where it is about one of the world's axes."""
+        found = [
+            turn_about(axis, rotation.dot(axis))
+            for rotation in self._geometry("rotation")
+            for axis in (X, Y, Z)
+            if rotation.dot(axis).free_symbols
         ]
-        if self.planar and written:
-            return turn_about(Z, self.reader.among(written, self.numbers.angle[0]))
-        along, turn = measured(self.axes[:, 0]), measured(self.axes)
         if self.entity and not hasattr(self._spec, "angle"):  # it takes its axes from its ends, or its normal
             along = self.reader.direction(self.entity, self.axes[:, 0])
-        turn[:, 0] = along
-        if self.planar:
-            turn[:, 1] = Z.cross(along)
-        return turn
+            found += [along.row_join(Z.cross(along)).row_join(Z), along.row_join(Y).row_join(along.cross(Y))]
+        return self.reader.vector_among(found, self.axes.ravel(), 1.0).reshape(3, 3)
 
     @property
     def _spec(self) -> Any:

@@ -160,7 +160,8 @@ def _decimals(expression: Expr) -> Expr:
         for n in expression.atoms(sympy.Rational)
         if (12 % n.q and (n.q > 30 or 10**6 % n.q == 0)) or abs(n.p) > (99 if n.q > 1 else 1e6)
     ]
-    return expression.xreplace({number: sympy.Float(number, 6) for number in long})
+    degrees = {each.as_coeff_Mul()[0] for each in expression.atoms(sympy.Mul) if sympy.pi in each.args}
+    return expression.xreplace({n: sympy.Float(n, 6) for n in long if n not in degrees or 360 % n.q})
 
 
 class _Text(StrPrinter):
@@ -187,6 +188,9 @@ class _Text(StrPrinter):
 
     def _print_Unequality(self, test: Expr) -> str:
         return f"{self._print(test.lhs)} ≠ {self._print(test.rhs)}"
+
+    def _print_Pi(self, _: Expr) -> str:
+        return "π"
 
     def _print_Abs(self, size: Expr) -> str:
         return f"|{self._print(size.args[0])}|"
