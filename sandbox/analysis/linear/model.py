@@ -97,6 +97,14 @@ class LinearModel:
             self._slopes[key] = self.statics.slopes(state, self.multipliers)
         return self._slopes[key]
 
+    @cached_property
+    def _doubt(self) -> float:
+        """Of the equilibrium, as a share of the scene's size."""
+        statics = self.statics
+        unmet = np.abs(statics.forces(self.state, self.multipliers) * statics.scales)[statics.mechanical].max()
+        stiffest = (abs(self._sparse(self.state)[0]).diagonal() * statics.scales**2)[statics.mechanical].max()
+        return min(20 * float(unmet / stiffest), 1e-9) if stiffest else 0.0
+
     def _precession(self) -> Any:
         statics, spins = self.statics, self.state.motion.copy()
         spins[: len(self.state.position)] = spins[len(self.state.position) + len(self.state.turn) :] = 0
@@ -114,7 +122,7 @@ class LinearModel:
         )
         weights = np.abs(basis.T) * (by_body[statics.owners] * (statics.model.size / statics.scales) ** 2) ** 0.5
         trace = weights.max(axis=1, initial=0) * (np.arange(len(total)) < self.size)
-        floor = (ARNOLDI if self.truncated else ROUNDING) * bound + TRACE * np.outer(trace, trace)
+        floor = (ARNOLDI if self.truncated else ROUNDING) * bound + (TRACE + self._doubt) * np.outer(trace, trace)
         return total * (np.abs(total) > floor) + 0.0
 
     def _lowest_modes(self) -> Floats:

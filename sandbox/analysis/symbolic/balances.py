@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 import sympy
 
-from sandbox.analysis.symbolic.algebra import Expr, Matrix, grouped, length, measured, simplest, tidy
+from sandbox.analysis.symbolic.algebra import Expr, Matrix, grouped, length, simplest, tidy
 from sandbox.analysis.symbolic.kinematics import STILL, TIME
 from sandbox.analysis.symbolic.reduction import Reduction, Row
 from sandbox.analysis.symbolic.shapes import Shape, Z
@@ -40,14 +40,18 @@ class Balances:
         self._names = Counter[str]()
         for _, rows in groupby(sorted(reduction.rows, key=self._owner), self._owner):
             self._name(list(rows))
+        # Sliding friction reads a reaction, which is kept apart from that reaction's own arrow.
+        twins = {symbol: sympy.Dummy(real=True) for symbol in self.legend}
         for term in self.kinematics.regime.terms:
             for law in (law for law in term.laws if not isinstance(law, Reacts)):
                 for copy, entity in enumerate(term.entity.tolist()):
                     (size,) = self.translate([law.force], entity, copy)
-                    self._arrows += self._of_law(term, law, copy, size) if size != 0 else []
+                    self._arrows += self._of_law(term, law, copy, size.xreplace(twins)) if size != 0 else []
         shapes = (self.kinematics.shapes[row] for row in self.kinematics.world.moving)
         found = [*(equation for shape in shapes for equation in self._of_body(shape)), *self._rods]
-        self.equations = [equation for equation in found if equation.left or equation.right]
+        self.residuals = [equation.residual.xreplace(self.spin_formulas) for equation in found]
+        self.twins = {twin: symbol for symbol, twin in twins.items() if sympy.Tuple(*self.residuals).has(twin)}
+        self.equations = [e.mapped(lambda term: term.xreplace(self.twins)) for e in found if e.left or e.right]
 
     def _owner(self, row: Row) -> tuple[int, int]:
         return self.kinematics.regime.terms.index(row.term), row.copy
@@ -206,10 +210,10 @@ class Balances:
                 f"{shape.name}, moments about its centre",
             )
             return
-        turn = attitude.frame if attitude.is_loose else attitude.frame * attitude.start.T * measured(shape.axes)
+        turn = attitude.turn
         spins = [simplest(part) for part in (turn.T * attitude.spin + STILL)]
         rates = [simplest(kinematics.rate(part)) for part in spins]
-        if attitude.is_loose:
+        if attitude.is_loose and len(attitude.spin.atoms(sympy.Dummy)) > 2:
             spins, rates = self._named_spins(shape, spins, rates)
         for k, letter in enumerate("xyz"):
             moments = shape.inertia

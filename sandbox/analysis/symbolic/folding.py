@@ -45,12 +45,13 @@ class Folding:
         return own, self._values([near | {each: near[each] * (1 + NUDGE)} for each in own])
 
     def _constant(self, node: Node, value: float) -> Expr | None:
+        """None where SymPy had better find it, which it cannot do with the angle between two tangents."""
         if not value:
             return sympy.S.Zero
         symbols, values = self._nudged
         powers = dict(zip(symbols, (values[node] / value - 1) / NUDGE, strict=True))
         found = monomial(value, powers, self._kinematics.reader.value)
-        return exact(value) if found is None and len(ordered([node])) > LONG else found
+        return exact(value) if found is None and any(each.operation == "atan2" for each in ordered([node])) else found
 
     def translated(self, operate: Callable[[str, list[Expr]], Expr], is_built_in: bool) -> list[Expr]:
         steps, known, chosen = self._steps, dict(self._leaves), dict[Node, Node]()

@@ -17,7 +17,6 @@ from sandbox.analysis.symbolic.shapes import Shape, X, Y, Z, angle_of, turn_abou
 from sandbox.analysis.symbolic.sheet import Moving
 from sandbox.formula.laws import Holds, Term
 from sandbox.formula.leaves import reads
-from sandbox.physics.bundle import Floats
 from sandbox.world.components import SLIDING, Pairing
 
 DEEPEST = {True: 8, False: 4}  # angles that place one body, in 2D and in 3D
@@ -146,7 +145,7 @@ class Kinematics:
         angles, most = {each.symbols[0] for each in self.coordinates if each.is_angle}, DEEPEST[self.planar]
         placings = (self.position(row).free_symbols | each.turn.free_symbols for row, each in self.attitudes.items())
         if max(len(symbols & angles) for symbols in placings) > most:
-            raise NoEquationsError(f"a body's place takes more than {most} angles")
+            raise _too_deep(most)
 
     def held_terms(self) -> Iterator[tuple[Term, int, Any, list[int]]]:
         """Each copy of each law that is held, with its bodies."""
@@ -158,6 +157,13 @@ class Kinematics:
     def _outward(self) -> list[int]:
         """The moving bodies, each after one that holds it."""
         ties, fixed = [set(rows) for *_, rows in self.held_terms()], self.world.bodies.fixed
+        rods = np.split(self.world.joint_points.body, self.world.joint_start[1:-1])
+        rods = [set(ends) for ends, kind in zip(rods, self.world.joints.kind, strict=False) if kind == Pairing.STRUT]
+        near = set(np.flatnonzero(fixed))
+        for _ in range(most := DEEPEST[self.planar]):  # a long chain is refused before any algebra
+            near = near.union(*(rod for rod in rods if rod & near))
+        if any(rod & near and rod - near for rod in rods):
+            raise _too_deep(most)
         placed, order, waiting = set(np.flatnonzero(fixed).tolist()), list[int](), self.world.moving.tolist()
         while waiting:
             tied = [row for row in waiting if any(row in tie and (tie & placed or len(tie) == 1) for tie in ties)]
@@ -249,7 +255,7 @@ class Kinematics:
         if self.planar:
             angle, rate, _ = self.new("theta", name, row, f"{name}.angle", shape.angle).symbols
             return Attitude(turn := turn_about(Z, angle), shape.turn, Z * rate, angle, turn)
-        turn, spin = self.pointing(name, row, shape.axes[:, 0], f"{name}'s own x axis", up=True)
+        turn, spin = self.pointing(name, row, shape.turn[:, 0], f"{name}'s own x axis", up=True)
         rolled = self.reader.numbers(turn).reshape(3, 3).T @ shape.axes
         start = exact(math.atan2(rolled[2, 1], rolled[1, 1]))
         roll, rate, _ = self.new("psi", name, row, f"{name}'s roll about it", start).symbols
@@ -264,11 +270,13 @@ class Kinematics:
         tilt = self.new("theta", owner, body, meaning, angle_of(self.reader, -sign * y, sign * x, number))
         return tilt, [sign * sympy.sin(tilt.symbols[0]), -sign * sympy.cos(tilt.symbols[0])]
 
-    def pointing(self, owner: str, body: int, start: Floats, what: str, up: bool) -> tuple[Matrix, Matrix]:
+    def pointing(self, owner: str, body: int, start: Matrix, what: str, up: bool) -> tuple[Matrix, Matrix]:
         """3D: a turn whose x axis lies along `start`, by its tilt and its heading; and its spin."""
         sign = -1 if up else 1
-        x, y, z = self.reader.numbers(self.upright.T * measured(start / np.linalg.norm(start))) * sign
-        tilt, rate, _ = self.tilt(owner, body, what, measured([sign * math.hypot(x, z), sign * y]), up)[0].symbols
+        local = self.upright.T * start * sign
+        x, _, z = self.reader.numbers(local)
+        level = length(sympy.Matrix([local[0], local[2]]), self.reader.value)
+        tilt, rate, _ = self.tilt(owner, body, what, [sign * level, sign * local[1]], up)[0].symbols
         turn, spin = turn_about(Z, tilt - sign * sympy.pi / 2), Z * rate
         meaning = f"the heading of {what} about the vertical"
         heading, rate, _ = self.new("phi", owner, body, meaning, exact(math.atan2(-z, x))).symbols
@@ -278,3 +286,7 @@ class Kinematics:
     def stands_up(self, along: Matrix) -> bool:
         """Whether to measure from the top: it starts there, or feedback may hold it there."""
         return self.reader.value((self.upright.T * along)[1]) > (0.8 if len(self.world.drives) else 1 - 1e-12)
+
+
+def _too_deep(most: int) -> NoEquationsError:
+    return NoEquationsError(f"a body's place takes more than {most} angles")

@@ -1,5 +1,6 @@
 """Lagrange's equations: d/dt ∂L/∂q̇ − ∂L/∂q = Q, where Q has the forces of the constraints that are left."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import sympy
@@ -90,19 +91,18 @@ class Lagrange:
 
 def _kinetic_energy(kinematics: Kinematics) -> Expr:
     """Each entry of the mass matrix is simplified alone, which keeps this quick. Time counts as a coordinate."""
-    total = sympy.S.Zero
+    entries = defaultdict[Expr, Expr](int)
     for shape in (kinematics.shapes[row] for row in kinematics.positions):
         moved, turn = list(_partial_velocities(kinematics, shape.row)), kinematics.attitudes[shape.row].turn
         first, second, third = shape.inertia
-        # A body of revolution needs only its own x axis, which is the one that is known in symbols.
         axes = [] if kinematics.planar else [(first - third, turn[:, 0]), (second - third, turn[:, 1])]
         shares = [(moment, [simplest(spin.dot(axis)) for _, spin, _ in moved]) for moment, axis in axes if moment != 0]
         for index, (slide, spin, rate) in enumerate(moved):
             for other, (other_slide, other_spin, other_rate) in enumerate(moved[index:], index):
                 turning = third * simplest(spin.dot(other_spin)) + sum(m * own[index] * own[other] for m, own in shares)
-                entry = simplest(shape.mass * simplest(slide.dot(other_slide)) + turning)
-                total += entry * rate * other_rate / (2 if index == other else 1)
-    return total
+                entry = shape.mass * simplest(slide.dot(other_slide)) + turning
+                entries[rate * other_rate / (2 if index == other else 1)] += entry
+    return sympy.Add(*(simplest(entry) * rates for rates, entry in entries.items()))
 
 
 def _partial_velocities(kinematics: Kinematics, body: int) -> Iterator[tuple[Expr, Expr, Expr]]:

@@ -36,8 +36,11 @@ class Reactions:
         unknowns = [each for each in balances.legend if each not in multipliers]
         read = sympy.Tuple(*(part for parts, *_ in bounds for part in parts), *(e.residual for e in lagrange.motion))
         wanted = [each for each in unknowns if read.has(each)]
-        residuals = [equation.residual.xreplace(balances.spin_formulas) for equation in balances.equations]
-        found = self._eliminated(residuals, unknowns, wanted) if wanted else {}
+        found = self._eliminated(list(balances.residuals), unknowns, wanted) if wanted else {}
+        if balances.twins:
+            loops = [twin - found.get(symbol, symbol) for twin, symbol in balances.twins.items()]
+            closed = self._eliminated(loops, list(balances.twins), list(balances.twins))
+            found = {symbol: formula.xreplace(balances.twins | closed) for symbol, formula in found.items()}
 
         self.motion = [self._with(found, equation) for equation in lagrange.motion]
         is_free = not lagrange.constraints and not any(e.residual.has(*wanted) for e in self.motion if wanted)
@@ -46,7 +49,9 @@ class Reactions:
         if found and is_free and (known := self._accelerations(accelerations)):
             found = {symbol: formula.xreplace(known) for symbol, formula in found.items()}
         terms = {symbol: self._terms(formula) for symbol, formula in found.items()}
-        self.equations = [Equation([symbol], own) for symbol, own in terms.items()]
+        self.equations = [
+            Equation([symbol], own) for symbol, own in sorted(terms.items(), key=lambda pair: pair[0].name)
+        ]
         self.conditions = [self._condition(parts, bound, name, terms) for parts, bound, name in bounds]
 
     def _with(self, found: dict[Expr, Expr], equation: Equation) -> Equation:
@@ -80,15 +85,20 @@ class Reactions:
         return {each: found[each] for each in wanted if each in found and not found[each].has(*unknowns)}
 
     def _accelerations(self, accelerations: list[Expr]) -> dict[Expr, Expr]:
-        """Of one coordinate, or of a few whose inertia is constant."""
+        """Where each has an equation of its own, or they are few and their inertia is constant."""
         residuals = sympy.Matrix([equation.residual for equation in self.motion])
-        if not accelerations or len(accelerations) > MOST_SOLVED_TOGETHER:
+        if not accelerations:
             return {}
-        inertia = residuals.jacobian(accelerations)
-        if len(accelerations) > 1 and inertia.has(sympy.Dummy):
+        inertia, rest = (
+            residuals.jacobian(accelerations),
+            residuals.xreplace(dict.fromkeys(accelerations, sympy.S.Zero)),
+        )
+        if inertia.is_diagonal() and all(inertia.diagonal()):
+            return {each: -rest[k] / inertia[k, k] for k, each in enumerate(accelerations)}
+        if len(accelerations) > MOST_SOLVED_TOGETHER or inertia.has(sympy.Dummy):
             return {}
         determinant = factored(simplest(inertia.det(method="berkowitz")))
-        pushes = inertia.adjugate() * -residuals.xreplace(dict.fromkeys(accelerations, sympy.S.Zero))
+        pushes = inertia.adjugate() * -rest
         return dict(zip(accelerations, pushes / determinant, strict=True)) if determinant != 0 else {}
 
     def _terms(self, formula: Expr) -> list[Expr]:
@@ -99,7 +109,7 @@ class Reactions:
         ]
 
     def _condition(self, parts: list[Expr], bound: Bound, name: str, solutions: dict[Expr, list[Expr]]) -> Equation:
-        limit, *forces = parts
+        limit, *forces = map(tidy, parts)
         label, values = bound.otherwise.format(name) + " unless", {s: sympy.Add(*own) for s, own in solutions.items()}
         if not forces:
             number, rest = factored(simplest(limit)).as_coeff_Mul()

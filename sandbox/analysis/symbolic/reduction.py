@@ -202,6 +202,14 @@ class Reduction:
             axis = frame * along
             across = Z.cross(axis) * (1 if reader.value(axis[0]) >= 0 else -1)
             kinematics.natural_axes[body] = [(f"along {row.name}", axis), (f"across {row.name}", across)]
+        elif not moving:
+            axis, across = frame * along, frame * normal
+            ways = (
+                (f"along {row.name}", axis),
+                (f"across {row.name}", across),
+                ("sideways", axis.cross(across).applyfunc(simplest)),
+            )
+            kinematics.natural_axes[body] = list(ways)
         return along, travel.symbols[0] + base.dot(along)
 
     def _at_start(self, expression: Expr) -> Expr:
@@ -252,7 +260,7 @@ class Reduction:
         height = self.reader.value((kinematics.upright.T * frame * start)[1])
         up = height > 0 if is_contact else kinematics.stands_up(frame * start)
         if len(own) == 3:
-            return kinematics.pointing(row.name, body, self.reader.numbers(start), what, up)[0][:, 0]
+            return kinematics.pointing(row.name, body, start, what, up)[0][:, 0]
         rises = np.abs(self.reader.numbers((kinematics.upright.T * frame)[1, :]))
         order = slice(None, None, -1 if rises[0] > rises[1] else 1)
         along = sympy.Matrix(kinematics.tilt(row.name, body, what, start[order], up)[1][order])

@@ -133,6 +133,11 @@ class Witness:
         matrix, rest = self._linear(equations, unknowns, values)
         if not np.isfinite(matrix).all() or not np.isfinite(rest).all():
             return None
+        inertia = np.vstack([matrix[: len(sheet.motion)], matrix[len(matrix) - len(self._jolts) :]])[
+            :, : len(self.places)
+        ]
+        if not (inertia.any(axis=0) & (inertia.any(axis=1)[: len(sheet.motion)] | bool(self._jolts))).all():
+            return False  # a coordinate has no inertia, so its equation does not give its motion
         found = _solution(matrix, -rest)
         values |= _floats(unknowns, found)
         mass = self.build.world.bodies.mass[self._bodies].sum()
