@@ -18,6 +18,7 @@ MOST_TURN, MOST_SPEEDUP = 0.12, 1.3  # within a piece, in radians and as a ratio
 SLOPE_ERROR = 1e-11  # at a piece's ends, relative
 SHORTEST = 1e-9  # of the curve's size. A shorter piece is left out: it lies at a cusp, or where the curvature jumps.
 JOINED, ALIGNED = 1e-5, 1e-3  # of that size, and in radians: two pieces that are nearer than this run on smoothly
+STRAIGHT = 1e-6  # rad along half a piece: an inflection with less than this on one side is as good as at its end
 _NODES = np.cos(np.pi * (np.arange(TERMS - 1) + 0.5) / (TERMS - 1))
 _FIT = np.linalg.inv(polynomial.polyvander(_NODES, TERMS - 2))
 _ENDS = np.array([-1.0, 1.0]) * (1 - 1e-9)  # just inside, so that a formula in parts gives this piece's part
@@ -91,7 +92,29 @@ def fitted(sample: Sampler, breaks: Floats) -> Curve:
         if len(spans) + sum(len(places) for places, _ in kept) > MOST_PIECES:
             raise SceneError(f"winds too much: it would need more than {MOST_PIECES:,} pieces")
     places = np.concatenate([places for places, _ in kept])
-    return _smooth(Curve(np.concatenate([terms for _, terms in kept], axis=1)[:, np.argsort(places)]))
+    return _smooth(_cut_at_inflections(np.concatenate([terms for _, terms in kept], axis=1)[:, np.argsort(places)]))
+
+
+def _cut_at_inflections(terms: Floats) -> Curve:
+    """In the x-y plane each piece then bends one way, so it lies along a given face at one place at most."""
+
+    def bend(own: Floats, u: float) -> Floats:
+        slope, change = (polynomial.polyval(u, polynomial.polyder(own, order)) for order in (1, 2))
+        return np.cross(slope, change)[..., 2] / (slope**2).sum(axis=-1)
+
+    pieces, grid = [], np.cos(np.pi * np.arange(TERMS) / (TERMS - 1))
+    for own, first, last in zip(terms.swapaxes(0, 1), bend(terms, -1.0), bend(terms, 1.0), strict=True):
+        if first * last >= 0 or min(abs(first), abs(last)) < STRAIGHT:
+            pieces.append(own)
+            continue
+        cut = 0.0
+        for halving in range(1, 31):
+            cut += 0.5**halving * np.sign(bend(own, cut) * first)
+        for ends in ((-1, cut), (cut, 1)):
+            pieces.append(
+                polynomial.polyfit(grid, polynomial.polyval(np.interp(grid, (-1, 1), ends), own).T, TERMS - 1)
+            )
+    return Curve(np.stack(pieces, axis=1))
 
 
 def _smooth(curve: Curve) -> Curve:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lessons import NO_GRAVITY, agree, ball, box, hinge, integrate, link, run
 from numpy import cos, pi, sin, sqrt
+from scipy.special import ellipk
 from support import SMOOTH, SPACE, G, build
 
 from sandbox import SceneError
@@ -99,6 +100,15 @@ def test_galileos_peg(peg):
     angle = integrate(lambda _, a, v: (v / length(a), -G * sin(a)), [-np.arcsin(0.8), 0], r)[0]
     wrapped = -0.5 - 0.02 * sin(angle) - (0.5 - 0.02 * angle) * cos(angle)
     agree(r["b.y"], np.where(angle < 0, -cos(angle), wrapped))
+
+
+def test_a_spinning_pulley_catches_the_rope_where_it_then_is():
+    """The rope above it cannot run, so the catch stops it, and takes just its energy."""
+    peg = {"cylinder": [ball("peg", [0.05, -0.5], spin=20)], "hinge": [hinge("h", "peg", [0.05, -0.5])]}
+    string = link([0, 0], {"over": "peg", "winds": "counterclockwise"}, "b")
+    r = run(3, ball=[ball("b", [-0.8, -0.6])], rope=[string], **peg)
+    agree(r["peg.spin"], 20 * (r["t"] < ellipk(0.2) / sqrt(G)))
+    agree(r["energy.lost"][-1], 0.05**2 / 4 * 20**2)
 
 
 @pytest.mark.parametrize("solver", ["auto", "rk4@0.0005"])

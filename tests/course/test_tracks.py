@@ -86,6 +86,14 @@ def test_a_box_slides_on_its_corners_in_a_bowl_and_on_its_face_on_a_dome(inside)
         agree(r["b.angle"], integrate(slopes, [0, 0.2], r)[0])
 
 
+@pytest.mark.parametrize("radius", [0, 0.02])
+def test_a_box_tumbles_over_hills_and_never_sinks_in(radius):
+    """The energy account, which `run` checks, shows any overlap that was missed and then undone."""
+    hills = {"path": ["s", "0.3*cos(2*s) - 0.25*s"], "range": [-3.2, 12], "friction": 0.05, "restitution": 0}
+    r = run(3, box=[box("b", [-2.8, 1.3], [0.2, 0.1], angle=-0.4)], track=[hills | {"radius": radius}])
+    assert r["b.x"][-1] > 3 and (r["b.y"] > 0.3 * cos(2 * r["b.x"]) - 0.25 * r["b.x"] + 0.049 + radius).all()
+
+
 def test_a_bead_keeps_to_its_branch_of_a_figure_of_eight():
     eight = {"path": ["cos(s)", "sin(2*s)/2"], "range": [0, "2*pi"], "beads": "b"}
     r = run(6, world=NO_GRAVITY, ball=[ball("b", [1, 0], velocity=[0, 2])], track=[eight])

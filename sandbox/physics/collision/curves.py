@@ -114,13 +114,15 @@ def _approach_after(model: Model, found: Manifolds, pair: Pair, piece: int) -> f
 
 @kernel
 def _nearest_within(model: Model, found: Manifolds, pair: Pair, piece: int, before: float, after: float) -> float:
-    """By the secant method, given the approach at the piece's two ends."""
-    last, u = -1.0, 1.0
+    """By the Illinois method, given the approach at the piece's two ends."""
+    other, u = -1.0, 1.0
     for _ in range(ROOT_STEPS):
-        if after == before or abs(u - last) < 1e-13:
+        step = after * (u - other) / (after - before) if after != before else 0.0
+        if abs(step) < 1e-14:
             break
-        last, u = u, min(max(u - after * (u - last) / (after - before), -1.01), 1.01)
-        before, after = after, _approach_at(model, found, pair, piece, u)
+        approach = _approach_at(model, found, pair, piece, u - step)
+        other, before = (u, after) if (approach > 0) != (after > 0) else (other, before / 2)
+        u, after = u - step, approach
     return u
 
 
@@ -138,7 +140,10 @@ def _touch(
     frame = model.shapes.starts[shape, OUTLINE]
     point, tangent, curvature = _on_piece(model, placed, shape, piece, u)
     put(placed.origin, own, point)
-    if _is_sharp(placed, frame, feature) or (placed.kind[feature] == FeatureKind.ELLIPSOID and not is_end):
+    is_bare = placed.radius[feature] == 0 and not is_face(
+        placed, feature
+    )  # a corner or an ellipse, which could cross it
+    if _is_sharp(placed, frame, feature) or (is_bare and not is_end):
         normal = _facing(found, other, point, tangent)
         gap = dot(subtract(farthest(placed, feature, scale(normal, -1.0)), point), normal) - placed.radius[frame]
     else:
