@@ -35,7 +35,9 @@ def record_video(
     show: Annotated[
         str,
         typer.Option(
-            metavar="LIST", help="Overlays to add: plots, forces, inertia, velocity, acceleration, tension, paths."
+            metavar="LIST",
+            help="Overlays to add: plots, forces, slope, inertia, velocity, acceleration, momentum, components, "
+            "tension, paths, strobe, names, axes, center, zero, stopwatch.",
         ),
     ] = "",
     hide: Annotated[

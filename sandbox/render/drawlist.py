@@ -66,7 +66,7 @@ class DrawList:
     grid_origin: NDArray[np.float64]
     grid_spacing: float
     ghost_sink: float
-    shadows: bool = True
+    has_floor: bool = True
     light: bool = False  # the theme
     background: Color | None = None  # plain, with no floor or grid; opaque, or all zero
     solid: Layer = field(default_factory=Layer)  # casts shadows
@@ -74,6 +74,6 @@ class DrawList:
     ghost: Layer = field(default_factory=Layer)
 
     def include(self, other: "DrawList") -> None:
-        for own, theirs in ((self.solid, other.solid), (self.glass, other.glass)):
+        for own, theirs in ((self.solid, other.solid), (self.glass, other.glass), (self.ghost, other.ghost)):
             for mesh in theirs.parts:
                 own.add(mesh, theirs.rows(mesh))

@@ -1,4 +1,4 @@
-"""The Measure tab: a plot of anything, with cursors, a spectrum, a period timer and export."""
+"""The Measure tab: a plot of anything, with cursors, a spectrum, a fit, a period timer and export."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,11 +14,13 @@ from sandbox.edit.draft import Draft
 from sandbox.edit.typed import understood
 from sandbox.files import stamped_path
 from sandbox.ui.energy_bars import EnergyBars
+from sandbox.ui.instrument_panel import draw_instrument_panel
 from sandbox.ui.lab import Lab
-from sandbox.ui.plots import draw_key, plotting, traces_of
-from sandbox.ui.rulers import Rulers
+from sandbox.ui.plots import draw_key, plotting, title_of, traces_of
 from sandbox.ui.theme import theme
+from sandbox.ui.trend_panel import TrendPanel
 from sandbox.ui.widgets import SMALL, choose, dot, figure, note, rgba, share_of_row, text, text_size, tip, toggle
+from sandbox.ui.wording import spoken
 from sandbox.world.quantities import suggestions
 from sandbox.world.world import World
 
@@ -27,7 +29,7 @@ HEIGHT = 190.0
 
 class Scope:
     def __init__(self) -> None:
-        self.rulers, self._bars = Rulers(), EnergyBars()
+        self.trends, self._bars = TrendPanel(), EnergyBars()
         self._typed = {"y": "", "x": "t"}
         self._chosen, self._spectral = 0, False
         self._cursors: list[float] = []  # as shares of the width, so that they stay in view
@@ -37,7 +39,8 @@ class Scope:
         plots = lab.loop.watchlist.plots
         self._chosen = min(self._chosen, len(plots) - 1)
         imgui.set_next_item_width(-34)
-        if (picked := choose("##plot", plots[self._chosen].name, [plot.name for plot in plots])) is not None:
+        titles = [title_of(lab.world, plot) for plot in plots]
+        if (picked := choose("##plot", titles[self._chosen], titles)) is not None:
             self._chosen = picked
         imgui.same_line(spacing=4)
         imgui.begin_disabled(not lab.world.plots)
@@ -49,16 +52,20 @@ class Scope:
         timed = traces_of(lab.loop, lab.screen.runners, self._chosen)
         shown = timed.spectra() if self._spectral else timed
         with text_size(13.5):
-            draw_key(plots[self._chosen])
+            draw_key(lab.world, plots[self._chosen])
             imgui.new_line()
             with plotting("##scope", shown, HEIGHT, lab.loop, labelled=True) as limits:
                 self._drag_cursors(limits)
+                if np.isfinite(limits[0]):
+                    self.trends.fit(shown, self._cursor_places(limits))
+                    self.trends.draw_curve()
         self._draw_buttons(lab, shown)
         with text_size(SMALL):
-            self._draw_readings(shown, limits)
+            self._draw_readings(lab.world, shown, limits)
+            self.trends.draw(lab.world, shown, bool(self._cursors))
+            draw_instrument_panel(lab)
             imgui.separator_text("Period timer")
-            self._draw_periods(timed)
-            self.rulers.draw_switches(lab)
+            self._draw_periods(lab.world, timed)
             imgui.separator_text("Energy")
         self._bars.draw(lab)
 
@@ -75,7 +82,10 @@ class Scope:
             known = suggestions(lab.world, lab.screen.selected)
             if (
                 picked := choose(
-                    f"##known {axis}", "", known, imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left
+                    f"##known {axis}",
+                    "",
+                    [spoken(lab.world, each) for each in known],
+                    imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left,
                 )
             ) is not None:
                 self._typed[axis] = known[picked]
@@ -108,23 +118,28 @@ class Scope:
             place = implot.drag_line_x(index, limits[0] + share * (limits[1] - limits[0]), rgba(theme.text), 1.2)[1]
             self._cursors[index] = min(max((place - limits[0]) / (limits[1] - limits[0]), 0.0), 1.0)
 
-    def _draw_readings(self, shown: Traces, limits: tuple[float, float]) -> None:
+    def _cursor_places(self, limits: tuple[float, float]) -> list[float]:
+        return [limits[0] + share * (limits[1] - limits[0]) for share in self._cursors]
+
+    def _draw_readings(self, world: World, shown: Traces, limits: tuple[float, float]) -> None:
         leading = [trace for trace in shown.traces if trace.leads]
         if self._spectral:
             peak = leading[0].x[leading[0].y.argmax()]
-            note(f"{leading[0].label} peaks at {figure(peak)} Hz, or {figure(2 * np.pi * peak)} rad/s.")
+            note(f"{spoken(world, leading[0].label)} peaks at {figure(peak)} Hz, or {figure(2 * np.pi * peak)} rad/s.")
         if self._cursors:
-            places = [limits[0] + share * (limits[1] - limits[0]) for share in self._cursors]
+            places = self._cursor_places(limits)
             rows = [(shown.x_label, places)] + [(t.label, [_nearest(t, place) for place in places]) for t in leading]
             for name, (first, second) in rows:
-                for column, words in ((0, name[:13]), (92, f"{first:.5g}"), (166, f"{second:.5g}")):
-                    if column:
-                        imgui.same_line(column)
-                    text(words)
+                text(words := spoken(world, name))
+                if imgui.calc_text_size(words).x > 86:  # the figures then have a line of their own
+                    imgui.dummy((0, 0))
+                for column, value in ((92, first), (166, second)):
+                    imgui.same_line(column)
+                    text(f"{value:.5g}")
                 imgui.same_line(240)
                 text(f"Δ {second - first:.4g}", theme.muted)
 
-    def _draw_periods(self, timed: Traces) -> None:
+    def _draw_periods(self, world: World, timed: Traces) -> None:
         for trace in reversed([trace for trace in timed.traces if trace.series == 0]):
             found = period(trace.times, trace.y)
             dot(trace.tint)
@@ -135,7 +150,7 @@ class Scope:
             else:
                 text(f"{found[0]:#.5g} s")
                 imgui.same_line()
-                text(f"of {trace.label}" if found[1] else "on average; it varies", theme.muted)
+                text(f"in {spoken(world, trace.label)}" if found[1] else "on average; it varies", theme.muted)
 
 
 def _nearest(trace: Trace, place: float) -> float:

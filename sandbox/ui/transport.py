@@ -11,23 +11,14 @@ from sandbox.ui.controls import Action
 from sandbox.ui.lab import Lab
 from sandbox.ui.overlay import clock_time
 from sandbox.ui.screen import Screen
+from sandbox.ui.slider import thumbed_slider
 from sandbox.ui.theme import Color, theme
+from sandbox.ui.view_menu import draw_view_menu
 from sandbox.ui.widgets import card, rgba, tip
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
 BAR_HEIGHT = 66.0
 
-_SWITCHES = {
-    "forces": "Forces on every body",
-    "inertia": "The inertial force, −ma",
-    "velocity": "Velocity",
-    "acceleration": "Acceleration",
-    "tension": "Springs tinted by tension",
-    "trails": "The scene's own trails",
-    "paths": "A trail for every body",
-    "ghosts": "The other solvers, as ghosts",
-    "notes": "The scene's notes",
-}
 TAKE_WIDTH = 66.0
 
 
@@ -78,7 +69,7 @@ def _draw_timeline(lab: Lab, width: float) -> None:
     imgui.set_next_item_width(width)
     imgui.push_style_var(imgui.StyleVar_.frame_padding, (8, 6))
     flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
-    moved, share = imgui.slider_float("##timeline", session.position / end if end else 1.0, 0, 1, shown, flags)
+    moved, share = thumbed_slider("##timeline", session.position / end if end else 1.0, 0, 1, shown, flags)
     imgui.pop_style_var()
     if imgui.is_item_activated():
         lab.submit(Pause(True))
@@ -102,10 +93,10 @@ def _draw_takes(lab: Lab) -> None:
         imgui.end_popup()
 
 
-def _begin_menu(name: str) -> bool:
+def _begin_menu(name: str, leftward: float = 60) -> bool:
     """Above the button just drawn."""
     corner = imgui.get_item_rect_min()
-    imgui.set_next_window_pos((corner.x - 60, corner.y - 14), pivot=(0, 1))
+    imgui.set_next_window_pos((max(corner.x - leftward, 8), corner.y - 14), pivot=(0, 1))
     imgui.set_next_window_size_constraints((0, 0), (imgui.FLT_MAX, max(corner.y - 24, 60)))
     return imgui.begin_popup(name)
 
@@ -113,11 +104,9 @@ def _begin_menu(name: str) -> bool:
 def _draw_switches(screen: Screen, actions: Mapping[str, Action]) -> None:
     if imgui.button(icons.ICON_FA_EYE, (36, 28)):
         imgui.open_popup("switches")
-    tip("Arrows, trails and theme")
-    if _begin_menu("switches"):
-        for overlay, words in _SWITCHES.items():
-            if imgui.checkbox(words, overlay in screen.show)[0]:
-                screen.toggle(overlay)
+    tip("Diagrams, the point of view and the theme")
+    if _begin_menu("switches", 280):
+        draw_view_menu(screen)
         imgui.separator()
         for name in ("theme", "present"):
             if imgui.selectable(actions[name].hint, False)[0]:

@@ -14,7 +14,8 @@ from sandbox.world.pose import Pose
 
 MOST_STANDS = 4
 STAND_OPACITY = 0.07  # it only says what holds a pivot up, and must not pass for a part
-WALL_THICKNESS = 0.05  # of the stage
+WALL_THICKNESS = 0.05  # of the stage's gauge
+THINNEST_WALL = 0.003  # of the camera's distance: a few pixels, so that a wall shows from far off
 
 
 class Fixtures:
@@ -37,7 +38,7 @@ class Fixtures:
             axis=1
         )
         self.anchors = np.unique(points[off_walls], axis=0)
-        self.anchor_radius = float(np.clip(0.35 * figures.typical_radius, 0.006 * stage.radius, 0.022 * stage.radius))
+        self.anchor_radius = float(np.clip(0.35 * figures.typical_radius, 0.006 * stage.gauge, 0.022 * stage.gauge))
         self.stands = np.unique(np.vstack([self.anchors, self.poles.position]), axis=0)
         if len(self.stands) > MOST_STANDS or not self.planar or stage.table_top or not world.settings.gravity.any():
             self.stands = self.stands[:0]
@@ -62,12 +63,14 @@ class Fixtures:
         brush.spheres(pose.position[self._shaken], 1.6 * self.anchor_radius, material("red-rubber"))
         if len(stage.walls):
             self._draw_walls(brush, camera, pose)
-        if len(self.stands) and not camera.flat:
+        if len(self.stands) and stage.has_floor and not camera.flat:
             self._draw_stands(brush)
 
     def _draw_walls(self, brush: Brush, camera: Camera, pose: Pose) -> None:
         stage, turns = self.stage, pose.turn[self._wall_rows]
         places = pose.position[self._wall_rows] + rotated(turns, self._wall_arms)  # one may be being dragged
+        extents = np.maximum(self.wall_extents, [THINNEST_WALL * camera.distance * stage.radius / 2, 0, 0])
+        places -= rotated(turns, (extents - self.wall_extents) * [1, 0, 0])
         shown = (self.wall_extents > 0).all(axis=1) & (camera.flat | ~stage.is_floor)
         # In 3D a wall between the viewer and the scene turns to glass.
         behind = ((stage.world_point(camera.eye) - stage.walls.position) * stage.normals).sum(
@@ -76,10 +79,10 @@ class Fixtures:
         behind &= (not self.planar) & ~stage.is_floor
         glass = Paint(self.wall_paint.color * [1, 1, 1, 0.08], self.wall_paint.finish)
         for rows, paint in ((shown & ~behind, self.wall_paint), (shown & behind, glass)):
-            brush.solids("box", places[rows], turns[rows], self.wall_extents[rows], paint[rows])
+            brush.solids("box", places[rows], turns[rows], extents[rows], paint[rows])
 
     def _draw_stands(self, brush: Brush) -> None:
-        stage, radius = self.stage, 0.013 * self.stage.radius
+        stage, radius = self.stage, 0.013 * self.stage.gauge
         top = self.stands * [1, 1, 0] + [0, 0, stage.low[2] - 0.15 * stage.radius]
         foot = top * [1, 0, 1] + [0, stage.floor, 0]
         brush.tubes(self.stands, top, 0.7 * radius, self._faint)
@@ -89,7 +92,7 @@ class Fixtures:
     def _slabs(self) -> tuple[Floats, Floats]:
         """A wall has no edges, so draw the part of it that is beside the motion and in front of other walls."""
         stage, walls = self.stage, self.stage.walls
-        thickness = WALL_THICKNESS * stage.radius
+        thickness = WALL_THICKNESS * stage.gauge
         reach = (stage.high - stage.low) / 2 + 0.14 * stage.radius
         places = stage.centre - stage.normals * ((stage.centre - walls.position) * stage.normals).sum(
             axis=1, keepdims=True

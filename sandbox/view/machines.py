@@ -41,7 +41,7 @@ class MachineFigures:
 
         self.cords = CordFigures(build, self.stage, cords) if (cords := of_kind(Cord)) else None
         self._gears = GearFigures(self.world, bodies, gearings) if (gearings := of_kind(Gearing)) else None
-        self._gauge = float(np.clip(0.6 * bodies.typical_radius, 0.02 * self.stage.radius, 0.08 * self.stage.radius))
+        self._gauge = float(np.clip(0.6 * bodies.typical_radius, 0.02 * self.stage.gauge, 0.08 * self.stage.gauge))
         self.wires = [(wire, self._thinned(wire.points)) for wire in of_kind(Wire)]
         self._cams = {wire.entity: self._plate(points) for wire, points in self.wires if self._is_cam(wire)}
         self._conveyors, self._waters = conveyors(self.world, fixtures), of_kind(Water)
@@ -95,7 +95,7 @@ class MachineFigures:
 
     def _draw_wire(self, brush: Brush, pose: Pose, wire: Wire, points: Floats) -> None:
         """In 2D one that bodies ride on has two rails, and sleepers."""
-        radius, paint = max(wire.radius, WIRE_RADIUS * self.stage.radius), paint_of(self.world, np.array([wire.entity]))
+        radius, paint = max(wire.radius, WIRE_RADIUS * self.stage.gauge), paint_of(self.world, np.array([wire.entity]))
         if cam := self._cams.get(wire.entity):
             mesh, centre, extent = cam
             place, turn = carried(self.world, pose, wire.body, centre[None]), turned(self.world, pose, wire.body)
