@@ -1,0 +1,83 @@
+"""What leans on Numba's internals: bundles passed as one pointer, linked fragments, and calls by address."""
+
+import copy
+import ctypes
+
+import numba
+import numpy as np
+import pytest
+
+from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix, Vectors
+from sandbox.physics.cache import CHECKED
+from sandbox.physics.compiler import _OPTIONS, address_of
+from sandbox.physics.internals import linking
+from sandbox.physics.internals.calls import call_entry, call_routine
+
+
+class Inner(Bundle):
+    counts: Ints
+    flag: bool
+
+
+class Outer(Bundle):
+    scale: float
+    vectors: Vectors
+    table: Matrix
+    inner: Inner
+
+
+def pick(values: Floats, index: int) -> float:
+    return values[index]
+
+
+linking.make_callable(pick, lambda _: pick, force_inline=False)
+uncached = numba.njit(**_OPTIONS)
+
+
+@uncached
+def count_up(inner: Inner, index: int) -> int:
+    inner.counts[index] += 1
+    return inner.counts[index]
+
+
+@uncached
+def read_all(outer, routine, entry, index):
+    outer.vectors[1, 2] = outer.scale * pick(outer.table[1], index) * outer.inner.flag
+    return call_routine(routine, (outer.table[0],)), call_entry(entry, (outer.inner, 2 - index))
+
+
+@ctypes.CFUNCTYPE(ctypes.c_double, ctypes.POINTER(ctypes.c_double))
+def second_entry(numbers):
+    return numbers[1]
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(linking, "CACHE_FOLDER", tmp_path)
+
+
+def call(outer, index=1):
+    return read_all(outer, ctypes.cast(second_entry, ctypes.c_void_p).value, address_of(count_up), index)
+
+
+def bundle():
+    return Outer(0.5, np.zeros((2, 3)), np.arange(8.0).reshape(2, 4), Inner(np.array([3, 4]), True))
+
+
+def test_a_kernel_reads_and_writes_every_kind_of_field_and_calls_by_address():
+    outer = bundle()
+    assert call(outer) == (1.0, 5)
+    assert outer.vectors[1].tolist() == [0, 0, 2.5]
+
+
+def test_a_copy_of_a_bundle_points_at_its_own_arrays():
+    call(outer := bundle())
+    assert call(copy.deepcopy(outer)) == (1.0, 6)
+    assert outer.inner.counts.tolist() == [3, 5]
+
+
+@pytest.mark.skipif(not CHECKED, reason="needs SANDBOX_CHECKED=1, as `make test` gives it")
+@pytest.mark.parametrize("index", [4, 0], ids=["in a fragment", "in an entry called by address"])
+def test_checked_kernels_raise_for_an_index_out_of_bounds(index):
+    with pytest.raises(IndexError):
+        call(bundle(), index)
