@@ -28,7 +28,7 @@ def window_actions(window: "Window") -> dict[str, Action]:
         "slower": ("-|[-]", "Slower", on_desk(lambda desk: _shift_speed(desk, -1))),
         "faster": ("+|=|[+]", "Faster", on_desk(lambda desk: _shift_speed(desk, 1))),
         "view": ("v", "Flat or 3D view", on_desk(_toggle_view)),
-        "frame": ("f", "Frame the motion", on_desk(lambda desk: desk.lab.later(desk.screen.reframe))),
+        "frame": ("f", "Frame the motion", on_desk(lambda desk: desk.lab.later(desk.screen.frame_motion))),
         "forces": ("a", "Force arrows on every body", on_desk(lambda desk: desk.screen.toggle("forces"))),
         "ghosts": ("x", "Hide or show the ghosts", on_desk(lambda desk: desk.screen.toggle("ghosts"))),
         "record": ("r", "Start or stop recording", window.toggle_recording),

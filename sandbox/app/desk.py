@@ -245,11 +245,12 @@ class Desk:
         return chosen
 
     def _draw_parameters(self) -> None:
-        lab = self.lab
+        lab, flags = self.lab, imgui.TreeNodeFlags_
+        folding = flags.no_tree_push_on_open | flags.default_open * (self.tab == "Scene")
         if self.tab == "Scene" and not self.screen.selected_body:
             if not self.measured.laid:
                 controls.draw_description(lab.loop)
-        elif not lab.loop.build.sliders or not imgui.tree_node_ex("Sliders", imgui.TreeNodeFlags_.no_tree_push_on_open):
+        elif not lab.loop.build.sliders or not imgui.tree_node_ex("Sliders", folding):
             return
         if values := controls.draw_sliders(lab.loop):
             lab.later(lambda: lab.editor.set_parameters(values, gesture=tuple(values)), tuple(values))

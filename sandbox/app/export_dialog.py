@@ -20,6 +20,7 @@ from sandbox.scene.presentation import OVERLAYS
 from sandbox.session.commands import Pause, Physical, Rewrite
 from sandbox.session.file import Recording
 from sandbox.ui.screen import Screen
+from sandbox.ui.slider import thumbed_slider
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import SMALL, choose, dialog, text, text_size, tip, toggle
 
@@ -153,8 +154,8 @@ class ExportDialog:
         moved, *span = imgui.drag_float_range2("Clip", *self.span, whole / 300, 0, whole, "from %.2f s", "to %.2f s")
         start, end = (min(max(time, 0.0), whole) for time in (span if moved else self.span))
         self.span = min(start, end), end
-        _, self.speed = imgui.slider_float("Speed", self.speed, 0.05, 10, "%.2f×", imgui.SliderFlags_.logarithmic)
-        _, self.orbit = imgui.slider_float("Orbit", self.orbit, -45, 45, "%.0f° a second")
+        _, self.speed = thumbed_slider("Speed", self.speed, 0.05, 10, "%.2f×", imgui.SliderFlags_.logarithmic)
+        _, self.orbit = thumbed_slider("Orbit", self.orbit, -45, 45, "%.0f° a second")
 
     def _draw_overlays(self, screen: Screen) -> None:
         text("Overlays are as played, or as the scene says. Click for on or off.", theme.muted)

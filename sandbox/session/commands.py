@@ -129,6 +129,7 @@ class Aids:
     instruments: tuple[Instrument, ...] = ()
     clicks: tuple[float, ...] = (0.0,)  # the seconds played at which the stopwatch started and stopped, in turn
     laps: tuple[float, ...] = ()
+    whole: bool = False  # the camera takes in all the motion, in place of the scene's saved view
 
     def __post_init__(self) -> None:
         if any(size is not None and size <= 0 for size in (self.strobe, *self.scales.values())):

@@ -104,7 +104,7 @@ def _slide(slider: Slider, value: float) -> float | None:
         return float(on) if clicked else None
     imgui.set_next_item_width(-1)
     shown = f"{'%.0f' if slider.whole else '%.4g'} {label(slider.unit).replace('%', '%%')}"
-    shown = shown.replace(" deg", "°")
+    shown = shown.replace(" deg", "°").replace(" °", "°")
     changed, new = thumbed_slider(f"##{slider.name}", value, slider.low, slider.high, shown)
     new = float(round(new)) if slider.whole else float(f"{new:.7g}")  # sheds the noise of single precision
     return new if changed and new != value else None

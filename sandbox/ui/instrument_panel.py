@@ -18,10 +18,10 @@ from sandbox.ui.theme import theme
 from sandbox.ui.widgets import figure, note, share_of_row, text, tip, toggle
 from sandbox.view.past import Past
 
-_FIRST_PLACES = {
-    "ruler": [(-0.3, -0.45), (0.3, -0.45)],
-    "protractor": [(0.3, 0.1), (0.0, 0.1), (0.2, 0.45)],
-    "photogate": [(0.0, -0.6), (0.0, 0.3)],
+_FIRST_PLACES = {  # on the screen, above any caption
+    "ruler": [(-0.3, 0.3), (0.3, 0.3)],
+    "protractor": [(0.3, 0.0), (0.0, 0.0), (0.2, 0.35)],
+    "photogate": [(0.0, -0.35), (0.0, 0.55)],
 }
 GATE_PITCH = 0.2  # of the screen, from one new gate to the next
 COLUMNS = (0, 56, 130, 200, 268)

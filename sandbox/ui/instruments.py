@@ -71,7 +71,9 @@ def _draw_photogate(sketch: Sketch, seen: Floats, number: int, passed: list[Pass
     top, foot = sorted(seen, key=lambda place: place[1])
     words = f"gate {number}"
     if passed:
-        words = f"gate {number}: {figure(passed[-1].speed, 4)} m/s at {clock_time(passed[-1].time, loop, 3)}"
+        last, world = passed[-1], loop.build.world
+        name = world.names[world.bodies.entity[last.body]]
+        words = f"gate {number}: {name}, {figure(last.speed, 4)} m/s at {clock_time(last.time, loop, 3)}"
     sketch.label(words, theme.text, foot, top + 6 * (top - foot) / (np.linalg.norm(top - foot) or 1))
 
 

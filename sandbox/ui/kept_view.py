@@ -20,6 +20,7 @@ def view_keys(screen: Screen) -> dict[str, Any]:
         keys["center"] = None
     if len(story.shots) > 1:  # the camera and the overlays are then the shots' doing
         return keys
+    keys |= {"center": None, "height": None} if screen.aids.whole else {}
     switches = story.shots[0].switches
     opening = {overlay for overlay in OVERLAYS if switches.get(overlay, overlay in USUAL_OVERLAYS)}
     shown = screen.show - {"plots"} | opening & {"plots"}

@@ -155,9 +155,13 @@ def _columns(data: Data) -> list[Column]:
 
 
 def _quantities(lab: Lab) -> list[str]:
-    """Those that the scene plots come first."""
+    """Those that the scene plots come first, and then those of the body that it draws attention to."""
     plotted = [series.label for plot in lab.world.plots for series in plot.y if "{" not in series.label]
-    return [each for each in dict.fromkeys([*plotted, *suggestions(lab.world, lab.screen.selected)]) if each != "t"]
+    bodies = lab.world.bodies[lab.world.moving]
+    first = lab.screen.selected or next(
+        iter(lab.world.names_in(bodies[np.argsort(~bodies.trail, kind="stable")[:1]])), None
+    )
+    return [each for each in dict.fromkeys([*plotted, *suggestions(lab.world, first)]) if each != "t"]
 
 
 def _laid(build: Build, data: Data, column: Column, quantity: str) -> Laid:

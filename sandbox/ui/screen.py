@@ -169,6 +169,11 @@ class Screen:
         if self._held_still:
             self._stage(hold_still=False)
 
+    def frame_motion(self) -> None:
+        """Sets a saved camera aside too, unless shots build on it."""
+        self.aids = replace(self.aids, whole=self.story.height is not None and len(self.story.shots) == 1)
+        self.reframe()
+
     def toggle(self, overlay: str) -> None:
         self.show ^= {overlay}
 
@@ -205,6 +210,8 @@ class Screen:
         story, follow = self.story, self.aids.follow
         if follow != story.aids.follow:
             story = replace(story, shots=tuple(replace(shot, aim=follow) for shot in story.shots))
+        if self.aids.whole:
+            story = replace(story, height=None, shots=(replace(story.shots[0], aim=follow), *story.shots[1:]))
         self.director.aim(stage, story, self.loop.build.world, self.pose, self.time(lag), self._clearance)
 
     def lay_out(self, display: tuple[float, float], lag: float) -> None:

@@ -71,6 +71,10 @@ class Fixtures:
         places = pose.position[self._wall_rows] + rotated(turns, self._wall_arms)  # one may be being dragged
         extents = np.maximum(self.wall_extents, [THINNEST_WALL * camera.distance * stage.radius / 2, 0, 0])
         places -= rotated(turns, (extents - self.wall_extents) * [1, 0, 0])
+        if camera.flat and len(places) == 1:  # nothing closes it off, so it goes on out of the picture
+            along, middle = rotated(turns, np.array([[0.0, 1, 0]])), stage.world_point(camera.target)
+            places += along * ((middle - places) @ along.T)
+            extents[:, 1] = np.linalg.norm(camera.spread) * camera.distance * stage.radius
         shown = (self.wall_extents > 0).all(axis=1) & (camera.flat | ~stage.is_floor)
         # In 3D a wall between the viewer and the scene turns to glass.
         behind = ((stage.world_point(camera.eye) - stage.walls.position) * stage.normals).sum(

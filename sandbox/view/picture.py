@@ -109,7 +109,7 @@ class Picture:
         drawlist.light = light
         solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.lane, lag))
         if (
-            self._fixed[0] != (view := [*camera.eye, camera.flat, self.preview is None, stage.has_floor])
+            self._fixed[0] != (view := [*camera.eye, camera.flat, camera.aspect, self.preview is None, stage.has_floor])
             or self.preview
             or stage.reference
             or self.fixtures.move
@@ -119,7 +119,7 @@ class Picture:
         drawlist.include(self._fixed[1])
         for runner in runners if not self.preview else [leader]:
             pose = leading if runner is leader else self.pose(runner.lane, lag)
-            gaps = self._gaps(pose, leading)
+            gaps = np.zeros(1) if runner is leader else self._gaps(pose, leading)
             if runner is leader or (runner.lane.is_current and gaps.max() > GHOST_NEAR):
                 opacity = min(float(gaps.max() - GHOST_NEAR) / (GHOST_CLEAR - GHOST_NEAR), 1.0)
                 brush = solid if runner is leader else Brush(stage, drawlist, runner.tint, opacity)
