@@ -19,7 +19,7 @@ from sandbox.world.motors import Motorised
 
 
 class Gear(Element):
-    material, quantities = "rubber", {"torque": "N m"}
+    material, quantities = "wood", {"torque": "N m"}
     unlike_pymunk = "the rack or moving axle of "
 
     class Keys(Entity):
