@@ -16,6 +16,7 @@ from sandbox.resources import shipped_scenes, thumbnail
 DOCS = Path(__file__).parent
 PICTURES = {
     "forces.png": "record rod-pendulum --duration 4.6 --show plots --body bob1 -o",
+    "incline.png": "record incline --duration 1.4 --show plots,slope,axes --hide notes -o",
     "carts.png": "record coupled-oscillators --set c1=6 --set c2=6 --duration 2.45 "
     "--show plots,inertia --body cart1 -o",
     "comparison.png": "compare integrator-race --plot",

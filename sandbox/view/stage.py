@@ -65,7 +65,7 @@ class Stage:
         self.floor = float(self.low @ self.up) - (0.0 if self.table_top else 0.09 * self.radius)
         if self.is_floor.any():
             self.floor = float((walls.position[self.is_floor] @ self.up).max())
-        self._floor_is_real = bool(self.is_floor.any() or self.table_top)
+        self._floor_is_real = bool(self.is_floor.any() or (self.table_top and not settings.gravitation))
         self.has_floor = self._floor_is_real or _is_held_up(world, self.up)
         if self.table_top:
             poles = world.bodies[np.isin(world.bodies.shape, (CYLINDER, CONE))]

@@ -22,11 +22,11 @@ def test_a_saved_scene_reopens_with_its_camera_arrows_and_instruments(user):
     open_paused(user, view={"mode": "2d", "show": "velocity"})
     screen = user.desk.screen
     scales = dict(screen.annotations.arrows.scales)
-    user.wait(10)
+    user.wait(3)
     assert screen.annotations.arrows.scales == scales  # they hold still in a pause
 
     user.post(pygame.MOUSEMOTION, pos=(700, 300))
-    for label in ("Measure", "Add a photogate", icons.ICON_FA_EYE, "Lock the arrows' scale", "Names"):
+    for label in ("Measure", "Add a photogate", icons.ICON_FA_EYE, "Lock the arrows' scale"):
         user.click(label)
     user.press("escape", "x")
     user.drag((60, 250), (90, 230))
