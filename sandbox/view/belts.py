@@ -14,7 +14,7 @@ from sandbox.world.convex import SQUARE
 from sandbox.world.pose import Pose
 from sandbox.world.world import World
 
-SLAT_SPACING, SLAT_RADIUS = 0.1, 0.007  # of the stage
+SLAT_SPACING, SLAT_RADIUS = 0.1, 0.007  # of the stage's gauge
 MOST_BELTS = 40
 
 
@@ -28,7 +28,7 @@ class Belt:
     def draw(self, brush: Brush, world: World, pose: Pose, travel: float) -> None:
         middles = spaced(self.loop, self.spacing, travel)
         starts, ends = (carried(world, pose, self.body, middles + side * self.across) for side in (-1, 1))
-        brush.tubes(starts, ends, SLAT_RADIUS * brush.stage.radius, material("stone"))
+        brush.tubes(starts, ends, SLAT_RADIUS * brush.stage.gauge, material("stone"))
 
 
 def conveyors(world: World, fixtures: Fixtures) -> list[tuple[Belt, float]]:
@@ -53,7 +53,7 @@ def conveyors(world: World, fixtures: Fixtures) -> list[tuple[Belt, float]]:
             if body in world.outlines
             else corners @ halves[order]
         )
-        loop = loop - loop / np.linalg.norm(loop, axis=1, keepdims=True) * 0.3 * SLAT_RADIUS * stage.radius
-        spacing = SLAT_SPACING * stage.radius
+        loop = loop - loop / np.linalg.norm(loop, axis=1, keepdims=True) * 0.3 * SLAT_RADIUS * stage.gauge
+        spacing = SLAT_SPACING * stage.gauge
         found.append((Belt(body, places[body] + loop, halves[order[2]] * 1.02, spacing), speed))
     return found

@@ -7,12 +7,15 @@ from scipy.spatial.distance import cdist
 from support import build
 
 from sandbox.physics.state import view_state
+from sandbox.session.session import Session
 from sandbox.solvers.lineup import make_solver
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush
 from sandbox.view.fixtures import Fixtures
 from sandbox.view.gears import TOOTH
 from sandbox.view.machines import MachineFigures
+from sandbox.view.picking import hits
+from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
 from sandbox.world.pose import pose_of
 
@@ -63,3 +66,23 @@ def test_a_belts_slats_move_at_its_speed():
 def test_water_reaches_its_level():
     ((places, rows, stage),) = drawn("box", [0.1], fluid=[{"level": 0.3}], ball=[ball("b", [0, 0.2], 0.2)])
     assert places[0, 1] + rows["extent"][0, 0] * stage.radius == pytest.approx(0.3, abs=1e-6)
+
+
+def test_the_pointer_goes_through_a_hoop_and_past_a_cups_hollow():
+    tables = {
+        "world": {"gravity": [0, 0], "collisions": False},
+        "view": {"mode": "2d"},
+        "cylinder": [ball("hoop", [0, 0], 1, bore=0.8, length=1)],
+        "polygon": [{"name": "cup", "vertices": [[2, -1], [4, -1], [4, 1], [3, -0.5], [2, 1]], "depth": 1}],
+        "ellipsoid": [{"name": f"egg{x}", "position": [x, 0.3], "radii": [0.3, 0.1]} for x in (0, 3)],
+    }
+    made = build(**tables)
+    stage = Stage(made)
+    picture, camera = Picture(Session(made), stage), stage.camera()
+
+    def picked(x, y):
+        found = hits(picture, camera, camera.project(stage.place(np.array([[x, y, 0]])))[0])
+        return found and made.world.names_in(made.world.bodies)[found[0].body]
+
+    assert [picked(0.2, 0.3), picked(0, 0.9), picked(3, 0.3), picked(3, -0.8)] == ["egg0", "hoop", "egg3", "cup"]
+    assert not picked(0.95, 0.95)
