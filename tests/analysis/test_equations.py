@@ -5,6 +5,7 @@ from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 from support import SMOOTH, SPACE, bar, build, shipped
 from sympy import cos, sin
+from textbook import SMALL
 
 import sandbox
 from sandbox.analysis.symbolic.derivation import derive
@@ -12,11 +13,6 @@ from sandbox.analysis.symbolic.typeset import typeset
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.state import TIME, copy_state
 
-SMALL = [
-    *("ten-ball-ring", "rod-pendulum", "coupled-oscillators", "beats", "cart-pole", "double-pendulum", "figure-eight"),
-    *("four-bar", "gyroscope", "integrator-race", "newtons-cradle", "pendulum-wave", "pid-oscillators"),
-    *("spring-pendulum", "tuned-mass-damper"),
-]
 BUILT = {
     "bead on a turning bar": {
         "world": SMOOTH,

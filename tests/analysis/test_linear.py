@@ -153,8 +153,9 @@ def test_a_taut_rope_swings_and_a_frictionless_floor_slides():
         "spring": {"between": [[0, 0.1], "ball1"], "stiffness": 9},
     }
     assert frequencies(scene(ball={"position": [1, 0.1], "friction": 0}, **tables).modes()) == pytest.approx([3])
-    with pytest.raises(sandbox.SceneError, match="ball1 rests on wall1"):
-        scene(ball={"position": [1, 0.1]}, **tables).modes()
+    assert frequencies(scene(ball={"position": [1, 0.1]}, **tables).modes()) == pytest.approx(
+        [3 / 1.4**0.5]
+    )  # it rolls
 
 
 def test_falling_has_no_equilibrium():

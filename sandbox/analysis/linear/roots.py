@@ -4,6 +4,8 @@ Each is found twice, the second time with every entry jogged by a little more th
 moves tells how much of it is known, whatever the size of the others.
 """
 
+from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from sandbox.physics.bundle import Floats
 
 JOG = 1e-14
 MARGIN = 30.0  # a number must be this many times its doubt, to be told from 0
+MOST_EXACT = 16  # states
 
 Roots = Any  # a complex array
 
@@ -43,11 +46,36 @@ def paired(first: Roots, second: Roots) -> tuple[Any, Any, Floats]:
     return rows, columns, apart[rows, columns]
 
 
+def _doubts(roots: Roots, *others: Roots) -> Floats:
+    return np.max([paired(roots, each)[2] for each in others], axis=0) + 10 * JOG * np.abs(roots)
+
+
+def _unknown(roots: Roots, doubts: Floats) -> float:
+    return float(np.minimum(doubts / np.maximum(np.abs(roots), 1e-300), 1 / MARGIN).sum())
+
+
+def _by_polynomial(matrix: Floats) -> Roots:
+    """Beside a very fast root, rounding swamps the slow ones. So this works in integers, after Faddeev."""
+    entries = [Fraction(entry) for entry in matrix.ravel().tolist()]
+    unit = max(entry.denominator for entry in entries)
+    whole = np.array([int(entry * unit) for entry in entries], object).reshape(matrix.shape)
+    identity, coefficients, running = np.eye(len(matrix), dtype=int).astype(object), [1], 0 * whole
+    for power in range(1, len(matrix) + 1):
+        running = whole @ (running + coefficients[-1] * identity)
+        coefficients.append(-running.trace() // power)
+    return np.roots([each / unit**power for power, each in enumerate(coefficients)]).astype(complex)
+
+
 def eigen(twins: Floats) -> tuple[Roots, Floats, Roots]:
     """The eigenvalues by rising size, the doubt in each, and the vectors."""
     roots, vectors = linalg.eig(twins[0]) if twins.size else (np.zeros(0, complex), twins[0])
-    others = (np.linalg.eigvals(each) for each in (twins[1], with_twin(twins[0], 1)[1]))
-    doubts = np.maximum(*(paired(roots, each)[2] for each in others)) + 10 * JOG * np.abs(roots)
+    matrices = *twins, with_twin(twins[0], 1)[1]
+    doubts = _doubts(roots, *map(np.linalg.eigvals, matrices[1:]))
+    if _unknown(roots, doubts) > 1e-9 and len(roots) <= MOST_EXACT:
+        with suppress(OverflowError):
+            better, *others = map(_by_polynomial, matrices)
+            if _unknown(better, lesser := _doubts(better, *others)) < _unknown(roots, doubts) / 2:
+                roots, doubts, vectors = better, lesser, vectors[:, paired(better, roots)[1]]
     for part in (roots.real, roots.imag):
         part[np.abs(part) <= MARGIN * doubts] = 0
         part[:] = rounded(part)

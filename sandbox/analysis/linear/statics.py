@@ -89,6 +89,8 @@ class Statics:
         )
         self.given_axes = np.flatnonzero((bodies.inverse_mass > 0) & given[:, None])
         free[given] = False
+        here = world.present[world.bodies.entity]
+        free[: len(bodies) + len(turning)] &= np.append(here, here[turning])[:, None]
         gains = [each.keys[gain] for each in world.controllers.values() for gain in ("ki", "kd")]
         gains_now = Moment(self.build, self.build.start).values(map(self.build.formula, gains))
         free[len(bodies) + len(turning) :, :2] = gains_now.reshape(-1, 2) != 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -35,9 +36,14 @@ class Regime:
         self.build, self._at_rest, world = build, at_rest, build.world
         if world.changing_masses:
             raise OutOfReachError(f"the mass of {world.names[world.changing_masses[0].solid.entities[0]]} changes")
-        self.terms = [_listed(term) for term in (*world.field_terms, *(t for e in world.elements for t in e.terms))]
+        self.moving = world.moving[world.present[world.bodies.entity[world.moving]]]
+        if not len(self.moving):
+            raise OutOfReachError("nothing in it can move")
+        # As they are written, a law's jumps read better than the switches that the solver makes of them.
+        own = (element.terms if world.present.all() else world.terms_of(element) for element in world.elements)
+        self.terms = [term for term in map(_listed, chain(world.field_terms, *own)) if len(term)]
         self.held: dict[Any, Flags] = {
-            law: np.ones(len(term), bool) for term in self.terms for law in term.of_kind(Holds)
+            law: world.present[term.entity] for term in self.terms for law in term.of_kind(Holds)
         }
         self.bounds: list[tuple[Term, Flags, Bound]] = []
         self.contacts: dict[Term, Contact] = {}
@@ -47,7 +53,7 @@ class Regime:
         self._start = Moment(build, build.start)
         self.acceleration = max(float(np.linalg.norm(world.settings.gravity)), world.size / world.settings.duration**2)
         self._stillness = STILL * max(self.acceleration * build.dt, np.abs(build.start.motion).max())
-        self._least_load = STILL * self.acceleration * world.bodies.mass[world.moving].min(initial=np.inf)
+        self._least_load = STILL * self.acceleration * world.bodies.mass[world.moving].min()
         for term in list(self.terms):
             for law in term.of_kind(Limits):
                 self._limit(term, law)
@@ -56,7 +62,7 @@ class Regime:
         if len(build.model.shapes):
             self._touch()
         if world.conditions:
-            self.notices.append("This holds until an event fires.")
+            self.notices.append("This holds until an event fires, or something breaks.")
 
     def name(self, term: Term, copy: int) -> str:
         return self.build.world.names[term.entity[copy]]

@@ -10,7 +10,8 @@ import sympy
 
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, grouped, length, simplest, tidy
 from sandbox.analysis.symbolic.kinematics import STILL, TIME
-from sandbox.analysis.symbolic.reduction import Reduction, Row
+from sandbox.analysis.symbolic.reduction import Reduction
+from sandbox.analysis.symbolic.rows import Row
 from sandbox.analysis.symbolic.shapes import Shape, Z
 from sandbox.analysis.symbolic.sheet import Equation, Moving
 from sandbox.formula.derivatives import loads
@@ -47,7 +48,7 @@ class Balances:
                 for copy, entity in enumerate(term.entity.tolist()):
                     (size,) = self.translate([law.force], entity, copy)
                     self._arrows += self._of_law(term, law, copy, size.xreplace(twins)) if size != 0 else []
-        shapes = (self.kinematics.shapes[row] for row in self.kinematics.world.moving)
+        shapes = (self.kinematics.shapes[row] for row in self.kinematics.regime.moving)
         found = [*(equation for shape in shapes for equation in self._of_body(shape)), *self._rods]
         self.residuals = [equation.residual.xreplace(self.spin_formulas) for equation in found]
         self.twins = {twin: symbol for symbol, twin in twins.items() if sympy.Tuple(*self.residuals).has(twin)}

@@ -114,6 +114,9 @@ class Kinematics:
         present = expression.free_symbols
         return sum((expression.diff(symbol) * rate for symbol, rate in pairs if symbol in present), 0 * expression)
 
+    def at_start(self, expression: Expr) -> Expr:
+        return expression.xreplace({each.symbols[0]: each.start for each in self.coordinates} | {TIME: 0})
+
     def new(self, letter: str, owner: str, body: int, meaning: str, start: Expr, scale: float = 0.0) -> Coordinate:
         symbols = sympy.Dummy(real=True), sympy.Dummy(real=True), sympy.Dummy(real=True)
         scale = scale or (1.0 if len(letter) > 1 else self.world.size)
@@ -164,7 +167,7 @@ class Kinematics:
             near = near.union(*(rod for rod in rods if rod & near))
         if any(rod & near and rod - near for rod in rods):
             raise _too_deep(most)
-        placed, order, waiting = set(np.flatnonzero(fixed).tolist()), list[int](), self.world.moving.tolist()
+        placed, order, waiting = set(np.flatnonzero(fixed).tolist()), list[int](), self.regime.moving.tolist()
         while waiting:
             tied = [row for row in waiting if any(row in tie and (tie & placed or len(tie) == 1) for tie in ties)]
             order += (step := tied or waiting[:1])

@@ -7,7 +7,8 @@ import sympy
 
 from sandbox.analysis.symbolic.algebra import Expr, expanded, factored, grouped, roots_in, simplest, tidy
 from sandbox.analysis.symbolic.kinematics import TIME, Kinematics
-from sandbox.analysis.symbolic.reduction import Reduction, Row
+from sandbox.analysis.symbolic.reduction import Reduction
+from sandbox.analysis.symbolic.rows import Row
 from sandbox.analysis.symbolic.sheet import Equation
 from sandbox.formula.laws import Account, Reacts, Restores, Stores
 from sandbox.world.fields import GRAVITY

@@ -112,13 +112,18 @@ class Sheet:
                 "  " + " ".join(e.latex()).replace(f" {e.relation} ", f" &{e.relation} ", 1) for e in equations
             )
             blocks.append(f"% {title}\n\\begin{{align*}}\n{rows}\n\\end{{align*}}")
-        return "\n".join([*blocks, *(f"% {line}" for line in self.key())])
+        return "\n".join([*blocks, *(f"% {line}" for line in (*self.key(), *self.notices))])
 
     def __str__(self) -> str:
         return "\n".join([self.text(), *[""] * bool(self.notices), *self.notices])
 
     def _repr_latex_(self) -> str:
         return re.sub(r"(?m)^%.*\n?", "", self.latex())
+
+    def _repr_markdown_(self) -> str:
+        """For a notebook, with the words that the equations need. Those are set as code, so that they stay text."""
+        words = "".join(f"    {line}\n" for line in (*self.key(), *self.notices))
+        return f"{self._repr_latex_()}\n\n{words}"
 
 
 class Moving(sympy.Symbol):

@@ -31,19 +31,19 @@ def rolling_straight(kinematics: Kinematics) -> list[Coordinate]:
 def _resting(kinematics: Kinematics) -> list[Coordinate]:
     """Those with no rate and no acceleration at the start."""
     regime, world, reader, start = kinematics.regime, kinematics.world, kinematics.reader, kinematics.regime.build.start
-    weights, rotors = np.repeat([1.0, world.size], 3), regime.build.model.bodies.rotor[world.moving]
+    weights, rotors = np.repeat([1.0, world.size], 3), regime.build.model.bodies.rotor[regime.moving]
     slopes = [
         [
             reader.numbers([*kinematics.positions[row].diff(place), *kinematics.attitudes[row].spin.diff(rate)])
             * weights
-            for row in world.moving
+            for row in regime.moving
         ]
         for place, rate, _ in (each.symbols for each in kinematics.coordinates)
     ]
     spins = np.where(rotors[:, None] >= 0, start.motion[len(start.position) + rotors], 0)
     given = [
-        np.hstack([start.motion[world.moving], spins]) / world.settings.duration,
-        regime.accelerations(start, world.moving),
+        np.hstack([start.motion[regime.moving], spins]) / world.settings.duration,
+        regime.accelerations(start, regime.moving),
     ]
     matrix = np.reshape(slopes, (len(slopes), -1)).T * [each.scale for each in kinematics.coordinates]
     changes = np.abs(np.linalg.lstsq(matrix, (np.array(given) * weights).reshape(2, -1).T, rcond=1e-9)[0]).max(axis=1)

@@ -19,6 +19,7 @@ from sandbox.physics.state import State, copy_state
 
 AGREEING = 1e-6  # of the largest acceleration
 NEARBY = (0.03, 0.01, 0.01, 3e-3, 3e-3, 1e-3, 1e-3, 1e-4, 1e-4, 1e-5)  # of the scene's size, or radians
+NEAREST_EXCUSED = 1e-3
 TRIALS = 2  # of those states, in which the conditions hold
 
 Values = dict[Expr, Expr]
@@ -37,7 +38,7 @@ class Witness:
         kinematics, self._spins = self.kinematics, spins
         self.regime, self.build = kinematics.regime, kinematics.regime.build
         self.places, self.rates, self.accelerations = ([c.symbols[k] for c in kinematics.coordinates] for k in range(3))
-        self._bodies, size = self.build.world.moving.tolist(), self.build.world.size
+        self._bodies, size = kinematics.regime.moving.tolist(), self.build.world.size
         self._scales = np.array([each.scale for each in kinematics.coordinates])
         parts = [(kinematics.rate(kinematics.positions[b]), kinematics.attitudes[b].spin) for b in self._bodies]
         self._motion = [part for velocity, spin in parts for part in (*velocity, *spin)]
@@ -49,14 +50,20 @@ class Witness:
         self._jolts = [kinematics.rate(slip) for slip in self._slips]
 
     def confirm(self) -> None:
-        trials = 0
-        for is_start, values in self._states():
-            agrees = self._agrees(values, is_start)
-            if agrees is False or (is_start and not agrees):
-                where = "at the start" if is_start else "near the start"
-                raise OutOfReachError(f"what could be derived does not give the solver's accelerations {where}")
-            if (trials := trials + bool(agrees and not is_start)) == TRIALS:
+        trials, doubted = 0, False
+        # Farther off, a law may be in another of its cases, or something else may touch.
+        is_local = bool(self.regime.bounds) or any(self.translate.cases.values())
+        for reach, values in self._states():
+            agrees = self._agrees(values, not reach)
+            if not reach and not agrees:
+                raise OutOfReachError("what could be derived does not give the solver's accelerations at the start")
+            trials, doubted = (0, True) if agrees is False else (trials + bool(agrees and reach), doubted)
+            if trials == TRIALS:
                 return
+            if agrees is False and not (is_local and reach > NEAREST_EXCUSED):
+                break
+        if doubted:
+            raise OutOfReachError("what could be derived does not give the solver's accelerations near the start")
 
     def _linear(self, formulas: list[Expr], unknowns: list[Expr], values: Values) -> tuple[Floats, Floats]:
         """The matrix and the constant of formulas that are linear in the unknowns."""
@@ -66,7 +73,7 @@ class Witness:
         numbers = self.reader.numbers([entry for row in matrix for entry in row]).reshape(len(formulas), len(unknowns))
         return numbers, self.reader.numbers(each.xreplace(zeros) for each in reduced)
 
-    def _states(self) -> Iterator[tuple[bool, Values]]:
+    def _states(self) -> Iterator[tuple[float, Values]]:
         build, start, random = self.build, self.build.start, np.random.default_rng(0)
         rotors = build.model.bodies.rotor[self._bodies]
         spins = np.where(rotors[:, None] >= 0, start.motion[len(start.position) + rotors], 0)
@@ -75,11 +82,11 @@ class Witness:
         values = self._closed(places, 0.0)
         matrix, rest = self._linear(self._motion, self.rates, values)
         rates = _solution(matrix * self._weights[:, None], (given - rest) * self._weights)
-        yield True, self._moving(values, rates)
+        yield 0.0, self._moving(values, rates)
         for reach in NEARBY:
             shifts = random.uniform(0.3, 1, (2, len(places))) * random.choice([-1, 1], (2, len(places))) * self._scales
             values = self._closed(places + reach * shifts[0], 10 * reach * random.uniform(0.5, 1) / pace)
-            yield False, self._moving(values, rates * (1 + reach) + 10 * reach * pace * shifts[1])
+            yield reach, self._moving(values, rates * (1 + reach) + 10 * reach * pace * shifts[1])
 
     def _closed(self, places: Floats, time: float) -> Values:
         for _ in range(12):
@@ -146,7 +153,7 @@ class Witness:
             for each in sheet.conditions
         ):
             return None
-        expected = self.regime.accelerations(state, self.build.world.moving).ravel() * self._weights
+        expected = self.regime.accelerations(state, self.regime.moving).ravel() * self._weights
         if not np.isfinite(expected).all():
             return None
         scale = max(np.abs(expected).max(), self.regime.acceleration)
