@@ -75,7 +75,7 @@ def usual_output(world: World, source: Input) -> str:
 
 
 def system_of(model: LinearModel, state: State, sources: list[Input], outputs: dict[str, Node]) -> System:
-    """A given motion acts through its rate too. The states are shifted by a share of it, so that only itself appears."""
+    """A given motion acts through its rate too, which shifting the states by a share of it takes out."""
     statics, size, count = model.statics, model.size, len(sources)
     forces, a = statics.slopes(state, model.multipliers, with_given=True), model.dynamics(*model.resistance(state))
     changes = _changes(model, state, sources)

@@ -58,6 +58,7 @@ def as_json(found: Findings) -> dict[str, Any]:
         "stable": found.verdict == "stable",
         "transfer": None,
         "margins": found.margins and vars(found.margins),
+        "notices": found.notices,
     }
     if response := found.response:
         system, polynomials = response.system, response.system.transfer

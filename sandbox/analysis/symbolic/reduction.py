@@ -18,6 +18,7 @@ from sandbox.analysis.symbolic.paths import on_path
 from sandbox.analysis.symbolic.rows import Form, Row
 from sandbox.analysis.symbolic.straight import hanging_straight, rolling_straight
 from sandbox.analysis.symbolic.translation import Translation
+from sandbox.formula.laws import Term
 
 LONGEST_RATIO, LONGEST_CONSTRAINT = 12, 200  # operations
 
@@ -26,7 +27,7 @@ class Reduction:
     def __init__(self, translate: Translation, freezes: bool) -> None:
         """If it `freezes`, bodies that hang or roll straight are taken to go on so, where that saves a constraint."""
         self.translate, self.kinematics, self.reader = translate, translate.kinematics, translate.reader
-        regime, self._guides = self.kinematics.regime, Guides(self.kinematics)
+        self._guides = Guides(self.kinematics)
         self.rows = [
             Row(term, copy, law, bodies, self._name(term, copy))
             for term, copy, law, bodies in self.kinematics.held_terms()
