@@ -3,7 +3,8 @@
 import importlib
 import sys
 
-SUITES = ("springs", "joints", "contact", "window", "export", "start", "scaling")
+DEFAULTS = "contact", "smooth", "loops", "window", "export", "start"  # whole runs under `auto`, with nothing tuned
+SUITES = (*DEFAULTS, "springs", "joints", "piles", "loading", "scaling")
 USUAL = "| Work | Ours | Peer | Ratio | Accuracy |\n|---|---|---|---|---|"
 
 heading = ""

@@ -15,15 +15,13 @@ from sandbox.world.overlaps import near_points
 Peers = dict[str, Callable[..., Run | None]]  # from the quickest setting to the most careful
 ALIKE = 1.25  # overlaps within this factor count as the same
 
-PYMUNK: Peers = {"pymunk": run_pymunk} | {
-    f"pymunk at {rate} Hz": partial(run_pymunk, rate=rate) for rate in (480, 960, 1920)
-}
+PYMUNK: Peers = {"pymunk": run_pymunk} | {f"pymunk at {rate} Hz": partial(run_pymunk, rate=rate) for rate in (480, 960)}
 # Its contacts can be as stiff as an eighth of its substep rate.
 BOX2D: Peers = {"Box2D 3": run_box2d} | {
     f"Box2D 3, {count} substeps at {30 * count} Hz": partial(run_box2d, substeps=count, hertz=30 * count)
-    for count in (2, 4, 8, 16)
+    for count in (4, 8, 16)
 }
-MUJOCO: Peers = {"MuJoCo CG": partial(run_mujoco, solver="CG")}
+MUJOCO: Peers = {"MuJoCo": run_mujoco}
 JOLT: Peers = {"Jolt": run_jolt}
 
 
@@ -41,11 +39,11 @@ def race(work: str, scene: sandbox.Scene, seconds: float, *engines: Peers, repea
     ours, own = best_of(run, repeats), _overlap(scene, [view_state(scene._build.model, each) for each in states])
     for peers in engines:
         for number, (name, peer) in enumerate(peers.items()):
-            if (found := peer(solids, seconds)) is None:
+            if (found := peer(solids, seconds, False)) is None:
                 break
             overlap = _overlap(scene, [_posed(scene, poses) for poses in found[1]])
             if number == 0 or overlap <= ALIKE * own or number == len(peers) - 1:
-                theirs = min(found[0], peer(solids, seconds)[0]) if found[0] < 1 else found[0]
+                theirs = min(found[0], peer(solids, seconds, True)[0])
                 accuracy = f"overlaps {own * 1e3:.2g} and {overlap * 1e3:.2g} mm"
                 yield ratio(f"{work}, {seconds} s", ours, name, theirs, accuracy)
             if overlap <= ALIKE * own:

@@ -11,7 +11,7 @@ def rows() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         video, work = Path(folder) / "ring.mp4", "Ring, 10 s of 720p at 30 frames a second"
         ours = best_of(
-            lambda: python("-m", "sandbox", "record", "ten-ball-ring", "-o", video, "--fps", 30, "--duration", 10), 2
+            lambda: python("-m", "sandbox", "record", "ten-ball-ring", "-o", video, "--fps", 30, "--duration", 10), 1
         )
         for peer, script in (("Matplotlib and ffmpeg", "matplotlib_ring"), ("MuJoCo's renderer", "mujoco_ring")):
             yield ratio(

@@ -23,12 +23,12 @@ def rows() -> Iterator[Row]:
     rod = f'<body><joint axis="0 0 1"/>{bobs}<site pos="1 0 0"/></body>'
     yield _pendulum("Rod pendulum", sandbox.load("rod-pendulum"), rod)
     gentle = sandbox.load("double-pendulum", theta1=60, theta2=60)
-    yield _pendulum("Double pendulum from 60°", gentle, _hinged(2, math.sin(math.pi / 3), -0.5))
+    yield _pendulum("Double pendulum from 60°", gentle, hinged(2, math.sin(math.pi / 3), -0.5))
     for links in (100, 1000):
         yield from _chain(links)
 
 
-def _hinged(links: int, x: float, y: float) -> str:
+def hinged(links: int, x: float, y: float) -> str:
     """Point masses on hinges, each (x, y) from the last."""
     link = f'<joint axis="0 0 1"/><inertial pos="{x} {y} 0" {POINT}/><site pos="{x} {y} 0"/>'
     return f"<body>{link}" + f'<body pos="{x} {y} 0">{link}' * (links - 1) + "</body>" * links

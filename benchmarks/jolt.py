@@ -13,8 +13,8 @@ SHAPES = {
     "bar": culverin.SHAPE_BOX,
 }  # bars are out of the way
 
-solids, looks, steps, dt = json.load(sys.stdin)
-world, handles = culverin.PhysicsWorld({"penetration_slop": 1e-3, "num_threads": 1}), []
+solids, looks, steps, dt, threads = json.load(sys.stdin)
+world, handles = culverin.PhysicsWorld({"penetration_slop": 1e-3, "num_threads": threads}), []
 for solid in solids:
     handles.append(
         world.create_body(
@@ -35,8 +35,9 @@ tops = {
 }
 world.step(0)
 for number, top in tops.items():
-    length = math.dist(solids[number]["rope"], solids[number]["position"])
-    world.create_constraint(culverin.CONSTRAINT_DISTANCE, top, handles[number], (0.0, length))
+    ends = tuple(solids[number]["rope"]), tuple(solids[number]["position"])
+    length = math.dist(*ends)
+    world.create_constraint(culverin.CONSTRAINT_DISTANCE, top, handles[number], (*ends, 0.0, length))
 for solid, handle in zip(solids, handles, strict=True):
     if any(solid["velocity"]):
         world.set_linear_velocity(handle, *solid["velocity"])

@@ -1,6 +1,7 @@
 """One of our scenes of balls, boxes, bars and walls, built and run in other engines.
 
 Each runner gives the seconds that its stepping took, and the bodies' poses as rows of (x, y, z, w, i, j, k).
+`other` picks a second way to the same accuracy, which may be quicker: two threads, or another search or solver.
 """
 
 import json
@@ -81,14 +82,18 @@ def _flat_poses(bodies: list) -> list[list[float]]:
     return [[*body.position, 0, np.cos(body.angle / 2), 0, 0, np.sin(body.angle / 2)] for body in bodies]
 
 
-def run_pymunk(solids: list[Solid], seconds: float, rate: int = RATE, iterations: int = 10) -> Run:
+def run_pymunk(solids: list[Solid], seconds: float, other: bool, rate: int = RATE) -> Run:
     space, bodies, size = pymunk.Space(), [], solids[-1].half[0]
-    space.gravity, space.iterations, space.collision_slop = (0, -9.81), iterations, size / 100
+    space.gravity, space.collision_slop = (0, -9.81), size / 100
+    if other:
+        space.use_spatial_hash(2 * size, 10 * len(solids))
     space.sleep_time_threshold, space.damping = 0.5, np.exp(-solids[-1].drag)
-    for solid in map(_slab, solids):
+    for solid in solids:
         body = pymunk.Body(solid.mass, solid.inertia[2]) if solid.mass else pymunk.Body(body_type=pymunk.Body.STATIC)
         body.position, body.angle, (x, y, _) = solid.position[:2], solid.angle, solid.half
-        if solid.shape == "box":
+        if solid.shape == "wall":  # a slab would fill the spatial hash
+            shape = pymunk.Segment(body, (-3 * size, -SLAB / 2), (-3 * size, SLAB / 2), 3 * size)
+        elif solid.shape == "box":
             shape = pymunk.Poly.create_box(body, (2 * x, 2 * y))
         else:
             shape = pymunk.Circle(body, x) if solid.shape == "ball" else pymunk.Segment(body, (-x, 0), (x, 0), y)
@@ -100,10 +105,10 @@ def run_pymunk(solids: list[Solid], seconds: float, rate: int = RATE, iterations
     )
 
 
-def run_box2d(solids: list[Solid], seconds: float, substeps: int = 4, hertz: float = 30, threads: int = 1) -> Run:
+def run_box2d(solids: list[Solid], seconds: float, other: bool, substeps: int = 4, hertz: float = 30) -> Run:
     """Its tolerances are for bodies of about a metre, so the scene is scaled up to that."""
     zoom, bodies = 0.5 / solids[-1].half[0], []
-    pool = box2d.ThreadPool(threads) if threads > 1 else None
+    pool = box2d.ThreadPool(2) if other else None
     world = box2d.World(pool, gravity=(0, -9.81 * zoom), contact_hertz=hertz, restitution_threshold=0.2 * zoom)
     for solid in map(_slab, solids):
         create, (x, y, _) = world.create_dynamic_body if solid.mass else world.create_static_body, solid.half
@@ -133,9 +138,10 @@ def _words(numbers: list[float]) -> str:
     return " ".join(map(str, numbers))
 
 
-def run_mujoco(solids: list[Solid], seconds: float, solver: str = "Newton", rate: int = RATE) -> Run:
+def run_mujoco(solids: list[Solid], seconds: float, other: bool) -> Run:
     """Its contacts are as stiff as its step allows, and have no restitution."""
-    parts, anchors, tendons = [], [], []
+    parts, anchors, tendons, rate = [], [], [], RATE
+    solver = "Newton" if other and len(solids) < 200 else "CG"  # Newton's is far slower on a large heap
     for number, solid in enumerate(solids):
         x, y, _ = solid.half
         geometry = {
@@ -168,11 +174,13 @@ def run_mujoco(solids: list[Solid], seconds: float, solver: str = "Newton", rate
     )
 
 
-def run_jolt(solids: list[Solid], seconds: float) -> Run | None:
+def run_jolt(solids: list[Solid], seconds: float, other: bool) -> Run | None:
     """Its binding needs Python 3.12, which JOLT_PYTHON may name."""
     if sys.version_info < (3, 12) and "JOLT_PYTHON" not in os.environ:
         return None
     command = [os.environ.get("JOLT_PYTHON", sys.executable), "-I", Path(__file__).with_name("jolt.py")]
-    job = json.dumps([[asdict(_slab(solid)) for solid in solids], round(seconds * LOOKS), RATE // LOOKS, 1 / RATE])
+    job = json.dumps(
+        [[asdict(_slab(solid)) for solid in solids], round(seconds * LOOKS), RATE // LOOKS, 1 / RATE, 1 + other]
+    )
     spent, poses = json.loads(subprocess.run(command, input=job, text=True, capture_output=True, check=True).stdout)
     return spent, np.array(poses)

@@ -90,3 +90,42 @@ mass = 2
 position = [0, "0.1 + 0.2*j", "0.405*(i - 2.5) + 0.18*(j % 2 - 0.5)"]
 restitution = 0.1
 """
+
+# A sun, and small bodies on circular orbits from 1 to 3 m.
+PLANETS = """
+world = { gravity = [0, 0], gravitation = 1, collisions = false }
+[[ball]]
+mass = 40
+position = [0, 0]
+[[ball]]
+repeat = 499
+mass = 1e-6
+radius = 0.01
+position = ["(1 + i/250)*cos(2.4*i)", "(1 + i/250)*sin(2.4*i)"]
+velocity = ["-sqrt(40/(1 + i/250))*sin(2.4*i)", "sqrt(40/(1 + i/250))*cos(2.4*i)"]
+"""
+
+WIRE_MASS, WIRE_STIFFNESS, WIRE_DAMPING, WIRE_LINK = 1e-4, 4e7, 1000, 0.005
+WIRE = f"""
+world = {{ collisions = false }}
+spring = {{ repeat = 199, between = ["b{{i}}", "b{{i+1}}"], stiffness = {WIRE_STIFFNESS}, damping = {WIRE_DAMPING} }}
+[[ball]]
+repeat = 200
+name = "b{{i}}"
+mass = {WIRE_MASS}
+radius = 0.002
+position = ["{WIRE_LINK}*i", 0]
+fixed = "i == 0"
+"""
+
+# A drop of liquid, in the potential's own units.
+ATOMS = """
+world = { gravity = [0, 0], collisions = false }
+potential = { between = ["atom*"], value = "4*(distance^-12 - distance^-6)", cutoff = 2.5 }
+[[ball]]
+repeat = [40, 50]
+name = "atom{i}_{j}"
+radius = 0.5
+position = ["1.15*(i + 0.5*(j % 2))", "j"]
+velocity = ["3*(random() - 0.5)", "3*(random() - 0.5)"]
+"""

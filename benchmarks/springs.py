@@ -1,8 +1,8 @@
 """Smooth motion: the ring and lattices of springs."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 import heyoka
 import mujoco
@@ -16,13 +16,18 @@ from benchmarks.scenes import LATTICE
 from benchmarks.timing import HIGH_ORDER, TOLERANCE, Row, best_of, quickest, ratio, scene_from, step_time
 
 RADII_AT_100 = 30 - 10 * np.cos(np.sqrt(10 / MASSES) * 100)
+MISS = (
+    "max("
+    + ", ".join(f"abs(spring{n + 1}.length - {radius!r})" for n, radius in enumerate(RADII_AT_100.tolist()))
+    + ")"
+)
 
 
 def rows() -> Iterator[Row]:
     yield from _ring_step()
     yield from _lattice_step(100)
     yield from _lattice_step(316)
-    yield from _ring_to_a_micrometre()
+    yield from _ring_by_a_named_method()
 
 
 def particle(space: pymunk.Space, mass: float, place: tuple[float, float]) -> pymunk.Body:
@@ -41,9 +46,7 @@ def pymunk_time(space: pymunk.Space, dt: float, steps: int) -> float:
 
 
 def _ring_step() -> Iterator[Row]:
-    ring, space, work = sandbox.load("ten-ball-ring"), pymunk.Space(), "Ring, one symplectic Euler step"
-    balls = [particle(space, mass, tuple(place)) for mass, place in zip(MASSES, PLACES, strict=True)]
-    space.add(*(pymunk.DampedSpring(space.static_body, ball, (0, 0), (0, 0), 30, 10, 0) for ball in balls))
+    ring, (space, balls), work = sandbox.load("ten-ball-ring"), pymunk_ring(), "Ring, one symplectic Euler step"
     for _ in range(2000):
         space.step(0.01)
     own = ring.run("symplectic-euler")["ball1.x"][-1]
@@ -59,7 +62,7 @@ def _ring_step() -> Iterator[Row]:
 
 
 def _lattice_step(side: int) -> Iterator[Row]:
-    lattice, space, steps = scene_from(LATTICE, n=side), pymunk.Space(), 50_000_000 // side**2
+    lattice, space, steps = scene_from(LATTICE, n=side), pymunk.Space(), 20_000_000 // side**2
     space.iterations, work = 1, f"Lattice of {round(side**2, -3):,} bodies, one step"
     grid = {(i, j): particle(space, 1, (i + 0.1 * math.sin(j), j)) for i in range(side) for j in range(side)}
     pairs = [(grid[i, j], grid[other]) for i, j in grid for other in ((i + 1, j), (i, j + 1)) if other in grid]
@@ -67,25 +70,22 @@ def _lattice_step(side: int) -> Iterator[Row]:
     for _ in range(60):
         space.step(1 / 240)
     apart = abs(lattice.run("symplectic-euler", duration=0.25, every=1)["b7_7.x"][-1] - grid[7, 7].position.x)
-    ours = step_time(lattice, "symplectic-euler", 1 / 240, max(steps, 2400), 2)
-    yield ratio(work, ours, "pymunk", pymunk_time(space, 1 / 240, steps // 20), f"{apart:.0e} m apart after 0.25 s")
+    ours = step_time(lattice, "symplectic-euler", 1 / 240, max(steps, 1200), 2)
+    yield ratio(work, ours, "pymunk", pymunk_time(space, 1 / 240, steps // 10), f"{apart:.0e} m apart after 0.25 s")
     if side == 100:
         space.iterations = 10
         yield ratio(
             f"{work} of our `pymunk`",
-            step_time(lattice, "pymunk", 1 / 240, 2400, 1),
+            step_time(lattice, "pymunk", 1 / 240, 1200, 1),
             "raw",
             pymunk_time(space, 1 / 240, 200),
         )
 
 
-def _ring_to_a_micrometre() -> Iterator[Row]:
-    ring, start = sandbox.load("ten-ball-ring"), np.concatenate([PLACES.T.ravel(), np.zeros(20)])
-    miss = (
-        "max("
-        + ", ".join(f"abs(spring{n + 1}.length - {float(radius)!r})" for n, radius in enumerate(RADII_AT_100))
-        + ")"
-    )
+@cache
+def ring_peers() -> dict[str, Callable[[], float]]:
+    """Each runs the ring for 100 s at its loosest tolerance that is enough, and gives its error."""
+    start = np.concatenate([PLACES.T.ravel(), np.zeros(20)])
 
     def error(state: np.ndarray) -> float:
         return np.abs(np.hypot(*state[:20].reshape(2, 10)) - RADII_AT_100).max()
@@ -107,29 +107,28 @@ def _ring_to_a_micrometre() -> Iterator[Row]:
         integrator.propagate_until(100.0)
         return error(integrator.state)
 
-    def ours(method: str, steps: int) -> sandbox.Result:
-        return ring.run(method, duration=100, dt=100 / steps, every=100)
-
-    own, method, own_error = quickest(ours, lambda result: result[miss][-1], HIGH_ORDER, 300)
     tolerances = [10 ** (-half / 2) for half in range(12, 26)]
     integrators = (heyoka.taylor_adaptive(system, start, tol=tolerance) for tolerance in tolerances)
-    peers = {
+    return {
         "SciPy DOP853": next(run for each in tolerances if (run := partial(scipy, each))() <= TOLERANCE),
         "heyoka": next(run for each in integrators if (run := partial(taylor, each))() <= TOLERANCE),
     }
-    for peer, run in peers.items():
-        yield ratio(
-            f"Ring for 100 s to 1e-6 m, `{method}`",
-            own,
-            peer,
-            best_of(run),
-            f"errors {own_error:.0e} and {run():.0e} m",
-        )
-    usual = partial(ring.run, duration=100, every=100)
-    yield ratio(
-        "The same under `auto`, untuned",
-        best_of(usual),
-        "SciPy DOP853",
-        best_of(peers["SciPy DOP853"]),
-        f"our error {usual()[miss][-1]:.0e} m",
-    )
+
+
+def _ring_by_a_named_method() -> Iterator[Row]:
+    ring = sandbox.load("ten-ball-ring")
+
+    def ours(method: str, steps: int) -> sandbox.Result:
+        return ring.run(method, duration=100, dt=100 / steps, every=100)
+
+    own, method, own_error = quickest(ours, lambda result: result[MISS][-1], HIGH_ORDER, 300)
+    for peer, run in ring_peers().items():
+        accuracy = f"errors {own_error:.0e} and {run():.0e} m"
+        yield ratio(f"Ring for 100 s to 1e-6 m, `{method}`", own, peer, best_of(run), accuracy)
+
+
+def pymunk_ring() -> tuple[pymunk.Space, list[pymunk.Body]]:
+    space = pymunk.Space()
+    balls = [particle(space, mass, tuple(place)) for mass, place in zip(MASSES, PLACES, strict=True)]
+    space.add(*(pymunk.DampedSpring(space.static_body, ball, (0, 0), (0, 0), 30, 10, 0) for ball in balls))
+    return space, balls

@@ -8,23 +8,23 @@ import numpy as np
 import pygame
 
 import sandbox
-from benchmarks.scenes import GAS
+from benchmarks.scenes import ATOMS, GAS
 from benchmarks.timing import Row, best_of, scene_from
 from sandbox.app.window import Window
 from sandbox.document.load import FOUNDING
 from sandbox.session.commands import Pause
 
-FRAMES = 150
+FRAMES = 100
 
 
 def rows() -> Iterator[Row]:
-    scenes = {f"`{name}`": sandbox.load(name) for name in FOUNDING}
-    scenes |= {"10,000 colliding balls": scene_from(GAS), "50 × 50 cloth": sandbox.load("cloth", n=50)}
-    scenes["50 × 50 cloth under `verlet`"] = scenes["50 × 50 cloth"]
+    scenes = {"The 50 × 50 cloth": sandbox.load("cloth", n=50), "10,000 colliding balls": scene_from(GAS)}
+    scenes["2,000 Lennard-Jones atoms"] = scene_from(ATOMS)
+    scenes |= {f"`{name}`": sandbox.load(name) for name in FOUNDING}
     with TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:  # keeps these plays out of the saved sessions
         window = Window(most_fps=0)
         for name, scene in scenes.items():
-            simulation, founding = scene.start(["verlet"] if "verlet" in name else ()), name.strip("`") in FOUNDING
+            simulation, founding = scene.start(), name.strip("`") in FOUNDING
             simulation.advance(20 if founding else 0.2)
             window.open(lambda simulation=simulation: simulation._session)
             rate = FRAMES / best_of(lambda: [window.frame() for _ in range(FRAMES)], 2)

@@ -39,7 +39,7 @@ SHORTEST = 1 / 256  # of dt, for a step. Speculative points keep anything faster
 MOST_SUBSTEPS = 4096  # in dt
 # Of a point: rad in a substep. Beyond √2, warm starts make a tall stack sway, and the sooner the more it is damped.
 STIFFNESS, DAMPING_RATIO = 1.25, 3.0
-PARTING_SHARE, SLIP_SHARE = 0.01, 1e-4  # thicknesses in a substep
+PARTING_SHARE, SLIP_SHARE = 0.01, 1e-5  # thicknesses in a substep
 BLOW = 8.0  # substeps of free fall: a slower arrival does not bounce
 PROBES = 3
 LEAST_SAG, MOST_SAG = 0.008, 0.02  # thicknesses, at the deepest point

@@ -41,15 +41,16 @@ from sandbox.physics.workspace import Workspace
 
 MARGIN = 0.05  # of a shape's thickness: so near a point is kept whatever its speed, as a jostle could close it
 TRAVEL = 0.5  # of the thinner shape: how far two that touch may move against each other before they are looked at again
+NOTICEABLE = 0.02  # of the kinetic energy: a step with such a blow is short, as rows within it would blur that
 FLAT = 0.02  # of a thickness, between the gaps of a face's points
 OWN_SPEED = 0.25  # the share of their own speeds with which two may close, should one of them be stopped
 
 
 @kernel
-def find_contacts(heap: Heap, model: Model, state: State, work: Workspace, horizon: float, follows: bool) -> float:
+def find_contacts(heap: Heap, model: Model, state: State, work: Workspace, horizon: float, dt: float, follows: bool) -> float:
     """Returns for how long they hold, or 0 if there is no room. Unless it `follows`, the last step's are forgotten."""
     shapes, detector, points, half = model.shapes, heap.detector, heap.points, len(heap.points) // 2
-    _place_shapes(heap, model, state, work, horizon)
+    noticeable = NOTICEABLE * _place_shapes(heap, model, state, work, horizon)
     if not list_pairs(model, state, detector):
         return 0.0
     old, last = heap.tally[START], heap.tally[STOP] if follows else 0
@@ -82,6 +83,9 @@ def find_contacts(heap: Heap, model: Model, state: State, work: Workspace, horiz
             points[count, PAIR], points[count, THICKNESS] = pair, thickness
             count += _keep(heap, model, state, point, count, first, second, horizon, leeway)
         if count > begun:
+            inverse = model.bodies.inverse_mass[first, 0] + model.bodies.inverse_mass[second, 0]
+            if lasting > dt and max(-dot(velocity, read(points, begun, NORMAL)), 0.0) ** 2 > noticeable * inverse:
+                lasting = dt
             end = count + (count > begun + 1 and _add_middle(heap, model, state, begun, count))
             _describe(model, points, begun, end, a, b)
             for point in range(begun, count if end > count else 0):
@@ -100,12 +104,14 @@ def _normal_of(model: Model, heap: Heap, wall: int) -> Vector:
 
 
 @kernel
-def _place_shapes(heap: Heap, model: Model, state: State, work: Workspace, horizon: float) -> None:
-    shapes, detector, boxes = model.shapes, heap.detector, heap.boxes
+def _place_shapes(heap: Heap, model: Model, state: State, work: Workspace, horizon: float) -> float:
+    """Returns the sum of m·v², with a little for the jostling of a heap at rest."""
+    shapes, detector, boxes, motion = model.shapes, heap.detector, heap.boxes, 0.0
     for shape in range(len(shapes.body)):
         body, heap.is_placed[shape] = shapes.body[shape], detector.near.passive[shape]
         if not detector.near.passive[shape]:
             speed, lever = norm(get(state.motion, body)), shapes.lever[shape]
+            motion += model.bodies.mass[body] * (speed * speed + heap.terms[SLOWEST_BLOW] ** 2)
             heap.sweep[shape] = norm(spin_of(model, state, body)) * lever if lever > 0 else 0.0
             fall = norm(get(work.acceleration, body)) * horizon * horizon / 2
             heap.leeway[shape] = OWN_SPEED * speed * horizon + fall
@@ -114,6 +120,7 @@ def _place_shapes(heap: Heap, model: Model, state: State, work: Workspace, horiz
                 place_shape(model, state, detector, shape)
             for axis in range(3 * shape, 3 * shape + boxes.dimensions if lever > 0 else 0):
                 put(boxes.axes, axis, rotate(turn_of(model, state, body), get(boxes.own_axes, axis)))
+    return motion
 
 
 @inline

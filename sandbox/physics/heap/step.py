@@ -103,7 +103,7 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
     if not is_asleep(heap, model, state, work):
         horizon, usual = until - time, usual_substep(heap, model, dt)
         set_speeds(heap, model, usual)
-        lasting = find_contacts(heap, model, state, work, horizon, follows)
+        lasting = find_contacts(heap, model, state, work, horizon, dt, follows)
         if lasting == 0:
             return NO_ROOM
         if not follows:
