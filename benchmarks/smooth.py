@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -33,9 +34,11 @@ def rows() -> Iterator[Row]:
 def _loosest(run: Callable[[float], float], settings: list[float]) -> tuple[float, float]:
     """The time and the error at the first setting that is enough, or else at the last."""
     for setting in settings:
-        if (error := run(setting)) <= TOLERANCE:
+        began, error = time.perf_counter(), run(setting)
+        spent = time.perf_counter() - began
+        if error <= TOLERANCE:
             break
-    return best_of(partial(run, setting), 2), error
+    return spent if spent > 0.5 else best_of(partial(run, setting), 3), error
 
 
 def _last_places(result: sandbox.Result, names: list[str]) -> np.ndarray:
@@ -54,11 +57,11 @@ def _planets(seconds: float = 2) -> Row:
         system.integrate(seconds)
         return np.array([each.xyz[:2] for each in system.particles])[watched]
 
-    truth, run = ias15(1e-10), partial(scene.run, "auto", seconds, every=seconds)
+    truth, run = ias15(1e-9), partial(scene.run, "auto", seconds, every=seconds)
     own = np.abs(_last_places(run(), [f"ball{n + 1}" for n in range(500)][watched]) - truth).max()
-    theirs, error = _loosest(lambda epsilon: np.abs(ias15(epsilon) - truth).max(), [1e-3, 1e-5, 1e-7, 1e-9])
+    theirs, error = _loosest(lambda epsilon: np.abs(ias15(epsilon) - truth).max(), [1e-1, 1e-2, 1e-3, 1e-5])
     work = f"500 bodies under gravitation, {seconds} s"
-    return ratio(work, best_of(run, 3), "REBOUND's IAS15", theirs, f"errors {own:.0e} and {error:.0e} m")
+    return ratio(work, best_of(run, 2), "REBOUND's IAS15", theirs, f"errors {own:.0e} and {error:.0e} m")
 
 
 def _pendulums(seconds: float = 10) -> Iterator[Row]:
@@ -141,7 +144,7 @@ def _wire_jacobian(_: float, state: np.ndarray) -> sparse.csc_matrix:
     return sparse.csc_matrix(sparse.diags(np.tile([1.0, 1, 0, 0], count)[:-2], 2) - difference.T @ each @ difference)
 
 
-def _wire(seconds: float = 0.25) -> Row:
+def _wire(seconds: float = 0.05) -> Row:
     scene, work = scene_from(WIRE), f"A steel wire of 200 beads, stiff and damped, {seconds} s"
     start = np.outer(np.arange(1, 200), [WIRE_LINK, 0, 0, 0]).ravel()
 
@@ -150,10 +153,10 @@ def _wire(seconds: float = 0.25) -> Row:
         options = {"jac": _wire_jacobian, "rtol": tolerance, "atol": np.tile([1, 1, 100, 100], 199) * tolerance}
         return solve_ivp(_wire_slope, (0, seconds), start, "Radau", [seconds], **options).y.reshape(-1, 4)[9::10, :2]
 
-    truth, run = radau(1e-8), partial(scene.run, "auto", every=seconds)
-    theirs, error = _loosest(lambda tolerance: np.abs(radau(tolerance) - truth).max(), [1e-4, 1e-5, 1e-6, 1e-7])
-    run(seconds / 1000)
-    if (ours := 100 * best_of(partial(run, seconds / 100), 1)) > PATIENCE:
-        return ratio(work, ours, "SciPy Radau", theirs, "ours from the first hundredth")
+    truth, run = radau(1e-7), partial(scene.run, "auto", every=seconds)
+    theirs, error = _loosest(lambda tolerance: np.abs(radau(tolerance) - truth).max(), [1e-4, 1e-5, 1e-6])
+    run(seconds / 10_000)
+    if (probe := best_of(partial(run, seconds / 100), 1)) > PATIENCE / 10:
+        return ratio(work, 100 * probe, "SciPy Radau", theirs, "ours from the first hundredth")
     own = np.abs(_last_places(run(seconds), [f"b{n}" for n in range(10, 200, 10)]) - truth).max()
     return ratio(work, best_of(partial(run, seconds), 1), "SciPy Radau", theirs, f"errors {own:.0e} and {error:.0e} m")

@@ -201,7 +201,12 @@ def test_a_dragged_ball_stirs_a_gas_and_its_work_is_input():
     assert worst(vectors(simulation.result(), "b8_8.", "x")) <= 0.49 + 1e-9
 
 
-@pytest.mark.parametrize("make", [lambda: pour(2), lambda: gas(5, 16, gravity=G, restitution=0.6)], ids=["heap", "gas"])
+def shower():
+    drops = {"repeat": [12, 8], "position": ["-50 + 0.25*i + 0.03*random()", "2 + 0.25*j"], "mass": "1 + 99*(i == j)"}
+    return build(wall=FLOOR, box=BYSTANDERS, ball=drops)
+
+
+@pytest.mark.parametrize("make", [shower, lambda: gas(5, 16, gravity=G, friction=0.01)], ids=["heap", "gas"])
 def test_results_depend_on_neither_rows_nor_room_nor_a_snapshot(make, monkeypatch):
     made = make()
     whole = make_solver(made, "auto").advance(np.array([1.5])).states

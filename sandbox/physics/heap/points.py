@@ -47,7 +47,9 @@ OWN_SPEED = 0.25  # the share of their own speeds with which two may close, shou
 
 
 @kernel
-def find_contacts(heap: Heap, model: Model, state: State, work: Workspace, horizon: float, dt: float, follows: bool) -> float:
+def find_contacts(
+    heap: Heap, model: Model, state: State, work: Workspace, horizon: float, dt: float, follows: bool
+) -> float:
     """Returns for how long they hold, or 0 if there is no room. Unless it `follows`, the last step's are forgotten."""
     shapes, detector, points, half = model.shapes, heap.detector, heap.points, len(heap.points) // 2
     noticeable = NOTICEABLE * _place_shapes(heap, model, state, work, horizon)
