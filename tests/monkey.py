@@ -145,8 +145,9 @@ class Monkey:
         self.user.wait()
 
     def drop(self):
+        (data := self.file.with_suffix(".csv")).write_text("t,x (cm),y\n0,1,2\n0.5,3,\n1,2,1\n")
         source = self.random.choice(
-            [*self.scenes[:3], str(self.file), str(self.file), "New scene", "New 3D scene", "."]
+            [*self.scenes[:3], str(self.file), str(self.file), str(data), "New scene", "New 3D scene", "."]
         )
         self.note("drop", source)
         self.user.post(pygame.DROPFILE, file=source)

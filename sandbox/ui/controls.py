@@ -81,10 +81,7 @@ def draw_description(loop: Loop) -> None:
 def draw_sliders(loop: Loop) -> dict[str, float] | None:
     sliders, edit = loop.build.sliders, None
     with text_size(15):
-        names = [
-            slider.label if slider.switch and slider.label else f"{slider.label}  {symbol(slider.name)}".strip()
-            for slider in sliders
-        ]
+        names = list(map(_name_of, sliders))
         widths = [imgui.calc_text_size(name).x + 12 for name in names]
         column = min(max(widths, default=0) + 4, 0.6 * imgui.get_window_width())
         for slider, name, width in zip(sliders, names, widths, strict=True):
@@ -96,6 +93,11 @@ def draw_sliders(loop: Loop) -> dict[str, float] | None:
             if (value := _slide(slider, loop.build.world.parameters.shown(slider.name))) is not None:
                 edit = {slider.name: value}
     return edit
+
+
+def _name_of(slider: Slider) -> str:
+    says_all = slider.label and (slider.switch or slider.name.casefold() in slider.label.casefold().split())
+    return slider.label if says_all else f"{slider.label}  {symbol(slider.name)}".strip()
 
 
 def _slide(slider: Slider, value: float) -> float | None:

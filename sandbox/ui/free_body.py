@@ -17,6 +17,7 @@ from sandbox.world.world import World
 
 SIZE = (314.0, 204.0)
 SMALLEST_BODY, LARGEST_BODY = 21.0, 46.0  # from its centre to its farthest point: a slender one is drawn larger
+ROOM = 3.5  # that it grows by for each arrow past the fourth
 REACH, STUB = 72.0, 7.0  # the longest arrow; and the shortest, which still shows its direction
 GIVE = 1.2  # times the longest, beyond which the whole diagram shrinks
 
@@ -27,7 +28,8 @@ def draw_diagram(world: World, diagram: Diagram, arrows: list[Arrow], pose: Pose
     centre, downward = np.array([corner.x, corner.y]) + np.array(SIZE) / 2, axes.T * [1, -1]
     outline = silhouette(world, body, pose.turn[body], axes) * [1, -1]
     reach, extent = np.linalg.norm(outline, axis=1).max(), world.bodies.extent[body, :2]
-    zoom = min(SMALLEST_BODY * reach / (extent.min() or reach), LARGEST_BODY) / reach
+    girth = SMALLEST_BODY + ROOM * max(len(arrows) - 4, 0)
+    zoom = min(girth * reach / (extent.min() or reach), LARGEST_BODY) / reach
     arms, forces, wholes = (
         np.reshape(vectors, (-1, 3)) @ downward
         for vectors in (
@@ -62,7 +64,8 @@ def _remarks(world: World, diagram: Diagram, largest: float) -> list[tuple[str, 
     def vector(force: Floats) -> str:
         return ", ".join(figure(part * (abs(part) > noise)) for part in force[: world.settings.dimensions])
 
-    remarks = [(f"ΣF = ({vector(total)}) N      ma = ({vector(diagram.mass_acceleration)}) N", theme.text)]
+    gap = " " * 6 if world.settings.dimensions == 2 else "\n"
+    remarks = [(f"ΣF = ({vector(total)}) N{gap}ma = ({vector(diagram.mass_acceleration)}) N", theme.text)]
     for rod, power in diagram.powers.items():
         remarks.append((power_flow(world, diagram.body, rod, power), color_of(Kind.ACROSS)))
     if loose := sorted({load.name.split(",")[0] for load in diagram.loads if load.indeterminate}):
