@@ -81,10 +81,7 @@ def draw_description(loop: Loop) -> None:
 def draw_sliders(loop: Loop) -> dict[str, float] | None:
     sliders, edit = loop.build.sliders, None
     with text_size(15):
-        names = [
-            slider.label if slider.switch and slider.label else f"{slider.label}  {symbol(slider.name)}".strip()
-            for slider in sliders
-        ]
+        names = list(map(_name_of, sliders))
         widths = [imgui.calc_text_size(name).x + 12 for name in names]
         column = min(max(widths, default=0) + 4, 0.6 * imgui.get_window_width())
         for slider, name, width in zip(sliders, names, widths, strict=True):
@@ -98,13 +95,18 @@ def draw_sliders(loop: Loop) -> dict[str, float] | None:
     return edit
 
 
+def _name_of(slider: Slider) -> str:
+    says_all = slider.label and (slider.switch or slider.name.casefold() in slider.label.casefold().split())
+    return slider.label if says_all else f"{slider.label}  {symbol(slider.name)}".strip()
+
+
 def _slide(slider: Slider, value: float) -> float | None:
     if slider.switch:
         clicked, on = imgui.checkbox(f"##{slider.name}", value != 0)
         return float(on) if clicked else None
     imgui.set_next_item_width(-1)
     shown = f"{'%.0f' if slider.whole else '%.4g'} {label(slider.unit).replace('%', '%%')}"
-    shown = shown.replace(" deg", "°")
+    shown = shown.replace(" deg", "°").replace(" °", "°")
     changed, new = thumbed_slider(f"##{slider.name}", value, slider.low, slider.high, shown)
     new = float(round(new)) if slider.whole else float(f"{new:.7g}")  # sheds the noise of single precision
     return new if changed and new != value else None
