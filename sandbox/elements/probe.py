@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from sandbox.formula.graph import Node
+from sandbox.scene.expression import Name, nodes
 from sandbox.scene.fields import Identifier, Scalar
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world import components
@@ -23,6 +24,11 @@ class Probe(Element):
             name = world.names[entity]
             block.require("name", name not in block.parameters, f"'{name}' is also a parameter; rename one of them")
             world.probes[name] = components.Probe(formula, self.spec.unit)
+
+    @cached_property
+    def is_chained(self) -> bool:
+        """Whether its copies read numbered probes, which may be each other. Each is then traced alone."""
+        return any(isinstance(part, Name) and part.holes and "." not in part.text for part in nodes(self.spec.value))
 
     @cached_property
     def value(self) -> Node:

@@ -1,5 +1,7 @@
 """Carries a running state across an edit that adds, removes or moves things. They are matched by name."""
 
+from collections import Counter
+
 import numpy as np
 
 from sandbox.physics.bundle import Flags, Floats, Ints
@@ -52,6 +54,9 @@ class Transfer:
             )
         )
         pose_table(new.world, after)[poses >= 0] = pose_table(old.world, before)[poses[poses >= 0]]
+        if not self.moves_any:
+            modes = _matches(_switch_names(old.world), _switch_names(new.world))
+            after.modes[modes >= 0] = before.modes[modes[modes >= 0]]
         old, new = old.under(before.values), new.under(after.values)
 
         if len(new.model.rows.driven):
@@ -64,6 +69,16 @@ def _matches(old: list[str], new: list[str]) -> Ints:
     """For each new name its old place, or -1."""
     places = {name: place for place, name in enumerate(old)}
     return np.array([places.get(name, -1) for name in new], dtype=int)
+
+
+def _switch_names(world: World) -> list[str]:
+    """One is carried only where its table is as it was. So a rope stays wound round what it is wound round."""
+    seen = Counter[int]()
+    names = []
+    for entity in (entity for term, _ in world.switches for entity in term.entity.tolist()):
+        seen[entity] += 1
+        names.append(f"{world.names[entity]} {seen[entity]} {world.origin(entity)[0].spec!r}")
+    return names
 
 
 def _newly_jointed(old: World, new: World) -> Flags:

@@ -186,7 +186,7 @@ class Build:
                 build.model.bodies.rotor,
                 [len(build.start.values), build.model.one_sided],
             )
-            return [build.dt, *motion, *joints]
+            return [build.dt, *motion, *joints, *world.guides]
 
         same = self.world.names == other.world.names and self.world.settings.methods == other.world.settings.methods
         return same and all(map(np.array_equal, pose(self), pose(other)))  # type: ignore[arg-type]

@@ -117,6 +117,8 @@ class Vocabulary:
         if len(owners) == 1 and (row := world.body_rows.get(owners[0])) is not None:
             part = self._part(owners[0], part, self._body_parts)
             return part, lambda rows: self._of_body(part, self._bodies(rows)), row
+        if name in world.probes and world.element(world.ids[name])[0].is_chained:
+            return name, lambda _: self._guarded(name, name, lambda: self.formula(world.probes[name].value)), 0
         if name in world.probes or (len(owners) == 1 and owners[0] in world.ids):
             element, copy = world.element(world.ids[owners[0] if owners else name])
             part = self._part(owners[0], part, element.quantities) if owners else "value"
@@ -133,18 +135,21 @@ class Vocabulary:
     def _of_body(self, part: str, body: Body) -> Node:
         return body_quantity(self.world, body, part)
 
-    def _of_element(self, name: str, element: Any, part: str, copies: Ints) -> Node:
-        places = [place for place, _ in self._open]
-        if (element, part) in places:
-            circle = [earlier for _, earlier in self._open[places.index((element, part)) :]]
+    def _guarded(self, place: Hashable, name: str, trace: Callable[[], Node]) -> Node:
+        places = [each for each, _ in self._open]
+        if place in places:
+            circle = [earlier for _, earlier in self._open[places.index(place) :]]
             raise SceneError(f"defined in a circle: {' → '.join([*circle, name])}")
-        self._open.append(((element, part), name))
+        self._open.append((place, name))
         try:
-            node = getattr(element, part)
+            return trace()
         except RecursionError:
             raise SceneError("probes refer to each other too deeply") from None
         finally:
             self._open.pop()
+
+    def _of_element(self, name: str, element: Any, part: str, copies: Ints) -> Node:
+        node = self._guarded((element, part), name, lambda: getattr(element, part))
         if element.quantities.get(part, "s") not in KINEMATIC_UNITS and element.block.kind != "event":
             node = where_present(self.world.present[element.entities], node)
         return node if element.block.count == 1 else Taken(copies).nodes([node])[0]

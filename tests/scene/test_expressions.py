@@ -9,8 +9,6 @@ import sandbox
 from sandbox.scene.expression import FUNCTIONS, OPERATORS
 from sandbox.scene.parser import constant, parse
 
-LIVE = {name: function for name, function in FUNCTIONS.items() if name not in ("sinh", "cosh")}
-
 
 @pytest.fixture(scope="module")
 def simulation():
@@ -46,7 +44,7 @@ def test_values_when_loading_and_when_running(text, value, simulation):
 
 @given(a=st.floats(-3, 3), b=st.floats(-3, 3))
 def test_both_evaluators_agree_on_every_operation(a, b, simulation):
-    calls = [f"{name}({', '.join(map(repr, (a, b)[: function.nin]))})" for name, function in LIVE.items()]
+    calls = [f"{name}({', '.join(map(repr, (a, b)[: function.nin]))})" for name, function in FUNCTIONS.items()]
     for text in calls + [f"({a!r}) {sign} ({b!r})" for sign in OPERATORS if sign != "if"]:
         assert simulation.value(text) == pytest.approx(constant(text), nan_ok=True, rel=1e-14), text
 

@@ -53,7 +53,7 @@ def test_check_lists_every_mistake_and_none_that_only_follows(tmp_path):
 
 
 def test_a_probe_that_turns_nan_stops_the_run_and_is_named(tmp_path):
-    tables = {"ball": {"position": [0, 4.905]}, "probe": {"name": "root", "value": "sqrt(ball1.y)"}}
+    tables = {"ball": {"position": [0, 4.91]}, "probe": {"name": "root", "value": "sqrt(ball1.y)"}}
     with pytest.raises(sandbox.RunError, match=r"'root' is not a number at t = 1\.00"):
         scene(**tables).run()
     (tmp_path / "a.toml").write_text(toml(**tables))

@@ -4,6 +4,7 @@ from typing import Any
 
 from sandbox.physics.bundle import Bundle
 from sandbox.physics.compiler import address_of, entry, inline
+from sandbox.physics.contact.islands import arrange
 from sandbox.physics.contact.preparing import prepare
 from sandbox.physics.contact.reactions import add_reactions
 from sandbox.physics.contact.reporting import arm_events, find_conditions, report
@@ -17,13 +18,16 @@ from sandbox.physics.workspace import Workspace
 
 # What islands of many loaded pairs may cost, in nanoseconds as `Problem.effort` counts them: for each `dt`, and saved
 # up. A scene of many shapes is surely a heap once such an island forms, and saves up less.
-ALLOWANCE, SAVINGS, MANY_SHAPES = 1e6, 3e8, 40
+ALLOWANCE, SAVINGS, MANY_SHAPES = 1e6, 1e8, 40
 
 
 @entry
 def step_exactly(store: Store, task: int, model: Model, state: State, work: Workspace, flow: Flow) -> int:
     if task == Task.PREPARE:
-        return prepare(store, model, state, work, flow)
+        store.credit[0] = store.credit[1]  # what sampling spends must not count, or asking for rows would matter
+        outcome = prepare(store, model, state, work, flow)
+        store.credit[1] = store.credit[0]
+        return outcome
     if task == Task.REPORT:
         flow.status[TOUCHES] = report(store, model, state, work, flow.touches)
         return OK
@@ -31,9 +35,12 @@ def step_exactly(store: Store, task: int, model: Model, state: State, work: Work
         conditions = store.margins.probe[: model.events.width]
         find_conditions(model, state, work, flow.touches[: flow.status[TOUCHES]], conditions)
         return FIRED if arm_events(state, conditions) else OK
+    if not store.tally[ARRANGED]:  # it has just been given more room
+        arrange(store, model, state, work)
     outcome, share = cut(store, model, work, flow), _share_of_savings(len(model.shapes.body))
     earned = ALLOWANCE * flow.clock[SHARE] * flow.dense.duration[0] / flow.terms.dt
-    store.credit[0] = min(store.credit[0] + share * earned, share * SAVINGS)
+    if outcome == OK:
+        store.credit[0] = store.credit[1] = min(store.credit[0] + share * earned, share * SAVINGS)
     return outcome
 
 

@@ -52,7 +52,13 @@ def _copy_point(source: Points, point: int, target: Points, place: int) -> None:
 def move_contact(contacts: Contacts, contact: int, place: int) -> None:
     _copy_point(contacts.point, contact, contacts.point, place)
     contacts.stop[place] = contacts.stop[contact]
-    for numbers in (contacts.tolerance, contacts.speed_tolerance, contacts.restitution, contacts.normal_force, contacts.relaxation):
+    for numbers in (
+        contacts.tolerance,
+        contacts.speed_tolerance,
+        contacts.restitution,
+        contacts.normal_force,
+        contacts.relaxation,
+    ):
         numbers[place] = numbers[contact]
     for flags in (contacts.is_open, contacts.is_welded, contacts.is_loaded):
         flags[place] = flags[contact]

@@ -134,8 +134,8 @@ def _choose_struck(store: Store, model: Model, state: State, terms: Proposal, pl
             found = islands.is_struck[islands.of_contact[contact]] = True
             speed, pressing = -store.rows.rate[store.first_row[contact]], max(store.pressing[contact], 0.0)
             least = math.sqrt(2 * pressing * LANDING * contacts.tolerance[contact])
-            # A method of first order cannot follow a flight that is shorter than its step.
-            flies = contacts.restitution[contact] * speed > max(least, pressing * terms.dt if terms.straight else 0.0)
+            # A method of first order cannot follow a flight of a few steps, and would bounce for ever.
+            flies = contacts.restitution[contact] * speed > max(least, 2 * pressing * terms.dt * terms.straight)
             store.rebound[contact] = contacts.restitution[contact] if flies and not plastic else 0.0
             pair = (-2, contacts.stop[contact])
             if contacts.stop[contact] == NO_STOP:

@@ -100,7 +100,7 @@ class Margins(Bundle):
 
 class Store(Bundle):
     tally: Ints
-    credit: Floats  # the effort that large islands may still cost, before they count as a heap
+    credit: Floats  # the effort that large islands may still cost, before they are a heap: now, and as last settled
     contacts: Contacts
     first_row: Ints  # by contact
     gap: Floats
@@ -131,7 +131,7 @@ def new_store(model: Model, state: State, room: int, credit: float) -> Store:
     most = min(MOST_ROWS, rows)
     return Store(
         tally=np.zeros(TOO_LARGE + 1),
-        credit=np.full(1, credit),
+        credit=np.full(2, credit),
         contacts=Contacts.zeros(room),
         first_row=np.zeros(room + 1, int),
         **{name: np.zeros(room) for name in ("gap", "pressing", "rebound")},

@@ -50,6 +50,7 @@ class Origin(IntEnum):
     STEP = 0  # from within an exact step, whose contacts still hold
     HEAP = 1  # or a gas
     OUTSIDE = 2  # the file, an edit or an event
+    PROPOSED = 3  # the step is there already, but the search of it ran out of room
 
 
 class Task(IntEnum):
@@ -212,7 +213,21 @@ def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> 
     stalled = CROWDED if len(model.shapes.body) or len(model.stops.kind) > model.switches else STALLED
     if status[CRAWLS] > MOST_CRAWLS:
         return stalled
-    work.contact[UNSOLVED] = 0
+    outcome = OK if status[ORIGIN] == Origin.PROPOSED else _propose_exact_step(method, model, work, flow, stalled)
+    if outcome == OK and model.one_sided:
+        outcome = _ask(flow, Phase.EXACT.value, Task.CUT.value, model, dense.start, work)
+        status[ORIGIN] = Origin.PROPOSED.value
+    if outcome == OK:
+        gone = clock[SHARE] * dense.duration[0]
+        status[CRAWLS] = status[CRAWLS] + 1 if gone < CRAWL * terms.dt else 0
+        # Where events come thick and fast, a long step would be searched in vain.
+        clock[HORIZON] = max(dense.duration[0] / 2, 4 * gone, CRAWL * terms.dt)
+    return outcome
+
+
+@kernel
+def _propose_exact_step(method: Any, model: Model, work: Workspace, flow: Flow, stalled: int) -> int:
+    dense, terms, work.contact[UNSOLVED] = flow.dense, flow.terms, 0
     outcome = _ask(flow, Phase.EXACT.value, Task.PREPARE.value, model, dense.start, work) if model.one_sided else OK
     if outcome == OK:
         outcome = _watch(model, work, flow, Phase.EXACT.value)
@@ -225,11 +240,4 @@ def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> 
         outcome == STALLED and is_touching(work) and work.faulty.values[0] != work.faulty.values[0]
     ):
         return stalled
-    if outcome == OK and model.one_sided:
-        outcome = _ask(flow, Phase.EXACT.value, Task.CUT.value, model, dense.start, work)
-    if outcome == OK:
-        gone = clock[SHARE] * dense.duration[0]
-        status[CRAWLS] = status[CRAWLS] + 1 if gone < CRAWL * terms.dt else 0
-        # Where events come thick and fast, a long step would be searched in vain.
-        clock[HORIZON] = max(dense.duration[0] / 2, 4 * gone, CRAWL * terms.dt)
     return outcome
