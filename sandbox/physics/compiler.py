@@ -43,8 +43,8 @@ def entry(function: Function) -> Function:
         numba.config.CACHE_DIR = users_folder
 
 
-def argument_types(function: Callable[..., Any]) -> tuple[Any, ...]:
-    hints = get_type_hints(function, include_extras=True)
+def argument_types(function: Callable[..., Any], **known: Any) -> tuple[Any, ...]:
+    hints = get_type_hints(function, include_extras=True) | known
     return tuple(numba_type(hint) for name, hint in hints.items() if name != "return")
 
 

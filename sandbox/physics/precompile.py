@@ -9,7 +9,7 @@ from typing import Any
 
 from sandbox.physics import preparation, pymunk_bridge
 from sandbox.physics.cache import CACHE_FOLDER
-from sandbox.physics.compiler import address_of
+from sandbox.physics.compiler import address_of, argument_types
 from sandbox.physics.model import Model
 from sandbox.physics.observe import observe
 
@@ -30,10 +30,21 @@ def _start(need: str) -> None:
         pass
 
 
-def _entries(need: str) -> list[Any]:
-    return [observe, pymunk_bridge.prepare, pymunk_bridge.adopt, preparation.nudge]
+def _compile(need: str) -> None:
+    """With contact, the first process is busy with its exact stepper for as long as all this takes."""
+    later: list[Any] = [observe, pymunk_bridge.prepare, pymunk_bridge.adopt, preparation.nudge]
+    if need == "contact":
+        from sandbox.physics.heap.step import run_heap
+        from sandbox.physics.pymunk_touches import adopt_touches
+        from sandbox.physics.steppers.adaptive import Adaptive
+        from sandbox.physics.steppers.flow import advance_flow
+
+        flow: Any = advance_flow
+        flow.compile(argument_types(flow.py_func, method=Adaptive))
+        later += [adopt_touches, run_heap]
+    for each in later:
+        address_of(each)
 
 
 if __name__ == "__main__":
-    for each in _entries(sys.argv[1]):
-        address_of(each)
+    _compile(sys.argv[1])

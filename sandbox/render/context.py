@@ -9,8 +9,6 @@ import moderngl
 from sandbox.errors import RunError
 from sandbox.resources import shipped
 
-OVER: Any = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # leaves the frame opaque
-
 NO_OPENGL = (
     "OpenGL 3.3 is not available ({cause}). Update the graphics driver; on Debian or Ubuntu, "
     "`sudo apt install libgl1 libegl1 libgl1-mesa-dri` adds one that needs no GPU. "

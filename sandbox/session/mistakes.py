@@ -14,6 +14,7 @@ from sandbox.scene.fields import fold, fold_keys, listed
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location, Mistake, Source
+from sandbox.session.story import read_story
 from sandbox.solvers.lineup import lineup
 from sandbox.world.build import Build, Setup
 
@@ -42,7 +43,9 @@ class _Search:
 
     def attempt(self, overrides: Overrides) -> list[Mistake]:
         try:
-            lineup(Build(Setup(SceneFile("", self.source, Document.model_validate(self.tables)), overrides)))
+            build = Build(Setup(SceneFile("", self.source, Document.model_validate(self.tables)), overrides))
+            lineup(build)
+            read_story(build)
         except ValidationError as invalid:
             return schema_mistakes(self.source, invalid)
         except Mistake as mistake:
