@@ -30,9 +30,10 @@ from sandbox.ui.overlay import draw_notices
 from sandbox.ui.palette import draw_palette
 from sandbox.ui.plots import draw_plots
 from sandbox.ui.scope import Scope
-from sandbox.ui.screen import USUAL_OVERLAYS, Screen
+from sandbox.ui.screen import CONTROLS_HEIGHT, USUAL_OVERLAYS, Screen
 from sandbox.ui.sketch import sketching
 from sandbox.ui.solver_panel import draw_solvers
+from sandbox.ui.story_track import StoryTrack
 from sandbox.ui.transport import BAR_HEIGHT, draw_transport
 from sandbox.ui.widgets import SMALL, share_of_row, text_size, tip, toggle
 from sandbox.view.targets import Target
@@ -49,6 +50,7 @@ class Desk:
         self.pointer, self.builder, self.saver = Pointer(lab), Builder(lab), SaveDialog(lab)
         self.scope, self.model, self.inspector = Scope(), ModelPanel(gui), Inspector()
         self.measured = Measured()
+        self.story = StoryTrack()
         self.journal = Journal(self.session, save, say)
         self.tab, self._watched = TABS[0], 0.0
         self._followed: Show | None = None
@@ -181,8 +183,9 @@ class Desk:
             for target, flag in screen.annotations.flags
         ]
         broken = [f"{lab.editor.problem}\nThe last good scene goes on."] * bool(lab.editor.problem)
-        draw_notices(session.notices() + self._delays() + broken, screen.area, BAR_HEIGHT)
+        draw_notices(session.notices() + self._delays() + broken, screen.area, max(screen.layout.foot, CONTROLS_HEIGHT))
         draw_transport(lab, actions, recording)
+        self.story.draw(lab, BAR_HEIGHT, visible="plots" in screen.show and not screen.building)
         self.model.sheet.draw(lab)
         chosen = None
         if "plots" in screen.show and panel:
