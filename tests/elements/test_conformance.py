@@ -85,12 +85,12 @@ def place(result):
     return np.array([result[f"b.{part}"][-1] for part in ("x", "y", "angle")])
 
 
-def check_rates(build):
+def check_rates(build, astray=0.02):
     """From a state that breaks every joint, as the motion itself would test a held measure with 0 = 0."""
     random, states = np.random.default_rng(1), []
     middle = copy_state(build.model, build.start)
     free = build.model.bodies.inverse_mass > 0
-    nudge(build.model, middle, 0.02 * random.normal(size=free.shape) * free)
+    nudge(build.model, middle, astray * random.normal(size=free.shape) * free)
     middle.motion[:] = random.normal(size=free.shape) * free
     for step in (-1e-5, 0, 1e-5):
         nudge(build.model, state := copy_state(build.model, middle), step * middle.motion)
@@ -106,7 +106,7 @@ def check_rates(build):
 
 @every_element
 def test_derivatives_match_finite_differences(kind):
-    check_rates(example(kind)._build)
+    check_rates(example(kind)._build, 0 if kind == "track" else 0.02)  # a bead's gap is defined only beside its track
 
 
 @every_element
@@ -140,7 +140,7 @@ def test_pymunk_converges_or_stands_aside(kind):
 def test_it_is_drawn(kind, tmp_path):
     simulation = example(kind).start("auto")
     simulation.advance(0.1)
-    simulation.record(tmp_path / "still.png", size=(160, 90), background="transparent", hide="title,legend,time")
+    simulation.record(tmp_path / "still.png", size=(160, 90), background="transparent", hide="title,legend,clock")
     assert 0.005 < (np.asarray(Image.open(tmp_path / "still.png"))[..., 3] > 0).mean() <= 1
 
 
