@@ -11,6 +11,7 @@ from sandbox.scene.presentation import Presentation
 
 FORMAT = 2
 MOST_PARAMETERS = 10_000
+TABS = ("scene", "measure", "solvers", "model", "build")
 
 
 class Parameter(Table):
@@ -53,6 +54,15 @@ class Method(Table):
     weights: Vector | None = key("Of a composition of Verlet steps.", "")
 
 
+class Lesson(Table):
+    paused: bool = key("Whether the window opens with time stopped.", None, False)
+    steps: Annotated[tuple[str, ...], OneOrMore] = key("What students are to do, shown one at a time.", None, ())
+    hidden: Annotated[tuple[str, ...], OneOrMore] = key("Parameters whose values students are to find.", None, ())
+    tabs: Annotated[tuple[Annotated[str, one_of(*TABS)], ...], OneOrMore, Field(min_length=1)] = key(
+        "Those that the window offers: scene, measure, solvers, model and build.", None, TABS
+    )
+
+
 def _bare_value(entry: Any) -> Any:
     return entry if isinstance(entry, dict) else {"value": entry}
 
@@ -69,6 +79,7 @@ class _Settings(Presentation):
     world: WorldSettings = Field(default_factory=WorldSettings)
     run: RunSettings = Field(default_factory=RunSettings)
     pymunk: PymunkSettings = Field(default_factory=PymunkSettings)
+    lesson: Lesson = Field(default_factory=Lesson)
     method: Annotated[tuple[Method, ...], OneOrMore] = ()
 
 

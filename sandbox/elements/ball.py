@@ -10,12 +10,20 @@ from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import key
 from sandbox.world import convex, immersion
 from sandbox.world.components import BALL
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.solid import Geometry, PlacedKeys, Solid
 
 
 class Ball(Solid):
     class Keys(PlacedKeys):
         radius: Scalar = key("Metres.", "m", 0.1)
+
+    tool = Tool(
+        "Ball",
+        Form.CIRCLE,
+        "Click to place a ball, or drag out its radius.",
+        lambda drawn: {"position": drawn.start.point, "radius": drawn.radius(0.3)},
+    )
 
     def measure(self) -> Geometry:
         extent = np.outer(self.block.positive("radius"), np.ones(3))

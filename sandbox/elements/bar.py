@@ -11,6 +11,7 @@ from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world import convex, immersion
 from sandbox.world.components import BAR, is_disc
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.solid import THINNEST, BodyKeys, Geometry, Solid
 
 
@@ -19,6 +20,16 @@ class Bar(Solid):
         start: Vector = key("One end.", "m", REQUIRED, alias="from")
         to: Vector = key("The other end.", "m", REQUIRED)
         radius: Scalar | None = key("Metres; by default 1/40 of its length.", "m")
+
+    tool = Tool(
+        "Bar",
+        Form.LINE,
+        "Drag from one end of the bar to the other.",
+        lambda drawn: {
+            "from": drawn.start.point,
+            "to": drawn.start.point + drawn.direction * (drawn.reach or 2 * drawn.unit),
+        },
+    )
 
     def measure(self) -> Geometry:
         block = self.block

@@ -11,6 +11,7 @@ from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world import convex, immersion
 from sandbox.world.components import BOX
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.solid import THINNEST, Geometry, PlacedKeys, Solid, depth_key
 
 
@@ -18,6 +19,13 @@ class Box(Solid):
     class Keys(PlacedKeys):
         size: Vector = key("Its sides, in metres.", "m", REQUIRED)
         depth: Scalar | None = depth_key()
+
+    tool = Tool(
+        "Box",
+        Form.FRAME,
+        "Click to place a box, or drag from corner to corner.",
+        lambda drawn: dict(zip(("position", "size"), drawn.frame(0.8, 0.8), strict=True)),
+    )
 
     def measure(self) -> Geometry:
         block = self.block

@@ -15,6 +15,7 @@ from sandbox.formula.leaves import MOTION, POSE, Taken, parameter, reads
 from sandbox.scene.expression import Call, Expression
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, Entity, key
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.element import Element
 from sandbox.world.figures import Contour, Figure
 
@@ -25,6 +26,19 @@ def _as_comparison(text: Any) -> Any:
     return re.sub(r"(?<![<>=!])=(?!=)", "==", text) if isinstance(text, str) else text
 
 
+def _drawn(drawn: Drawing) -> Drawn:
+    normal, centre = (
+        np.cross(drawn.plane[2], drawn.direction).round(9),
+        drawn.world.bodies.position[drawn.row(drawn.subject)],
+    )
+    terms = [
+        f"{part:.9g}*{drawn.subject.body}.{axis}".removeprefix("1*")
+        for axis, part in zip("xyz", normal, strict=True)
+        if part
+    ]
+    return {"holds": f"{' + '.join(terms)} == {normal @ centre + 0:.9g}".replace("+ -", "- ")}
+
+
 class Constraint(Element):
     typed_key, quantities = "holds", {"force": ""}
 
@@ -33,6 +47,10 @@ class Constraint(Element):
             "An equation or inequality of positions, angles and t, or an equation linear in velocities.", None, REQUIRED
         )
         restitution: Scalar = key("Of an inequality, from 0 to 1.", "", 0)
+
+    tool = Tool(
+        "Constraint", Form.ARROW, "Drag from a body along a line to keep it on. Then type any equation.", _drawn
+    )
 
     def read(self) -> None:
         self.comparisons, self.restitution = list(self._comparisons(self.spec.holds)), self.number("restitution")

@@ -5,6 +5,7 @@ import numpy as np
 from sandbox.scene.fields import Flag
 from sandbox.scene.keys import REQUIRED, Members, key
 from sandbox.world.colliders import ContactRule
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.element import Element
 from sandbox.world.solid import SurfaceKeys, surface_values
 
@@ -16,6 +17,13 @@ class Contact(Element):
         )
         collide: Flag | None = key("Whether they can hit each other.", "")
         stick: Flag | None = key("Whether they become one where they touch.", "")
+
+    tool = Tool(
+        "Contact",
+        Form.PAIR,
+        "Click two bodies to give them a friction and a bounce of their own.",
+        lambda drawn: {"between": drawn.pair, "friction": 0},
+    )
 
     def read(self) -> None:
         block = self.block

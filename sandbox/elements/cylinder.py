@@ -11,7 +11,13 @@ from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import key
 from sandbox.world import convex, immersion
 from sandbox.world.components import DRUM
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.solid import Geometry, PlacedKeys, Solid, rotations_from_z
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    axis = {"axis": drawn.plane[2]} if drawn.world.settings.dimensions == 3 else {}
+    return {"position": drawn.start.point, "radius": drawn.radius(0.8), **axis}
 
 
 class Cylinder(Solid):
@@ -20,6 +26,8 @@ class Cylinder(Solid):
         length: Scalar | None = key("Along its axis, in metres; by default, its radius.", "m")
         axis: Vector | None = key("In 3D; by default z.")
         bore: Scalar = key("Its inner radius, which sets its inertia and its look.", "m", 0)
+
+    tool = Tool("Wheel", Form.CIRCLE, "Click to place a wheel or a pulley, or drag out its radius.", _drawn)
 
     def measure(self) -> Geometry:
         block = self.block

@@ -8,6 +8,7 @@ from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world.components import LinkFigure
 from sandbox.world.connectors import DirectedKeys, Link
+from sandbox.world.drawing import Form, Tool, handy
 
 
 class Damper(Link):
@@ -15,6 +16,13 @@ class Damper(Link):
 
     class Keys(DirectedKeys):
         damping: Scalar = key("N s/m.", "N s/m", REQUIRED)
+
+    tool = Tool(
+        "Damper",
+        Form.LINK,
+        "Drag from a body to another, or to a fixed point.",
+        lambda drawn: {"between": drawn.ends, "damping": handy(drawn.mass)},
+    )
 
     def read(self) -> None:
         super().read()

@@ -10,12 +10,20 @@ from sandbox.scene.fields import Vector
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world import convex, immersion
 from sandbox.world.components import ELLIPSOID
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.solid import THINNEST, Geometry, PlacedKeys, Solid
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    centre, sides = drawn.frame(1.2, 0.6)
+    return {"position": centre, "radii": sides / 2}
 
 
 class Ellipsoid(Solid):
     class Keys(PlacedKeys):
         radii: Vector = key("Its half axes, in metres.", "m", REQUIRED)
+
+    tool = Tool("Ellipse", Form.FRAME, "Click to place an ellipsoid, or drag from corner to corner.", _drawn)
 
     def measure(self) -> Geometry:
         block = self.block

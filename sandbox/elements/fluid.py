@@ -16,10 +16,16 @@ from sandbox.physics.bundle import Floats, Ints
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, Entity, Members, key
 from sandbox.world.body_quantities import spin_momentum
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.element import Element
 from sandbox.world.figures import Figure, Water
 from sandbox.world.immersion import Plane
 from sandbox.world.solid import Solid
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    gravity = drawn.world.settings.gravity
+    return {"level": -drawn.start.point @ gravity / (np.linalg.norm(gravity) or 1), "drag": 2}
 
 
 class Fluid(Element):
@@ -30,6 +36,8 @@ class Fluid(Element):
         density: Scalar = key("kg/m³.", "kg/m^3", 1000)
         drag: Scalar = key("N s/m, on a body that is wholly under; on others, by the share that is.", "N s/m", 0)
         on: Members | None = key("The set that it acts on; by default, every body that can move.")
+
+    tool = Tool("Fluid", Form.CLICK, "Click at the level of its surface.", _drawn)
 
     def read(self) -> None:
         gravity = self.world.settings.gravity

@@ -5,7 +5,13 @@ from sandbox.formula.vector import Vector
 from sandbox.physics.bundle import Floats
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Target, key
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool, handy
 from sandbox.world.drives import Drive, DriveKeys
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    size = handy(5 * drawn.mass * (drawn.reach / drawn.unit or 1))
+    return {"on": drawn.written(drawn.subject), "direction": drawn.direction, "value": size}
 
 
 class Force(Drive):
@@ -17,6 +23,8 @@ class Force(Drive):
             "A vector, or a number with direction. It may use t and any quantity.", "N", REQUIRED
         )
         direction: fields.Vector | None = key("The line along which one number acts.")
+
+    tool = Tool("Force", Form.ARROW, "Drag from a body along the force.", _drawn)
 
     def read_direction(self) -> Floats:
         if self.spec.direction is None:

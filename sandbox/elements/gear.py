@@ -12,10 +12,34 @@ from sandbox.formula.leaves import parameter
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world.colliders import apart
-from sandbox.world.components import Pairing, Points
+from sandbox.world.components import SLIDING, Pairing, Points
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.element import Element
 from sandbox.world.figures import Figure, Gearing, Shaft
 from sandbox.world.motors import Motorised
+
+MESHING = 1.15  # of their two radii: wheels whose axles are nearer than this have teeth
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    """Their rims move together. A wheel that has no hinge gains one."""
+    world, spots = drawn.world, (drawn.start, drawn.end)
+    bodies = world.bodies[[world.movable_body(name) for name in drawn.pair]]
+    joints, owners = world.joints, np.repeat(np.arange(len(world.joints)), world.joints.end_count)
+    apart, radii = bodies.position[1] - bodies.position[0], bodies.extent[:, 0]
+    is_belted = np.linalg.norm(apart) > MESHING * radii.sum()
+    tangent, names, rims = np.cross(drawn.plane[2], apart), [], []  # rims: metres for each unit of its joint
+    for spot, radius, side in zip(spots, radii, (1, -1), strict=True):
+        own = owners[
+            (world.joint_points.body == drawn.row(spot)) & np.isin(joints.kind[owners], (Pairing.PIVOT, *SLIDING))
+        ]
+        names.append(world.names[joints.entity[own[0]]] if len(own) else drawn.add_axle(spot))
+        if len(own) and joints.kind[own[0]] in SLIDING:
+            is_belted = False
+            rims.append(np.copysign(1, joints.direction[own[0]] @ tangent))
+        else:
+            rims.append(side * radius)
+    return {"joins": names, "ratio": rims[0] / rims[1] * (-1 if is_belted else 1)}
 
 
 class Gear(Element):
@@ -27,6 +51,13 @@ class Gear(Element):
         ratio: fields.Scalar = key(
             "The second's angle or travel over the first's. Meshed wheels have a negative one.", None, REQUIRED
         )
+
+    tool = Tool(
+        "Gear",
+        Form.PAIR,
+        "Click two wheels, or a wheel and a body on a rail. Wheels that are apart get a belt.",
+        _drawn,
+    )
 
     def read(self) -> None:
         self.ratio = self.number("ratio", self.block.number)

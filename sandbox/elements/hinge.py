@@ -17,6 +17,7 @@ from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world.components import Pairing
 from sandbox.world.connectors import JointKeys
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.given_motion import turned_since_start
 from sandbox.world.motors import Motorised
 
@@ -35,6 +36,13 @@ class Hinge(Motorised):
         limits: fields.Vector | None = key("The lowest and the highest angle, from 0 at the start.", "rad")
         speed: fields.Scalar | None = key("Its motor's rad/s, which may use t.", "rad/s")
         max_torque: fields.Scalar | None = key("Of its motor or brake, in N m.", "N m")
+
+    tool = Tool(
+        "Hinge",
+        Form.JOINT,
+        "Click to pin a body there, or two that overlap; or drag from one body to another.",
+        lambda drawn: drawn.hinge(drawn.joins, drawn.at_start(drawn.start)),
+    )
 
     def read(self) -> None:
         block, spec = self.block, self.spec

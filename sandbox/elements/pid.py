@@ -18,6 +18,7 @@ from sandbox.scene.expression import names_in
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world.components import Controller
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool, handy
 from sandbox.world.element import Element
 from sandbox.world.formulas import bind
 
@@ -28,6 +29,14 @@ CLOSING_RATE = 1000.0  # 1/s. Closing the last of the way to the limit so keeps 
 
 def _clip(value: Node, low: Operand, high: Operand) -> Node:
     return apply("min", apply("max", value, low), high)
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    """The gains put all three poles at −4/s."""
+    (axis, measure), mass = drawn.axis, drawn.mass
+    drawn.add("force", {"on": drawn.subject.body, "direction": np.eye(3)[axis], "value": f"{drawn.name}.output"})
+    gains = {"kp": handy(48 * mass), "ki": handy(64 * mass), "kd": handy(12 * mass)}
+    return {"measure": measure, "target": drawn.end.point[axis], **gains}
 
 
 class Pid(Element):
@@ -41,6 +50,8 @@ class Pid(Element):
         kd: Scalar = key("Derivative gain.", None, 0)
         filter: Scalar = key("The derivative's time constant, in seconds.", "s", 0.01)
         limit: Scalar | None = key("The greatest size of NAME.output, which a force can use.")
+
+    tool = Tool("PID", Form.ARROW, "Drag from a body to where a controlled force should bring it.", _drawn)
 
     def read(self) -> None:
         block, controllers = self.block, self.world.controllers

@@ -6,6 +6,7 @@ from sandbox.scene.expression import Name
 from sandbox.scene.fields import Captioned, Labelled, OneOrMore
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world import components
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.element import Element
 from sandbox.world.formulas import bind
 
@@ -15,6 +16,13 @@ class Plot(Element):
         title: str = key("Shown as its heading.", None, "")
         x: Labelled = key("What to plot against.", None, Captioned("t", Name(("t",))))
         y: Annotated[list[Labelled], OneOrMore] = key("The quantities to plot.", None, REQUIRED, min_length=1)
+
+    tool = Tool(
+        "Plot",
+        Form.CLICK,
+        "Click a body to plot its speed in the Scene tab, or elsewhere for the energy.",
+        lambda drawn: {"y": [f"{drawn.start.body}.speed" if drawn.row(drawn.start) else "energy.total"]},
+    )
 
     def read(self) -> None:
         copies = zip(self._series("x", self.spec.x), *(self._series("y", given) for given in self.spec.y), strict=True)

@@ -9,6 +9,7 @@ from sandbox.scene.fields import Scalar, Vector, one_of
 from sandbox.scene.keys import key
 from sandbox.world import convex
 from sandbox.world.components import CONE, CYLINDER
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.solid import Geometry, Solid, SolidKeys, position_key
 
 
@@ -20,6 +21,13 @@ class Pole(Solid):
         radius: Scalar = key("Metres.", "m", 0.05)
         height: Scalar | None = key("Metres; by default four radii.", "m")
         shape: Annotated[str, one_of("cylinder", "cone")] = key("How the pole looks.", None, "cylinder")
+
+    tool = Tool(
+        "Pole",
+        Form.CIRCLE,
+        "Click to place a fixed post, or drag out its radius. A rope slides over it.",
+        lambda drawn: {"position": drawn.start.point, "radius": drawn.radius(0.1)},
+    )
 
     def measure(self) -> Geometry:
         block = self.block

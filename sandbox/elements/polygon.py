@@ -11,6 +11,7 @@ from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import MOST_POINTS, REQUIRED, key
 from sandbox.world import convex, immersion
 from sandbox.world.components import POLYGON
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.outlines import convex_pieces, crosses_itself, is_convex
 from sandbox.world.solid import BodyKeys, Geometry, Solid, depth_key
 
@@ -19,6 +20,14 @@ class Polygon(Solid):
     class Keys(BodyKeys):
         vertices: list[Vector] = key("Its corners in order.", "m", REQUIRED, min_length=3, max_length=MOST_POINTS)
         depth: Scalar | None = depth_key()
+
+    tool = Tool(
+        "Polygon",
+        Form.OUTLINE,
+        "Click each corner and then the first again, or draw its outline freehand.",
+        lambda drawn: {"vertices": list(drawn.points[:-1])},
+        only_2d=True,
+    )
 
     def measure(self) -> Geometry:
         block = self.block

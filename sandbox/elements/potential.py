@@ -10,8 +10,17 @@ from sandbox.formula.laws import Law, Pairs, Stores, Term
 from sandbox.formula.leaves import POSE, Body, parameter
 from sandbox.scene.fields import OneOrMore, Scalar
 from sandbox.scene.keys import REQUIRED, Entity, Members, key
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool, handy, offset_from
 from sandbox.world.element import Element
 from sandbox.world.fields import distance
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    if len(drawn.joins) == 2:
+        return {"between": drawn.joins, "value": f"-{handy(10 * drawn.mass * drawn.reach**2):g}/distance"}
+    bottom = (drawn.end if drawn.row(drawn.start) else drawn.start).point[: drawn.world.settings.dimensions]
+    squares = " + ".join(f"{offset_from(f'self.{axis}', part)}^2" for axis, part in zip("xyz", bottom, strict=False))
+    return {"on": drawn.subject.body, "value": f"{handy(20 * drawn.mass):g}*({squares})"}
 
 
 class Potential(Element):
@@ -26,6 +35,10 @@ class Potential(Element):
             min_length=1,
         )
         cutoff: Scalar | None = key("The distance past which a pair's energy is 0. It is shifted to meet that.", "m")
+
+    tool = Tool(
+        "Potential", Form.LINK, "Drag from a body to the bottom of a well, or to another body that attracts it.", _drawn
+    )
 
     def read(self) -> None:
         spec = self.spec

@@ -6,6 +6,7 @@ from sandbox.formula.graph import Node
 from sandbox.scene.fields import Identifier, Scalar
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world import components
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.element import Element
 from sandbox.world.formulas import bind
 from sandbox.world.tracing import Tracer
@@ -16,6 +17,13 @@ class Probe(Element):
         name: Identifier = key("By which it is read.", None, REQUIRED)
         value: Scalar = key("An expression of t and any quantities.", None, REQUIRED)
         unit: str = key("Shown beside its value.", None, "")
+
+    tool = Tool(
+        "Probe",
+        Form.CLICK,
+        "Click a body to give its speed a name. Then type any formula.",
+        lambda drawn: {"value": f"{drawn.start.body}.speed" if drawn.row(drawn.start) else "energy.total"},
+    )
 
     def read(self) -> None:
         block, world = self.block, self.world

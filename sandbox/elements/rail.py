@@ -16,6 +16,7 @@ from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world.components import Pairing, Points
 from sandbox.world.connectors import JointKeys
+from sandbox.world.drawing import Form, Tool
 from sandbox.world.motors import Motorised
 
 GROOVE_REACH = 1e4  # scene sizes: a rail has no ends, but pymunk's groove has
@@ -34,6 +35,13 @@ class Rail(Motorised):
         speed: fields.Scalar | None = key("Its motor's m/s, which may use t.", "m/s")
         max_force: fields.Scalar | None = key("Of its motor or brake, in newtons.", "N")
         friction: fields.Scalar = key("Resists sliding with this × the force across the rail.", "", 0)
+
+    tool = Tool(
+        "Rail",
+        Form.ARROW,
+        "Drag from a body along the way that it may slide.",
+        lambda drawn: {"joins": drawn.joins, "direction": drawn.direction},
+    )
 
     def read(self) -> None:
         self.turns = self.shared_flag("turns")

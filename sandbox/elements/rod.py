@@ -10,11 +10,22 @@ from sandbox.formula.graph import Node
 from sandbox.formula.laws import Holds, Law
 from sandbox.scene import fields
 from sandbox.scene.keys import MOST_POINTS, REQUIRED, Entity, key
-from sandbox.world.components import JointTable, Pairing, Points
+from sandbox.world.components import BALL, JointTable, Pairing, Points
 from sandbox.world.connectors import ENDS, Link
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.element import Element
 
 OUT_OF_LINE = 1e-6  # of a rod's length: as much as six typed digits leave
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    bodies, first, last = drawn.world.bodies, drawn.at_start(drawn.start), drawn.at_start(drawn.end)
+    offsets, span = bodies.position - first, last - first
+    share = offsets @ span / (span @ span or 1)
+    aside = np.linalg.norm(offsets - np.outer(share, span), axis=1)
+    on_it = (bodies.shape == BALL) & (abs(share - 0.5) < 0.499) & (aside < OUT_OF_LINE * np.linalg.norm(span) / 2)
+    threaded = drawn.world.names_in(bodies[np.flatnonzero(on_it)[np.argsort(share[on_it])]])
+    return {"between": [drawn.ends[0], *threaded, drawn.ends[1]]}
 
 
 class Rod(Element):
@@ -24,6 +35,10 @@ class Rod(Element):
         between: list[fields.End] = key(
             f"{ENDS} Two or more, in a line.", "m", REQUIRED, min_length=2, max_length=MOST_POINTS
         )
+
+    tool = Tool(
+        "Rod", Form.LINK, "Drag from a body to another, or to a fixed point. Balls on the way are threaded on.", _drawn
+    )
 
     def read(self) -> None:
         block, given = self.block, self.spec.between

@@ -18,12 +18,28 @@ from sandbox.scene.keys import REQUIRED, key
 from sandbox.scene.rope_ends import RopeEntry, Wrap, read_sense
 from sandbox.world.components import LinkFigure, Points
 from sandbox.world.connectors import ENDS, Link, LinkKeys
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.figures import Cord, Figure
 from sandbox.world.reeving import read_stations
 from sandbox.world.rope_path import RopePath
 
 MOST_ENTRIES = 12  # each section's formula has all the pulleys before it
 SHORT = 1e-3  # of its path: a rope that is shorter by less than this is drawn taut, as a rounded length
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    """A loose wheel that would be pulled down gains an axle. One that hangs in the rope stays loose."""
+    points, bodies = drawn.points, drawn.world.bodies
+    for before, pulley, after in zip(points, drawn.via, points[2:], strict=False):
+        pull = sum((end - pulley.point) / (np.linalg.norm(end - pulley.point) or 1) for end in (before, after))
+        is_loose = not (bodies.fixed[drawn.row(pulley)] or drawn.is_jointed(pulley))
+        if is_loose and pull @ drawn.world.settings.gravity >= 0:
+            drawn.add_axle(pulley)
+    if drawn.via and not bodies.fixed[[drawn.row(pulley) for pulley in drawn.via]].all():
+        first, last = map(drawn.written, (drawn.start, drawn.end))  # the pulley may be all that moves
+    else:
+        first, last = drawn.ends
+    return {"between": [first, *({"over": pulley.body} for pulley in drawn.via), last]}
 
 
 class Rope(Link):
@@ -42,6 +58,10 @@ class Rope(Link):
         winds: Annotated[str, BeforeValidator(read_sense)] | None = key(
             '"clockwise" or "counterclockwise", from its first end to its last; by default, as it bends at the start.'
         )
+
+    tool = Tool(
+        "Rope", Form.THREAD, "Drag from a body to another or to a fixed point, over any pulleys on the way.", _drawn
+    )
 
     def read(self) -> None:
         self.path: RopePath | None = None

@@ -14,6 +14,7 @@ from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import key
 from sandbox.world.components import LinkFigure
 from sandbox.world.connectors import DirectedKeys, Link
+from sandbox.world.drawing import Form, Tool, handy
 
 
 class Spring(Link):
@@ -24,6 +25,13 @@ class Spring(Link):
         length: Scalar | None = key("Its natural length in metres; by default, as it starts.", "m")
         damping: Scalar = key("N s/m.", "N s/m", 0)
         tension: Scalar | None = key("An expression of stretch and rate, in place of stiffness.", "N")
+
+    tool = Tool(
+        "Spring",
+        Form.LINK,
+        "Drag from a body to another, or to a fixed point.",
+        lambda drawn: {"between": drawn.ends, "stiffness": handy(40 * drawn.mass), "length": drawn.reach},
+    )
 
     def read(self) -> None:
         super().read()

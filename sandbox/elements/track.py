@@ -19,6 +19,7 @@ from sandbox.world import convex
 from sandbox.world.colliders import apart
 from sandbox.world.components import BALL, TRACK, WALL
 from sandbox.world.curves import MOST_PIECES, Curve, fitted, through
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool, handy
 from sandbox.world.figures import Figure, Wire
 from sandbox.world.solid import Geometry, Solid, SurfaceKeys
 from sandbox.world.timed import at_times, timed
@@ -27,6 +28,29 @@ from sandbox.world.wire import foot_of, length_of, table_of
 NEAR = 0.03  # of its size: a bead that starts farther off than this, and than its own radius, is a mistake
 OVERRUN = 1e-7  # of its size: an end stops a bead just past it, so that an event at the end comes first
 FACETS = 4  # to a piece, for pymunk
+
+
+ROUND = 0.07  # of its radius: a closed stroke that strays less than this from a circle was meant as one
+
+
+def _drawn(drawn: Drawing) -> Drawn:
+    points, flat = drawn.points, drawn.points @ drawn.plane[:2].T
+    if drawn.row(drawn.start):
+        return {"points": list(points), "beads": drawn.subject.body, "friction": 0}
+    if not drawn.reach and len(points) > 4:
+        *centre, rest = np.linalg.lstsq(np.column_stack([2 * flat, np.ones(len(flat))]), (flat**2).sum(axis=1))[0]
+        radius, step = np.sqrt(rest + np.dot(centre, centre)), drawn.unit / 5
+        if np.abs(np.linalg.norm(flat - centre, axis=1) - radius).max() < ROUND * radius:
+            middle = points[0] + (np.round(np.array(centre) / step) * step - flat[0]) @ drawn.plane[:2]
+            size = handy(max(round(radius / step), 1) * step)
+            path = [
+                f"{round(part, 12) + 0:.9g} + {size:g}*{'cos' if across else 'sin'}(s)".removeprefix("0 + ")
+                if across or upward
+                else part
+                for part, across, upward in zip(middle, *drawn.plane[:2], strict=True)
+            ]
+            return {"path": path[: drawn.world.settings.dimensions], "range": [0, "2*pi"], "friction": 0}
+    return {"points": list(points), "friction": 0}
 
 
 class Track(Solid):
@@ -42,6 +66,13 @@ class Track(Solid):
         radius: fields.Scalar = key("Half its thickness, to bodies that are not its beads.", "m", 0)
         body: fields.Identifier | None = key("The body that carries it; by default it is fixed.")
         collide: fields.Flag | None = key("Whether it is solid to bodies that are not its beads.", "")
+
+    tool = Tool(
+        "Track",
+        Form.CURVE,
+        "Draw freehand, or click points and the last one twice. Start on a body to thread it on.",
+        _drawn,
+    )
 
     def measure(self) -> Geometry:
         block, spec = self.block, self.spec

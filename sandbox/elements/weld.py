@@ -8,6 +8,7 @@ from sandbox.formula.graph import Node
 from sandbox.formula.laws import Law
 from sandbox.world.components import Pairing
 from sandbox.world.connectors import Joint, JointKeys
+from sandbox.world.drawing import Form, Tool
 
 
 class Weld(Joint):
@@ -15,6 +16,13 @@ class Weld(Joint):
 
     class Keys(JointKeys):
         pass
+
+    tool = Tool(
+        "Weld",
+        Form.JOINT,
+        "Drag from one body to another, or click one to fix it.",
+        lambda drawn: {"joins": drawn.joins},
+    )
 
     def read(self) -> None:
         self.join(Pairing.RIGID)

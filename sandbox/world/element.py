@@ -19,6 +19,7 @@ from sandbox.scene.expression import Expression, Name, Number
 from sandbox.scene.fields import Attachment
 from sandbox.scene.keys import Entity
 from sandbox.world.components import ANCHOR, DriveTable, JointTable, LinkTable, Points
+from sandbox.world.drawing import Tool
 from sandbox.world.figures import Figure
 from sandbox.world.timed import continuous, timed, uses_time
 from sandbox.world.tracing import Tracer
@@ -54,6 +55,7 @@ class Element:
     """
 
     Keys: ClassVar[type[Entity]]
+    tool: ClassVar[Tool]  # how it is drawn with the mouse
     material: ClassVar[str] = "steel"
     quantities: ClassVar[Mapping[str, str]] = {}  # each with its unit. An attribute of that name has the formula.
     unlike_pymunk = ""  # what of it pymunk has no part for, if it has others
