@@ -119,7 +119,9 @@ def parse_scene(source: Source, name: str) -> SceneFile:
     try:
         return SceneFile(name, source, Document.model_validate(read_tables(source)))
     except ValidationError as invalid:
-        raise SceneError("\n".join(map(str, schema_mistakes(source, invalid)))) from None
+        first, *_ = mistakes = schema_mistakes(source, invalid)
+        first.args = ("\n".join(map(str, mistakes)),)
+        raise first from None
 
 
 def schema_mistakes(source: Source, invalid: ValidationError) -> list[Mistake]:

@@ -13,7 +13,7 @@ from sandbox.errors import SceneError
 from sandbox.files import check_writable, write_text
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
-from sandbox.scene.source import Location, Source
+from sandbox.scene.source import Location, Mistake, Source
 from sandbox.session.archive import Unsaved, set_aside
 from sandbox.session.commands import SetParameters
 from sandbox.session.edits import latest_text, rewrite
@@ -86,7 +86,7 @@ class Editor:
         self.reassert()
         draft, before = Draft(self.version.text), self.version
         outcome = edit(draft, self.session.loop.build.world)
-        self._commit(Version(draft.text, before.parameters), in_place, gesture)
+        self._commit_edit(Version(draft.text, before.parameters), in_place, gesture)
         return outcome
 
     def set_key(self, place: Location, key: str, value: object, gesture: Hashable = None) -> None:
@@ -95,11 +95,11 @@ class Editor:
         draft.set(place, key, value)
         if place[:1] == ("params",) and key == "value":  # what is typed takes the place of the slider's value
             overrides = {name: value for name, value in overrides.items() if normalise(name) != place[1]}
-        self._commit(Version(draft.text, overrides), False, gesture)
+        self._commit_edit(Version(draft.text, overrides), False, gesture)
 
     def set_parameters(self, values: Overrides, gesture: Hashable = None) -> None:
         self.reassert()
-        self._commit(Version(self.version.text, {**self.version.parameters, **values}), False, gesture)
+        self._commit_edit(Version(self.version.text, {**self.version.parameters, **values}), False, gesture)
 
     def end_gesture(self) -> None:
         self._gesture = None
@@ -170,6 +170,13 @@ class Editor:
             return None
         return found.st_mtime_ns, found.st_size
 
+    def _commit_edit(self, version: Version, in_place: bool, gesture: Hashable) -> None:
+        """One made in the window, whose user sees things and no file."""
+        try:
+            self._commit(version, in_place, gesture)
+        except Mistake as mistake:
+            raise SceneError(_about_the_thing(mistake, version.text, self.session.loop.build.world)) from None
+
     def _commit(self, version: Version, in_place: bool, gesture: Hashable) -> None:
         if version != (before := self.version):
             self._show(version, in_place)
@@ -196,3 +203,13 @@ class Editor:
 
 def _definitions(file: SceneFile) -> dict[str, object]:
     return {normalise(name): parameter.value for name, parameter in file.document.params.items()}
+
+
+def _about_the_thing(mistake: Mistake, text: str, world: World) -> str:
+    place, words = mistake.location, [part for part in mistake.location if isinstance(part, str)]
+    if place[1:] and isinstance(place[1], int):
+        known = (names[0] for block in world.blocks if block.location == place[:2] and (names := world.names_from(block)))
+        written = Draft(text).read(place[:2]).get("name")
+        words[0] = str(next(known, words[0]) if "name" in words or not written else written)
+    subject = ", ".join([*words[:1], *(key.replace("_", " ") for key in words[1:2])] if words[:1] != ["params"] else words[1:])
+    return f"{subject}: {mistake.problem}" if subject else mistake.problem

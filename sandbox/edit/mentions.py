@@ -73,7 +73,7 @@ def substituted(value: Any, role: Role, change: Callable[[str, bool], str]) -> A
     if isinstance(value, list):
         return [substituted(entry, inner_role(role, entry), change) for entry in value]
     if isinstance(value, dict):
-        return {key: substituted(entry, inner_role(role, entry, key.lower()), change) for key, entry in value.items()}
+        return {key: substituted(entry, inner_role(role, entry, key), change) for key, entry in value.items()}
     if not isinstance(value, str) or role is Role.WORDS:
         return value
     if role is Role.CAPTION:
@@ -119,7 +119,7 @@ class Written:
 
     def meant(self, name: str, is_bare: bool = False) -> set[str]:
         """The things that a name or a pattern stands for, in any copy."""
-        world, filled = self.world, [name]
+        world, filled = self.world, [name := normalise(name)]
         if self.block and "{" in name:
             template = parse_name(re.sub(r"\*(?![^{]*\})", "_any_", name))
             filled = [each.replace("_any_", "*") for each in self.block.names("name", template)]
@@ -143,12 +143,23 @@ def is_pattern(name: str) -> bool:
     return "*" in re.sub(HOLE, "", name)
 
 
+def fold_table(table: dict[str, Any]) -> dict[str, Any]:
+    """With its keys in lower case, and those of its ends."""
+
+    def folded(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(folded, value))
+        return fold_keys(value) if isinstance(value, dict) else value
+
+    return {key: value if is_by_body(key, value) else folded(value) for key, value in fold_keys(table).items()}
+
+
 def written_tables(world: World) -> list[Written]:
     """Those that make things, in the order of the file, and then those that only show them."""
     tables = fold_keys(read_tables(world.file.source))
 
     def keys(kind: Any, index: Any = 0) -> dict[str, Any]:
-        return fold_keys(listed(tables.get(kind, {}))[index])
+        return fold_table(listed(tables.get(kind, {}))[index])
 
     shown = [(kind, index) for kind in ("note", "shot") for index in range(len(listed(tables.get(kind, []))))]
     return [

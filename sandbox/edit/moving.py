@@ -1,27 +1,29 @@
-"""Moves, turns and copies things in a scene's text. An expression is kept, and the change is added to it."""
+"""Moves and turns things in a scene's text. An expression is kept, and the change is added to it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from sandbox.edit.draft import Draft
-from sandbox.edit.references import block_of, fresh_name
+from sandbox.edit.mentions import Role, Written, role_of, written_tables
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import composed, rotated, rotations_of, turns_by
-from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Number
-from sandbox.scene.fields import Attachment, listed, read_scalar
+from sandbox.scene.fields import listed, read_scalar
 from sandbox.world.components import SLIDING, Pairing
 from sandbox.world.world import World
 
 _PLACES = ("position", "from", "to", "path")
 
+_POINTS, _LINES, _ENDS = ("position", "from", "to", "at", "path"), ("vertices", "points"), ("between", "on")
+_DIRECTIONS = ("normal", "axis")
+
 
 def tidy(number: float) -> float:
-    return round(float(number), 9) + 0.0
+    return round(float(number), 12) + 0.0
 
 
 def coordinates(world: World, point: Floats) -> list[float]:
@@ -73,14 +75,18 @@ class Motion:
         return moved
 
 
-def linkage(world: World, name: str) -> Ints:
-    """The bodies that move with this one: its table's, and those hinged or welded to them, or on a longer rod."""
-    joints, row = world.joints, world.row(world.bodies, name)
+def linkage(world: World, *names: str) -> Ints:
+    """The bodies that move with these: their tables', and those hinged, welded or threaded on, or on a longer rod."""
+    joints = world.joints
     labels = world.assemblies(
-        ~np.isin(joints.kind, SLIDING) & ((joints.kind != Pairing.STRUT) | (joints.end_count > 2)), True
+        (joints.kind != Pairing.SLIDER) & ((joints.kind != Pairing.STRUT) | (joints.end_count > 2)), True
     )
+    for track in (solid for solid in world.solids if solid.geometry.figure == TRACK):
+        together = labels[np.concatenate([track.rows_in_table, track.carriers, getattr(track, "beads", [])])]
+        labels[np.isin(labels, together)] = together[0]
     firsts = np.cumsum([1, *(block.count for block in world.blocks)])
-    tables, chosen = np.searchsorted(firsts, world.bodies.entity, side="right"), np.arange(len(labels)) == row
+    tables = np.searchsorted(firsts, world.bodies.entity, side="right")
+    chosen = np.isin(world.bodies.entity, [world.ids[name] for name in names])
     while (wider := np.isin(labels, labels[np.isin(tables, tables[chosen])])).sum() > chosen.sum():
         chosen = wider
     return np.flatnonzero(chosen)
@@ -96,73 +102,70 @@ def pivot_of(world: World, bodies: Ints) -> Floats | None:
     return pivots[0] if len(pivots) == 1 else None
 
 
-def move(draft: Draft, world: World, name: str, motion: Motion) -> None:
-    """Points on the moved bodies go with them, and springs and ropes keep their natural length."""
-    moved = set(world.names_in(world.bodies[linkage(world, name)]))
-    for block in (block for block in world.blocks if block.count):
-        place = block.location
-        is_carried = block.kind == "track" and block.spec.body and _named(block, "body") <= moved
-        if world.names_from(block)[0] in moved or is_carried:
-            for key, value in _moved_body(world, block, draft.read(place), motion).items():
-                draft.set(place, key, value)
-        elif block.kind in ("hinge", "rail") and block.spec.at and _named(block, "joins") <= moved:
-            draft.set(place, "at", motion.of_entries(draft.read(place)["at"]))
-            if getattr(block.spec, "axis", None) is not None:
-                draft.set(place, "axis", Motion(rotation=motion.rotation).of_entries(draft.read(place)["axis"]))
-        elif any(
-            isinstance(end, Attachment)
-            for end in listed(getattr(block.spec, "between", getattr(block.spec, "on", None)))
-        ):
-            _move_ends(draft, world, block, moved, motion)
+def move(draft: Draft, world: World, names: str | list[str], motion: Motion) -> None:
+    """Points on the moved bodies go with them, as do the fixed ends of a named link. Springs keep their length."""
+    moved = {*listed(names), *world.names_in(world.bodies[linkage(world, *listed(names))])}
+    for table in (table for table in written_tables(world) if table.names):
+        keys, is_named = table.keys, not moved.isdisjoint(table.names)
+        row = world.row(world.bodies, table.names[0])
+        if (row is not None and is_named) or ("joins" in keys and table.mentioned("joins") <= moved):
+            changed = moved_keys(table.kind, keys, motion, world.bodies.turn[row or 0])
+        else:
+            changed = _moved_ends(table, moved, is_named, motion)
+        for key, value in changed.items():
+            draft.set(table.place, key, value)
 
 
-def _named(block: Block[Any], key: str) -> set[str]:
-    return {text for name in listed(block.given(key)) for text in block.names(key, name)}
-
-
-def _moved_body(world: World, block: Block[Any], keys: dict[str, Any], motion: Motion) -> dict[str, Any]:
-    changed: dict[str, Any] = {key: motion.of_entries(keys[key]) for key in _PLACES if key in keys}
-    changed |= {key: list(map(motion.of_entries, keys[key])) for key in ("vertices", "points") if key in keys}
-    if motion.rotation.any():
-        if "normal" in keys:
-            changed["normal"] = Motion(rotation=motion.rotation).of_entries(keys["normal"])
-        elif "angle" in block.spec.attributes() and block.dimensions == 2:
-            changed["angle"] = _plus(listed(keys.get("angle", 0))[0], motion.rotation[2]) or None
-        elif "angle" in block.spec.attributes():
-            turn = composed(motion.turn, world.bodies.turn[[world.row(world.bodies, world.names_from(block)[0]) or 0]])
-            changed["angle"] = coordinates(world, rotations_of(turn)[0])
+def moved_keys(kind: str, keys: dict[str, Any], motion: Motion, turn: Floats | None = None) -> dict[str, Any]:
+    """Those that change as a whole table moves. `turn` is a body's at the start."""
+    changed: dict[str, Any] = {key: motion.of_entries(keys[key]) for key in _POINTS if key in keys}
+    changed |= {key: list(map(motion.of_entries, keys[key])) for key in _LINES if key in keys}
+    changed |= _with_ends(kind, keys, motion, lambda _: True)
+    if not motion.rotation.any():
+        return changed
+    if kind in ("wall", "hinge"):
+        turning = Motion(rotation=motion.rotation)
+        changed |= {key: turning.of_entries(keys[key]) for key in _DIRECTIONS if key in keys}
+    elif "position" in keys and kind != "pole" and len(keys["position"]) == 2:
+        changed["angle"] = _turned(listed(keys.get("angle", 0))[0], motion.rotation[2])
+    elif "position" in keys and kind != "pole" and turn is not None:
+        changed["angle"] = list(map(tidy, rotations_of(composed(motion.turn, turn[None]))[0]))
+        changed |= {"axis": None} if "axis" in keys else {}  # the angle now says it all
     return changed
 
 
-def _move_ends(draft: Draft, world: World, block: Block[Any], moved: set[str], motion: Motion) -> None:
-    key = "on" if block.kind == "force" else "between"
-    ends = listed(block.given(key))
-    carried = [end.body is not None and set(block.names(key, end.body)) <= moved for end in ends]
-    if not any(carried):
-        return
-    entries = [draft.read(block.location)[key]] if key == "on" else draft.read(block.location)[key]
-    for index, end in enumerate(ends):
-        if carried[index] and end.at is not None:
-            entries[index] = entries[index] | {"at": motion.of_entries(entries[index]["at"])}
-        elif end.body is None and block.kind == "rod" and len(ends) > 2:
-            entries[index] = motion.of_entries(entries[index])
-    draft.set(block.location, key, entries[0] if key == "on" else entries)
-    if block.kind in ("spring", "rope") and block.spec.length is None and not all(carried):
-        first = world.row(world.links, world.names_from(block)[0])  # none for a rope over pulleys, which stays taut
-        lengths = world.links.rest_length[first or 0 :][: block.count]
-        if first is not None and np.ptp(lengths) <= 1e-9 * abs(lengths[0]):
-            draft.set(block.location, "length", tidy(lengths[0]))
+def _turned(angle: Any, by: float) -> Any:
+    tree = read_scalar(angle)
+    if not isinstance(tree, Number):
+        return _plus(angle, by)
+    return f"{degrees:.12g} deg" if (degrees := round(float(np.degrees(tree.value + by)), 9)) else None
 
 
-def duplicate(draft: Draft, world: World, name: str, shift: Floats) -> str:
-    """Copies its table, beside it if it is a body. Returns the name of the first copy."""
-    block = block_of(world, name)
-    keys, new = draft.read(block.location), fresh_name(world, block.kind)
-    if world.row(world.bodies, name) not in (None, GROUND):
-        keys |= _moved_body(world, block, keys, Motion(shift))
-    while block.shape and any(other.startswith(f"{new}_") for other in world.ids):
-        new += "b"
-    indices = "ijk"[: len(block.shape)]
-    keys.pop("name", None)
-    draft.add(block.kind, {"name": new + "".join(f"_{{{index}}}" for index in indices), **keys})
-    return new + "_0" * len(indices)
+def _with_ends(kind: str, keys: dict[str, Any], motion: Motion, goes: Callable[[Any], bool]) -> dict[str, Any]:
+    """The keys that hold ends, with those moved for which `goes` is true."""
+
+    def end(entry: Any) -> Any:
+        if isinstance(entry, dict) and "at" in entry and goes(entry):
+            return entry | {"at": motion.of_entries(entry["at"])}
+        return motion.of_entries(entry) if isinstance(entry, list) and goes(entry) else entry
+
+    found = {"on": end(keys["on"])} if isinstance(keys.get("on"), dict) else {}
+    has_ends = "between" in keys and role_of(kind, "between") is Role.ENDS
+    return found | ({"between": list(map(end, keys["between"]))} if has_ends else {})
+
+
+def _moved_ends(table: Written, moved: set[str], is_named: bool, motion: Motion) -> dict[str, Any]:
+    world, keys = table.world, table.keys
+    held = table.mentioned(*(key for key in _ENDS if key in keys)) if keys.keys() & _ENDS else set()
+    if not (is_named or held & moved):
+        return {}
+    takes_fixed_ends = is_named or (table.kind == "rod" and len(keys["between"]) > 2)
+    changed = _with_ends(
+        table.kind, keys, motion, lambda end: table.meant(end["body"]) <= moved if isinstance(end, dict) else takes_fixed_ends
+    )
+    if table.kind == "spring" and "length" not in keys and not (is_named and held <= moved):
+        first = world.row(world.links, table.names[0]) or 0
+        lengths = world.links.rest_length[first : first + len(table.names)]
+        if np.ptp(lengths) <= 1e-9 * abs(lengths[0]):
+            changed["length"] = tidy(lengths[0])
+    return changed

@@ -11,7 +11,7 @@ from sandbox.edit.draft import Draft
 from sandbox.edit.mentions import HOLE, Role, Written, is_by_body, is_pattern, renamed, role_of, written_tables
 from sandbox.errors import SceneError
 from sandbox.scene.block import Block
-from sandbox.scene.fields import fold_keys, listed
+from sandbox.scene.fields import listed
 from sandbox.scene.parser import normalise
 from sandbox.world.world import World
 
@@ -79,7 +79,7 @@ def _pruned(table: Written, key: str, gone: set[str]) -> Any:
         return None if is_pair and len(kept or ()) < len(value) else kept
     fewest = max((getattr(bound, "min_length", 0) for bound in bounds), default=0)
     kept = [entry for entry in listed(value) if not is_lost([entry])]
-    dangles = any(isinstance(end, dict) and "over" in fold_keys(end) for end in kept[:1] + kept[-1:])
+    dangles = any(isinstance(end, dict) and "over" in end for end in kept[:1] + kept[-1:])
     return kept if 0 < fewest <= len(kept) and not dangles else None
 
 

@@ -151,6 +151,14 @@ def sliders(file: SceneFile) -> list[Slider]:
     return found
 
 
+def hidden_parameters(file: SceneFile) -> list[str]:
+    """Those whose values a lesson keeps from its students."""
+    names, known = list(dict.fromkeys(map(normalise, file.document.lesson.hidden))), declared(file)
+    for name in (name for name in names if name not in known):
+        raise file.source.error(("lesson", "hidden"), f"there is no parameter '{name}'{suggest(name, known)}")
+    return names
+
+
 def entities(file: SceneFile) -> Iterator[Any]:
     """Every table of the kinds that a file may have many of."""
     return (entity for _, table in file.document if isinstance(table, tuple) for entity in table)

@@ -5,72 +5,67 @@ from collections.abc import Mapping
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.elements import ELEMENTS
 from sandbox.ui.controls import Action
 from sandbox.ui.lab import Lab
 from sandbox.ui.widgets import SMALL, choose, note, share_of_row, text_size, tip, toggle
 from sandbox.view.workplane import PLANES
 
-COLUMNS = 5
-TOOLS = {
-    "move": "Drag a thing to move it, or its knob to turn it. Click one to inspect it.",
-    "pull": "Drag a body to pull it while the scene runs.",
-    "ball": "Click to place a ball, or drag out its radius.",
-    "box": "Click to place a box, or drag from corner to corner.",
-    "bar": "Drag from one end of the bar to the other.",
-    "polygon": "Drag from the polygon's centre to a corner.",
-    "pole": "Click to place a fixed anchor.",
-    "wall": "Click for a floor, or drag along a wall or a slope.",
-    "spring": "Drag from a body to another, or to a fixed point.",
-    "damper": "Drag from a body to another, or to a fixed point.",
-    "rod": "Drag from a body to another, or to a fixed point. Balls on the way are threaded on.",
-    "rope": "Drag from a body to another, or to a fixed point.",
-    "hinge": "Click to pin a body there, or two that overlap; or drag from one body to another.",
-    "rail": "Drag from a body along the way that it may slide.",
-    "weld": "Drag from one body to another, or click one to fix it.",
-    "force": "Drag from a body along the force.",
-    "torque": "Click a body.",
+COLUMNS, GAP, TOOL_SIZE = 5, 3.0, 13.5
+TOOLS = {  # each with its label and its hint
+    "move": ("Move", "Drag a thing to move it, or a knob to turn or throw it. Click one to inspect it."),
+    "select": ("Select", "Drag a frame round several things. Shift+click adds one, or takes it away."),
+    "pull": ("Pull", "Drag a body to pull it. While paused, this places it as its joints allow."),
+    **{kind: (element.tool.label, element.tool.hint) for kind, element in ELEMENTS.items()},
 }
 _BUTTONS = {
     "undo": icons.ICON_FA_ROTATE_LEFT,
     "redo": icons.ICON_FA_ROTATE_RIGHT,
-    "duplicate": icons.ICON_FA_CLONE,
+    "copy": icons.ICON_FA_COPY,
+    "paste": icons.ICON_FA_PASTE,
     "delete": icons.ICON_FA_TRASH,
-    "save": f"{icons.ICON_FA_FLOPPY_DISK} Save",
+    "open": icons.ICON_FA_FOLDER_OPEN,
+    "save": icons.ICON_FA_FLOPPY_DISK,
 }
 
 
 def draw_palette(lab: Lab, tool: str, actions: Mapping[str, Action]) -> str:
     """Returns the tool in use."""
-    editor, width = lab.editor, share_of_row(COLUMNS)
-    allowed = editor.past, editor.undone, lab.screen.selected, lab.screen.selected, True
-    with text_size(SMALL):
-        for (name, words), enabled in zip(_BUTTONS.items(), allowed, strict=True):
-            imgui.begin_disabled(not enabled)
-            if toggle(words, name == "save" and editor.unsaved, width):
-                actions[name].perform()
-            imgui.end_disabled()
-            tip(actions[name].hint)
-            imgui.same_line(spacing=4)
-        imgui.new_line()
-        imgui.separator()
-        imgui.push_style_var(imgui.StyleVar_.frame_padding, (2, 5))
-        for index, name in enumerate(TOOLS):
+    _draw_buttons(lab, actions)
+    width, planar = share_of_row(COLUMNS, GAP), lab.loop.build.model.planar
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, (0, 4))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, (GAP, GAP))
+    with text_size(TOOL_SIZE):
+        for index, (name, (label, _)) in enumerate(TOOLS.items()):
             if index % COLUMNS:
-                imgui.same_line(spacing=4)
-            imgui.begin_disabled(name == "polygon" and not lab.loop.build.model.planar)
-            tool = name if toggle(name.title(), name == tool, width) else tool
+                imgui.same_line()
+            imgui.begin_disabled(name in ELEMENTS and ELEMENTS[name].tool.only_2d and not planar)
+            tool = name if toggle(label, name == tool, width) else tool
             imgui.end_disabled()
-        imgui.pop_style_var()
-        imgui.same_line(spacing=12)
-        _, lab.plane.snapping = imgui.checkbox("Snap", lab.plane.snapping)
-        tip("To the grid, and to bodies' centres, corners and ends")
-        if not lab.loop.build.model.planar:
+    imgui.pop_style_var(2)
+    if not planar:
+        with text_size(SMALL):
             _draw_work_plane(lab)
     top = imgui.get_cursor_pos_y()
-    note(TOOLS[tool])
+    note(TOOLS[tool][1])
     imgui.set_cursor_pos_y(top + 2 * SMALL + 6)  # so that what follows keeps its place
     imgui.separator()
     return tool
+
+
+def _draw_buttons(lab: Lab, actions: Mapping[str, Action]) -> None:
+    editor, width = lab.editor, share_of_row(len(_BUTTONS) + 1, GAP)
+    needs = {"undo": editor.past, "redo": editor.undone, "copy": lab.selection, "delete": lab.selection}
+    with text_size(SMALL):
+        for name, icon in _BUTTONS.items():
+            imgui.begin_disabled(not needs.get(name, True))
+            if toggle(f"{icon}##{name}", name == "save" and editor.unsaved, width):
+                actions[name].perform()
+            imgui.end_disabled()
+            tip(actions[name].hint)
+            imgui.same_line(spacing=GAP)
+        lab.plane.snapping ^= toggle(f"{icons.ICON_FA_MAGNET}##snap", lab.plane.snapping, width)
+        tip("Snap to the grid, to bodies and surfaces, and to steps of 15°")
 
 
 def _draw_work_plane(lab: Lab) -> None:

@@ -21,7 +21,7 @@ from sandbox.physics.precompile import start_precompiling
 from sandbox.physics.state import FIRINGS, blank_state, offsets_of
 from sandbox.physics.workspace import new_workspace
 from sandbox.scene.expression import Name
-from sandbox.scene.parameters import Overrides, sliders
+from sandbox.scene.parameters import Overrides, hidden_parameters, sliders
 from sandbox.scene.parser import parse
 from sandbox.scene.unit_labels import unit_notices
 from sandbox.world.components import Formula, Points
@@ -66,7 +66,8 @@ def seconds(name: str, value: object, allow_zero: bool = False) -> float:
 class Build:
     def __init__(self, setup: Setup, situation: Situation = AS_WRITTEN) -> None:
         self.world = world = World(setup.file.with_tables("event", setup.events), setup.parameters, situation)
-        self.sliders, self.compiled = sliders(setup.file), Compiled(world)
+        self.hidden, self.compiled = hidden_parameters(setup.file), Compiled(world)
+        self.sliders = [slider for slider in sliders(setup.file) if slider.name not in self.hidden]
         self.model = self.compiled.model
         refuse_crowding(world, self.model)
         self._adopt(setup)

@@ -1,0 +1,69 @@
+"""A lesson's steps, and the values that it leaves for its students to find."""
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+
+from sandbox.scene.parameters import declared, unit_label
+from sandbox.scene.parser import constant, parse
+from sandbox.scene.kinds import has_units
+from sandbox.scene.units import Unit
+from sandbox.ui.lab import Lab
+from sandbox.ui.theme import theme
+from sandbox.ui.widgets import SMALL, note, text, text_size
+
+CLOSE_ENOUGH = 0.03  # about as well as a plot can be read
+
+
+class LessonPanel:
+    def __init__(self) -> None:
+        self.step = 0
+        self._answers: dict[str, tuple[str, float]] = {}  # as typed, and in the parameter's own unit
+
+    def draw(self, lab: Lab) -> None:
+        steps, hidden = lab.world.file.document.lesson.steps, lab.loop.build.hidden
+        with text_size(SMALL):
+            if steps:
+                self._draw_step(steps)
+            for name in hidden:
+                self._draw_question(lab, name)
+        if steps or hidden:
+            imgui.separator()
+
+    def _draw_step(self, steps: tuple[str, ...]) -> None:
+        self.step = min(self.step, len(steps) - 1)
+        imgui.align_text_to_frame_padding()
+        text(f"Step {self.step + 1} of {len(steps)}", theme.accent)
+        imgui.same_line(imgui.get_window_width() - 100)
+        for by, icon in ((-1, f"{icons.ICON_FA_CHEVRON_LEFT}##previous step"), (1, f"{icons.ICON_FA_CHEVRON_RIGHT}##next step")):
+            imgui.begin_disabled(not 0 <= self.step + by < len(steps))
+            self.step += by * imgui.button(icon, (42, 0))
+            imgui.end_disabled()
+            imgui.same_line(spacing=4)
+        imgui.new_line()
+        with text_size(16):
+            text(" ".join(steps[self.step].split()), wrap=0)
+
+    def _draw_question(self, lab: Lab, name: str) -> None:
+        parameter, (words, answer) = declared(lab.world.file)[name], self._answers.get(name, ("", 0.0))
+        imgui.align_text_to_frame_padding()
+        text(f"{parameter.label or name} =")
+        imgui.same_line()
+        imgui.set_next_item_width(90)
+        if (typed := lab.fields.entry(f"answer {name}", words, "?")) is not None:
+            self._answers.pop(name, None)
+            if typed.strip():
+                lab.later(lambda: self._answers.update({name: (typed, _number(lab, name, typed))}))
+        imgui.same_line()
+        text(unit_label(parameter), theme.muted)
+        if words:
+            truth = lab.world.parameters.shown(name)
+            if abs(answer - truth) <= CLOSE_ENOUGH * abs(truth):
+                note(f"Yes: that is within {CLOSE_ENOUGH:.0%} of it.", theme.good)
+            else:
+                note("Not yet. Measure again.", theme.warning)
+
+
+def _number(lab: Lab, name: str, typed: str) -> float:
+    """In the parameter's own unit. It takes no names, as the parameter's own would always be right."""
+    unit = lab.world.parameters.units.get(name, Unit())
+    return unit.from_si(constant(typed, unit.text or None)) if has_units(parse(typed), {}) else constant(typed)
