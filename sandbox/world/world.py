@@ -97,7 +97,7 @@ class World:
             self.contact_rules.append(apart(np.flatnonzero(given), np.flatnonzero(self.bodies.fixed)))
         self.looks = read_looks(entities)
         self.present = np.ones(len(self.names), dtype=bool)  # by entity
-        for element in self._elements.values():
+        for element in (*self.solids, *others):
             self.present[element.entities] = element.is_active
         if not self.present.all():
             _ = self.size  # of the whole scene, so that tolerances stay as they are
@@ -169,6 +169,13 @@ class World:
         located = (self._located[element] for element in self.elements if self.terms_of(element))
         counters = [(term, each) for term in self.terms if isinstance(term, Term) for each in term.counters]
         return [(term, switch) for terms in located for term, switches in terms for switch in switches] + counters
+
+    @property
+    def guides(self) -> list[Floats]:
+        """What bodies are held to besides joints: the tracks of beads, and a sample of each given motion."""
+        time = self.settings.duration / np.pi
+        samples = (at_time([*each.position, *each.rotation], len(each.entities), time) for each in self.given_motions)
+        return [self.tables, np.concatenate([np.zeros((0, 6)), *samples])]
 
     @cached_property
     def figures(self) -> list[Figure]:
