@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sandbox.edit.moving import duplicate
-from sandbox.edit.references import delete
 from sandbox.session.commands import Pause, Restart, SetSpeed, SingleStep
 from sandbox.ui.controls import Action
 from sandbox.ui.transport import SPEEDS
@@ -13,12 +11,15 @@ if TYPE_CHECKING:
     from sandbox.app.desk import Desk
     from sandbox.app.window import Window
 
-ALWAYS = ("quit", "theme", "present", "gallery")  # these need no scene
+ALWAYS = ("quit", "theme", "present", "gallery", "open")  # these need no scene
 
 
 def window_actions(window: "Window") -> dict[str, Action]:
     def on_desk(action: Callable[["Desk"], object]) -> Callable[[], object]:
         return lambda: window.desk and action(window.desk)
+
+    def building(action: Callable[["Desk"], object]) -> Callable[[], object]:
+        return on_desk(lambda desk: "Build" in desk.tabs and action(desk))
 
     table: dict[str, tuple[str, str, Callable[[], object]]] = {
         "pause": ("space", "Pause or play", on_desk(lambda desk: desk.lab.submit(Pause(not desk.session.paused)))),
@@ -35,8 +36,14 @@ def window_actions(window: "Window") -> dict[str, Action]:
         "build": ("b", "Build", on_desk(lambda desk: desk.show_tab("Scene" if desk.tab == "Build" else "Build"))),
         "undo": ("ctrl+z", "Undo", on_desk(lambda desk: desk.lab.later(desk.lab.editor.undo))),
         "redo": ("ctrl+y|ctrl+shift+z", "Redo", on_desk(lambda desk: desk.lab.later(desk.lab.editor.redo))),
-        "duplicate": ("ctrl+d", "Duplicate", on_desk(_duplicate)),
-        "delete": ("delete|backspace", "Delete", on_desk(_delete)),
+        "all": ("ctrl+a", "Select everything", building(lambda desk: desk.clipboard.select_all())),
+        "copy": ("ctrl+c", "Copy", building(lambda desk: desk.clipboard.copy())),
+        "cut": ("ctrl+x", "Cut", building(lambda desk: desk.clipboard.cut())),
+        "paste": ("ctrl+v", "Paste", building(lambda desk: desk.clipboard.paste())),
+        "duplicate": ("ctrl+d", "Duplicate", building(lambda desk: desk.clipboard.duplicate())),
+        "delete": ("delete|backspace", "Delete", building(lambda desk: desk.clipboard.delete())),
+        "finish": ("return", "Finish a polygon or a track", on_desk(lambda desk: desk.builder.finish())),
+        "open": ("ctrl+o", "Open a file", window.opener.ask),
         "save": ("ctrl+s", "Save", on_desk(lambda desk: desk.saver.save())),
         "save as": ("ctrl+shift+s", "Save under another name", on_desk(lambda desk: desk.saver.ask())),
         "gallery": ("g", "Gallery", window.toggle_gallery),
@@ -74,16 +81,3 @@ def _shift_speed(desk: "Desk", by: int) -> None:
 def _toggle_view(desk: "Desk") -> None:
     desk.screen.camera.flat = not desk.screen.camera.flat
     desk.lab.later(desk.screen.reframe)
-
-
-def _duplicate(desk: "Desk") -> None:
-    lab, stage = desk.lab, desk.screen.picture.stage
-    if name := desk.screen.selected:
-        width = 2 * lab.world.bodies.extent[lab.world.row(lab.world.bodies, name) or 0].max()
-        shift = lab.plane.snapped(desk.screen.picture, lab.plane.axes[0] * (width + stage.grid_spacing / 2))
-        lab.edit(lambda draft, world: duplicate(draft, world, name, shift))
-
-
-def _delete(desk: "Desk") -> None:
-    if name := desk.screen.selected:
-        desk.lab.edit(lambda draft, world: delete(draft, world, name))

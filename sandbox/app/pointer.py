@@ -1,15 +1,18 @@
-"""The mouse over the scene: selecting, pulling a body, dragging a knob, building, and moving the camera.
+"""The mouse over the scene: selecting, pulling or placing a body, dragging a knob, building, and moving the camera.
 
 It reads ImGui's view of the mouse, which spreads a quick click over frames and knows when a panel is in the way.
 """
 
 import time
+from functools import cache, partial
 
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.app.builder import Builder, Stroke
-from sandbox.edit.making import Spot
+from sandbox.app.builder import Builder
+from sandbox.app.strokes import MAGNET, Stroke, grain
+from sandbox.edit.placing import Placing
+from sandbox.world.drawing import Spot
 from sandbox.physics.bundle import Floats
 from sandbox.session.commands import Release
 from sandbox.ui.lab import Handle, Lab
@@ -58,16 +61,12 @@ class Pointer:
             return
         self._button, self._pressed, self._moved = button, mouse, False
         knob = next((h for h in self.lab.handles if np.linalg.norm(screen.project(h.point) - mouse) < KNOB_REACH), None)
-        if button == LEFT:
-            self._stroke = (
-                self._drag(knob)
-                if knob
-                else builder.press(place)
-                if builder
-                else self._pull(hit, place)
-                if hit
-                else None
-            )
+        if button == LEFT and knob:
+            self._stroke = self._drag(knob)
+        elif button == LEFT and builder:
+            self._stroke = builder.press(place)
+        elif button == LEFT and hit:
+            self._stroke = (self._place if screen.session.paused else self._pull)(hit, place)
         self._stroke = self._stroke or self._steer(place, deselects=button == LEFT and not builder)
 
     def _drag(self, handle: Handle) -> Stroke:
@@ -97,6 +96,30 @@ class Pointer:
             if done and self._pulling:
                 self._pulling = False
                 self.lab.submit(Release())
+
+        return stroke
+
+    def _place(self, hit: Hit, first: Floats) -> Stroke:
+        """While paused. Time starts again from what is then shown."""
+        lab, screen, build, last = self.lab, self.lab.screen, self.lab.loop.build, [first]
+        drag, magnet = Drag(screen.picture, screen.camera, first, hit), MAGNET * grain(screen) * lab.plane.snapping
+        held = np.array(drag.grab.target)
+
+        @cache
+        def placing() -> Placing:
+            return Placing(build, lab.loop.leader.shown(), lab.loop.time, hit.body, held)
+
+        def put(goal: Floats) -> None:
+            if lab.loop.build is build and screen.session.paused:
+                screen.session.submit(placing().put(goal, magnet))
+
+        def stroke(place: Floats, done: bool) -> None:
+            if (place != last[0]).any():
+                last[0], shift = place, np.array(drag.move(screen.camera, place).target) - held
+                is_long = np.abs(shift).max() > 2 * magnet  # then a slight drift aside was not meant
+                lab.later(partial(put, held + shift * ~(is_long & (np.abs(shift) < magnet / 2))), "place")
+            if done:
+                screen.selected = drag.grab.body
 
         return stroke
 

@@ -73,4 +73,4 @@ def _of_thing(world: World, name: str, key: str) -> Any:
             "radius": float(extent[1]),
             **dict.fromkeys(("depth", "length", "height"), float(2 * extent[2])),
         }
-    return found.get(key, {"collide": True}.get(key))
+    return ({"collide": True, "active": True} | found).get(key)

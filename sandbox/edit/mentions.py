@@ -124,7 +124,8 @@ class Written:
             template = parse_name(re.sub(r"\*(?![^{]*\})", "_any_", name))
             filled = [each.replace("_any_", "*") for each in self.block.names("name", template)]
         if is_pattern(name):
-            return {body for body in world.body_rows for pattern in filled if fnmatchcase(body, pattern)} - {"ground"}
+            among = world.ids if self.kind == "event" else world.body_rows
+            return {body for body in among for pattern in filled if fnmatchcase(body, pattern)} - {"ground"}
         return {each for each in filled if (each in world.probes if is_bare else world.ids.get(each))}
 
     def mentioned(self, *keys: str) -> set[str]:

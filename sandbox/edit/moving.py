@@ -86,7 +86,7 @@ def linkage(world: World, *names: str) -> Ints:
         labels[np.isin(labels, together)] = together[0]
     firsts = np.cumsum([1, *(block.count for block in world.blocks)])
     tables = np.searchsorted(firsts, world.bodies.entity, side="right")
-    chosen = np.isin(world.bodies.entity, [world.ids[name] for name in names])
+    chosen = np.isin(world.bodies.entity, [world.ids.get(name, -1) for name in names])
     while (wider := np.isin(labels, labels[np.isin(tables, tables[chosen])])).sum() > chosen.sum():
         chosen = wider
     return np.flatnonzero(chosen)

@@ -1,6 +1,7 @@
 """Values as they are typed into the inspector: as in a file, but with no need for quotes or outer brackets."""
 
 import math
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,8 @@ ONE_OR_MORE = ("repeat", "spin", "inertia", "angle", "on", "beads", "belt", "mag
 def shown(value: Any, outer: bool = True) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {shown(entry, False)}" for key, entry in value.items()) + "}"
+    if isinstance(value, float):
+        return f"{value:.7g}"
     if isinstance(value, list):
         entries = ", ".join(shown(entry, False) for entry in value)
         return entries if outer else f"[{entries}]"
@@ -30,11 +33,29 @@ def understood(kind: str, key: str, text: str) -> Any:
         return None
     if key in WORDS:
         return text.strip()
+    if key == "steps":
+        return [step.strip() for step in text.split("|") if step.strip()]
     text = text.replace("，", ",").replace("、", ",")
     if key in LISTS or key in ONE_OR_MORE or (key == "value" and kind in ("force", "torque")):
         entries = [_value(part, 0) for part in _parts(text)]
         return entries[0] if len(entries) == 1 and (key not in LISTS or isinstance(entries[0], list)) else entries
     return _value(text, 0)
+
+
+def in_degrees(value: Any) -> Any:
+    """An angle of the file as the inspector shows it. A formula stays as it is, in radians."""
+    if isinstance(value, list):
+        return list(map(in_degrees, value))
+    if isinstance(value, str) and (found := _DEGREES.fullmatch(value.strip())):
+        return float(found[1])
+    return round(math.degrees(value), 9) if isinstance(value, int | float) else value
+
+
+def with_degrees(value: Any) -> Any:
+    """The other way: a plain number that is typed for an angle is in degrees."""
+    if isinstance(value, list):
+        return list(map(with_degrees, value))
+    return f"{value:.12g} deg" if isinstance(value, float) and value else value
 
 
 def _value(text: str, depth: int) -> Any:

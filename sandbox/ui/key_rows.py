@@ -153,6 +153,7 @@ def _described(lab: Lab, place: Location, table: type[Table], key: str, value: A
         beside = f"= {', '.join(figures)}{' ' * (not is_angle)}{sign}" if len(figures) == len(trees) else sign
     if value is None and hidden and key == "inertia":  # it would give a hidden mass away
         return "", "from its shape", "", None
+    value = " | ".join(listed(value)) if key == "steps" and value else value
     words, hint = (" ".join(shown(in_degrees(each) if is_angle else each).split()) for each in (value, usual))
     return words, hint or "none", beside, math.degrees(number) if is_angle and number else number
 

@@ -6,7 +6,9 @@ from typing import Protocol
 
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
-from sandbox.edit.making import Spot
+from sandbox.edit.moving import Motion, linkage, move
+from sandbox.world.drawing import Spot
+from sandbox.world.pose import Pose
 from sandbox.edit.references import block_of
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Name
@@ -44,6 +46,18 @@ class Lab:
     plane: WorkPlane = field(default_factory=WorkPlane)
     fields: Fields = field(default_factory=Fields)
     handles: list[Handle] = field(default_factory=list)  # those of the last frame
+    _group: list[str] = field(default_factory=list)
+
+    @property
+    def selection(self) -> list[str]:
+        """The screen's own selection comes last. Choosing another there ends the group."""
+        if self._group[-1:] != [self.screen.selected]:
+            self._group = list(filter(None, [self.screen.selected]))
+        return [name for name in self._group if self.world.ids.get(name)]
+
+    def select(self, names: list[str]) -> None:
+        self._group = list(dict.fromkeys(names))
+        self.screen.selected = self._group[-1] if names else None
 
     @property
     def loop(self) -> Loop:
@@ -52,6 +66,23 @@ class Lab:
     @property
     def world(self) -> World:
         return self.loop.build.world
+
+    def point(self, place: Floats, through: Floats | None = None) -> Floats:
+        return self.plane.point(self.screen.picture, self.screen.camera, place, through)
+
+    def spots(self, place: Floats) -> list[Spot]:
+        return self.plane.spots(self.screen.picture, self.screen.camera, place)
+
+    def pose_in(self, world: World) -> Pose | None:
+        """Where that scene's bodies are seen, if it is the one that is shown."""
+        return self.screen.picture.pose(self.loop.leader) if world is self.screen.picture.build.world else None
+
+    def move(self, names: list[str], motion: Motion, done: bool) -> None:
+        """Shows the move until it is `done`, and then makes it."""
+        names = [name for name in names if name in self.world.ids]
+        self.screen.picture.preview = None if done or not names else (linkage(self.world, *names), motion)
+        if done and (motion.shift.any() or motion.rotation.any()):
+            self.edit(lambda draft, world: move(draft, world, names, motion))
 
     def submit(self, command: Command) -> None:
         session = self.screen.session

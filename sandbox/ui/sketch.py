@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from imgui_bundle import imgui
 
 from sandbox.ui.theme import Color, theme
@@ -24,6 +25,24 @@ class Sketch:
         ends = (start[0], start[1]), (end[0], end[1])
         self.canvas.add_line(*ends, packed(theme.card), width + 2.2)
         self.canvas.add_line(*ends, packed(color), width)
+
+    def polyline(self, points: Any, color: Color, width: float = 2.0) -> None:
+        """Nothing is drawn of one that passes behind the viewer."""
+        if np.isfinite(points).all():
+            corners = [imgui.ImVec2(x, y) for x, y in points.tolist()]
+            for ink, thickness in ((theme.card, width + 2.2), (color, width)):
+                self.canvas.add_polyline(corners, packed(ink), thickness=thickness)
+
+    def frame(self, corners: Any, color: Color) -> None:
+        """From two opposite corners."""
+        self.polyline(np.column_stack([corners[[0, 1, 1, 0, 0], 0], corners[[0, 0, 1, 1, 0], 1]]), color, 1.2)
+
+    def turning_mark(self, centre: Point, color: Color) -> None:
+        """A bent arrow over a knob."""
+        angles = np.linspace(-0.15, -0.85, 9) * np.pi
+        arc = centre + 14 * np.column_stack([np.cos(angles), np.sin(angles)])
+        self.polyline(arc, color, 1.5)
+        self.arrow(arc[-1], arc[-1] + [-3, 5], color)
 
     def arrow(self, tail: Point, tip: Point, color: Color) -> None:
         (x, y), length = _heading(tail, tip), math.dist(tail, tip)

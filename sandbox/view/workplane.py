@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.edit.making import Spot
+from sandbox.world.drawing import Spot
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import rotated
@@ -47,15 +47,15 @@ class WorkPlane:
         """One for each body under the pointer, the nearest first; and last, one that is on no body."""
         world, pose = picture.build.world, picture.pose(picture.loop.leader)
 
-        def attracted(points: Floats) -> Floats | None:
+        def attracted(points: Floats, reach: float = MAGNET) -> Floats | None:
             misses = np.linalg.norm((camera.project(picture.stage.place(points)) - screen) * [camera.aspect, 1], axis=1)
-            return points[np.nanargmin(misses)] if self.snapping and (misses < MAGNET).any() else None
+            return points[np.nanargmin(misses)] if self.snapping and (misses < reach).any() else None
 
         found = []
         for hit in hits(picture, camera, screen, with_fixed=True):
             point = pose.position[hit.body]  # a round body is held by its centre
             if world.bodies.shape[hit.body] in (BAR, BOX, POLYGON, WALL):
-                point = attracted(_features(picture, pose, hit))
+                point = attracted(_features(picture, pose, hit), 1.6 * MAGNET)
                 point = self._on_body(picture, camera, screen, pose, hit) if point is None else point
             found.append(Spot(point, world.names[world.bodies.entity[hit.body]]))
         ends = world.links.first, world.links.second, world.joint_points

@@ -9,7 +9,7 @@ from sandbox.analysis.fit.data import Data
 from sandbox.errors import RunError, SceneError
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Switch
-from sandbox.scene.parameters import declared, resolve
+from sandbox.scene.parameters import declared, resolve, sliders
 from sandbox.scene.parser import normalise
 from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
@@ -61,18 +61,19 @@ class Problem:
         return Build(self.setup.with_parameters(dict(zip(self.names, values.tolist(), strict=True))))
 
     def _read_parameters(self, build: Build) -> None:
-        file, sliders = build.setup.file, {slider.name: slider for slider in build.sliders}
+        file = build.setup.file
+        ranges = {slider.name: slider for slider in sliders(file)}
         values, specs = resolve(file, build.setup.parameters), declared(file)
         for name in self.names:
             if name not in specs:
                 resolve(file, {name: 0})  # for its message
             if self.names.count(name) > 1:
                 raise SceneError(f"'{name}' is varied twice")
-            if isinstance(specs[name].value, Switch) or (name in sliders and sliders[name].whole):
+            if isinstance(specs[name].value, Switch) or (name in ranges and ranges[name].whole):
                 raise SceneError(f"'{name}' takes only whole values, so it cannot be fitted; try a sweep")
         self.guess = np.array([values.shown(name) for name in self.names])
         # The size of a notable change. A guess of 0 says nothing of it, but its slider does.
-        spans = [abs(sliders[name].high - sliders[name].low) if name in sliders else 0.0 for name in self.names]
+        spans = [abs(ranges[name].high - ranges[name].low) if name in ranges else 0.0 for name in self.names]
         self.scale = np.array([max(abs(at), span / 20) or 1.0 for at, span in zip(self.guess, spans, strict=True)])
 
     def _read_data(self, build: Build, data: Data, match: Mapping[str, str], time: str | None, start: float) -> None:
