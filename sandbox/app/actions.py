@@ -31,6 +31,7 @@ def window_actions(window: "Window") -> dict[str, Action]:
         "view": ("v", "Flat or 3D view", on_desk(_toggle_view)),
         "frame": ("f", "Frame the motion", on_desk(lambda desk: desk.lab.later(desk.screen.reframe))),
         "forces": ("a", "Force arrows on every body", on_desk(lambda desk: desk.screen.toggle("forces"))),
+        "ghosts": ("x", "Hide or show the ghosts", on_desk(lambda desk: desk.screen.toggle("ghosts"))),
         "record": ("r", "Start or stop recording", window.toggle_recording),
         "export": ("e", "Export what was played", on_desk(lambda desk: window.exporter.toggle(desk.screen))),
         "build": ("b", "Build", on_desk(lambda desk: desk.show_tab("Scene" if desk.tab == "Build" else "Build"))),

@@ -22,7 +22,9 @@ from sandbox.ui import controls
 from sandbox.ui.controls import Action
 from sandbox.ui.gui import Gui
 from sandbox.ui.inspector import Inspector
+from sandbox.ui.instrument_panel import handles_of
 from sandbox.ui.lab import Handle, Lab
+from sandbox.ui.measured import Measured
 from sandbox.ui.model_panel import ModelPanel
 from sandbox.ui.overlay import draw_notices
 from sandbox.ui.palette import draw_palette
@@ -46,6 +48,7 @@ class Desk:
         self.lab = lab = Lab(screen, Editor(self.session, self.session.setup.file.path), self.driver.later, say)
         self.pointer, self.builder, self.saver = Pointer(lab), Builder(lab), SaveDialog(lab)
         self.scope, self.model, self.inspector = Scope(), ModelPanel(gui), Inspector()
+        self.measured = Measured()
         self.journal = Journal(self.session, save, say)
         self.tab, self._watched = TABS[0], 0.0
         self._followed: Show | None = None
@@ -72,6 +75,7 @@ class Desk:
         self.pointer, self.builder, self.scope = Pointer(self.lab), Builder(self.lab), Scope()
         self.tab, self.screen.selected, self.screen.picture.preview = TABS[0], None, None
         self.saver.is_open = self.model.sheet.is_open = False
+        self.measured, self.screen.chosen = Measured(), None
         self.screen.show &= {*USUAL_OVERLAYS, "plots"}
         self.journal.mark_end()
         self.driver.halt()
@@ -92,6 +96,12 @@ class Desk:
             self.lab.submit(Pause(True))
         self.tab = tab
         self.screen.show.add("plots")
+
+    def lay_data(self, path: str) -> None:
+        """Over a plot, under the sliders."""
+        self.lab.later(lambda: self.measured.open(self.lab, path))
+        self.show_tab("Scene")
+        self.screen.selected = None
 
     def is_active(self) -> bool:
         """Whether there is reason to draw. A scene's file that has changed is one."""
@@ -128,8 +138,10 @@ class Desk:
         screen, session, logged = self.screen, self.session, self.screen.loop.show
         if logged and logged is not self._followed and session.has_future and not session.paused:
             screen.show = set(logged.overlays) - {"plots"} | screen.show & {"plots"}
-            screen.selected = logged.selected
-        show = Show(tuple(sorted(screen.show)), None if screen.selected_body is None else screen.selected)
+            screen.selected, screen.chosen = logged.selected, logged.aids
+        show = Show(
+            tuple(sorted(screen.show)), None if screen.selected_body is None else screen.selected, screen.chosen
+        )
         if show != logged:
             session.submit(show)
         self._followed = screen.loop.show
@@ -159,11 +171,11 @@ class Desk:
         lab.handles.clear()
         if not lab.world.ids.get(screen.selected or ""):  # a click can end after an undo has taken its body away
             screen.selected = None
-        if screen.building or self.scope.rulers.ends:
+        lab.handles += handles_of(lab)
+        if screen.building:
             with sketching(imgui.get_background_draw_list(), (0, 0), screen.area) as sketch:
-                self.scope.rulers.draw(lab, sketch)
-                if screen.building:
-                    self.builder.draw(sketch)
+                sketch.taken += screen.annotations.taken
+                self.builder.draw(sketch)
         lab.handles += [
             Handle(flag, partial(self._move_target, target, flag), snaps=False)
             for target, flag in screen.annotations.flags
@@ -219,6 +231,7 @@ class Desk:
             self._draw_parameters()
         match self.tab:
             case "Scene":
+                self.measured.draw(lab)
                 draw_plots(lab.loop, self.screen.runners, imgui.get_content_region_avail().y)
             case "Measure":
                 self.scope.draw(lab)
@@ -234,7 +247,8 @@ class Desk:
     def _draw_parameters(self) -> None:
         lab = self.lab
         if self.tab == "Scene" and not self.screen.selected_body:
-            controls.draw_description(lab.loop)
+            if not self.measured.laid:
+                controls.draw_description(lab.loop)
         elif not lab.loop.build.sliders or not imgui.tree_node_ex("Sliders", imgui.TreeNodeFlags_.no_tree_push_on_open):
             return
         if values := controls.draw_sliders(lab.loop):

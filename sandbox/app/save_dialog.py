@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from platformdirs import user_documents_path
 
 from sandbox.files import file_name, make_folder
+from sandbox.ui.kept_view import view_keys
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import dialog, text
@@ -70,7 +71,7 @@ class SaveDialog:
     def _write(self, path: Path) -> None:
         if path.parent == user_documents_path():
             make_folder(path.parent)
-        kept = self.lab.editor.save(path)
+        kept = self.lab.editor.save(path, view_keys(self.lab.screen))
         self.lab.say(f"Saved {path}" + (f". The version from outside is kept as {kept.name}" if kept else ""))
         then, self._then, self.is_open = self._then if self.is_open else None, None, False
         if then:

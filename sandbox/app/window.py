@@ -35,6 +35,7 @@ from sandbox.session.session import Session
 from sandbox.ui import controls
 from sandbox.ui.gallery import NEW, Gallery
 from sandbox.ui.gui import Gui
+from sandbox.ui.measured import DATA_SUFFIXES
 from sandbox.ui.screen import Screen
 from sandbox.ui.theme import theme, use_theme
 
@@ -109,7 +110,7 @@ class Window:
         file = desk.lab.loop.build.setup.file
         if file.source.label not in NEW:
             self.scenes.setdefault(file.source.label, f"{file.title} ({Path(file.source.label).name})")
-        if len(desk.lab.world.names) == 1 and not desk.session.replaying:
+        if (file.source.label in NEW or len(desk.lab.world.names) == 1) and not desk.session.replaying:
             desk.show_tab("Build")
         self.ticker.tick()
         self.idle.stay_awake()
@@ -242,13 +243,22 @@ class Window:
             if is_quit(event):
                 self.quit()
             elif event.type == pygame.DROPFILE:
-                self.choose_scene(event.file)
+                self._take_file(event.file)
             elif event.type == pygame.KEYDOWN and (key := key_name(event)) == "escape":
                 self._escape()
             elif event.type == pygame.KEYDOWN and not self.gui.io.want_text_input:
                 for name, action in self.actions.items():
                     if key in action.keys and (name in ALWAYS or not self.in_gallery):
                         action.perform()
+
+    def _take_file(self, path: str) -> None:
+        if Path(path).suffix.lower() not in DATA_SUFFIXES:
+            self.choose_scene(path)
+        elif self.desk:
+            self.in_gallery = False
+            self.desk.lay_data(path)
+        else:
+            self.messages.say("Open a scene first, and then drop the data on it.")
 
     def _escape(self) -> None:
         imgui.internal.close_popups_except_modals()

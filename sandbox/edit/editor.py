@@ -1,7 +1,7 @@
 """The document behind a session: edits with undo, saving, and following its file on disk."""
 
 import os
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -123,13 +123,16 @@ class Editor:
         except SceneError:
             return True
 
-    def save(self, path: Path) -> Path | None:
-        """Writes the document, with its parameters at their present values.
+    def save(self, path: Path, view: Mapping[str, object] | None = None) -> Path | None:
+        """Writes the document, with its parameters at their present values, and with these keys of `[view]`.
 
         An unseen edit that it would replace is kept under another name, which is returned.
         """
         version, label = self.version, self._on_disk.source.label
-        file = parse_scene(Source(label, version.text), "")
+        draft = Draft(version.text)
+        for key, value in (view or {}).items():
+            draft.set(("view",), key, value)
+        file = parse_scene(Source(label, draft.text if view else version.text), "")
         known = _definitions(file)
         text = text_with_values(file, {n: v for n, v in version.parameters.items() if normalise(n) in known})
         check_writable(path)

@@ -84,6 +84,7 @@ class Renderer:
             "floor_height": stage.floor_height,
             "sink": 0.0,
             "daylight": float(stage.light),
+            "floored": stage.has_floor and not camera.flat,
             "plain": stage.background is not None,
             "ground": stage.background or (0.0, 0.0, 0.0, 1.0),
             "viewport": viewport[2:],
@@ -135,7 +136,7 @@ class Renderer:
             self.context.enable_only(moderngl.NOTHING)
             self._backdrop.extra.use(0)
             self._cover(("screen", "enlarge"))
-            if stage.background is None:
+            if stage.background is None and (camera.flat or stage.has_floor):
                 self.context.enable(moderngl.BLEND)
                 self.context.blend_func = OVER
                 grid = grid_lines(stage, camera)
@@ -144,7 +145,7 @@ class Renderer:
     def _cast_shadows(self, drawlist: DrawList, camera: Camera) -> None:
         """Leaves them in a small image, and finds the patches where they fall."""
         context, self._patch_corners = self.context, 0
-        if camera.flat or not drawlist.shadows or camera.eye[1] <= drawlist.floor_height:
+        if camera.flat or not drawlist.has_floor or camera.eye[1] <= drawlist.floor_height:
             return
         self._sharp.use()
         self._sharp.clear()

@@ -12,8 +12,10 @@ from imgui_bundle import imgui
 from sandbox.scene.parameters import Slider
 from sandbox.session.archive import describe, saved_sessions, sessions_folder
 from sandbox.session.loop import Loop
+from sandbox.ui.slider import thumbed_slider
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import dialog, label, note, text, text_size
+from sandbox.ui.wording import symbol
 
 _CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
 MOST_RECENT = 200  # sessions in a list
@@ -80,15 +82,16 @@ def draw_sliders(loop: Loop) -> dict[str, float] | None:
     sliders, edit = loop.build.sliders, None
     with text_size(15):
         names = [
-            slider.label if slider.switch and slider.label else f"{slider.label}  {slider.name}".strip()
+            slider.label if slider.switch and slider.label else f"{slider.label}  {symbol(slider.name)}".strip()
             for slider in sliders
         ]
-        column = min(
-            max((imgui.calc_text_size(name).x for name in names), default=0) + 24, 0.55 * imgui.get_window_width()
-        )
-        for slider, name in zip(sliders, names, strict=True):
+        widths = [imgui.calc_text_size(name).x + 12 for name in names]
+        column = min(max(widths, default=0) + 4, 0.6 * imgui.get_window_width())
+        for slider, name, width in zip(sliders, names, widths, strict=True):
             imgui.align_text_to_frame_padding()
             text(name)
+            if width > column:  # the slider then has a line of its own
+                imgui.dummy((0, 0))
             imgui.same_line(column)
             if (value := _slide(slider, loop.build.world.parameters.shown(slider.name))) is not None:
                 edit = {slider.name: value}
@@ -101,7 +104,8 @@ def _slide(slider: Slider, value: float) -> float | None:
         return float(on) if clicked else None
     imgui.set_next_item_width(-1)
     shown = f"{'%.0f' if slider.whole else '%.4g'} {label(slider.unit).replace('%', '%%')}"
-    changed, new = imgui.slider_float(f"##{slider.name}", value, slider.low, slider.high, shown)
+    shown = shown.replace(" deg", "°")
+    changed, new = thumbed_slider(f"##{slider.name}", value, slider.low, slider.high, shown)
     new = float(round(new)) if slider.whole else float(f"{new:.7g}")  # sheds the noise of single precision
     return new if changed and new != value else None
 

@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 from sandbox.ui.lab import Lab
 from sandbox.ui.plots import series_color
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import dot, figure, packed, text, text_size
+from sandbox.ui.widgets import dot, figure, packed, text, text_size, tip
 from sandbox.world.quantities import ACCOUNT
 
 MOST_BODIES = 10
@@ -16,7 +16,8 @@ KINETIC, POTENTIAL, OTHER = range(3)
 
 class EnergyBars:
     def __init__(self) -> None:
-        self._range = np.zeros(2)  # J: it widens at once, and narrows slowly
+        self._range = np.zeros(2)  # J: it only widens, until the scene is changed
+        self._build: object = None
 
     def draw(self, lab: Lab) -> None:
         world, selected = lab.world, lab.screen.selected_body
@@ -29,7 +30,9 @@ class EnergyBars:
         values = np.nan_to_num(
             lab.loop.build.read(lab.loop.leader.latest, *own, *(f"energy.{part}" for part in ACCOUNT))
         )
-        self._range = np.array([min(0.999 * self._range[0], values.min()), max(0.999 * self._range[1], values.max())])
+        kept = self._range * (self._build is lab.loop.build)
+        self._range = np.array([min(kept[0], values.min()), max(kept[1], values.max())])
+        self._build = lab.loop.build
         with text_size(13.5):
             for kind, words in ((KINETIC, "kinetic"), (POTENTIAL, "potential (a body's is that of its height)")):
                 dot(series_color(kind))
@@ -43,6 +46,9 @@ class EnergyBars:
             imgui.separator()
             for kind, (part, value) in enumerate(zip(ACCOUNT, values[len(own) :].tolist(), strict=True)):
                 self._row(part, {min(kind, OTHER): value})
+            if world.settings.gravity.any() and imgui.checkbox("Mark the zero of height", "zero" in lab.screen.show)[0]:
+                lab.screen.toggle("zero")
+            tip("Drag its knob to move it")
 
     def _row(self, name: str, parts: dict[int, float]) -> None:
         corner, canvas = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()

@@ -12,7 +12,7 @@ from sandbox.world.figures import Cord
 from sandbox.world.pose import Pose
 
 SPAN_PIECES, ARC_PIECES = 12, 24
-ROPE_RADIUS = 0.005  # of the stage
+ROPE_RADIUS = 0.005  # of the stage's gauge
 ARRIVAL, CENTRE, AXIS, SWEEP, SLACK = slice(0, 3), slice(3, 6), slice(6, 9), 9, 10
 
 
@@ -75,7 +75,7 @@ class CordFigures:
         return self.entities[first], arcs[-1, first], arcs[0, first + 1]
 
     def draw(self, brush: Brush, pose: Pose) -> None:
-        (bends, arcs), first, radius = self._bends(pose), self._goes_on, ROPE_RADIUS * self.stage.radius
+        (bends, arcs), first, radius = self._bends(pose), self._goes_on, ROPE_RADIUS * self.stage.gauge
         spans = hanging(self.stage, arcs[-1, first], arcs[0, first + 1], bends[first + 1, SLACK])
         draw_strands(brush, spans, radius, self._paint[first])
         draw_strands(brush, arcs, radius, self._paint)

@@ -6,6 +6,7 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated, turns_by
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material, paint_of
+from sandbox.view.links import tinted
 from sandbox.world.build import Build
 from sandbox.world.components import BAR, BOX, SLIDING, Pairing
 from sandbox.world.figures import Gearing
@@ -24,7 +25,7 @@ class JointFigures:
         self.rods, self.hinges, self.rails = (
             np.flatnonzero(np.isin(joints.kind, kinds)) for kinds in (Pairing.STRUT, Pairing.PIVOT, SLIDING)
         )
-        self.thin = float(np.clip(0.14 * figures.typical_radius, 0.003 * stage.radius, 0.014 * stage.radius))
+        self.thin = float(np.clip(0.14 * figures.typical_radius, 0.003 * stage.gauge, 0.014 * stage.gauge))
 
         # Directions are kept in the first body's axes, to turn with it.
         start = stage.poses[0]
@@ -78,13 +79,18 @@ class JointFigures:
             axis=1
         )
 
-    def draw(self, brush: Brush, pose: Pose) -> None:
+    def draw(self, brush: Brush, pose: Pose, strains: Floats | None = None) -> None:
         if not len(self.first):
             return
         first, second = pose.points(self.first), pose.points(self.second)
         direction = pose.arms(self.first.body, self.direction)
         if len(rods := self.rods):
-            brush.tubes(first[rods], second[rods], self.thin, self.paint[rods])
+            brush.tubes(
+                first[rods],
+                second[rods],
+                self.thin * (1 if strains is None else 1.5),
+                tinted(self.paint[rods], strains),
+            )
         if len(hinges := self.hinges):
             axled = direction[hinges].any(axis=1)
             pins, balls = hinges[axled], hinges[~axled]

@@ -14,6 +14,14 @@ SLACK, PULLING, PUSHING = np.array([[0.8, 0.8, 0.8, 1], [1, 0.15, 0.1, 1], [0.1,
 MOST_COILS = 400  # more springs than this are drawn as lines
 
 
+def tinted(paint: Paint, strains: Floats | None) -> Paint:
+    """From −1, pushing hardest, to 1, pulling hardest. It is matt, as metal would show the room and not the tint."""
+    if strains is None:
+        return paint
+    color = SLACK + np.abs(strains)[:, None] * (np.where(strains[:, None] > 0, PULLING, PUSHING) - SLACK)
+    return Paint(color, paint.finish * 0 + [0, 0.7, 0])
+
+
 class LinkFigures:
     def __init__(self, build: Build, figures: BodyFigures) -> None:
         world, table = build.world, build.world.links
@@ -23,7 +31,7 @@ class LinkFigures:
         self.springs, self.dampers, self.ropes = (np.flatnonzero(table.figure == figure) for figure in LinkFigure)
 
         girth = np.where(world.bodies.fixed, np.inf, figures.extent.min(axis=1))
-        thinner = np.minimum(np.minimum(girth[self.first.body], girth[self.second.body]), 0.2 * self.stage.radius)
+        thinner = np.minimum(np.minimum(girth[self.first.body], girth[self.second.body]), 0.2 * self.stage.gauge)
         self.length = np.maximum(np.linalg.norm(table.second.at - table.first.at, axis=1), np.abs(table.rest_length))
         self.length = np.maximum(self.length, thinner)
         off_centre = self.first.arm.any(axis=1) | self.second.arm.any(axis=1)
@@ -44,33 +52,27 @@ class LinkFigures:
         return (reach[ends.body] * ~ends.arm.any(axis=1))[:, None]
 
     def draw(self, brush: Brush, pose: Pose, strains: Floats | None = None) -> None:
-        """`strains` tint the springs: from −1, pushing hardest, to 1, pulling hardest."""
         if not len(self.links):
             return
         first, second = pose.points(self.first), pose.points(self.second)
-        paint = self.paint
-        if strains is not None:
-            paint = Paint(
-                SLACK + np.abs(strains)[:, None] * (np.where(strains[:, None] > 0, PULLING, PUSHING) - SLACK),
-                paint.finish,
-            )
+        paint = tinted(self.paint, strains)
         if len(self.links) > MOST_COILS:
             brush.lines(first, second, paint.color, 1.2)
             return
         length = np.maximum(np.linalg.norm(second - first, axis=1, keepdims=True), 1e-9 * self.stage.radius)
         along = (second - first) / length
         if len(self.ropes):
-            self._draw_ropes(brush, first[self.ropes], second[self.ropes])
+            self._draw_ropes(brush, first[self.ropes], second[self.ropes], paint[self.ropes])
         share = np.minimum(1, 0.9 * length / (sum(self._insets) + 1e-300))
         first, second = first + along * share * self._insets[0], second - along * share * self._insets[1]
         brush.coils(first[self.springs], second[self.springs], self.forms[self.springs], paint[self.springs])
         if len(self.dampers):
             self._draw_dampers(brush, first[self.dampers], second[self.dampers], along[self.dampers])
 
-    def _draw_ropes(self, brush: Brush, first: Floats, second: Floats) -> None:
+    def _draw_ropes(self, brush: Brush, first: Floats, second: Floats, paint: Paint) -> None:
         slack = self.links.rest_length[self.ropes] - np.linalg.norm(second - first, axis=1)
         points = hanging(self.stage, first, second, slack)
-        draw_strands(brush, points, ROPE_RADIUS * self.stage.radius, self.paint[self.ropes])
+        draw_strands(brush, points, ROPE_RADIUS * self.stage.gauge, paint)
 
     def _draw_dampers(self, brush: Brush, first: Floats, second: Floats, along: Floats) -> None:
         usual, radius = self.length[self.dampers], 0.8 * self.radius[self.dampers]

@@ -1,12 +1,13 @@
 """Turns a running loop into a draw list: the leading solver solid, the others as tinted ghosts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from sandbox.edit.moving import Motion
+from sandbox.elements.rod import Rod
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.model import Program
 from sandbox.physics.rotations import composed
@@ -23,6 +24,7 @@ from sandbox.view.joints import JointFigures
 from sandbox.view.links import LinkFigures
 from sandbox.view.machines import MachineFigures
 from sandbox.view.stage import Stage
+from sandbox.view.strobe import Strobe
 from sandbox.world.connectors import Link
 from sandbox.world.looks import rgb
 from sandbox.world.pose import Ends, Pose, pose_of
@@ -33,8 +35,8 @@ TINTS = tuple(
 )
 FORMER_TINT = (1.0, 0.85, 0.35)
 COINCIDENT = 1e-7  # of the scene's size
-VISIBLY_APART = 1.5e-3  # of the stage; a nearer ghost would be hidden anyway
-LINKS_APART = 8e-3
+# In bodies' radii, the gaps over which a ghost fades in. A nearer one would be a sliver, like a fault in the picture.
+GHOST_NEAR, GHOST_CLEAR = 0.4, 1.0
 TRAIL_SHARE, SHORTEST_TRAIL = 0.25, 4.0  # of the scene's duration; and in seconds of play, so that a throw shows whole
 TRAIL_SEGMENTS = 12_000
 
@@ -99,14 +101,15 @@ class Picture:
         selected: str | None,
         show: Collection[str],
         light: bool,
+        strobe: float | None = None,
     ) -> DrawList:
-        """The leader among `runners` is solid, or else the first."""
+        """The leader among `runners` is solid, or else the first. `strobe` is the time between its images."""
         stage, leader = self.stage, max(runners, key=lambda runner: runner.leads)
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)
         drawlist.light = light
         solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.lane, lag))
         if (
-            self._fixed[0] != (view := [*camera.eye, camera.flat, self.preview is None])
+            self._fixed[0] != (view := [*camera.eye, camera.flat, self.preview is None, stage.has_floor])
             or self.preview
             or stage.reference
             or self.fixtures.move
@@ -114,20 +117,21 @@ class Picture:
             self._fixed = view, stage.drawlist(0.0)
             self.fixtures.draw(Brush(stage, self._fixed[1]), camera, leading)
         drawlist.include(self._fixed[1])
-        for runner in runners:
+        for runner in runners if not self.preview else [leader]:
             pose = leading if runner is leader else self.pose(runner.lane, lag)
-            gaps = np.zeros(1) if runner is leader else self._gaps(pose, leading)
-            apart = gaps.max()
-            if runner is leader or (runner.lane.is_current and apart > VISIBLY_APART and not self.preview):
-                brush = solid if runner is leader else Brush(stage, drawlist, runner.tint)
-                # A ghost this near shows only as a rim on the bodies, and its links not at all.
-                self.bodies.draw(brush, pose, None if runner is leader else gaps > VISIBLY_APART)
-                if runner is leader or apart > LINKS_APART:
-                    self._links.draw(brush, pose, self._strains(runner.lane) if "tension" in show else None)
-                    self._joints.draw(brush, pose)
-                    self.machines.draw(brush, pose)
+            gaps = self._gaps(pose, leading)
+            if runner is leader or (runner.lane.is_current and gaps.max() > GHOST_NEAR):
+                opacity = min(float(gaps.max() - GHOST_NEAR) / (GHOST_CLEAR - GHOST_NEAR), 1.0)
+                brush = solid if runner is leader else Brush(stage, drawlist, runner.tint, opacity)
+                self.bodies.draw(brush, pose, None if runner is leader else gaps > GHOST_NEAR)
+                links, rods = self._strains(runner.lane) if "tension" in show else (None, None)
+                self._links.draw(brush, pose, links)
+                self._joints.draw(brush, pose, rods)
+                self.machines.draw(brush, pose)
                 if "trails" in show or "paths" in show:
                     self._draw_trails(brush, runner, pose, "paths" in show)
+        if strobe and not self.preview:
+            drawlist.include(self.strobe.take(leader.loop, leader.lane, leading, lag, strobe))
         world = self.build.world
         for body in {hover, world.row(world.bodies, selected or "")} - {None}:
             self.bodies.highlight(solid, leading, body or 0)
@@ -139,11 +143,23 @@ class Picture:
             self._draw_hand(solid, leading)
         return drawlist
 
+    def ghosts(self, runners: list[Runner], leading: Pose, lag: float) -> Iterator[tuple[Runner, Floats]]:
+        """Those that stand clear, each with the place of the body that has strayed most."""
+        for runner in runners:
+            if not runner.leads and runner.lane.is_current and not runner.twin:
+                gaps = self._gaps(pose := self.pose(runner.lane, lag), leading)
+                yield from [(runner, pose.position[gaps.argmax()])] if gaps.max() > GHOST_CLEAR else []
+
+    @cached_property
+    def strobe(self) -> Strobe:
+        return Strobe(self.bodies)
+
     def _gaps(self, pose: Pose, other: Pose) -> Floats:
-        """How far each body is from its twin, in stages."""
-        shifts = pose.position - other.position
-        gaps = np.sqrt(np.einsum("ij,ij->i", shifts, shifts)) / self.stage.radius
-        return np.maximum(gaps, np.abs(pose.turn - other.turn) @ np.full(4, 0.1))
+        """How far each body is from its twin, in its own least radius. Turning counts as far as it moves its ends."""
+        extent, shifts = self.bodies.extent, pose.position - other.position
+        turned = np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", pose.turn, other.turn) ** 2, 0))
+        gaps = np.sqrt(np.einsum("ij,ij->i", shifts, shifts)) + 2 * turned * np.ptp(extent[:, :2], axis=1)
+        return gaps / np.clip(extent.min(axis=1), 0.015 * self.stage.radius, 0.08 * self.stage.radius)
 
     def connections(self, pose: Pose) -> tuple[Ints, Floats, Floats]:
         """The entity and the two ends of each link, rod and hinge, and of each stretch of a rope or a track."""
@@ -163,14 +179,18 @@ class Picture:
 
     @cached_property
     def _tensions(self) -> Program:
-        return self.build.compiled.program(
-            (e.block.count, [e.tension]) for e in self.build.world.elements if isinstance(e, Link) and e.links
-        )
+        """Of every link, and then of every rod."""
+        elements = self.build.world.elements
+        links: list[Link | Rod] = [each for each in elements if isinstance(each, Link) and each.links]
+        rods: list[Link | Rod] = [each for each in elements if isinstance(each, Rod)]
+        return self.build.compiled.program((each.block.count, [each.tension]) for each in links + rods)
 
-    def _strains(self, lane: Lane) -> Floats:
+    def _strains(self, lane: Lane) -> list[Floats]:
+        """The links' and the rods', from −1 to 1, against the most that they have borne."""
         tensions = np.nan_to_num(self.build.observe(self._tensions, lane.latest)[0])
-        self._greatest_tension = max(0.999 * self._greatest_tension, np.abs(tensions).max(initial=1e-9))
-        return np.clip(1.5 * tensions / self._greatest_tension, -1, 1)
+        self._greatest_tension = max(self._greatest_tension, np.abs(tensions).max(initial=1e-300))
+        strains = np.sign(tensions) * np.sqrt(np.abs(tensions) / self._greatest_tension)  # so that slight ones show
+        return np.split(strains, [len(self.build.world.links)])
 
     def _draw_trails(self, brush: Brush, runner: Runner, pose: Pose, of_all: bool) -> None:
         watchlist = runner.loop.watchlist

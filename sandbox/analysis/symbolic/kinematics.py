@@ -11,14 +11,15 @@ import sympy
 from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.mechanism.regime import Regime
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, expanded, length, measured, simplest
+from sandbox.analysis.symbolic.limits import NoEquationsError
 from sandbox.analysis.symbolic.reader import Reader
 from sandbox.analysis.symbolic.shapes import Shape, X, Y, Z, angle_of, turn_about
 from sandbox.analysis.symbolic.sheet import Moving
 from sandbox.formula.laws import Holds, Term
 from sandbox.formula.leaves import reads
-from sandbox.physics.bundle import Floats
 from sandbox.world.components import SLIDING, Pairing
 
+DEEPEST = {True: 8, False: 4}  # angles that place one body, in 2D and in 3D
 STILL = sympy.ImmutableMatrix(sympy.zeros(3, 1))
 TIME = Moving("t", real=True)
 
@@ -77,6 +78,7 @@ class Kinematics:
         for row in self.order:
             self._place(self.shapes[row])
             self.attitudes[row] = self._attitude(self.shapes[row])
+            self._check_depth()
 
     def position(self, row: int) -> Matrix:
         return self.positions.get(row, self.given.get(row)) or self.shapes[row].centre
@@ -99,8 +101,8 @@ class Kinematics:
         if row not in self.attitudes or not any((attitude := self.attitudes[row]).spin):
             return vector
         own = (attitude.start.T * vector).applyfunc(simplest)
-        if attitude.is_loose and attitude.start.free_symbols:
-            own[1:, 0] = measured([self.world.size, *self.reader.numbers(own[1:])])[1:]
+        if attitude.is_loose and not attitude.start.free_symbols and attitude.start != sympy.eye(3):
+            own = measured(self.reader.numbers(own))  # symbols in axes that are only numbers would not simplify
         return (attitude.frame * own).applyfunc(simplest)
 
     def rate(self, expression: Any) -> Any:
@@ -137,6 +139,13 @@ class Kinematics:
         for row, old in self.attitudes.items():
             parts = {name: changed(getattr(old, name)) for name in ("frame", "spin", "angle", "turn")}
             self.attitudes[row] = replace(old, **parts)
+        self._check_depth()
+
+    def _check_depth(self) -> None:
+        angles, most = {each.symbols[0] for each in self.coordinates if each.is_angle}, DEEPEST[self.planar]
+        placings = (self.position(row).free_symbols | each.turn.free_symbols for row, each in self.attitudes.items())
+        if max(len(symbols & angles) for symbols in placings) > most:
+            raise _too_deep(most)
 
     def held_terms(self) -> Iterator[tuple[Term, int, Any, list[int]]]:
         """Each copy of each law that is held, with its bodies."""
@@ -148,6 +157,13 @@ class Kinematics:
     def _outward(self) -> list[int]:
         """The moving bodies, each after one that holds it."""
         ties, fixed = [set(rows) for *_, rows in self.held_terms()], self.world.bodies.fixed
+        rods = np.split(self.world.joint_points.body, self.world.joint_start[1:-1])
+        rods = [set(ends) for ends, kind in zip(rods, self.world.joints.kind, strict=False) if kind == Pairing.STRUT]
+        near = set(np.flatnonzero(fixed))
+        for _ in range(most := DEEPEST[self.planar]):  # a long chain is refused before any algebra
+            near = near.union(*(rod for rod in rods if rod & near))
+        if any(rod & near and rod - near for rod in rods):
+            raise _too_deep(most)
         placed, order, waiting = set(np.flatnonzero(fixed).tolist()), list[int](), self.world.moving.tolist()
         while waiting:
             tied = [row for row in waiting if any(row in tie and (tie & placed or len(tie) == 1) for tie in ties)]
@@ -239,7 +255,7 @@ class Kinematics:
         if self.planar:
             angle, rate, _ = self.new("theta", name, row, f"{name}.angle", shape.angle).symbols
             return Attitude(turn := turn_about(Z, angle), shape.turn, Z * rate, angle, turn)
-        turn, spin = self.pointing(name, row, shape.axes[:, 0], f"{name}'s own x axis", up=True)
+        turn, spin = self.pointing(name, row, shape.turn[:, 0], f"{name}'s own x axis", up=True)
         rolled = self.reader.numbers(turn).reshape(3, 3).T @ shape.axes
         start = exact(math.atan2(rolled[2, 1], rolled[1, 1]))
         roll, rate, _ = self.new("psi", name, row, f"{name}'s roll about it", start).symbols
@@ -254,11 +270,13 @@ class Kinematics:
         tilt = self.new("theta", owner, body, meaning, angle_of(self.reader, -sign * y, sign * x, number))
         return tilt, [sign * sympy.sin(tilt.symbols[0]), -sign * sympy.cos(tilt.symbols[0])]
 
-    def pointing(self, owner: str, body: int, start: Floats, what: str, up: bool) -> tuple[Matrix, Matrix]:
+    def pointing(self, owner: str, body: int, start: Matrix, what: str, up: bool) -> tuple[Matrix, Matrix]:
         """3D: a turn whose x axis lies along `start`, by its tilt and its heading; and its spin."""
         sign = -1 if up else 1
-        x, y, z = self.reader.numbers(self.upright.T * measured(start / np.linalg.norm(start))) * sign
-        tilt, rate, _ = self.tilt(owner, body, what, measured([sign * math.hypot(x, z), sign * y]), up)[0].symbols
+        local = self.upright.T * start * sign
+        x, _, z = self.reader.numbers(local)
+        level = length(sympy.Matrix([local[0], local[2]]), self.reader.value)
+        tilt, rate, _ = self.tilt(owner, body, what, [sign * level, sign * local[1]], up)[0].symbols
         turn, spin = turn_about(Z, tilt - sign * sympy.pi / 2), Z * rate
         meaning = f"the heading of {what} about the vertical"
         heading, rate, _ = self.new("phi", owner, body, meaning, exact(math.atan2(-z, x))).symbols
@@ -268,3 +286,7 @@ class Kinematics:
     def stands_up(self, along: Matrix) -> bool:
         """Whether to measure from the top: it starts there, or feedback may hold it there."""
         return self.reader.value((self.upright.T * along)[1]) > (0.8 if len(self.world.drives) else 1 - 1e-12)
+
+
+def _too_deep(most: int) -> NoEquationsError:
+    return NoEquationsError(f"a body's place takes more than {most} angles")
