@@ -18,7 +18,11 @@ import pygame
 from user import SLIDERS, TEXT_BOXES, User
 
 from sandbox.app.desk import TABS
+from sandbox.app.file_dialogs import SystemDialog
+from sandbox.elements import ELEMENTS
+from sandbox.session.commands import Pause
 from sandbox.ui.palette import TOOLS
+from sandbox.world.drawing import Form
 
 SIZES = ((640, 400), (640, 400), (700, 420), (801, 455), (1024, 640), (640, 700))
 WORDS = (
@@ -28,7 +32,8 @@ WORDS = (
 EDITING_KEYS = ("return", "return", "return", "escape", "tab", "ctrl+z")
 PAINTED = 0.1  # the share of actions whose pixels are filled in: without a GPU that is half of the work
 GL_RASTERIZER_DISCARD = 0x8C89
-LEAVING_KEYS = ("ctrl+q", "page up", "page down", "g")
+LEAVING_KEYS = ("ctrl+q", "ctrl+o", "page up", "page down", "g")
+SEVERAL_CLICKS = (Form.OUTLINE, Form.CURVE, Form.PAIR)
 
 
 class Monkey:
@@ -43,6 +48,7 @@ class Monkey:
         window, usual = self.user.window, {self.key: 30, self.widget: 32, self.gesture: 16, self.wheel: 3}
         acts = usual | {
             self.tool: 6,
+            self.knob: 3,
             self.tab: 5,
             self.resize: 1,
             self.drop: 0.6,
@@ -108,7 +114,7 @@ class Monkey:
         user.wait()
 
     def gesture(self):
-        places = [self.anywhere() for _ in range(self.random.choice((1, 1, 2, 3)))]
+        places = [self.anywhere() for _ in range(self.random.choice((1, 1, 2, 2, 3, 5)))]
         button = self.random.choice((1, 1, 1, 1, 1, 2, 3, 6))
         self.note("gesture", places, button)
         if self.random.random() < 0.15:  # a key in the middle of a drag
@@ -135,9 +141,21 @@ class Monkey:
         self.user.press("escape")
         self.tab("Build")
         self.note(tool := tool or self.random.choice(list(TOOLS)))
-        if tool.title() in self.user.widgets:
-            self.user.drag(self.user.place(tool.title()))
-        self.gesture()
+        if TOOLS[tool][0] in self.user.widgets:
+            self.user.drag(self.user.place(TOOLS[tool][0]))
+        for _ in range(2 if tool in ELEMENTS and ELEMENTS[tool].tool.form in SEVERAL_CLICKS else 1):
+            self.gesture()
+
+    def knob(self):
+        """Selects a body while paused, and drags one of the knobs that this shows."""
+        user = self.user
+        if not user.desk or user.window.in_gallery:
+            return
+        user.desk.lab.submit(Pause(True))
+        user.drag(self.anywhere())
+        if user.desk and (count := len(user.desk.lab.handles)):
+            self.note("knob", places := [user.knob(self.random.randrange(count)), self.anywhere()])
+            user.drag(*places) if np.isfinite(places).all() else None
 
     def resize(self, size=None):
         self.note(size := size or self.random.choice(self.sizes))
@@ -178,6 +196,7 @@ def run(seed, actions, folder):
         os.environ[name] = str(folder)
     os.chdir(folder)
     gc.freeze()  # as `play` does
+    SystemDialog.exists = False  # nobody would answer one
     user, heard, longest = User(setattr), [_clocks()], np.zeros(2)
     monkey, exceptions = Monkey(user, seed, folder), 0
 

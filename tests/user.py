@@ -12,7 +12,7 @@ from sandbox.app.opening import new_session
 from sandbox.app.window import Window
 
 TEXT_BOXES = ("input_text", "input_text_with_hint")
-SLIDERS = ("slider_float", "drag_float", "drag_float_range2")
+SLIDERS = ("slider_float", "slider_int", "drag_float", "drag_float_range2")
 BUTTONS = ("button", "invisible_button", "selectable", "checkbox", "tree_node_ex")
 _MODIFIERS = {"ctrl": pygame.KMOD_CTRL, "shift": pygame.KMOD_SHIFT}
 
@@ -109,6 +109,13 @@ class User:
     def place_of_body(self, row):
         screen = self.desk.screen
         return self._points(screen.project(screen.pose.position[row]))
+
+    def at(self, x, y):
+        """The place of a point of the scene."""
+        return self._points(self.desk.screen.project(np.array([x, y, 0.0])))
+
+    def knob(self, index):
+        return self._points(self.desk.screen.project(self.desk.lab.handles[index].point))
 
     def _points(self, units):
         return (units * self.window.gui.scale / self.window.display.density).tolist()

@@ -53,7 +53,9 @@ class Builder:
         name = lab.spots(place)[0].body or pick_connection(screen.picture, screen.camera, place)
         if adds or (self.tool == "select" and name not in lab.selection):
             return self._enclose(place, name, lab.selection if adds else [])
-        lab.select([*(other for other in lab.selection if other != name and name in lab.selection), *filter(None, [name])])
+        lab.select(
+            [*(other for other in lab.selection if other != name and name in lab.selection), *filter(None, [name])]
+        )
         return self._carry(name, place) if name in lab.world.body_rows else None
 
     def _enclose(self, first: Floats, clicked: str | None, before: list[str]) -> Stroke:

@@ -50,7 +50,9 @@ class Clipboard:
 
     def _beside(self) -> np.ndarray:
         lab, world, right = self.lab, self.lab.world, self.lab.plane.axes[0]
-        bodies = world.bodies[np.array([world.body_rows[name] for name in lab.selection if name in world.body_rows], int)]
+        bodies = world.bodies[
+            np.array([world.body_rows[name] for name in lab.selection if name in world.body_rows], int)
+        ]
         along, reach = bodies.position @ right, bodies.extent.max(axis=1)
         width = (along + reach).max() - (along - reach).min() if len(bodies) else 0.0
         return lab.plane.snapped(lab.screen.picture, right * (width + lab.screen.picture.stage.grid_spacing / 2))

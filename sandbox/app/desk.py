@@ -10,11 +10,12 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.app.builder import Builder
+from sandbox.app.clipboard import Clipboard
 from sandbox.app.driver import Driver
+from sandbox.app.knobs import Thrower
 from sandbox.app.pointer import Pointer
 from sandbox.app.save_dialog import SaveDialog
 from sandbox.edit.editor import Editor
-from sandbox.edit.making import Spot
 from sandbox.session.archive import Unsaved
 from sandbox.session.commands import Pause, Show
 from sandbox.session.journal import Journal
@@ -24,6 +25,7 @@ from sandbox.ui.gui import Gui
 from sandbox.ui.inspector import Inspector
 from sandbox.ui.instrument_panel import handles_of
 from sandbox.ui.lab import Handle, Lab
+from sandbox.ui.lesson import LessonPanel
 from sandbox.ui.measured import Measured
 from sandbox.ui.model_panel import ModelPanel
 from sandbox.ui.overlay import draw_notices
@@ -36,6 +38,7 @@ from sandbox.ui.solver_panel import draw_solvers
 from sandbox.ui.transport import BAR_HEIGHT, draw_transport
 from sandbox.ui.widgets import SMALL, share_of_row, text_size, tip, toggle
 from sandbox.view.targets import Target
+from sandbox.world.drawing import Spot
 
 TABS = ("Scene", "Measure", "Solvers", "Model", "Build")
 WATCH_SECONDS = 0.25
@@ -48,13 +51,21 @@ class Desk:
         self.lab = lab = Lab(screen, Editor(self.session, self.session.setup.file.path), self.driver.later, say)
         self.pointer, self.builder, self.saver = Pointer(lab), Builder(lab), SaveDialog(lab)
         self.scope, self.model, self.inspector = Scope(), ModelPanel(gui), Inspector()
-        self.measured = Measured()
+        self.measured, self.lesson = Measured(), LessonPanel()
+        self.clipboard, self._thrower = Clipboard(lab), Thrower(lab, edits=False)
         self.journal = Journal(self.session, save, say)
-        self.tab, self._watched = TABS[0], 0.0
+        self.tab, self._watched = self.tabs[0], 0.0
         self._followed: Show | None = None
+
+    @property
+    def tabs(self) -> list[str]:
+        """Those that the scene's lesson offers. One who is editing it keeps the tab that can bring the rest back."""
+        offered = self.lab.world.file.document.lesson.tabs
+        return [tab for tab in TABS if tab.lower() in offered or (tab == "Build" and self.lab.editor.unsaved)]
 
     def close(self) -> None:
         self.driver.close()
+        self.saver.system.close()
         editor = self.lab.editor
         if self.saver.discarded == editor.version.text:
             self.journal.keep_unsaved(None)
@@ -73,7 +84,7 @@ class Desk:
     def start_afresh(self) -> None:
         """After an unforeseen error: paused, with the plainest view."""
         self.pointer, self.builder, self.scope = Pointer(self.lab), Builder(self.lab), Scope()
-        self.tab, self.screen.selected, self.screen.picture.preview = TABS[0], None, None
+        self.tab, self.screen.selected, self.screen.picture.preview = self.tabs[0], None, None
         self.saver.is_open = self.model.sheet.is_open = False
         self.measured, self.screen.chosen = Measured(), None
         self.screen.show &= {*USUAL_OVERLAYS, "plots"}
@@ -92,6 +103,7 @@ class Desk:
 
     def show_tab(self, tab: str) -> None:
         """Building starts paused, or a new ball would fall out of reach."""
+        tab = tab if tab in self.tabs else self.tabs[0]
         if tab == "Build" != self.tab:
             self.lab.submit(Pause(True))
         self.tab = tab
@@ -118,6 +130,7 @@ class Desk:
 
     def take_input(self) -> None:
         screen = self.screen
+        self.tab = self.tab if self.tab in self.tabs else self.tabs[0]
         screen.building = self.tab == "Build" and "plots" in screen.show
         self.pointer.update(self.builder if screen.building and self.builder.tool != "pull" else None)
         screen.log_camera()
@@ -172,10 +185,7 @@ class Desk:
         if not lab.world.ids.get(screen.selected or ""):  # a click can end after an undo has taken its body away
             screen.selected = None
         lab.handles += handles_of(lab)
-        if screen.building:
-            with sketching(imgui.get_background_draw_list(), (0, 0), screen.area) as sketch:
-                sketch.taken += screen.annotations.taken
-                self.builder.draw(sketch)
+        self._draw_knobs()
         lab.handles += [
             Handle(flag, partial(self._move_target, target, flag), snaps=False)
             for target, flag in screen.annotations.flags
@@ -190,6 +200,17 @@ class Desk:
                 chosen = self._draw_panel(actions, scenes)
         self.saver.draw()
         return chosen
+
+    def _draw_knobs(self) -> None:
+        screen, row = self.screen, self.screen.selected_body
+        may_throw = row is not None and self.session.paused and not self.session.replaying
+        if screen.building or may_throw:
+            with sketching(imgui.get_background_draw_list(), (0, 0), screen.area) as sketch:
+                sketch.taken += screen.annotations.taken
+                if screen.building:
+                    self.builder.draw(sketch)
+                if may_throw and (not screen.building or self.builder.tool == "pull"):
+                    self._thrower.draw(sketch, screen.selected or "", row or 0)
 
     def _delays(self) -> list[str]:
         pace, paused = self.driver.clock.pace, self.session.paused
@@ -214,14 +235,15 @@ class Desk:
             imgui.same_line(spacing=4)
             chosen = controls.pick_scene(lab.loop.build.setup.file.title, scenes, self.journal.own)
         with text_size(SMALL):
-            width = share_of_row(len(TABS), 2)
+            width = share_of_row(len(self.tabs), 2)
             imgui.push_style_var(imgui.StyleVar_.frame_padding, (2, 4))
-            for tab in TABS:
+            for tab in self.tabs:
                 if toggle(tab, tab == self.tab, width):
                     self.show_tab(tab)
                 imgui.same_line(spacing=2)
             imgui.pop_style_var()
             imgui.new_line()
+        self.lesson.draw(lab)
         if self.tab == "Build":
             self.builder.tool = draw_palette(lab, self.builder.tool, actions)
         imgui.begin_child(self.tab, window_flags=imgui.WindowFlags_.no_background)

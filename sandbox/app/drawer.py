@@ -148,7 +148,9 @@ class Drawer:
         elif len(self._trail) > 1 and not self.clicked:
             sketch.polyline(project(np.array(self._trail)), theme.accent)
         elif self.clicked:
-            sketch.polyline(project(np.array([spot.point for spot in [*self.clicked, *filter(None, [hovered])]])), theme.accent)
+            sketch.polyline(
+                project(np.array([spot.point for spot in [*self.clicked, *filter(None, [hovered])]])), theme.accent
+            )
         for spot in [*self.clicked, *filter(None, [hovered])]:
             if np.isfinite(seen := project(spot.point)).all():
                 sketch.knob(seen, theme.accent, 4)

@@ -96,5 +96,9 @@ class OpenDialog:
         self.folder, self._typed, found = path.absolute(), os.path.join(path.absolute(), ""), []  # noqa: PTH118
         with suppress(OSError):
             shown = (each for each in path.iterdir() if each.name.isprintable() and not each.name.startswith("."))
-            found = [(not each.is_dir(), each.name) for each in shown if each.suffix.lower() in self.SUFFIXES or each.is_dir()]
+            found = [
+                (not each.is_dir(), each.name)
+                for each in shown
+                if each.suffix.lower() in self.SUFFIXES or each.is_dir()
+            ]
         self._entries = [(False, ".."), *sorted(found, key=lambda entry: (entry[0], entry[1].casefold()))[:MOST_LISTED]]

@@ -66,7 +66,11 @@ class Knobs:
     def _turning(self, name: str, row: int) -> list[Handle]:
         """About the one fixed point that the body swings on, or else about its centre."""
         lab, world, axes = self.lab, self.lab.world, self.lab.plane.axes
-        pivot, centre, start = pivot_of(world, linkage(world, name)), lab.screen.pose.position[row], world.bodies.position[row]
+        pivot, centre, start = (
+            pivot_of(world, linkage(world, name)),
+            lab.screen.pose.position[row],
+            world.bodies.position[row],
+        )
         if world.bodies.shape[row] == WALL:  # its own point may be out of sight
             centre = lab.screen.picture.fixtures.as_drawn(lab.screen.pose.position, world.bodies.extent)[0][row]
         swings = pivot is not None and not np.allclose(pivot, start) and not np.allclose(pivot, centre)
@@ -82,7 +86,11 @@ class Knobs:
             angle = round(((angle + np.pi) % (2 * np.pi) - np.pi) / step) * step
             self._dragged = None if done else (about, spot.point, f"{figure(np.degrees(angle), 4)}°")
             shift = centre - start if is_carried else np.zeros(3)
-            lab.move([name], Motion(shift, (angle - tilt) * axes[2] * (abs(angle - tilt) > 1e-9), about if swings else start), done)
+            lab.move(
+                [name],
+                Motion(shift, (angle - tilt) * axes[2] * (abs(angle - tilt) > 1e-9), about if swings else start),
+                done,
+            )
 
         reach = world.bodies.extent[row, :2].max() + KNOB_DISTANCE * grain(lab.screen)
         return [Handle(centre + lever * reach, turn, snaps=False)] * (block_of(world, name).kind != "pole")
@@ -137,6 +145,10 @@ class Thrower:
                 lab.later(lambda: lab.editor.set_key(block_of(lab.world, name).location, "velocity", value))
             elif done and lab.world is world:
                 loop = lab.loop
-                lab.later(lambda: lab.screen.session.submit(Placing(loop.build, loop.leader.shown(), loop.time, row).throw(velocity)))
+                lab.later(
+                    lambda: lab.screen.session.submit(
+                        Placing(loop.build, loop.leader.shown(), loop.time, row).throw(velocity)
+                    )
+                )
 
         return drag

@@ -12,11 +12,11 @@ from imgui_bundle import imgui
 from sandbox.app.builder import Builder
 from sandbox.app.strokes import MAGNET, Stroke, grain
 from sandbox.edit.placing import Placing
-from sandbox.world.drawing import Spot
 from sandbox.physics.bundle import Floats
 from sandbox.session.commands import Release
 from sandbox.ui.lab import Handle, Lab
 from sandbox.view.picking import Drag, Hit, hits
+from sandbox.world.drawing import Spot
 
 ZOOM_STEP = 1.15
 LEFT, RIGHT, MIDDLE = range(3)

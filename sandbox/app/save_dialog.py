@@ -8,6 +8,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 from platformdirs import user_documents_path
 
+from sandbox.app.file_dialogs import SystemDialog
 from sandbox.files import file_name, make_folder
 from sandbox.ui.kept_view import view_keys
 from sandbox.ui.lab import Lab
@@ -22,6 +23,7 @@ class SaveDialog:
     def __init__(self, lab: Lab) -> None:
         self.lab, self.is_open, self._typed = lab, False, ""
         self.discarded: str | None = None  # the text whose edits the user gave up
+        self.system = SystemDialog()
         self._then: Callable[[], None] | None = None
         self._conflicts = False  # whether the scene's file had an unseen edit as the dialog opened
 
@@ -38,6 +40,9 @@ class SaveDialog:
         free = (user_documents_path() / f"{stem}{f'-{number}' * (number > 1)}.toml" for number in count(1))
         self._typed = str(self.lab.editor.path or next(path for path in free if not path.exists()))
         self.is_open, self._then, self._conflicts = True, then, self.lab.editor.has_unseen_edit()
+        if self.system.exists and not then and not self._conflicts:
+            self.is_open = False
+            self.system.ask_to_save(self._typed)
 
     def leave(self, then: Callable[[], None]) -> None:
         if self.lab.editor.unsaved:
@@ -46,6 +51,13 @@ class SaveDialog:
             then()
 
     def draw(self) -> None:
+        if answer := self.system.answer():
+            # It has asked before replacing a file, but only one of the very name that was typed.
+            self._typed, chosen = answer, _with_suffix(answer)
+            if str(chosen) != answer and os.path.exists(chosen):  # noqa: PTH110
+                self.is_open = True
+            else:
+                self.lab.later(lambda: self._write(chosen))
         if not self.is_open:
             return
         with dialog("Save your changes first?" if self._then else "Save the scene", self.lab.screen.area):
@@ -53,7 +65,7 @@ class SaveDialog:
             _, self._typed = imgui.input_text("##file", self._typed)
             entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
             typed = os.path.expanduser(self._typed.strip())  # noqa: PTH111, which unlike pathlib never raises
-            path = Path(typed + ".toml" * (not typed.lower().endswith(".toml")))
+            path = _with_suffix(typed)
             if imgui.button("Save", (90, 0)) or entered:
                 self.lab.later(lambda: self._write(path))
             imgui.same_line()
@@ -62,6 +74,10 @@ class SaveDialog:
                 self._then()
             imgui.same_line()
             self.is_open &= not imgui.button("Cancel", (90, 0))
+            if self.system.exists:
+                imgui.same_line()
+                if imgui.button("Browse…", (90, 0)):
+                    self.system.ask_to_save(str(path))
             if path == self.lab.editor.path:
                 if self._conflicts:
                     text(CONFLICT, theme.warning, wrap=WIDTH)
@@ -76,3 +92,7 @@ class SaveDialog:
         then, self._then, self.is_open = self._then if self.is_open else None, None, False
         if then:
             then()
+
+
+def _with_suffix(typed: str) -> Path:
+    return Path(typed + ".toml" * (not typed.lower().endswith(".toml")))

@@ -15,12 +15,14 @@ from sandbox.app.desk import Desk
 from sandbox.app.display import Display
 from sandbox.app.events import forward, is_quit, share_clipboard
 from sandbox.app.export_dialog import ExportDialog
+from sandbox.app.file_dialogs import OpenDialog
 from sandbox.app.idle import Idle
 from sandbox.app.job import Job
 from sandbox.app.kept_panel import KeptPanel
 from sandbox.app.keyboard import TextInput, key_name
 from sandbox.app.messages import Messages
 from sandbox.app.opening import make_screen, new_session
+from sandbox.app.portrait import Portrait
 from sandbox.app.preferences import save_theme, saved_theme
 from sandbox.app.recovery import RecoveryOffer
 from sandbox.app.rescue import Rescue
@@ -31,6 +33,7 @@ from sandbox.physics.compiler import watch_compilation
 from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
 from sandbox.session.archive import Unsaved
+from sandbox.session.commands import Pause
 from sandbox.session.session import Session
 from sandbox.ui import controls
 from sandbox.ui.gallery import NEW, Gallery
@@ -59,7 +62,7 @@ def play(
         window = Window()
         closing.callback(window.close)
         if make_session:
-            window.open(make_session, save)
+            window.open(make_session, save, may_pause=seconds is None)
         if record and window.running:
             window.recording = LiveRecording(record, window.display.size)
         elif seconds is None:
@@ -79,6 +82,7 @@ class Window:
         self.desk: Desk | None = None
         self.recording: LiveRecording | None = None
         self.scenes = {name: summary.title for name, summary in shipped_summaries().items()}
+        self.opener, self._portrait = OpenDialog(self._take_file), Portrait()
         self.exporter, self.actions = ExportDialog(self.messages.say), window_actions(self)
         self.offer, self.idle, self.text_input = RecoveryOffer(), Idle(), TextInput()
         self._waiting, self._panel = Waiting(display, self.gui), KeptPanel(display, self.gui)
@@ -87,6 +91,7 @@ class Window:
         self._closing = ExitStack()
         for close in (display.close, self.gui.close, self._waiting.close, self._finish_export, self._stop_recording):
             self._closing.callback(close)
+        self._closing.callback(self.opener.system.close)
         self._closing.enter_context(watch_compilation(self._waiting.note_compiling))
 
     @property
@@ -95,7 +100,9 @@ class Window:
         has_panel = self.in_gallery or self.desk is None or "plots" in self.desk.screen.show
         return self.display.scale(self.presenting, has_panel)
 
-    def open(self, make_session: Callable[[], Session], save: Path | None = None) -> Desk | None:
+    def open(
+        self, make_session: Callable[[], Session], save: Path | None = None, may_pause: bool = True
+    ) -> Desk | None:
         """None if the user stops it."""
         made: list[Screen] = []
         job = Job(lambda: made.append(make_screen(make_session, with_panel=not self.presenting)))
@@ -112,6 +119,8 @@ class Window:
             self.scenes.setdefault(file.source.label, f"{file.title} ({Path(file.source.label).name})")
         if (file.source.label in NEW or len(desk.lab.world.names) == 1) and not desk.session.replaying:
             desk.show_tab("Build")
+        if file.document.lesson.paused and may_pause and not desk.session.replaying:
+            desk.lab.submit(Pause(True))
         self.ticker.tick()
         self.idle.stay_awake()
         return desk
@@ -127,6 +136,7 @@ class Window:
         if imgui.is_any_mouse_down() or (desk and desk.is_active()):
             self.idle.stay_awake()
         expecting = self.messages.is_showing or self.gui.io.want_text_input or bool(self.exporter.job)
+        expecting |= self.opener.system.is_open or bool(desk and desk.saver.system.is_open)
         if not self.idle.wants_frame(expecting or bool(desk and desk.awaits_analysis), bool(self.recording)):
             self._rest()
         elif desk:
@@ -144,7 +154,7 @@ class Window:
         """After an error in mid-frame. Whatever may have caused it is put away."""
         self.gui.reset()
         share_clipboard()
-        self.helping = self.exporter.is_open = False
+        self.helping = self.exporter.is_open = self.opener.is_open = False
         self.offer.found = []
         self.idle.stay_awake()
         if close_scene:
@@ -179,11 +189,14 @@ class Window:
 
     def _show_gallery(self, elapsed: float) -> None:
         display, desk = self.gui.begin(self.display.size, self.scale, elapsed), self.desk
-        self._gallery = self._gallery or Gallery(self.gui)
+        self._gallery = self._gallery or Gallery(self.gui, self.opener.ask)
         if (chosen := self._gallery.draw(display, desk is not None, desk.journal.own if desk else None)) is not None:
             self.in_gallery = desk is None
             self.choose_scene(chosen)
-        self._draw_offer(display)
+        self.opener.draw(display)
+        if not self.opener.is_open:
+            self._draw_offer(display)
+        self.text_input.draw(self.gui.scale / self.display.density)
         self.messages.draw(display, None)
         self.display.show_last()
         self.display.clear(theme.panel)
@@ -200,15 +213,17 @@ class Window:
         draws_panel = self._panel.is_due(may_keep=not self.recording and desk.panel_may_lag())
         self.choose_scene(desk.draw(self.actions, self.scenes, bool(self.recording), draws_panel))
         self.exporter.draw(screen)
+        self.opener.draw(screen.area)
         if self.helping:
             controls.draw_help(self.actions, screen.area)
-        if not (self.helping or self.exporter.is_open or desk.saver.is_open):
+        if not (self.helping or self.exporter.is_open or desk.saver.is_open or self.opener.is_open):
             self._draw_offer(screen.area)
         self.text_input.draw(self.gui.scale / self.display.density)
         in_front = self.messages.draw(screen.area, self.recording.seconds if self.recording else None)
         lists = self.gui.end()
 
         screen.draw(self.renderer, target, size, lag, self.display.show_last)
+        self._portrait.take(desk.lab, target, size)
         lists = self._panel.show(lists, screen.area[0])
         recorded = len(lists) - in_front
         self.gui.draw(lists[:recorded], target)
@@ -262,7 +277,7 @@ class Window:
 
     def _escape(self) -> None:
         imgui.internal.close_popups_except_modals()
-        self.helping = self.exporter.is_open = False
+        self.helping = self.exporter.is_open = self.opener.is_open = False
         self.offer.found = []
         self.messages.dismiss()
         if self.desk and not self.gui.io.want_text_input:

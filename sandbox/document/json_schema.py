@@ -53,8 +53,8 @@ def _value(annotation: Any) -> dict[str, Any]:
     for reader, schema in _BY_READER.items():
         if annotation == reader or get_args(annotation)[:2] == get_args(reader):  # it may add checks of its own
             return schema  # type: ignore[return-value]
-    if annotation in (str, int):
-        return {"type": "string" if annotation is str else "integer"}
+    if annotation in (str, int, bool):
+        return {"type": {str: "string", int: "integer", bool: "boolean"}[annotation]}
     inner = _value(get_args(annotation)[0])
     if fields.OneOrMore in get_args(annotation):
         return {"anyOf": [inner, inner["items"]]}

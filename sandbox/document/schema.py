@@ -57,9 +57,11 @@ class Method(Table):
 
 class Lesson(Table):
     paused: bool = key("Whether the window opens with time stopped.", None, False)
-    steps: Annotated[tuple[str, ...], OneOrMore] = key("What students are to do, shown one at a time. In the window, part them with |.", None, ())
-    hidden: Annotated[tuple[str, ...], OneOrMore] = key("Parameters whose values students are to find.", None, ())
-    tabs: Annotated[tuple[Annotated[str, one_of(*TABS)], ...], OneOrMore, Field(min_length=1)] = key(
+    steps: Annotated[list[str], OneOrMore] = key(
+        "What students are to do, shown one at a time. In the window, part them with |.", None, ()
+    )
+    hidden: Annotated[list[str], OneOrMore] = key("Parameters whose values students are to find.", None, ())
+    tabs: Annotated[list[Annotated[str, one_of(*TABS)]], OneOrMore, Field(min_length=1)] = key(
         "Those that the window offers: scene, measure, solvers, model and build.", None, TABS
     )
 

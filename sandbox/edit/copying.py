@@ -31,7 +31,9 @@ def copied(world: World, names: Collection[str]) -> str:
             chosen.update(table.names)
     tables = [table for table in tables if table.names[0] in chosen]
     used = {name for table in tables for name in _names_used(table)}
-    values = "".join(f"{written(name)} = {written(world.parameters[name])}\n" for name in world.parameters if name in used)
+    values = "".join(
+        f"{written(name)} = {written(world.parameters[name])}\n" for name in world.parameters if name in used
+    )
     draft = Draft(f"[params]\n{values}" if values else "")
     for table in tables:
         assert table.block
@@ -63,7 +65,9 @@ def paste(draft: Draft, world: World, text: str, shift: Floats) -> list[str]:
     new_names: list[str] = []
     for kind, keys in tables:
         new_names.append(_free_name(world, normalise(keys.get("name", "")), kind, new_names))
-    spellings = [respelling(normalise(keys.get("name", "")), new) for (_, keys), new in zip(tables, new_names, strict=True)]
+    spellings = [
+        respelling(normalise(keys.get("name", "")), new) for (_, keys), new in zip(tables, new_names, strict=True)
+    ]
 
     def change(name: str, is_bare: bool) -> str:
         is_parameter = is_bare and (name in world.parameters or name in found.get("params", {}))

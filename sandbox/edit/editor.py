@@ -211,8 +211,12 @@ def _definitions(file: SceneFile) -> dict[str, object]:
 def _about_the_thing(mistake: Mistake, text: str, world: World) -> str:
     place, words = mistake.location, [part for part in mistake.location if isinstance(part, str)]
     if place[1:] and isinstance(place[1], int):
-        known = (names[0] for block in world.blocks if block.location == place[:2] and (names := world.names_from(block)))
+        known = (
+            names[0] for block in world.blocks if block.location == place[:2] and (names := world.names_from(block))
+        )
         written = Draft(text).read(place[:2]).get("name")
         words[0] = str(next(known, words[0]) if "name" in words or not written else written)
-    subject = ", ".join([*words[:1], *(key.replace("_", " ") for key in words[1:2])] if words[:1] != ["params"] else words[1:])
+    subject = ", ".join(
+        [*words[:1], *(key.replace("_", " ") for key in words[1:2])] if words[:1] != ["params"] else words[1:]
+    )
     return f"{subject}: {mistake.problem}" if subject else mistake.problem

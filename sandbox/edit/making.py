@@ -21,8 +21,6 @@ from sandbox.world.pose import Pose
 from sandbox.world.solid import PlacedKeys
 from sandbox.world.world import World
 
-__all__ = ["Maker", "Spot", "empty_scene"]
-
 _FLAT = '[view]\nmode = "2d"'
 _SPATIAL = '[world]\ndimensions = 3\n\n[[wall]]\nname = "floor"\nposition = [0, 0, 0]\nnormal = [0, 1, 0]'
 _FASTENING = ("rod", "rope", "hinge", "rail", "weld", "gear", "track", "constraint")  # these hold bodies as they start

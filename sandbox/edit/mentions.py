@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from sandbox.document.load import read_tables
 from sandbox.document.schema import table_class
@@ -30,6 +30,7 @@ class Role(Enum):
     WORDS = auto()
     NAMES = auto()
     ENDS = auto()  # names, but a list within is a point
+    END_LISTS = auto()
     FORMULA = auto()
     CAPTION = auto()  # words with formulas in braces
 
@@ -42,7 +43,7 @@ def role_of(kind: str, key: str) -> Role:
     if key == "name":
         return Role.WORDS
     if any(part in (End, RopeEntry) for part in parts):
-        return Role.ENDS
+        return Role.END_LISTS if sum(get_origin(part) is list for part in parts) > 1 else Role.ENDS
     if any(part in (Identifier, Members, Target) for part in parts) or declared == str | None:
         return Role.NAMES
     if str in parts:
@@ -60,6 +61,8 @@ def inner_role(role: Role, entry: Any, key: str | None = None) -> Role:
     """Of an entry of a list, or of an inline table's `key`."""
     if key is not None:
         return Role.NAMES if key in BODY_KEYS else Role.WORDS if key == "winds" else Role.FORMULA
+    if role is Role.END_LISTS:
+        return Role.ENDS
     return Role.FORMULA if role is Role.ENDS and isinstance(entry, list) else role
 
 

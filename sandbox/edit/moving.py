@@ -13,7 +13,7 @@ from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.rotations import composed, rotated, rotations_of, turns_by
 from sandbox.scene.expression import Call, Number
 from sandbox.scene.fields import listed, read_scalar
-from sandbox.world.components import SLIDING, Pairing
+from sandbox.world.components import Pairing
 from sandbox.world.world import World
 
 _PLACES = ("position", "from", "to", "path")
@@ -161,7 +161,10 @@ def _moved_ends(table: Written, moved: set[str], is_named: bool, motion: Motion)
         return {}
     takes_fixed_ends = is_named or (table.kind == "rod" and len(keys["between"]) > 2)
     changed = _with_ends(
-        table.kind, keys, motion, lambda end: table.meant(end["body"]) <= moved if isinstance(end, dict) else takes_fixed_ends
+        table.kind,
+        keys,
+        motion,
+        lambda end: table.meant(end["body"]) <= moved if isinstance(end, dict) else takes_fixed_ends,
     )
     if table.kind == "spring" and "length" not in keys and not (is_named and held <= moved):
         first = world.row(world.links, table.names[0]) or 0

@@ -167,7 +167,9 @@ def _gap(law: Holds | Limits) -> Node:
 
 def _tied_to(row: int, terms: list[Term], fixed: Flags) -> Ints:
     """The bodies that share laws with this one, or with those: itself first, and then the nearest."""
-    tables = [np.column_stack([np.broadcast_to(body.rows, len(term)) for body in term.loads]) for term in terms if term.loads]
+    tables = [
+        np.column_stack([np.broadcast_to(body.rows, len(term)) for body in term.loads]) for term in terms if term.loads
+    ]
     found = np.array([row])
     while len(found) < MOST_BODIES:
         beside = np.concatenate([found, *(table[np.isin(table, found).any(axis=1)].ravel() for table in tables)])

@@ -13,10 +13,12 @@ from sandbox.errors import SceneError
 from sandbox.scene.block import Block
 from sandbox.scene.fields import listed
 from sandbox.scene.parser import normalise
+from sandbox.scene.presentation import INSTRUMENTS
 from sandbox.world.world import World
 
 # A table can do without these. Any other key that has lost what it names takes its table with it.
 _DISPENSABLE = ("beads", "kick", "remove", "add", "follow", "frame", "select")
+_DISPENSABLE += tuple(f"{kind}s" for kind in INSTRUMENTS)
 
 
 def block_of(world: World, name: str) -> Block[Any]:
@@ -80,6 +82,8 @@ def _pruned(table: Written, key: str, gone: set[str]) -> Any:
     fewest = max((getattr(bound, "min_length", 0) for bound in bounds), default=0)
     kept = [entry for entry in listed(value) if not is_lost([entry])]
     dangles = any(isinstance(end, dict) and "over" in end for end in kept[:1] + kept[-1:])
+    if role is Role.END_LISTS:
+        return kept or None
     return kept if 0 < fewest <= len(kept) and not dangles else None
 
 

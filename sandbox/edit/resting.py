@@ -31,7 +31,9 @@ class Shape:
     @classmethod
     def of(cls, world: World, row: int, pose: Pose | None = None) -> "Shape":
         bodies, placed = world.bodies, pose or world.bodies
-        return cls(bodies.shape[row], bodies.extent[row], world.outlines.get(row), placed.position[row], placed.turn[row])
+        return cls(
+            bodies.shape[row], bodies.extent[row], world.outlines.get(row), placed.position[row], placed.turn[row]
+        )
 
     def reach(self, direction: Floats) -> float:
         """How far it extends from its centre that way."""
@@ -142,7 +144,12 @@ def threading_track(world: World, pose: Pose, shape: Shape, magnet: float) -> tu
         track, copy = world.element(world.bodies.entity[row])
         point = _nearest_on(track.curves[copy], shape.position)[0]
         is_near = np.linalg.norm(point - shape.position) < shape.extent[:2].min() + magnet
-        if is_near and track.block.count == 1 and track.carriers[copy] == row and _crosses(track.curves[copy].outline()):
+        if (
+            is_near
+            and track.block.count == 1
+            and track.carriers[copy] == row
+            and _crosses(track.curves[copy].outline())
+        ):
             return world.names[world.bodies.entity[row]], point
     return None
 

@@ -12,8 +12,10 @@ WORDS = ("title", "description", "try", "unit", "label", "color", "material")
 LISTS = (
     *("position", "velocity", "size", "from", "to", "vertices", "normal", "between", "direction", "joins", "at"),
     *("axis", "limits", "gravity", "solvers", "y", "a", "b", "weights", "radii", "path", "range", "points", "electric"),
+    *("center", "show", "hide", "hidden", "tabs", "rulers", "protractors", "photogates"),
 )
-ONE_OR_MORE = ("repeat", "spin", "inertia", "angle", "on", "beads", "belt", "magnetic")
+ONE_OR_MORE = ("repeat", "spin", "inertia", "angle", "on", "beads", "belt", "magnetic", "remove", "add")
+_DEGREES = re.compile(r"(-?\d+\.?\d*) ?(?:\* ?)?(?:deg|°)")
 
 
 def shown(value: Any, outer: bool = True) -> str:

@@ -1,31 +1,23 @@
 """Shows and edits every key of one table of the scene."""
 
-from functools import lru_cache
-from typing import Any
-
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from sandbox.document.reference import CHOICES, is_flag
-from sandbox.document.schema import Document, table_class
-from sandbox.edit.draft import Draft
-from sandbox.edit.references import fresh_name, rename
-from sandbox.edit.typed import shown, understood
-from sandbox.scene.expression import Number
-from sandbox.scene.keys import Entity
 from sandbox.scene.parameters import declared
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location
 from sandbox.ui.key_rows import KeyRows
 from sandbox.ui.lab import Lab
-from sandbox.ui.theme import theme
-from sandbox.ui.widgets import SMALL, choose, note, text, text_size, tip
-from sandbox.world.looks import materials
-from sandbox.world.solid import SolidKeys
-from sandbox.world.world import World
+from sandbox.ui.widgets import choose, note, tip
 
 MOST_LISTED = 300
-_SETTINGS: dict[str, Location] = {"Scene": (), "World": ("world",), "Run": ("run",), "View": ("view",), "Lesson": ("lesson",)}
+_SETTINGS: dict[str, Location] = {
+    "Scene": (),
+    "World": ("world",),
+    "Run": ("run",),
+    "View": ("view",),
+    "Lesson": ("lesson",),
+}
 
 
 class Inspector:

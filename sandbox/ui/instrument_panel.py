@@ -7,7 +7,6 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from sandbox.edit.making import Spot
 from sandbox.physics.bundle import Floats
 from sandbox.scene.presentation import MOST_INSTRUMENTS
 from sandbox.session.commands import Instrument, Pin, Restart, as_point
@@ -17,6 +16,7 @@ from sandbox.ui.overlay import clock_time
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import figure, note, share_of_row, text, tip, toggle
 from sandbox.view.past import Past
+from sandbox.world.drawing import Spot
 
 _FIRST_PLACES = {
     "ruler": [(-0.3, -0.45), (0.3, -0.45)],

@@ -104,7 +104,9 @@ class KeyRows:
         if abs(power - self._decades.setdefault(name, round(power))) > 1 + 1e-9 and number:
             self._decades[name] = round(power)
         middle = self._decades[name]
-        stops = [float(f"{step}e{decade}") for decade in (middle - 1, middle) for step in _DECADE] + [10.0 ** (middle + 1)]
+        stops = [float(f"{step}e{decade}") for decade in (middle - 1, middle) for step in _DECADE] + [
+            10.0 ** (middle + 1)
+        ]
         return (0.0,) * (key not in ("mass", "radius", "length")) + tuple(stops)
 
     def _draw_slope(self, lab: Lab, name: str) -> None:
@@ -117,11 +119,17 @@ class KeyRows:
             if name in lab.world.body_rows:
                 motion = Motion(rotation=np.array([0, 0, math.radians(degrees - slope())]))
                 place = lab.world.origin(lab.world.ids[name])[0].location
-                lab.editor.set_key(place, "normal", motion.of_entries(_keys(lab.editor.version.text, place)["normal"]), "slope")
+                lab.editor.set_key(
+                    place, "normal", motion.of_entries(_keys(lab.editor.version.text, place)["normal"]), "slope"
+                )
 
         _draw_label("slope", True, "Its angle from the horizontal.")
         if (typed := _entry(lab, "slope", figure(round(slope(), 6), 6), "", "°", True)) is not None:
-            lab.later(lambda: tilt(math.degrees(constant(str(with_degrees(understood("wall", "slope", typed) or 0.0)), "rad"))))
+            lab.later(
+                lambda: tilt(
+                    math.degrees(constant(str(with_degrees(understood("wall", "slope", typed) or 0.0)), "rad"))
+                )
+            )
         if (slid := _slide("slope", _STOPS["slope"], slope())) is not None:
             lab.later(lambda: tilt(slid), "slope")
 
@@ -134,7 +142,9 @@ def _draw_label(words: str, is_written: bool, meaning: str) -> None:
     imgui.set_next_item_width(-1)
 
 
-def _described(lab: Lab, place: Location, table: type[Table], key: str, value: Any) -> tuple[str, str, str, float | None]:
+def _described(
+    lab: Lab, place: Location, table: type[Table], key: str, value: Any
+) -> tuple[str, str, str, float | None]:
     """What is written, what holds if nothing is, what stands beside it, and the number for a slider."""
     unit, hidden = table.unit_of(key), lab.loop.build.hidden
     if place[:1] == ("params",) and place[1] in hidden and key == "value":

@@ -7,8 +7,6 @@ from typing import Protocol
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
 from sandbox.edit.moving import Motion, linkage, move
-from sandbox.world.drawing import Spot
-from sandbox.world.pose import Pose
 from sandbox.edit.references import block_of
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Name
@@ -19,6 +17,8 @@ from sandbox.session.loop import Loop
 from sandbox.ui.screen import Screen
 from sandbox.ui.widgets import Fields
 from sandbox.view.workplane import WorkPlane
+from sandbox.world.drawing import Spot
+from sandbox.world.pose import Pose
 from sandbox.world.world import World
 
 

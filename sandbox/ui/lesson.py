@@ -1,11 +1,13 @@
 """A lesson's steps, and the values that it leaves for its students to find."""
 
+import math
+
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.scene.kinds import has_units
 from sandbox.scene.parameters import declared, unit_label
 from sandbox.scene.parser import constant, parse
-from sandbox.scene.kinds import has_units
 from sandbox.scene.units import Unit
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
@@ -29,12 +31,19 @@ class LessonPanel:
         if steps or hidden:
             imgui.separator()
 
-    def _draw_step(self, steps: tuple[str, ...]) -> None:
+    def is_right(self, lab: Lab, name: str) -> bool:
+        truth = lab.world.parameters.shown(name)
+        return abs(self._answers.get(name, ("", math.nan))[1] - truth) <= CLOSE_ENOUGH * abs(truth)
+
+    def _draw_step(self, steps: list[str]) -> None:
         self.step = min(self.step, len(steps) - 1)
         imgui.align_text_to_frame_padding()
         text(f"Step {self.step + 1} of {len(steps)}", theme.accent)
         imgui.same_line(imgui.get_window_width() - 100)
-        for by, icon in ((-1, f"{icons.ICON_FA_CHEVRON_LEFT}##previous step"), (1, f"{icons.ICON_FA_CHEVRON_RIGHT}##next step")):
+        for by, icon in (
+            (-1, f"{icons.ICON_FA_CHEVRON_LEFT}##previous step"),
+            (1, f"{icons.ICON_FA_CHEVRON_RIGHT}##next step"),
+        ):
             imgui.begin_disabled(not 0 <= self.step + by < len(steps))
             self.step += by * imgui.button(icon, (42, 0))
             imgui.end_disabled()
@@ -44,7 +53,7 @@ class LessonPanel:
             text(" ".join(steps[self.step].split()), wrap=0)
 
     def _draw_question(self, lab: Lab, name: str) -> None:
-        parameter, (words, answer) = declared(lab.world.file)[name], self._answers.get(name, ("", 0.0))
+        parameter, (words, _) = declared(lab.world.file)[name], self._answers.get(name, ("", 0.0))
         imgui.align_text_to_frame_padding()
         text(f"{parameter.label or name} =")
         imgui.same_line()
@@ -56,8 +65,7 @@ class LessonPanel:
         imgui.same_line()
         text(unit_label(parameter), theme.muted)
         if words:
-            truth = lab.world.parameters.shown(name)
-            if abs(answer - truth) <= CLOSE_ENOUGH * abs(truth):
+            if self.is_right(lab, name):
                 note(f"Yes: that is within {CLOSE_ENOUGH:.0%} of it.", theme.good)
             else:
                 note("Not yet. Measure again.", theme.warning)

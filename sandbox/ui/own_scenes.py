@@ -44,5 +44,12 @@ def own_scenes() -> dict[str, tuple[Summary, Path]]:
             keys = fold_keys(read_tables(source))
             title, description = (" ".join(str(keys.get(key, "")).split()) for key in ("title", "description"))
             title = path.stem if title in ("", "Untitled") else title
-            found.append((picture.stat().st_mtime, str(path), Summary(title, description or str(path), str(path), TOPIC), picture))
+            found.append(
+                (
+                    picture.stat().st_mtime,
+                    str(path),
+                    Summary(title, description or str(path), str(path), TOPIC),
+                    picture,
+                )
+            )
     return {path: (summary, picture) for _, path, summary, picture in sorted(found, reverse=True)[:MOST_LISTED]}

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.world.drawing import Spot
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import rotated
@@ -12,6 +11,7 @@ from sandbox.render.camera import Camera
 from sandbox.view.picking import Hit, hits, on_plane
 from sandbox.view.picture import Picture
 from sandbox.world.components import BAR, BOX, POLYGON, WALL
+from sandbox.world.drawing import Spot
 from sandbox.world.pose import Pose
 
 PLANES = {

@@ -8,18 +8,22 @@ from support import G, shipped, toml
 
 import sandbox
 from sandbox.document.load import read_scene
+from sandbox.edit.copying import copied, paste
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
-from sandbox.edit.making import BODIES, DRIVES, JOINTS, LINKS, Connector, Gesture, Spot, add_body, empty_scene
-from sandbox.edit.moving import Motion, duplicate, move
+from sandbox.edit.making import Maker, empty_scene
+from sandbox.edit.moving import Motion, move
 from sandbox.edit.references import delete, rename
 from sandbox.edit.typed import shown, understood
+from sandbox.elements import ELEMENTS
 from sandbox.errors import SceneError
 from sandbox.resources import shipped_scenes
 from sandbox.session.commands import ChooseSolvers
 from sandbox.session.file import write_session
 from sandbox.session.session import Session
 from sandbox.world.build import Build, Setup
+from sandbox.world.drawing import Gesture, Spot
+from sandbox.world.pose import pose_of
 
 UNTIDY = """# A comment at the top
 Title = "Untidy"
@@ -44,22 +48,22 @@ def opened(tmp_path, text):
 
 def random_edit(editor, random):
     loop = editor.session.loop
-    world, pose = loop.build.world, loop.leader.shown()
+    world, pose = loop.build.world, pose_of(loop.build.world, loop.build.model, loop.leader.shown())
 
     def spot():
         row = int(random.integers(len(world.bodies)))
         point = pose.position[row].copy() if row else np.append(random.integers(-30, 30, 2) / 10, 0)
         return Spot(point, world.names[world.bodies.entity[row]] if row else None)
 
-    name, kind = str(random.choice(world.names)), str(random.choice([*LINKS, *JOINTS, *DRIVES]))
+    name, kind = str(random.choice(world.names)), str(random.choice(list(ELEMENTS)[8:]))
     body, gesture = str(random.choice(world.names_in(world.bodies))), Gesture(spot(), spot(), np.eye(3), 0.5)
     loose = Gesture(Spot(np.append(random.integers(-90, 90, 2) / 10, 0)), Spot(gesture.end.point), np.eye(3), 0.5)
     motion = Motion(np.append(random.integers(-5, 5, 2) / 10, 0), np.array([0, 0, random.integers(2) * 0.3]))
     edits = [
-        lambda draft, world: add_body(draft, world, str(random.choice(BODIES)), loose),
-        lambda draft, world: Connector(draft, world, pose.position, world.bodies.turn).add(kind, gesture),
+        lambda draft, world: Maker(draft, world, pose, 0.1).add(str(random.choice(list(ELEMENTS)[:8])), loose),
+        lambda draft, world: Maker(draft, world, pose).add(kind, gesture),
         lambda draft, world: move(draft, world, body, motion),
-        lambda draft, world: duplicate(draft, world, name, np.array([3.0, 0, 0])),
+        lambda draft, world: paste(draft, world, copied(world, [name]), np.array([3.0, 0, 0])),
         lambda draft, world: delete(draft, world, name),
         lambda draft, world: rename(draft, world, name, f"おもり{random.integers(99)}"),
         lambda draft, _: draft.set(("world",), "gravity", [0, -float(random.integers(10))]),
@@ -144,7 +148,7 @@ def test_an_edit_while_running_leaves_the_rest_in_motion_and_the_account_closed(
     edited, plain = (Session(shipped("rod-pendulum", [solver])) for _ in range(2))
     edited.run(100)
     place = Spot(np.array([5.0, 2.0, 0]))
-    Editor(edited).change(lambda draft, world: add_body(draft, world, "ball", Gesture(place, place, np.eye(3), 0.5)))
+    Editor(edited).change(lambda draft, world: Maker(draft, world).add("ball", Gesture(place, place, np.eye(3), 0.5)))
     assert edited.loop.value("energy.input") == pytest.approx(2 * G)
     edited.run(140)
     plain.run(240)
