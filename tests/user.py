@@ -100,9 +100,15 @@ class User:
         self.post(pygame.MOUSEBUTTONUP, pos=places[-1], button=button)
         self.wait()
 
+    def look(self):
+        """With the panel drawn afresh, so that its widgets are known."""
+        self.wait()
+        self.window._panel.expire()
+        self.wait()
+
     def click(self, target, across=0.5):
         """A label, or a place."""
-        self.wait(2)
+        self.look()
         self.drag(self.place(target, across) if isinstance(target, str) else target)
         self.wait(2)
 

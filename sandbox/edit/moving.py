@@ -13,7 +13,7 @@ from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.rotations import composed, rotated, rotations_of, turns_by
 from sandbox.scene.expression import Call, Number
 from sandbox.scene.fields import listed, read_scalar
-from sandbox.world.components import Pairing
+from sandbox.world.components import TRACK, Pairing
 from sandbox.world.world import World
 
 _PLACES = ("position", "from", "to", "path")

@@ -32,7 +32,7 @@ class Sketch:
         if np.isfinite(points).all():
             corners = [imgui.ImVec2(x, y) for x, y in points.tolist()]
             for ink, thickness in ((theme.card, width + 2.2), (color, width)):
-                self.canvas.add_polyline(corners, packed(ink), thickness=thickness)
+                self.canvas.add_polyline(corners, packed(ink), thickness, 0)
 
     def frame(self, corners: Any, color: Color) -> None:
         """From two opposite corners."""

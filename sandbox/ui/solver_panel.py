@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 
 from sandbox.session.commands import ChooseSolvers
 from sandbox.solvers.lineup import PYMUNK, methods, split
-from sandbox.ui.inspector import draw_keys
+from sandbox.ui.key_rows import KeyRows
 from sandbox.ui.lab import Lab
 from sandbox.ui.overlay import standing
 from sandbox.ui.theme import theme
@@ -59,7 +59,7 @@ def draw_solvers(lab: Lab) -> None:
     note("A new solver starts from the solid one, as it is now. To measure true errors, put the reference first.")
     if any(split(build, name)[0] == PYMUNK for name in names):
         imgui.separator_text("pymunk's settings")
-        draw_keys(lab, ("pymunk",))
+        KeyRows().draw(lab, ("pymunk",))
 
 
 def _draw_adder(lab: Lab, names: list[str]) -> None:

@@ -56,7 +56,7 @@ def test_atwoods_machine(teacher):
     teacher.click("slide ('box', 1) mass", across=0.61)
     teacher.click("Rope")
     teacher.drag((-0.42, -0.37), (-0.55, 1.0), (-0.1, 1.8), (0.5, 1.3), (0.43, -0.44))
-    run = teacher.play(duration=0.5, columns=["box1.ay", "box2.ay", "box2.mass", "box2.x"])
+    run = teacher.play(duration=0.5)
     assert run["box2.mass"][0] == 2
     assert run["box1.ay"] == pytest.approx((2 - 1) * G / (1 + 2 + 1 / 2), rel=1e-8)  # a uniform wheel of 1 kg
     assert run["box2.ay"] == pytest.approx(-run["box1.ay"], rel=1e-8)
@@ -68,7 +68,7 @@ def test_a_block_on_a_slope_of_thirty_degrees(teacher):
     teacher.drag((-1.5, -1.0), (1.4, 0.55))
     teacher.click("Box")
     teacher.click(0.9, 0.55)
-    run = teacher.play(duration=1, columns=["box1.speed", "box1.angle", "wall1.box1.normal"])
+    run = teacher.play(duration=1)
     slope = np.radians(30)
     assert run["box1.speed"] == pytest.approx(G * (np.sin(slope) - 0.5 * np.cos(slope)) * run["t"], abs=1e-8)
     assert run["box1.angle"] == pytest.approx(slope, abs=1e-9)
@@ -85,7 +85,7 @@ def test_a_projectile(teacher):
     velocity = teacher.user.desk.lab.world.bodies.velocity[2]
     speed = np.linalg.norm(velocity)
     assert (2 * speed, velocity[0]) == pytest.approx((round(2 * speed), velocity[1]))  # a round speed, at 45°
-    run = teacher.play(times=[np.sqrt(2) * speed / G], columns=["ball1.x", "ball1.y"])
+    run = teacher.play(times=[np.sqrt(2) * speed / G])
     assert (run["ball1.x"][0] + 1.5, run["ball1.y"][0]) == pytest.approx((speed**2 / G, -1.35), abs=1e-8)
 
 
@@ -99,7 +99,7 @@ def test_a_loop(teacher):
     teacher.drag((2.1, -0.73), knob=-1)
     radius, speed = 0.9 - 0.15, teacher.user.desk.lab.world.bodies.velocity[2, 0]
     assert speed**2 > 5 * G * radius
-    run = teacher.play(duration=1, columns=["ball1.y", "track1.ball1.normal"])
+    run = teacher.play(duration=1)
     height = run["ball1.y"] + radius
     assert height.max() == pytest.approx(2 * radius, abs=1e-3)
     assert run["track1.ball1.normal"] == pytest.approx(speed**2 / radius + G - 3 * G * height / radius, rel=1e-6)
@@ -172,7 +172,7 @@ def test_a_lesson_is_opened_from_a_list_hides_its_value_and_is_then_found_in_the
     user.click(labelled("quiz.toml"))
     user.settle()
     user.press("b")
-    user.wait(2)
+    user.look()
     assert (user.session.paused, user.session.position, user.desk.tab) == (True, 0, "Scene")
     assert {"Measure", "Build", "Model", "##m", "##k"} & user.widgets.keys() == {"Measure", "##m"}
     user.click("next step")
@@ -204,7 +204,7 @@ def test_the_systems_dialogs_open_and_save(user, tmp_path, monkeypatch):
     user.settle()
     user.press("ctrl+s")
     user.until(lambda: user.desk.lab.editor.path, seconds=30)
-    assert sandbox.load(tmp_path / "chosen.toml").run(duration=1, columns=["ball1.y"])["ball1.y"].min() > 0  # the floor
+    assert sandbox.load(tmp_path / "chosen.toml").run(duration=1)["ball1.y"].min() > 0  # the floor
     first = user.desk
     user.press("ctrl+o")
     user.until(lambda: user.desk is not first, seconds=30)
