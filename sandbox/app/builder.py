@@ -12,14 +12,13 @@ from sandbox.edit.moving import Motion, linkage
 from sandbox.edit.resting import Shape, rested
 from sandbox.elements import ELEMENTS
 from sandbox.physics.bundle import Floats
-from sandbox.physics.rotations import rotated
 from sandbox.ui.lab import Lab
 from sandbox.ui.sketch import Sketch
 from sandbox.ui.theme import theme
 from sandbox.view.picking import pick_connection
-from sandbox.world.components import ANCHOR, BOX, NOTHING, POLYGON, WALL
+from sandbox.world.components import ANCHOR, NOTHING, WALL
 
-MOST_FRAMED = 200  # of a selection's bodies
+MOST_FRAMED = 40  # of a selection's bodies
 
 
 class Builder:
@@ -121,13 +120,12 @@ class Builder:
     def _draw_selection(self, sketch: Sketch) -> None:
         screen, world = self.lab.screen, self.lab.screen.picture.build.world
         rows = [world.body_rows[name] for name in self.lab.selection if name in world.body_rows][:MOST_FRAMED]
-        signs = np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1
-        bodies, pose = world.bodies[np.array(rows, dtype=int)], screen.pose
-        is_round = (bodies.extent[:, 0] == bodies.extent[:, 1]) & ~np.isin(bodies.shape, (BOX, POLYGON))
-        arms = bodies.extent[:, None] * signs
-        arms = np.where(is_round[:, None, None], arms, rotated(pose.turn[rows, None], arms))
-        for corners in screen.project(pose.position[rows, None] + arms) if not screen.picture.preview else ():
-            sketch.frame(np.array([corners.min(axis=0) - 4, corners.max(axis=0) + 4]), theme.accent)
+        right, up = (screen.picture.stage.world_direction(axis) for axis in screen.camera.axes[:2])
+        for shape in (Shape.of(world, row, screen.pose) for row in rows if not screen.picture.preview):
+            corners = [sum(way * shape.reach(way) for way in (side * right, side * up)) for side in (-1, 1)]
+            sketch.frame(
+                screen.project(shape.position + np.array(corners)) + np.array([[-4, 4], [4, -4]]), theme.accent
+            )
 
     def _draw_plane(self, sketch: Sketch) -> None:
         plane, stage = self.lab.plane, self.lab.screen.picture.stage

@@ -133,7 +133,7 @@ class Thrower:
 
         def drag(spot: Spot, done: bool) -> None:
             span = spot.point - centre
-            speed, least = np.linalg.norm(span) / seconds, 3 * grain(lab.screen) / seconds
+            speed, least = np.linalg.norm(span) / seconds, 6 * grain(lab.screen) / seconds
             decade = 10 ** np.floor(np.log10(least))
             step = decade * (next(n for n in (1, 5, 10) if n * decade >= least) if lab.plane.snapping else 1)
             span = squared_up(span, lab.plane.axes, THROW_STEP) if lab.plane.snapping else span
@@ -144,11 +144,6 @@ class Thrower:
                 value = coordinates(world, velocity) if velocity.any() else None
                 lab.later(lambda: lab.editor.set_key(block_of(lab.world, name).location, "velocity", value))
             elif done and lab.world is world:
-                loop = lab.loop
-                lab.later(
-                    lambda: lab.screen.session.submit(
-                        Placing(loop.build, loop.leader.shown(), loop.time, row).throw(velocity)
-                    )
-                )
+                lab.later(lambda: lab.screen.session.submit(Placing(lab.loop, row).throw(velocity)))
 
         return drag

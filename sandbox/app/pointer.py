@@ -107,7 +107,7 @@ class Pointer:
 
         @cache
         def placing() -> Placing:
-            return Placing(build, lab.loop.leader.shown(), lab.loop.time, hit.body, held)
+            return Placing(lab.loop, hit.body, held)
 
         def put(goal: Floats) -> None:
             if lab.loop.build is build and screen.session.paused:

@@ -21,13 +21,14 @@ from sandbox.world.pose import Pose
 from sandbox.world.solid import PlacedKeys
 from sandbox.world.world import World
 
+_HEAD = 'title = "Untitled"\n\n[run]\nsolvers = ["auto"]'  # ghosts are for later lessons
 _FLAT = '[view]\nmode = "2d"'
 _SPATIAL = '[world]\ndimensions = 3\n\n[[wall]]\nname = "floor"\nposition = [0, 0, 0]\nnormal = [0, 1, 0]'
 _FASTENING = ("rod", "rope", "hinge", "rail", "weld", "gear", "track", "constraint")  # these hold bodies as they start
 
 
 def empty_scene(label: str, dimensions: int) -> SceneFile:
-    return parse_scene(Source(label, f'title = "Untitled"\n\n{_FLAT if dimensions == 2 else _SPATIAL}\n'), "untitled")
+    return parse_scene(Source(label, f"{_HEAD}\n\n{_FLAT if dimensions == 2 else _SPATIAL}\n"), "untitled")
 
 
 class Maker:

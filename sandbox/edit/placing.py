@@ -13,9 +13,9 @@ from sandbox.formula.laws import Holds, Limits, Term
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.rotations import composed, inverted, rotated, turns_by
-from sandbox.physics.state import ANGLE, HELD, State, copy_state, offsets
+from sandbox.physics.state import ANGLE, copy_state, offsets
 from sandbox.session.commands import StartFrom
-from sandbox.world.build import Build
+from sandbox.session.loop import Loop
 from sandbox.world.connectors import Link
 from sandbox.world.pose import pose_of
 
@@ -28,13 +28,13 @@ SLACKENS = 0.25  # of the scene's size: a rope stays taut until the hand is this
 
 
 class Placing:
-    def __init__(self, build: Build, state: State, time: float, row: int, held: Floats | None = None) -> None:
+    def __init__(self, loop: Loop, row: int, held: Floats | None = None) -> None:
         """`held` is the point of the body that the hand has, where that matters."""
-        world, model = build.world, build.model
-        # Time starts again, and so must a motion that is given in time.
-        self.build, self.row = build, row
-        self.state = copy_state(model, build.start if time and world.bodies.given.any() else state)
-        self.state.ledger[HELD] = 0
+        self.build, self.row, state = loop.build, row, loop.leader.shown()
+        build, world, model = loop.build, loop.build.world, loop.build.model
+        # Time starts again, and so must a motion that is given in time, and a scene that events have changed.
+        self.state = copy_state(model, build.start if world.bodies.given.any() or loop.current is not build else state)
+        self.state.events[:] = build.start.events
         terms = [term for term in world.terms if isinstance(term, Term) and term.of_kind(Holds | Limits)]
         self.rows = _tied_to(row, terms, world.bodies.fixed)
         laws = [(term, term.of_kind(Holds | Limits)) for term in terms]

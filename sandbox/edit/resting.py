@@ -56,7 +56,7 @@ class Shape:
                 half = np.linalg.norm(second - first) / 2
                 along = (second - first) / (2 * half)
                 yield Face((first + second) / 2, np.cross(along, Z), along[None], np.array([half]), 0.0)
-        for axis in range(dimensions) if self.figure == BOX else [1] * (self.figure == BAR and dimensions == 2):
+        for axis in range(dimensions) if self.figure == BOX else [1] * bool(self.figure == BAR and dimensions == 2):
             others = [other for other in range(dimensions) if other != axis]
             for normal in (axes[axis], -axes[axis]):
                 depth = self.extent[axis]

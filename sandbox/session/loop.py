@@ -10,7 +10,7 @@ from sandbox.errors import RunError, SceneError, suggest
 from sandbox.interrupt import aside
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
-from sandbox.physics.state import TIME, copy_state, offsets_of, view_state
+from sandbox.physics.state import MUTE, TIME, copy_state, offsets_of, view_state
 from sandbox.session.columns import not_a_number
 from sandbox.session.commands import (
     Actuate,
@@ -216,7 +216,11 @@ class Loop:
         if fault := self.leader.history.fault:
             failures.append(not_a_number(*fault))
         if self.take.state is not None:
-            failures.append("Started from the linear model, with the scene's timed drives off. Restart undoes this.")
+            failures.append(
+                "Started from the linear model, with the scene's timed drives off. Restart undoes this."
+                if self.leader.shown().orders[:, MUTE].any()
+                else "This run has a start of its own. Restart goes back to the scene's."
+            )
         if (event := self.stopped_by) is not None:
             name, time = self.build.world.names[event], self.leader.latest.states[0, TIME]
             failures.append(f"The event '{name}' stopped the run at t = {time:.6g} s.")

@@ -36,6 +36,7 @@ _STOPS = {
     "slope": tuple(range(-90, 91, 5)),
 }
 _SIZES = ("mass", "radius", "length", "stiffness", "damping", "drag", "quadratic_drag", "density", "kp", "ki", "kd")
+_AUTOMATIC = ("winds", "solvers", "center", "height", "azimuth", "elevation", "min", "max", "iterations", "error_bias")
 _DECADE = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _SIGNS = str.maketrans({"2": "²", "3": "³", "^": None, " ": "·"})
 
@@ -51,7 +52,7 @@ def _ordered(table: type[Table]) -> list[str]:
     keys, inherited = list(table.attributes()), table.__mro__[1].attributes()  # type: ignore[attr-defined]
     if not issubclass(table, Entity):
         return list(_TOP_LEVEL) if table is Document else keys
-    first = ["name", "mass", *(key for key in keys if key not in inherited), *_EVERYDAY]
+    first = ["name", "mass", "between", "joins", *(key for key in keys if key not in inherited), *_EVERYDAY]
     last = [key for key in Entity.attributes() if key != "name"]
     return [key for key in dict.fromkeys([*first, *(key for key in keys if key not in last), *last]) if key in keys]
 
@@ -165,7 +166,12 @@ def _described(
         return "", "from its shape", "", None
     value = " | ".join(listed(value)) if key == "steps" and value else value
     words, hint = (" ".join(shown(in_degrees(each) if is_angle else each).split()) for each in (value, usual))
-    return words, hint or "none", beside, math.degrees(number) if is_angle and number else number
+    return (
+        words,
+        hint or ("automatic" if key in _AUTOMATIC else "none"),
+        beside,
+        math.degrees(number) if is_angle and number else number,
+    )
 
 
 def _tree(entry: Any) -> Expression | None:

@@ -64,7 +64,7 @@ def count(color, screen):
 
 def test_a_mass_on_a_spring_is_built_with_the_mouse_alone(desktop, tmp_path):
     blue, yellow = (60, 135, 205), (215, 175, 45)
-    new_scene, ball, spring, undo, redo, save = (860, 31), (1103, 112), (1170, 142), (972, 79), (1037, 79), (1236, 79)
+    new_scene, ball, spring, undo, redo, save = (770, 31), (1182, 106), (1051, 156), (958, 79), (998, 79), (1207, 79)
     desktop.launch()
     desktop.wait_for(lambda screen: count(yellow, screen) > 300, seconds=60)  # the ring's thumbnail
     desktop.click(*new_scene)

@@ -96,7 +96,7 @@ def test_a_loop(teacher):
     teacher.click("Ball")
     teacher.click(0, -0.8)
     teacher.click("Move")
-    teacher.drag((2.1, -0.73), knob=-1)
+    teacher.drag((2.35, -0.73), knob=-1)
     radius, speed = 0.9 - 0.15, teacher.user.desk.lab.world.bodies.velocity[2, 0]
     assert speed**2 > 5 * G * radius
     run = teacher.play(duration=1)
