@@ -43,7 +43,7 @@ def _drawn(drawn: Drawing) -> Drawn:
 
 
 class Gear(Element):
-    material, quantities = "rubber", {"torque": "N m"}
+    material, quantities = "wood", {"torque": "N m"}
     unlike_pymunk = "the rack or moving axle of "
 
     class Keys(Entity):
