@@ -75,7 +75,7 @@ class Builder:
         screen, world = self.lab.screen, self.lab.screen.picture.build.world
 
         def inside(points: Floats) -> np.ndarray:
-            return ((low <= (seen := screen.project(points))) & (seen <= high)).all(axis=1)
+            return np.asarray(((low <= (seen := screen.project(points))) & (seen <= high)).all(axis=1))
 
         entities, first, second = screen.picture.connections(screen.pose)
         whole = np.setdiff1d(entities, entities[~(inside(first) & inside(second))])

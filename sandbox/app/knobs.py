@@ -20,7 +20,7 @@ from sandbox.world.drawing import Spot
 from sandbox.world.pose import Ends
 
 KNOB_DISTANCE = 34.0  # in ImGui's units, beyond the body
-LONGEST_ARROW = 170.0  # likewise, of a velocity that is not being dragged
+LONGEST_ARROW = 0.55  # of the view's height, for a velocity that is not being dragged
 THROW_STEP = np.radians(5)
 
 
@@ -60,7 +60,7 @@ class Knobs:
             if done:
                 lab.edit(lambda draft, world: Maker(draft, world, lab.pose_in(world)).move_end(name, index, spot))
 
-        points = [] if block.shape else lab.screen.pose.points(ends)
+        points = lab.screen.pose.points(ends[:0] if block.shape else ends)
         return [Handle(point, partial(drag, index, point)) for index, point in enumerate(points)]
 
     def _turning(self, name: str, row: int) -> list[Handle]:
@@ -110,7 +110,7 @@ class Thrower:
         # A drag across half the view throws it across the whole.
         fall, reach = float(np.linalg.norm(world.settings.gravity)), size * screen.area[1] / 2
         seconds = np.sqrt(reach / fall / 2) if fall else world.settings.speed
-        seconds = min(seconds, LONGEST_ARROW * size / (np.linalg.norm(velocity) or 1e-300))
+        seconds = min(seconds, LONGEST_ARROW * 2 * reach / (np.linalg.norm(velocity) or 1e-300))
         velocity, seconds = self._dragged or (velocity, seconds)
         speed, radius = float(np.linalg.norm(velocity)), world.bodies.extent[row, :2].max()
         is_still = speed * seconds < 1e-6 * size

@@ -53,17 +53,23 @@ def _of_thing(world: World, name: str, key: str) -> Any:
         found["length"] = float(element.values(element.natural_length)[0])
     if (row := world.row(world.bodies, name)) is not None:
         body = world.bodies[[row]]
-        surface, extent = body.surface, body.extent[0]
+        surface, extent = world.bodies.surface, body.extent[0]
 
         def about_axes(values: np.ndarray) -> Any:
             return values.tolist() if world.settings.dimensions == 3 else float(values[2])
 
-        friction = float(np.nan_to_num(surface.friction[0], nan=UNSTATED_SURFACE))
+        def of_pairs(values: np.ndarray) -> float:
+            """Its own; or else what everything that it can meet states, if that agrees."""
+            meets = world.bodies.collide & (np.arange(len(values)) != row) & ~(world.bodies.fixed & body.fixed[0])
+            others = np.unique(np.nan_to_num(values[meets], nan=UNSTATED_SURFACE))
+            return float(np.nan_to_num(values[row], nan=others[0] if len(others) == 1 else UNSTATED_SURFACE))
+
+        friction = of_pairs(surface.friction)
         found |= {
             "friction": friction,
             "static_friction": friction,
             "rolling_friction": 0.0,
-            "restitution": float(np.nan_to_num(surface.restitution[0], nan=UNSTATED_SURFACE)),
+            "restitution": of_pairs(surface.restitution),
             "collide": bool(body.collide[0]),
             "belt": 0.0,
             "velocity": _vector(world, body.velocity[0]),

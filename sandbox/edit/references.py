@@ -17,8 +17,7 @@ from sandbox.scene.presentation import INSTRUMENTS
 from sandbox.world.world import World
 
 # A table can do without these. Any other key that has lost what it names takes its table with it.
-_DISPENSABLE = ("beads", "kick", "remove", "add", "follow", "frame", "select")
-_DISPENSABLE += tuple(f"{kind}s" for kind in INSTRUMENTS)
+_DISPENSABLE = ("beads", "kick", "remove", "add", "follow", "frame", "select", *(f"{kind}s" for kind in INSTRUMENTS))
 
 
 def block_of(world: World, name: str) -> Block[Any]:

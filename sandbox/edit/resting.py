@@ -44,7 +44,7 @@ class Shape:
             return abs(own[0]) * extent[0] + extent[1]
         if self.figure == DRUM:
             return np.hypot(*own[:2]) * extent[0] + abs(own[2]) * extent[2]
-        return np.abs(own) @ extent if self.outline is None else (self.outline @ own).max()
+        return float(np.abs(own) @ extent if self.outline is None else (self.outline @ own).max())
 
     def faces(self, dimensions: int) -> Iterator["Face"]:
         axes = rotated(self.turn[None], np.eye(3))

@@ -30,7 +30,7 @@ class Sketch:
     def polyline(self, points: Any, color: Color, width: float = 2.0) -> None:
         """Nothing is drawn of one that passes behind the viewer."""
         if np.isfinite(points).all():
-            corners = [imgui.ImVec2(x, y) for x, y in points.tolist()]
+            corners: list[Any] = [imgui.ImVec2(x, y) for x, y in points.tolist()]
             for ink, thickness in ((theme.card, width + 2.2), (color, width)):
                 self.canvas.add_polyline(corners, packed(ink), thickness, 0)
 
