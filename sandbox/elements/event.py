@@ -19,6 +19,7 @@ from sandbox.scene.keys import REQUIRED, Entity, Members, key
 from sandbox.scene.parameters import in_own_unit
 from sandbox.scene.parser import normalise, parse_name
 from sandbox.world.components import Formula
+from sandbox.world.drawing import Drawing, Drawn, Form, Tool
 from sandbox.world.element import EVENTS, Element
 from sandbox.world.formulas import bind
 from sandbox.world.situation import Actions
@@ -33,6 +34,14 @@ def _setting(value: Any) -> float | str:
     return value
 
 
+def _drawn(drawn: Drawing) -> Drawn:
+    axis, place = drawn.axis
+    return {
+        "when": f"{place} {'>' if drawn.direction[axis] > 0 else '<'} {drawn.end.point[axis] + 0:.6g}",
+        "stop": True,
+    }
+
+
 class Event(Element):
     quantities, is_watched = {"count": "", "time": "s"}, True
 
@@ -44,6 +53,8 @@ class Event(Element):
         remove: Members | None = key("The names of what goes.")
         add: Members | None = key("The names of what comes. A joint forms where its bodies then are.")
         set: dict[str, Annotated[float | str, PlainValidator(_setting)]] | None = key("Parameters: { k = 5 }.")
+
+    tool = Tool("Event", Form.ARROW, "Drag from a body to where the scene should stop when it gets there.", _drawn)
 
     @cached_property
     def condition(self) -> Node:
