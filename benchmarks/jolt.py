@@ -35,9 +35,8 @@ tops = {
 }
 world.step(0)
 for number, top in tops.items():
-    ends = tuple(solids[number]["rope"]), tuple(solids[number]["position"])
-    length = math.dist(*ends)
-    world.create_constraint(culverin.CONSTRAINT_DISTANCE, top, handles[number], (*ends, 0.0, length))
+    length, centre = math.dist(solids[number]["rope"], solids[number]["position"]), (0.0, 0.0, 0.0)
+    world.create_constraint(culverin.CONSTRAINT_DISTANCE, top, handles[number], (centre, centre, 0.0, length))
 for solid, handle in zip(solids, handles, strict=True):
     if any(solid["velocity"]):
         world.set_linear_velocity(handle, *solid["velocity"])

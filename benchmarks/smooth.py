@@ -144,7 +144,7 @@ def _wire_jacobian(_: float, state: np.ndarray) -> sparse.csc_matrix:
     return sparse.csc_matrix(sparse.diags(np.tile([1.0, 1, 0, 0], count)[:-2], 2) - difference.T @ each @ difference)
 
 
-def _wire(seconds: float = 0.05) -> Row:
+def _wire(seconds: float = 0.02) -> Row:
     scene, work = scene_from(WIRE), f"A steel wire of 200 beads, stiff and damped, {seconds} s"
     start = np.outer(np.arange(1, 200), [WIRE_LINK, 0, 0, 0]).ravel()
 

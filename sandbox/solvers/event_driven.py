@@ -182,4 +182,5 @@ class EventDrivenSolver(CustomSolver):
             np.append(0, tape.touch_end[:rows]),
             tape.states if rows == count else tape.states[:rows].copy(),
         )
-        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts), outcome == PAUSED
+        is_up = outcome == PAUSED and starts[-1] + self._room <= length  # and it was not the tape that ran out
+        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts), bool(is_up)

@@ -30,7 +30,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.state import State
 
 LIVELY, LIVELY_ROUNDS = 0.9, 8  # a restitution at which a blow must be passed on, and not be soaked up
-FEW_SHAPES = 40
+FEW_SHAPES = 40  # that move. Among more, a heap stays one.
 LOOKAHEAD = 2.0  # steps that the list of neighbours allows for, beyond the one in hand
 
 
