@@ -30,7 +30,9 @@ def rows() -> Iterator[Row]:
 
 def csv(scale: int) -> Job:
     """CSV of the ring, 10,000 rows of 69 columns"""
-    return lambda: write_run(open_source("ten-ball-ring").lasting(100.0 * scale), None, None, Path("ring.csv"))
+    return lambda: write_run(
+        open_source("ten-ball-ring").lasting(100.0 * scale), None, None, Path("ring.csv"), None, None, None
+    )
 
 
 def expressions(scale: int) -> Job:

@@ -28,7 +28,7 @@ def rows() -> Iterator[Row]:
             simulation.advance(20 if founding else 0.2)
             window.open(lambda simulation=simulation: simulation._session)
             rate = FRAMES / best_of(lambda: [window.frame() for _ in range(FRAMES)], 2)
-            pace = f"{window.desk.clock.pace:.0%} of real time"
+            pace = f"{window.desk.driver.clock.pace:.0%} of real time"
             latency = f"; a drag shows in frame {_frames_to_show_a_drag(window)}" if founding else ""
             yield f"{name} in the window", f"{rate:.0f} frames a second", "", "", pace + latency
         window.close()
@@ -36,7 +36,7 @@ def rows() -> Iterator[Row]:
 
 def _frames_to_show_a_drag(window: Window) -> int:
     screen = window.desk.screen
-    window.desk.submit(Pause(True))
+    window.desk.driver.submit(Pause(True))
     window.frame()
     place = screen.project(screen.pose.position[screen.loop.build.world.moving[-1]]).round().astype(int)
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=tuple(place), button=1))
