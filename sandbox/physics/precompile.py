@@ -10,6 +10,7 @@ from typing import Any
 from sandbox.physics import preparation, pymunk_bridge
 from sandbox.physics.cache import CACHE_FOLDER
 from sandbox.physics.compiler import address_of, argument_types
+from sandbox.physics.internals.linking import compile_fragment
 from sandbox.physics.model import Model
 from sandbox.physics.observe import observe
 
@@ -31,14 +32,16 @@ def _start(need: str) -> None:
 
 
 def _compile(need: str) -> None:
-    """With contact, the first process is busy with its exact stepper for as long as all this takes."""
+    """With contact, the first process is busy with the rest of the exact stepper meanwhile."""
     later: list[Any] = [observe, pymunk_bridge.prepare, pymunk_bridge.adopt, preparation.nudge]
     if need == "contact":
+        from sandbox.physics.contact.search import cut
         from sandbox.physics.heap.step import run_heap
         from sandbox.physics.pymunk_touches import adopt_touches
         from sandbox.physics.steppers.adaptive import Adaptive
         from sandbox.physics.steppers.flow import advance_flow
 
+        compile_fragment(cut, argument_types(cut), False)
         flow: Any = advance_flow
         flow.compile(argument_types(flow.py_func, method=Adaptive))
         later += [adopt_touches, run_heap]

@@ -86,6 +86,7 @@ CORNERS = [[f"cos({n}/99)", f"sin({n}/99)"] for n in range(600)]
         ({"polygon": {"repeat": 100_000, "vertices": CORNERS}}, "too much to repeat"),
         ({"polygon": {"vertices": CORNERS * 2}}, "at most 1000 entries"),
         ({"ball": BALL, "rod": {"repeat": 20_000, "between": ["a", ["cos(i)", "sin(i)"]]}}, "too entangled"),
+        ({"ball": {"repeat": 5000, "position": [0, 0]}}, "5,000 bodies .* one place: does it leave out i"),
         ({"params": {f"p{n}": 1 for n in range(10_001)}}, "at most 10000 entries"),
     ],
 )
