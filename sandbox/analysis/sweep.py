@@ -4,33 +4,31 @@ import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 import numpy as np
 
+from sandbox.analysis.sweep_job import Job, Outcomes, Points, count_of, padded, reduces, taken
 from sandbox.document.load import SceneFile
-from sandbox.errors import RunError, SceneError
+from sandbox.errors import SceneError
+from sandbox.formula.lockstep import LANES
 from sandbox.physics.bundle import Flags, Floats
-from sandbox.scene.expression import Call, Expression, Name, evaluate, names_in
+from sandbox.scene.expression import Call, Expression, Name, names_in
 from sandbox.scene.parameters import in_own_unit, resolve
-from sandbox.scene.parser import REDUCTIONS, normalise, parse
+from sandbox.scene.parser import normalise, parse
 from sandbox.scene.units import as_typed
-from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
-from sandbox.session.replay import Replay
 from sandbox.session.sampling import Progress
 from sandbox.session.watching import watching
 from sandbox.solvers.lineup import lineup
-from sandbox.world.build import Build, Setup, seconds
+from sandbox.world.build import Build, seconds
 
 MOST_RUNS = 1_000_000
 MOST_TASKS = 200
 WORTH_PROCESSES = 12.0  # seconds of work. Threads start at once, and run side by side while in the solver.
-
-Outcome = tuple[Floats, str]  # a row of the measures, or one for each firing; and why the run failed
+MOST_ENTITIES = 20_000  # in the runs of one task that go side by side
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,34 +93,45 @@ def sweep(
                 f"'{measure}' changes with time; reduce it with max, min, mean or last, as in max(abs(x1))"
             )
 
-    points = [dict(zip(axes, point, strict=True)) for point in product(*(values.tolist() for values in axes.values()))]
-    outcomes = run_all(build.setup, points[:1], measures, start, at)  # here, so that any compiling is done once
-    began = time.perf_counter()
-    outcomes += run_all(build.setup, points[1:2], measures, start, at)
-    size = math.ceil(len(points) / MOST_TASKS)
-    with _pool(executor, (time.perf_counter() - began) * len(points)) as pool:
-        tasks = [
-            pool.submit(run_all, build.setup, points[first : first + size], measures, start, at)
-            for first in range(2, len(points), size)
-        ]
+    shape = [len(values) for values in axes.values()]
+    points = dict(zip(axes, (grid.ravel() for grid in np.meshgrid(*axes.values(), indexing="ij")), strict=True))
+    parts = _run_in_tasks(build, Job(build.setup, tuple(measures), start, at), points, executor, progress)
+    rows = max(numbers.shape[1] for numbers, _ in parts)
+    numbers = np.concatenate([padded(numbers, rows) for numbers, _ in parts])
+    errors = np.concatenate([errors for _, errors in parts]).reshape(shape)
+    shape += [-1] * any(_varies(parse(measure, over_time=True), build) for measure in measures)
+    return Sweep(axes, {name: numbers[..., place].reshape(shape) for place, name in enumerate(measures)}, errors)
+
+
+def _run_in_tasks(
+    build: Build, job: Job, points: Points, executor: Executor | None, progress: Progress
+) -> list[Outcomes]:
+    from loky import ProcessPoolExecutor, cpu_count  # its count heeds a container's limits
+
+    runs, cores, parts = count_of(points), cpu_count(), list[Outcomes]()
+    job, size = job.for_lanes(build, list(points)), math.ceil(runs / MOST_TASKS)
+    if job.side_by_side:
+        size = LANES * math.ceil(min(runs / cores, MOST_ENTITIES / len(build.world.names)) / LANES)
+        kind: Any = ThreadPoolExecutor
+    else:
+        parts.append(job.run(taken(points, slice(1))))  # here, so that any compiling is done once
+        began = time.perf_counter()
+        parts.append(job.run(taken(points, slice(1, 2))))
+        is_long = (time.perf_counter() - began) * runs > WORTH_PROCESSES / cores * 2
+        kind = ProcessPoolExecutor if is_long else ThreadPoolExecutor
+    shares = [taken(points, slice(first, first + size)) for first in range(len(parts), runs, size)]
+    with nullcontext(executor) if executor else kind(cores) as pool:
+        tasks = [pool.submit(job.run, share) for share in shares]
         try:
             for done, _ in enumerate(as_completed(tasks), 1):
                 progress(done / len(tasks))
         finally:
             for task in tasks:
                 task.cancel()
-    for first, task in zip(range(2, len(points), size), tasks, strict=True):
-        lost = [(np.empty((0, len(measures))), f"its worker failed: {task.exception()!r}")] * len(
-            points[first : first + size]
-        )
-        outcomes += lost if task.exception() else task.result()
-    shape = [len(values) for values in axes.values()]
-    numbers = np.full((len(points), max(1, *(len(rows) for rows, _ in outcomes)), len(measures)), np.nan)
-    for own, (rows, _) in zip(numbers, outcomes, strict=True):
-        own[: len(rows)] = rows
-    errors = np.array([error for _, error in outcomes], dtype=object).reshape(shape)
-    shape += [-1] * any(_varies(parse(measure, over_time=True), build) for measure in measures)
-    return Sweep(axes, {name: numbers[..., place].reshape(shape) for place, name in enumerate(measures)}, errors)
+    for share, task in zip(shares, tasks, strict=True):
+        error = task.exception()
+        parts.append(job.failed(count_of(share), f"its worker failed: {error!r}") if error else task.result())
+    return parts
 
 
 def check_count(runs: float) -> None:
@@ -130,48 +139,9 @@ def check_count(runs: float) -> None:
         raise SceneError(f"a sweep may have at most {MOST_RUNS:,} runs")
 
 
-def run_all(
-    setup: Setup, points: list[dict[str, float]], measures: Sequence[str], start: float, at: str | None
-) -> list[Outcome]:
-    trees, outcomes = [parse(measure, over_time=True) for measure in measures], list[Outcome]()
-    for point in points:
-        try:
-            outcomes.append((_run(setup.with_parameters(point), trees, start, at), ""))
-        except (SceneError, RunError) as error:
-            outcomes.append((np.empty((0, len(trees))), str(error)))
-    return outcomes
-
-
-def _run(setup: Setup, trees: list[Expression], start: float, at: str | None) -> Floats:
-    build, names = Build(setup), list(dict.fromkeys(["t", *(name for tree in trees for name in names_in(tree))]))
-    replay, columns = Replay(build, Recording(setup), None, at=at), Columns(build, names)
-    values = np.vstack([columns.read_soundly(*batch) for batch in replay.batches(lambda _: None)])
-    replay.conclude()
-    if not len(values := values[values[:, 0] >= start * (1 - 1e-12)]):
-        raise RunError(f"'{at}' did not fire from {start:g} s on" if at else f"the run ended before {start:g} s")
-    scope = dict(zip(names, values.T, strict=True)) | build.world.parameters
-    results = np.column_stack(np.broadcast_arrays(*(_reduced(tree, scope) for tree in trees)))
-    if np.isnan(results).any():
-        raise RunError("a measure is not a number")
-    return results
-
-
-def _reduced(tree: Expression, scope: dict[str, Any]) -> Any:
-    if not isinstance(tree, Call):
-        return evaluate(tree, scope, lambda: math.nan)
-    arguments = {str(place): _reduced(argument, scope) for place, argument in enumerate(tree.arguments)}
-    if tree.operation not in REDUCTIONS or len(arguments) > 1:
-        return evaluate(Call(tree.operation, tuple(Name((name,)) for name in arguments)), arguments, lambda: math.nan)
-    times, values = scope["t"], np.broadcast_to(arguments["0"], scope["t"].shape)
-    if tree.operation == "mean" and len(times) > 1:
-        return np.trapezoid(values, times) / np.ptp(times)
-    return {"max": values.max(), "min": values.min()}.get(tree.operation, values[-1])
-
-
 def _varies(tree: Expression, build: Build) -> bool:
     if isinstance(tree, Call):
-        reduces = tree.operation in REDUCTIONS and len(tree.arguments) == 1
-        return not reduces and any(_varies(argument, build) for argument in tree.arguments)
+        return not reduces(tree) and any(_varies(argument, build) for argument in tree.arguments)
     return isinstance(tree, Name) and tree.text not in build.world.parameters
 
 
@@ -188,16 +158,3 @@ def _values(file: SceneFile, name: str, given: Any) -> Floats:
     if values.ndim > 1 or not len(values) or not np.isfinite(values).all():
         raise SceneError(f"the values of '{name}' must be a list of finite numbers")
     return values
-
-
-@contextmanager
-def _pool(executor: Executor | None, work: float) -> Iterator[Executor]:
-    from loky import ProcessPoolExecutor, cpu_count  # its count heeds a container's limits
-
-    if executor:
-        yield executor
-    else:
-        with (ProcessPoolExecutor if work > WORTH_PROCESSES / cpu_count() * 2 else ThreadPoolExecutor)(
-            cpu_count()
-        ) as pool:
-            yield pool

@@ -178,11 +178,11 @@ class Writer:
             if write.adds:
                 value = self._fresh(f"fadd double {self._fresh(f'load double, ptr {place}')}, {value}")
             self._lines.append(f"store double {value}, ptr {place}")
-        name, added = f"formula{next(_NUMBERS)}", literal(-0.0) if result.equals(0) else values[result]
+        added = literal(-0.0) if result.equals(0) else values[result]
         haste = "noinline optnone" if len(values) > OPTIMISED_OPERATIONS else ""
         lines = [
             *sorted(self._declared),
-            f"define double @{name}({_ARGUMENTS}) {haste} {{",
+            f"define double @main({_ARGUMENTS}) {haste} {{",
             f"start:\n%step = mul i64 %stride, {len(self.parameters)}\nbr label %test",
             f"test:\n%copy = phi i64 [0, %start], [%next, %{self._block}]",
             f"%sum = phi double [{_ZERO}, %start], [%more, %{self._block}]",
@@ -195,11 +195,16 @@ class Writer:
             "%next_parameters = getelementptr double, ptr %own_parameters, i64 %step",
             "br label %test\nend:\nret double %sum\n}",
         ]
-        with _LOCK:
-            engine, context = _engine()
-            engine.add_module(llvm.parse_assembly("\n".join(lines), context))
-            engine.finalize_object()
-            return int(engine.get_function_address(name))
+        return machine_code("\n".join(lines))
+
+
+def machine_code(module: str) -> int:
+    """The address of its function `main`."""
+    with _LOCK:
+        (engine, context), name = _engine(), f"formula{next(_NUMBERS)}"
+        engine.add_module(llvm.parse_assembly(module.replace("@main(", f"@{name}("), context))
+        engine.finalize_object()
+        return int(engine.get_function_address(name))
 
 
 @cache

@@ -31,6 +31,8 @@ Spec = TypeVar("Spec", bound=Table, covariant=True)
 
 
 class Block(Generic[Spec]):
+    has_own_names = False  # whether a name without braces may still differ from copy to copy
+
     def __init__(self, file: SceneFile, location: Location, spec: Spec, parameters: dict[str, float]) -> None:
         self.file, self.location, self.spec = file, location, spec
         self.kind = str(location[0])

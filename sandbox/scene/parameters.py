@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any
 
@@ -93,7 +94,10 @@ def declared(file: SceneFile) -> dict[str, Parameter]:
     return found
 
 
-def resolve(file: SceneFile, overrides: Overrides) -> Parameters:
+def resolve(file: SceneFile, overrides: Overrides, columns: Mapping[str, Any] | None = None) -> Parameters:
+    """A parameter in `columns` has many values, in its own unit. It and those that follow from it are then arrays."""
+    columns = columns or {}
+    overrides = {**overrides, **{name: float(column[0]) for name, column in columns.items()}}
     specs, values = declared(file), Parameters()
     values.update(dict.fromkeys(specs, math.nan))
     values.kinds = dict.fromkeys(specs)
@@ -117,6 +121,8 @@ def resolve(file: SceneFile, overrides: Overrides) -> Parameters:
             formula = _as_value_of(specs[name], typed[name], values) if name in typed else formulas[name]
             values.kinds[name] = kind_of(formula, values.kinds) if has_units(formula, values.kinds) else None
         values[name] = _value(file, ("params", name), formula, values)
+        if name in columns:
+            values[name] = np.vectorize(values.units.get(name, Unit()).to_si)(columns[name])
     return values
 
 
@@ -210,10 +216,11 @@ def on_earth(expression: Expression) -> Expression:
 
 def _value(file: SceneFile, location: Location, formula: Expression, values: Parameters) -> float:
     with _blamed(file, location):
-        value = float(evaluate(formula, values, generator(file, location).random))
-        if not math.isfinite(value):
+        stream = cache(lambda: generator(file, location))  # slow to make, and seldom needed
+        value = evaluate(formula, values, lambda: stream().random())
+        if not np.isfinite(value).all():
             raise SceneError(f"must be a finite number, not {value}")
-    return value
+    return value if np.ndim(value) else float(value)
 
 
 @contextmanager

@@ -84,7 +84,7 @@ class Form:
         if isinstance(owner, Parameter | Carried) and not self._pattern[owner]:
             return ZERO
         if isinstance(owner, Carried) and self._pattern[owner.body] == TURNING:
-            return self._turned.setdefault(owner, self._turning(owner))[node.part] if operation == "carried" else None
+            return self._turned.setdefault(owner, turning(owner))[node.part] if operation == "carried" else None
         if not isinstance(owner, Body) or self._pattern[owner] == TURNING:
             return None
         if operation in ("spin", "angular_acceleration"):
@@ -92,15 +92,6 @@ class Form:
         if operation in ("angle", "orientation"):
             return owner.attribute("angle" if operation == "angle" else _QUATERNION[node.part])
         return None
-
-    @staticmethod
-    def _turning(carried: Carried) -> Vector:
-        own = Vector(*(Node("own", (), carried, axis) for axis in range(carried.body.dimensions)))
-        if carried.body.dimensions == 3:
-            return rotate(carried.body.orientation, own)
-        w, (_, _, z) = carried.body.orientation
-        cosine, sine = 1 - 2 * z * z, 2 * w * z
-        return Vector(cosine * own.x - sine * own.y, sine * own.x + cosine * own.y)
 
     def _rotor(self, writer: Writer, body: Body) -> str:
         return writer.load("%rotor", writer.index(self._numbers[body]), kind="i64")
@@ -131,6 +122,16 @@ class Form:
         return writer.load(
             "%attributes", writer.affine("%bodies", ATTRIBUTES.index(part), writer.index(self._numbers[owner]))
         )
+
+
+def turning(carried: Carried) -> Vector:
+    """In terms of its body's orientation, and of leaves that give it in the body's own axes."""
+    own = Vector(*(Node("own", (), carried, axis) for axis in range(carried.body.dimensions)))
+    if carried.body.dimensions == 3:
+        return rotate(carried.body.orientation, own)
+    w, (_, _, z) = carried.body.orientation
+    cosine, sine = 1 - 2 * z * z, 2 * w * z
+    return Vector(cosine * own.x - sine * own.y, sine * own.x + cosine * own.y)
 
 
 Recipe = Callable[[Form], tuple[list[Write], Node, Any]]  # the writes, the result, and facts for the caller

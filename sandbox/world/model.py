@@ -55,7 +55,7 @@ class Compiled:
         self.world, self.regions = world, Regions()
         joined = joined_pairs(world)
         solid, self.twisted = can_touch(world, joined) & world.present[world.bodies.entity], twisted_bodies(world)
-        bodies = _bodies(world, turning := _turning(world, solid) | self.twisted)
+        bodies = build_bodies(world, turning := _turning(world, solid) | self.twisted)
         freedom = np.where(world.bodies.fixed & ~world.bodies.given, FIXED, np.where(turning, TURNING, SLIDING))
         self.layout = Layout(bodies, world.bodies.turn, freedom)
         searched = [term for term in world.terms if isinstance(term, Pairs) and self._is_searched(term)]
@@ -275,7 +275,7 @@ def twisted_bodies(world: World) -> Flags:
     return (twisted & ~world.bodies.fixed) | world.bodies.given
 
 
-def _bodies(world: World, turning: Flags) -> Bodies:
+def build_bodies(world: World, turning: Flags) -> Bodies:
     table = world.bodies
     mass = np.where(table.given, world.lent_mass, table.mass)
     inertia = np.where(table.inertia > 0, table.inertia, POINT_INERTIA * mass[:, None] * world.size**2)

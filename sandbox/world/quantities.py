@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -126,7 +126,7 @@ class Vocabulary:
     def _bodies(self, rows: Ints) -> Body:
         return self._body(int(rows[0])) if len(rows) == 1 else Body(rows, self.world.settings.dimensions)
 
-    @property
+    @cached_property
     def _body_parts(self) -> list[str]:
         return body_parts(self.world.settings.dimensions, every=True)
 
@@ -150,6 +150,8 @@ class Vocabulary:
         return node if element.block.count == 1 else Taken(copies).nodes([node])[0]
 
     def _part(self, owner: str, part: str, parts: Any) -> str:
+        if part in parts:
+            return part
         if (found := next((each for each in parts if each.lower() == part.lower()), None)) is None:
             hint = suggest(part, parts) if parts else f"; its force on a body is '{owner}.BODY.fx'"
             raise SceneError(f"'{owner}' has no quantity '{part}'{hint}")

@@ -97,7 +97,8 @@ class Tracer:
     def _named(self, name: Name) -> Node:
         if name.holes and self.block is None:
             raise SceneError(f"braces, as in '{name.text}', can be used only in a scene file")
-        names = self.block.names(self.key, name) if self.block and name.holes else [name.text]
+        block = self.block
+        names = block.names(self.key, name) if block and (name.holes or block.has_own_names) else [name.text]
         if len(set(names)) == 1:
             node = self.vocabulary.meaning(names[0], self.bound or {})
         else:

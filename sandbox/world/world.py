@@ -54,10 +54,16 @@ if TYPE_CHECKING:
 class World:
     bodies: BodyTable
 
-    def __init__(self, file: "SceneFile", overrides: Overrides, situation: Situation = AS_WRITTEN) -> None:
+    def __init__(
+        self,
+        file: "SceneFile",
+        overrides: Overrides,
+        situation: Situation = AS_WRITTEN,
+        entities: Entities | None = None,
+    ) -> None:
         self.file, self.situation, self.overrides = file, situation, {**overrides, **dict(situation.values)}
         self.parameters = resolve(file, self.overrides)
-        self.settings, entities = read_settings(file, self.parameters), Entities(file, self.parameters)
+        self.settings, entities = read_settings(file, self.parameters), entities or Entities(file, self.parameters)
         self.names, self.ids, self.blocks = entities.names, entities.by_name, entities.blocks
         self.vocabulary = Vocabulary(self)
         # Elements add to these as they are read.
