@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sandbox.formula.graph import Node, apply
 from sandbox.formula.native import Writer, literal, machine_code
 
-LANES = 16  # four registers of AVX2, so that some work while others wait for a root or a quotient
+LANES = 8  # two registers of AVX2, so that one works while the other waits for a root or a quotient
 _WIDE, _TRUTHS = f"<{LANES} x double>", f"<{LANES} x i1>"
 _LITERAL = re.compile(r"0x[0-9A-F]{16}")
 
