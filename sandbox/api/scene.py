@@ -172,7 +172,7 @@ class Scene:
         """The loop that the window drives, at time 0."""
         recording = _chosen(self._recording, solvers, dt)
         with watch_compilation(compilation_bar):
-            session = Session(self._build.with_choices(recording.setup), recording)
+            session = Session(self._build.with_choices(recording.setup), recording, watched=False)
             session.run(0)
             warn(session.notices())
         return Simulation(session)

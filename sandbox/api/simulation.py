@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,17 +19,24 @@ from sandbox.scene.parser import normalise
 from sandbox.session.commands import Grab, MoveHand, Release, Restart, SetParameters, as_point
 from sandbox.session.control import Control, Law
 from sandbox.session.file import Recording, is_session, write_session
+from sandbox.session.history import Watchlist
 from sandbox.session.session import Session
 from sandbox.world.build import Build, seconds
 
-if TYPE_CHECKING:  # these are slow to import
-    pass
+_SHOWING_COMPILATION = watch_compilation(compilation_bar)
 
 
 class Simulation:
     def __init__(self, session: Session) -> None:
-        self._session, self._loop = session, session.loop
+        self._own, self._loop = session, session.loop
         self._remainder = 0.0  # seconds asked for and not yet played: within half a step of zero
+
+    @property
+    def _session(self) -> Session:
+        """For whoever would look at it."""
+        with _SHOWING_COMPILATION:
+            self._own.watch()
+        return self._own
 
     @property
     def time(self) -> float:
@@ -42,20 +49,23 @@ class Simulation:
 
     @property
     def notices(self) -> list[str]:
-        return self._session.notices()
+        loop = self._loop
+        if loop.is_blank and Watchlist(loop.build).has_fault(loop.build, loop.leader.latest):
+            self._own.watch()  # which finds when that began
+        return self._own.notices()
 
     def advance(self, duration: float | str) -> None:
         """Runs on for `duration` seconds, to the nearest step. The remainder is carried to the next call."""
         owed = self._remainder + seconds("duration", in_si("duration", duration), allow_zero=True)
         dt = self._loop.build.dt
         steps = max(0, round(owed / dt))
-        with watch_compilation(compilation_bar):
-            self._session.run(steps)
+        with _SHOWING_COMPILATION:
+            self._own.run(steps)
         self._remainder = owed - steps * dt
 
     def rewind(self, time: float | str) -> None:
         """Goes to the nearest step to `time`, before anything done then. Going on drops the later commands."""
-        session, time = self._session, seconds("time", in_si("time", time), allow_zero=True)
+        session, time = self._own, seconds("time", in_si("time", time), allow_zero=True)
         if time > session.end + self._loop.build.dt / 2:
             raise SceneError(f"only {session.end:.6g} s have been played, so there is no {time:g} s to go to")
         session.seek(time)
@@ -67,7 +77,7 @@ class Simulation:
 
     def result(self, solver: str | None = None, every: float | str | None = None) -> Result:
         """What has been played up to now, with a row `every` so often: by default, at each step."""
-        session = self._session
+        session = self._own
         recording = Recording(session.setup, tuple(session.log[: self._loop.applied]), self.time)
         if solver is not None and self._loop.lane(solver) is not self._loop.lane():
             recording = recording.changed({}, [solver], None)
@@ -81,7 +91,7 @@ class Simulation:
         dt, every = self._loop.build.dt, seconds("every", in_si("every", every))
         if every < dt * (1 - 1e-9):
             raise SceneError(f"a controller cannot sample faster than the step of {dt:.4g} s; start with dt={every:g}")
-        self._session.control = Control(law, every)
+        self._own.control = Control(law, every)
 
     def grab(self, body: str, at: Sequence[float] | None = None) -> None:
         """Takes hold of a body at its centre, or at a point in world coordinates."""
@@ -91,33 +101,33 @@ class Simulation:
         if at is not None and model.bodies.rotor[row] >= 0:
             arm = self._point(at) - state.position[row]
         grip = as_point(rotate(invert(turn_of(model, state, row)), as_point(arm)))
-        self._session.submit(Grab(name, grip, as_point(locate(model, state, row, grip)[1])))
+        self._own.submit(Grab(name, grip, as_point(locate(model, state, row, grip)[1])))
 
     def move_hand(self, target: Sequence[float]) -> None:
-        self._session.submit(MoveHand(as_point(self._point(target))))
+        self._own.submit(MoveHand(as_point(self._point(target))))
 
     def release(self) -> None:
-        self._session.submit(Release())
+        self._own.submit(Release())
 
     def set(self, /, **parameters: Any) -> None:
         """Changes parameters at once. One that sets a starting position, velocity or `repeat` restarts the scene."""
-        self._session.submit(SetParameters(overrides(parameters)))
+        self._own.submit(SetParameters(overrides(parameters)))
 
     def restart(self) -> None:
-        self._session.submit(Restart())
+        self._own.submit(Restart())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if not is_session(Path(path)):
             raise SceneError(f"a session's file name ends in .session, unlike '{path}'")
-        write_session(Path(path), self._session.setup, self._session.log, self._session.end)
+        write_session(Path(path), self._own.setup, self._own.log, self._own.end)
 
     def record(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Exports all that has been played. The options are the fields of `sandbox.record.shot.Shot`."""
         from sandbox.record.export import export
         from sandbox.record.shot import Shot
 
-        session = self._session
-        with watch_compilation(compilation_bar), progress_bar("Recording") as progress:
+        session = self._own
+        with _SHOWING_COMPILATION, progress_bar("Recording") as progress:
             export(Recording(session.setup, tuple(session.log), session.end), Shot(Path(path), **options), progress)
 
     def play(self) -> None:
@@ -125,7 +135,7 @@ class Simulation:
         from sandbox.app.window import play
 
         play(lambda: self._session)
-        self._session.seek(self._session.position)
+        self._own.seek(self._own.position)
 
     def _point(self, given: Sequence[float]) -> Floats:
         dimensions = self._loop.build.world.settings.dimensions

@@ -1,9 +1,9 @@
 """How kernels are compiled and cached."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, ClassVar, TypeVar, cast, get_type_hints
 
 import numba
 from numba.core import event
@@ -54,6 +54,12 @@ def address_of(compiled: Any) -> int:
     return entry_address(compiled, argument_types(compiled.py_func))
 
 
+def for_arguments(compiled: Function, *arguments: Any) -> Function:
+    """An entry's code for arguments of just these types. It checks none, which is most of the cost of a small call."""
+    dispatcher: Any = compiled
+    return cast(Function, dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments))))
+
+
 def implements(generic: Callable[..., Any], first_argument: Any) -> Callable[[Function], Function]:
     """Kernels that call `generic` with this kind of Bundle first get the decorated function.
 
@@ -70,25 +76,38 @@ def implements(generic: Callable[..., Any], first_argument: Any) -> Callable[[Fu
     return register
 
 
-class _CompileListener(event.Listener):
+class CompilationWatch:
+    """Enters `announce()` around each compilation. It is cheap enough to go round a single step."""
+
+    open: ClassVar[list["CompilationWatch"]] = []
+
     def __init__(self, announce: Callable[[], AbstractContextManager[Any]]) -> None:
         self.announce = announce
-        self.depth = 0
+
+    def __enter__(self) -> None:
+        self.open.append(self)
+
+    def __exit__(self, *_: object) -> None:
+        self.open.remove(self)
+
+
+watch_compilation = CompilationWatch
+
+
+class _CompileListener(event.Listener):
+    def __init__(self) -> None:
+        self.depth, self.displays = 0, ExitStack()
 
     def on_start(self, _: Any) -> None:
         if self.depth == 0:
-            self.display = self.announce()
-            self.display.__enter__()
+            for announce in dict.fromkeys(watch.announce for watch in CompilationWatch.open):
+                self.displays.enter_context(announce())
         self.depth += 1
 
     def on_end(self, _: Any) -> None:
         self.depth -= 1
         if self.depth == 0:
-            self.display.__exit__(None, None, None)
+            self.displays.close()
 
 
-@contextmanager
-def watch_compilation(announce: Callable[[], AbstractContextManager[Any]]) -> Iterator[None]:
-    """Enters `announce()` around each compilation."""
-    with event.install_listener("numba:compile", _CompileListener(announce)):
-        yield
+event.register("numba:compile", _CompileListener())

@@ -1,7 +1,6 @@
 """Frames: what a solver gives for a list of times, and all that quantities are worked out from."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -23,13 +22,16 @@ class Frames(Bundle):
             self.states[rows], self.measured[rows], self.touches[starts[0] : starts[-1]], starts - starts[0]
         )
 
+    def __len__(self) -> int:
+        return len(self.states)
+
     @property
     def nbytes(self) -> int:
         return self.states.nbytes + self.measured.nbytes + self.touches.nbytes
 
     def copy(self) -> Self:
         """Lets go of the larger arrays that a slice is a view of."""
-        return deepcopy(self)
+        return type(self)(self.states.copy(), self.measured.copy(), self.touches.copy(), self.touch_start.copy())
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -44,4 +46,4 @@ class Frames(Bundle):
 
 def bare_frames(states: Floats) -> Frames:
     """States alone, with nothing touching."""
-    return Frames(states, np.empty((len(states), 0)), np.empty((0, TOUCH_WIDTH)), np.zeros(len(states) + 1))
+    return Frames(states, np.empty((len(states), 0)), np.empty((0, TOUCH_WIDTH)), np.zeros(len(states) + 1, int))

@@ -11,19 +11,19 @@ import numpy as np
 
 from sandbox.errors import SceneError
 from sandbox.session.commands import Actuate, Point, as_point
+from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop
 from sandbox.world.world import World
 
 
-@dataclass(frozen=True)
 class Sensors:
     """The scene at this moment. Index it by any quantity or expression."""
 
-    _loop: Loop
-    _solver: str
+    def __init__(self, loop: Loop, lane: Lane) -> None:
+        self._loop, self._lane = loop, lane
 
     def __getitem__(self, quantity: str) -> float:
-        return self._loop.value(quantity, self._solver)
+        return self._loop.build.reader(str(quantity))(self._lane.newest)
 
 
 Law = Callable[[Sensors], Mapping[str, Any]]
@@ -43,16 +43,17 @@ class Control:
         return max(math.floor(math.ceil((loop.steps + after - 0.5) / period) * period + 0.5) - loop.steps, after)
 
     def sample(self, loop: Loop) -> list[Actuate]:
-        names = [lane.name for lane in loop.lanes if lane.is_current]
-        for name in names:
-            if name not in self._laws:
-                taken = any(self._laws.get(other) is self.law for other in names)
-                self._laws[name] = _copy(self.law, name) if taken else self.law
-        # The first solver's forces go to all, for the sake of any that cannot be read just now.
-        return [
-            Actuate(_forces(loop.build.world, self._laws[name](Sensors(loop, name))), name if index else None)
-            for index, name in enumerate(names)
-        ]
+        lanes, laws = [lane for lane in loop.lanes if lane.is_current], self._laws
+        commands: list[Actuate] = []
+        for lane in lanes:
+            if lane.name not in laws:
+                taken = any(laws.get(other.name) is self.law for other in lanes)
+                laws[lane.name] = _copy(self.law, lane.name) if taken else self.law
+        for lane in lanes:
+            # The first solver's forces go to all, for the sake of any that cannot be read just now.
+            forces = _forces(loop.build.world, laws[lane.name](Sensors(loop, lane)))
+            commands.append(Actuate(forces, lane.name if commands else None))
+        return commands
 
 
 def _copy(law: Law, solver: str) -> Law:
@@ -73,22 +74,22 @@ def _copy(law: Law, solver: str) -> Law:
 
 
 def _forces(world: World, outputs: Any) -> dict[str, Point]:
-    if not isinstance(outputs, Mapping):
+    if type(outputs) is not dict and not isinstance(outputs, Mapping):
         raise SceneError(f"a controller returns the forces to set, as in {{'push': 2.5}}, not {outputs!r}")
     return {name: _vector(world, name, value) for name, value in outputs.items()}
 
 
 def _vector(world: World, name: str, value: Any) -> Point:
     drive = world.drive(name)
-    direction, dimensions = world.drives.direction[drive], world.settings.dimensions
+    (x, y, z), dimensions = world.drives.direction[drive].tolist(), world.settings.dimensions
     try:
-        numbers = np.array(value, dtype=float).ravel()
+        numbers = [float(value)] if isinstance(value, float) else np.array(value, dtype=float).ravel().tolist()
     except (TypeError, ValueError):
-        numbers = np.zeros(0)
-    if np.isfinite(numbers).all():
-        if len(numbers) == 1 and direction.any():
-            return as_point(numbers * direction)
+        numbers = []
+    if all(map(math.isfinite, numbers)):
+        if len(numbers) == 1 and (x or y or z):
+            return numbers[0] * x, numbers[0] * y, numbers[0] * z
         if len(numbers) == dimensions and (dimensions == 3 or not world.drives.is_torque[drive]):
-            return as_point(np.append(numbers, [0.0] * (3 - dimensions)))
-    wanted = "a finite number" if direction.any() else f"{dimensions} finite numbers"
+            return as_point([*numbers, 0.0][:3])
+    wanted = "a finite number" if x or y or z else f"{dimensions} finite numbers"
     raise SceneError(f"the controller must give '{name}' {wanted}, not {value!r}")

@@ -60,6 +60,13 @@ class Watchlist:
         self.width = len(columns)
         self.program = None if blank else build.program(columns)
 
+    def has_fault(self, build: Build, frames: Frames) -> bool:
+        """Whether a plot or a probe is not a number in any of them, after t = 0."""
+        return self.program is not None and bool(self.faults(build.observe(self.program, frames)).any())
+
+    def faults(self, values: Floats) -> Flags:
+        return np.isnan(values[:, : self.turn_start]) & (values[:, :1] > 0)
+
 
 def _energy_plot() -> Plot:
     time, *energies = (
@@ -84,7 +91,7 @@ class History:
         values = build.observe(watchlist.program, frames)
         self.append(values[sampled])
         if self.fault is None and np.isnan(values[:, : watchlist.turn_start].sum()):
-            for row, column in np.argwhere(np.isnan(values[:, : watchlist.turn_start]) & (values[:, :1] > 0))[:1]:
+            for row, column in np.argwhere(watchlist.faults(values))[:1]:
                 self.fault = watchlist.labels[column], values[row, 0]
         recent, size = self._recent, 1500 + frames.nbytes
         if recent and frames.states[0, TIME] <= recent[-1][1].states[-1, TIME]:

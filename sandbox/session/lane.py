@@ -42,12 +42,13 @@ class Lane:
 
     def __init__(self, build: Build, moment: LaneMoment) -> None:
         self.name, self.description, self.history = moment.name, moment.description, moment.history
-        self.latest, self.failure, self.behind = moment.latest, moment.failure, moment.behind
+        self._latest, self.failure, self.behind = moment.latest, moment.failure, moment.behind
         self.solver = moment.resume if isinstance(moment.resume, Solver) else None
         if isinstance(moment.resume, Snapshot):
             self.solver = solver = make_solver(build, moment.name)
             assert isinstance(solver, CustomSolver)
             solver.restore(moment.resume)
+        self.newest = moment.latest  # as `latest`, but perhaps on loan from the solver: read it and let it go
         self._previous: Floats = self.latest.states[0]
         self._model = build.model
         self._work = np.zeros(2)  # recent seconds on the clock, and in the scene
@@ -57,12 +58,9 @@ class Lane:
         cls, build: Build, name: str, watchlist: Watchlist, state: State | None = None, history: History | None = None
     ) -> "Lane":
         history = history or History(watchlist.width)
-        wanted = (
-            watchlist.program is not None or build.model.one_sided
-        )  # finding the first contact forces is part of the run
         with aside():
             solver = make_solver(build, name, state)
-            first = solver.advance(np.array([solver.origin])) if wanted else None
+            first = solver.advance(np.array([solver.origin]))
         first = first if first else bare_frames(solver.state.values[None].copy())
         history.record(build, watchlist, first, slice(None))
         return cls(build, LaneMoment(name, solver.description, first, solver.failure, history, False, solver))
@@ -74,6 +72,12 @@ class Lane:
         if self.solver and self.failure is None:
             return Lane.start(build, self.name, new, state, history)
         return Lane(build, replace(self.moment(), latest=bare_frames(state.values[None]), history=history))
+
+    @property
+    def latest(self) -> Frames:
+        if self._latest is not self.newest:
+            self._latest = self.newest = self.newest[:1].copy()
+        return self._latest
 
     @cached_property
     def _shown(self) -> State:
@@ -98,13 +102,19 @@ class Lane:
         self.failure = self.solver.failure
         if len(frames):
             self._previous = frames.states[-2].copy() if len(frames) > 1 else self.latest.states[0]
-            self.latest = frames[-1:].copy()
+            self._latest = self.newest = frames[-1:].copy()
         return frames
+
+    def reach(self, time: float) -> None:
+        """Runs to a time, and keeps nothing of the way there."""
+        assert self.solver is not None
+        self.refresh(time)
+        self.failure = self.solver.failure
 
     def refresh(self, time: float) -> None:
         """Takes in a change made to the solver between steps."""
-        if self.solver and len(frames := self.solver.advance(np.array([time]))):
-            self.latest = frames
+        if self.solver and (frame := self.solver.reach(time)) is not None:
+            self.newest = frame
 
     def shown(self, lag: float = 0.0) -> State:
         """The state `lag` of a step ago, so that motion is even at any frame rate. The next call reuses it."""

@@ -33,6 +33,7 @@ from sandbox.session.edits import edited
 from sandbox.session.history import Watchlist
 from sandbox.session.lane import Lane, LaneMoment
 from sandbox.session.sampling import batch_rows
+from sandbox.session.systems import BLANK_SYSTEMS, SYSTEMS, Batch
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
 from sandbox.solvers.failures import approximation_notice, explain_failure
@@ -78,7 +79,7 @@ def alone(name: str, log: Iterable[Stamped]) -> str | None:
 class Loop:
     def __init__(self, build: Build, take: Take | None = None, only: str | None = None, blank: bool = False) -> None:
         """With `only`, that one solver runs, just as it would beside the rest. A `blank` one keeps no history."""
-        self._blank = blank
+        self.is_blank = blank
         self.build, self.take, self._only = build, take or Take(build.setup), only
         self.applied = self.take.applied  # commands
         self.steps = 0  # since the scene last started
@@ -99,29 +100,29 @@ class Loop:
     @property
     def played(self) -> float:
         """Seconds since the session began."""
-        return self.take.played + self.time
+        return self.take.played + self.steps * self.build.dt
 
     def steps_to(self, played: float) -> int:
-        return math.floor((played - self.played) / self.build.dt + 0.5)
+        dt = self.build.dt
+        return math.floor((played - (self.take.played + self.steps * dt)) / dt + 0.5)
 
     def run(self, steps: int) -> None:
         """How the steps are split between calls makes no difference to the result."""
-        stride, running = self.watchlist.stride, [lane for lane in self.lanes if lane.solver]
         while steps > 0:
-            batch = min(steps, batch_rows(self.build.start) * stride)
-            first, last = self.steps + 1, self.steps + batch
-            sampled = np.arange(math.ceil(first / stride) * stride, last + 1, stride)
-            wanted = np.union1d(sampled, [max(first, last - 1), last])
-            for lane in running:
-                frames = lane.advance(wanted, self.build.dt)
-                lane.history.record(self.build, self.watchlist, frames, wanted[: len(frames)] % stride == 0)
-            for lane in self.lanes:
-                lane.behind = lane.solver is None and lane.failure is None
-            self.steps, steps = last, steps - batch
+            batch = Batch(self.steps + (steps if self.is_blank else min(steps, self._longest_batch)))
+            steps -= batch.last - self.steps
+            for system in BLANK_SYSTEMS if self.is_blank else SYSTEMS:
+                system(self, batch)
+
+    @property
+    def _longest_batch(self) -> int:
+        return batch_rows(self.build.start) * self.watchlist.stride
 
     def apply(self, command: Command) -> None:
         """Between two steps. A command that raises SceneError changes nothing."""
         match command:
+            case Actuate():
+                self._actuate(command.values, command.solver)
             case Grab():
                 self.build.world.movable_body(command.body)
                 self._hold(command)
@@ -139,8 +140,6 @@ class Loop:
                 if min((split(self.build, canonical(name))[1] for name in names), default=0) < FINEST * self.build.dt:
                     raise SceneError(f"choose at least one solver, and no step under {FINEST * self.build.dt:.2g} s")
                 self._choose_solvers(self.build.with_choices(edited(self.build.setup, command)))
-            case Actuate(values, solver):
-                self._actuate(values, solver)
             case StartFrom(values):
                 if not offsets_of(self.build.model).modes <= len(values) <= len(self.build.start.values):
                     raise SceneError("that starting state belongs to another scene, or to other parameters")
@@ -182,22 +181,24 @@ class Loop:
     def restore(self, moment: Moment) -> None:
         if moment.setup != self.build.setup:
             self.build, self._advice = Build(moment.setup), None
-            self.watchlist = Watchlist(self.build, self._blank)
+            self.watchlist = Watchlist(self.build, self.is_blank)
         self.take, self.steps, self.applied = moment.take, moment.steps, moment.applied
         self.hand, self.look, self.show = moment.hand, moment.look, moment.show
         self.lanes = [Lane(self.build, lane) for lane in moment.lanes if self._only in (None, lane.name)]
 
     def lane(self, solver: str | None = None) -> Lane:
+        if solver is None:
+            return self.lanes[0]
         lanes = {lane.name: lane for lane in self.lanes}
-        if solver is not None and canonical(solver) not in lanes:
+        if canonical(solver) not in lanes:
             raise SceneError(f"the solver '{solver}' is not running{suggest(str(solver), lanes)}")
-        return self.lanes[0] if solver is None else lanes[canonical(solver)]
+        return lanes[canonical(solver)]
 
     def value(self, quantity: str, solver: str | None = None) -> float:
         lane = self.lane(solver)
         if lane.failure:
             raise RunError(explain_failure(self.build, lane.name, lane.failure))
-        return float(self.build.read(lane.latest, str(quantity))[0])
+        return self.build.reader(str(quantity))(lane.newest)
 
     @property
     def leader(self) -> Lane:
@@ -247,7 +248,7 @@ class Loop:
         return names if self._only is None else [self._only if self._only in names else names[0]]
 
     def _start(self) -> None:
-        self.watchlist, state = Watchlist(self.build, self._blank), None
+        self.watchlist, state = Watchlist(self.build, self.is_blank), None
         if self.take.state is not None:
             state = copy_state(self.build.model, self.build.start)
             state.values[: len(self.take.state)] = self.take.state
@@ -261,7 +262,7 @@ class Loop:
 
     def _edit(self, build: Build, in_place: bool) -> None:
         lineup(build)  # its errors must come before anything changes
-        old, watchlist, self._advice = self.build, Watchlist(build, self._blank), None
+        old, watchlist, self._advice = self.build, Watchlist(build, self.is_blank), None
         if build.setup.file is not old.setup.file:
             self._carry(build, watchlist, in_place)
         elif not build.starts_like(old):
@@ -302,10 +303,10 @@ class Loop:
         self._hold(self.hand)
 
     def _actuate(self, values: dict[str, Point], solver: str | None) -> None:
-        orders = {self.build.world.drive(name): np.array([*value, 1.0, 0.0]) for name, value in values.items()}
+        orders = [(self.build.world.drive(name), (*value, 1.0, 0.0)) for name, value in values.items()]
         for lane in self.lanes:
             if lane.solver and solver in (None, lane.name):
-                for row, order in orders.items():
+                for row, order in orders:
                     lane.solver.order(row, order)
                 lane.refresh(self.time)
 

@@ -19,7 +19,7 @@ from sandbox.session.commands import (
 )
 from sandbox.session.control import Control
 from sandbox.session.file import Recording
-from sandbox.session.history import sparseness
+from sandbox.session.history import Watchlist, sparseness
 from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop, Moment, alone
 from sandbox.session.stoppable import StoppableLoop
@@ -30,6 +30,7 @@ from sandbox.world.build import Build
 VIEW_INTERVAL, CHECK_INTERVAL = 1 / 30, 1.0  # seconds on the clock at the scene's own speed
 VIEW_BYTES, CHECKPOINT_BYTES = 24_000_000, 16_000_000
 MOST_STOPS = 300  # to store moments in one long run
+LEAST_WORK = 1_000_000  # steps times the size of the state: what makes a stop worth while, if nobody looks
 SLICE_SECONDS = 0.01
 
 
@@ -49,8 +50,9 @@ class Session:
     If the session `keeps_takes`, what was left can be chosen again.
     """
 
-    def __init__(self, build: Build, recording: Recording | None = None) -> None:
-        self.setup, self._stoppable = build.setup, StoppableLoop(build)
+    def __init__(self, build: Build, recording: Recording | None = None, watched: bool = True) -> None:
+        """Until it is `watched`, it keeps nothing that only a picture needs: no plots, trails, views or ghost."""
+        self.setup, self._stoppable = build.setup, StoppableLoop(build, blank=not watched)
         self.loop: Loop = self._stoppable
         self.log: list[Stamped] = list(recording.log) if recording else []
         self.end = (recording and recording.end) or 0.0
@@ -112,11 +114,14 @@ class Session:
             self._append(command)
 
     def run(self, steps: int) -> None:
+        loop = self.loop
         self.prepare()
-        if self.has_future and not self.replaying:
-            self._drop_future(None)
-        loop, goal = self.loop, self.loop.played + steps * self.loop.build.dt
-        loop.follow(self.log, goal, self._run, then=True)
+        if not self.has_future:
+            self._run(steps)
+        else:
+            if not self.replaying:
+                self._drop_future(None)
+            loop.follow(self.log, loop.played + steps * loop.build.dt, self._run, then=True)
         if self.former:
             self.former.loop.follow(self.former.log, min(loop.played, self.former.end), then=True)
             if loop.steps_to(self.former.end) < 0:
@@ -136,16 +141,29 @@ class Session:
 
     def choose_take(self, index: int) -> None:
         """Goes to where that take parts from the current one. The stored moments were the current one's."""
-        with aside():
-            start, left = Loop(Build(self.setup)), Branch(tuple(self.log), self.end)
-        self.loop.restore(start.moment(lambda lane: lane.solver))
+        left = Branch(tuple(self.log), self.end)
+        self._start_again()
         chosen = self.takes.choose(index, self.log, self.end)
         self.on_take(index, chosen.end)
         self.log, self.end = list(chosen.log), chosen.end
-        self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
-        self._present, self._shown_only, self.pauses_at_end = None, False, True
-        self._store()
+        self.pauses_at_end = True
         self.scrub(chosen.parting(left)[1])
+
+    def watch(self) -> None:
+        """From now on it keeps what a picture needs. That of the past comes of playing it again."""
+        if (loop := self.loop).is_blank:
+            past, played = self.log[: loop.applied], loop.played
+            loop.is_blank, loop.watchlist = False, Watchlist(loop.build)
+            self._start_again()
+            loop.follow(past, played, self._run, then=True)
+
+    def _start_again(self) -> None:
+        with aside():
+            start = Loop(Build(self.setup), blank=self.loop.is_blank)
+        self.loop.restore(start.moment(lambda lane: lane.solver))
+        self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
+        self._present, self._shown_only = None, False
+        self._store()
 
     def recover(self, keep_seeking: bool) -> None:
         """After work on it was stopped or failed. What that had not finished is undone, and can be done again."""
@@ -166,6 +184,8 @@ class Session:
 
     def prepare(self, seconds: float = math.inf) -> bool:
         """Makes the moment shown one that can go on, working for about `seconds` at most. Returns whether it is."""
+        if not self._shown_only and self._goal is None and self.loop.lanes[0].solver:
+            return True
         loop, deadline = self.loop, time.perf_counter() + seconds
         if self._shown_only:
             self._goal, self._shown_only = self.position, False
@@ -191,7 +211,7 @@ class Session:
                 follower = self._catching_up.get(lane.name)
                 if follower is None or follower.loop.take != loop.take:
                     only = alone(lane.name, self.log[loop.take.applied :])
-                    follower = Follower(Loop(Build(loop.take.setup), loop.take, only), [])
+                    follower = Follower(Loop(Build(loop.take.setup), loop.take, only, loop.is_blank), [])
                     self._catching_up[lane.name] = follower
                 follower.log = self.log[: loop.applied]
                 if not _follow_for(follower.loop, follower.log, loop.played, deadline, None, then=True):
@@ -218,27 +238,35 @@ class Session:
             self._present = self.loop.moment(lambda lane: lane.solver)
 
     def _run(self, steps: int) -> None:
-        loop = self.loop
-        usual = round(VIEW_INTERVAL * loop.build.world.settings.speed / loop.build.dt)
-        batch = max(1, usual, 3 * sparseness(loop.build), steps // MOST_STOPS)
+        loop, control = self.loop, self.control
+        batch = steps if steps < 2 else max(self._steps_between_moments(), steps // MOST_STOPS)
         while steps > 0:
             taken = min(batch, steps)
-            if (control := self.control) and not self.has_future:
-                for command in () if control.steps_to_sample(loop) else control.sample(loop):
-                    self._append(command)
-                taken = min(taken, control.steps_to_sample(loop, after=1))
+            if control and not self.has_future:
+                if not (wait := control.steps_to_sample(loop)):
+                    for command in control.sample(loop):
+                        self._append(command)
+                taken = taken if taken == 1 else min(taken, wait or control.steps_to_sample(loop, after=1))
             loop.run(taken)
             steps -= taken
-            self.end = max(self.end, loop.played)
+            if (played := loop.played) > self.end:
+                self.end = played
             self._store()
 
+    def _steps_between_moments(self) -> int:
+        build = self.loop.build
+        interval = CHECK_INTERVAL if self.loop.is_blank else VIEW_INTERVAL
+        usual = max(1, round(interval * build.world.settings.speed / build.dt), 3 * sparseness(build))
+        return max(usual, LEAST_WORK // len(build.start.values)) if self.loop.is_blank else usual
+
     def _store(self) -> None:
-        loop, speed = self.loop, self.loop.build.world.settings.speed
-        if loop.played >= self._checkpoints.end + CHECK_INTERVAL * speed * 0.999:
-            if not self.has_future and loop.played > 0:
+        loop = self.loop
+        played, speed = loop.played, loop.build.world.settings.speed
+        if played >= self._checkpoints.end + CHECK_INTERVAL * speed * 0.999:
+            if not self.has_future and played > 0:
                 self._append(Check({lane.name: lane.digest() for lane in loop.lanes if lane.is_current}))
             self._checkpoints.add(loop.moment(Lane.snapshot))
-        if loop.played >= self._views.end + VIEW_INTERVAL * speed * 0.9:
+        if not loop.is_blank and played >= self._views.end + VIEW_INTERVAL * speed * 0.9:
             self._views.add(loop.moment())
 
     def _append(self, command: Command) -> None:
@@ -256,7 +284,7 @@ class Session:
         kept, played, scene_time, lanes = loop.applied, loop.played, loop.time, loop.lanes
         branch = loop.moment(Lane.snapshot) if self.has_future else None
         differs = command or any(isinstance(entry.command, Physical) for entry in self.log[kept:])
-        ghost = self._ghost_of(branch) if branch and differs else self.former
+        ghost = self._ghost_of(branch) if branch and differs and not loop.is_blank else self.former
         if command:
             loop.apply(command)
         if branch:

@@ -19,10 +19,13 @@ class StoppableLoop(Loop):
     _before: tuple[Moment, Build, Watchlist] | None = None  # what the change under way began from
 
     def run(self, steps: int) -> None:
-        self._change(super().run, steps)
+        if self.is_blank:  # the window has not got it
+            super().run(steps)
+        else:
+            self._change(super().run, steps)
 
     def apply(self, command: Command) -> None:
-        if isinstance(command, Physical):
+        if not self.is_blank and isinstance(command, Physical):
             self._change(super().apply, command)
             return
         super().apply(command)

@@ -13,10 +13,7 @@ class Timeline:
         self._moments: list[Moment] = []
         self._times: list[float] = []
         self._bytes = 0
-
-    @property
-    def end(self) -> float:
-        return self._times[-1] if self._times else -np.inf
+        self.end = -np.inf  # the time of the last
 
     def add(self, moment: Moment) -> None:
         """It takes the place of one of the same time."""
@@ -25,7 +22,7 @@ class Timeline:
             self._bytes -= _size(self._moments.pop())
         self._moments.append(moment)
         self._times.append(moment.played)
-        self._bytes += _size(moment)
+        self._bytes, self.end = self._bytes + _size(moment), moment.played
         while self._bytes > self.most_bytes and len(self._times) > 2:
             self._thin()
 
@@ -34,7 +31,8 @@ class Timeline:
         return self._moments[max(bisect_right(self._times, played) - 1, 0)]
 
     def forget_after(self, played: float) -> None:
-        self._keep(range(max(bisect_right(self._times, played), 1)))
+        if self._times:
+            self._keep(range(max(bisect_right(self._times, played), 1)))
 
     def _thin(self) -> None:
         """Drops those of every second moment whose loss leaves the least gap for its age."""
@@ -46,7 +44,7 @@ class Timeline:
     def _keep(self, indices: range | list[int]) -> None:
         self._moments = [self._moments[index] for index in indices]
         self._times = [moment.played for moment in self._moments]
-        self._bytes = sum(map(_size, self._moments))
+        self._bytes, self.end = sum(map(_size, self._moments)), self._times[-1]
 
 
 def _size(moment: Moment) -> int:

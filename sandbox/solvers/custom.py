@@ -9,6 +9,7 @@ import numpy as np
 
 from sandbox.interrupt import checkpoint
 from sandbox.physics.bundle import Floats
+from sandbox.physics.compiler import for_arguments
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.model import Model
 from sandbox.physics.state import State, blank_state
@@ -44,12 +45,15 @@ class CustomSolver(Solver):
         self.method, self._stepper = method, method.stepper(self.model)
         self._slice = max(1, FIRST_SLICE // len(start.values))
         self._passed: tuple[Floats, list[Frames]] | None = None
+        self._one_time = np.zeros(1)
+        self._driver: Any = None
 
     @property
     def description(self) -> str:
         return self.method.summary
 
     def advance(self, times: Floats) -> Frames:
+        times = np.ascontiguousarray(times, float)
         # If it was stopped, the rows that it had passed are kept for when the same times are asked for again.
         parts = self._passed[1] if self._passed and np.array_equal(self._passed[0], times) else []
         done = sum(map(len, parts))
@@ -67,6 +71,11 @@ class CustomSolver(Solver):
         self._passed = None
         return Frames.concatenate(parts) if parts else bare_frames(np.empty((0, len(self.state.values))))
 
+    def reach(self, time: float) -> Frames | None:
+        self._one_time[0] = time
+        frame = self._run_plainly(self._one_time) if self.failure is None else None
+        return super().reach(time) if frame is None else frame
+
     def follow_events(self) -> Model:
         self._stepper = self.method.stepper(super().follow_events())
         return self.model
@@ -79,12 +88,20 @@ class CustomSolver(Solver):
         for own, saved in zip(self._arrays(), snapshot.arrays, strict=True):
             own[:] = saved
 
+    def _load_driver(self, driver: Any, arguments: tuple[Any, ...]) -> Any:
+        self._driver = for_arguments(driver, *arguments)
+        return self._driver
+
     @abstractmethod
     def _arrays(self) -> list[Any]: ...
 
     @abstractmethod
     def _run_slice(self, times: Floats) -> tuple[Frames, bool]:
         """The first rows, and whether it stopped because the slice was up."""
+
+    @abstractmethod
+    def _run_plainly(self, times: Floats) -> Frames | None:
+        """One slice to one time, into a frame that is kept for this. None if that was not enough."""
 
 
 class FixedStepSolver(CustomSolver):
@@ -93,16 +110,24 @@ class FixedStepSolver(CustomSolver):
     def __init__(self, name: str, dt: float, build: Build, start: State, method: Method) -> None:
         super().__init__(name, dt, build, start, method)
         self._spare, self._taken = blank_state(self.model), np.zeros(1, dtype=np.int64)
+        self._frame = bare_frames(self.state.values[None].copy())
 
     def _arrays(self) -> list[Any]:
         return [self.state.values, self._taken]
 
     def _run_slice(self, times: Floats) -> tuple[Frames, bool]:
-        states = np.empty((len(times), len(self.state.values)))
-        rows, outcome = advance(
+        rows, outcome = self._play(times, states := np.empty((len(times), len(self.state.values))))
+        return bare_frames(states if rows == len(times) else states[:rows].copy()), outcome == PAUSED
+
+    def _run_plainly(self, times: Floats) -> Frames | None:
+        return self._frame if self._play(times, self._frame.states)[0] else None
+
+    def _play(self, times: Floats, states: Floats) -> tuple[int, int]:
+        arguments = (
             self._stepper, self.model, self.state, self._spare, self.work, self.watchdog, self.origin, self.dt,
             self._taken, self._slice, times, states,
         )  # fmt: skip
+        rows, outcome = (self._driver or self._load_driver(advance, arguments))(*arguments)
         if outcome not in (OK, PAUSED):
             self.fail(min(float(times[rows]), self.origin + float(self._taken[0] + 1) * self.dt), outcome)
-        return bare_frames(states if rows == len(times) else states[:rows].copy()), outcome == PAUSED
+        return rows, outcome

@@ -1,6 +1,7 @@
 """The custom solver where steps are as long as they may be, or are cut short by events: see `steppers/flow.py`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -38,6 +39,7 @@ from sandbox.world.overlaps import more_room, usual_room
 
 LONGEST_CASCADE = 1000  # of events that set each other off at one instant
 TAPED_TOUCHES = 4096  # at least, in one call of the driver
+_OUTSIDE, _FRESH = Origin.OUTSIDE.value, Phase.FRESH.value  # NumPy is slow to take an enum
 
 
 class ContactStepper(Protocol):
@@ -85,14 +87,14 @@ class EventDrivenSolver(CustomSolver):
         """Goes on from `state`, which has been changed. Unless its bodies were `moved`, the contacts still hold."""
         flow, time = self._flow, self.state.ledger[TIME]
         if moved or time <= flow.dense.start.ledger[TIME]:  # at its very start, the step's impacts are yet to come
-            flow.status[ORIGIN] = Origin.OUTSIDE
-        flow.dense.start.values[:], flow.clock[END], flow.status[PHASE] = self.state.values, time, Phase.FRESH
+            flow.status[ORIGIN] = _OUTSIDE
+        flow.dense.start.values[:], flow.clock[END], flow.status[PHASE] = self.state.values, time, _FRESH
 
     def hold(self, body: int, grip: Floats, target: Floats, frequency: float) -> None:
         super().hold(body, grip, target, frequency)
         self.restart()
 
-    def order(self, row: int, values: Floats) -> None:
+    def order(self, row: int, values: Sequence[float]) -> None:
         super().order(row, values)
         self.restart()
 
@@ -108,6 +110,7 @@ class EventDrivenSolver(CustomSolver):
         return [Phase.EXACT, Phase.GAS] if not self._flow.terms.fixed and is_gas(self.model) else [Phase.EXACT]
 
     def _make_steppers(self, phases: list[Phase], kept: dict[Phase, list[Any]] | None = None) -> None:
+        self._loan: tuple[Tape, Frames] | None = None  # of one row, which both share
         self._steppers = {phase: _STEPPERS[phase](self.model, self.state, self._room) for phase in phases}
         self._flow = replace(self._flow, touches=np.zeros((self._room, TOUCH_WIDTH)), steppers=np.zeros(2 * len(Phase)))
         for phase, stepper in self._steppers.items():
@@ -161,12 +164,40 @@ class EventDrivenSolver(CustomSolver):
             self._make_steppers(list(self._steppers))
         self.restart(moved=True)
 
+    def _run_plainly(self, times: Floats) -> Frames | None:
+        if self._just_fired or self.stopped_by is not None:
+            return None
+        if self._loan is None:
+            tape = self._new_tape(1, self._room)
+            frame = Frames(tape.states, np.empty((1, 0)), tape.touches, np.zeros(2, int))
+            self._loan = replace(tape, touch_end=frame.touch_start[1:]), frame
+        tape, frame = self._loan
+        return frame if self._play(times, tape)[0] else None
+
+    def _new_tape(self, rows: int, touches: int) -> Tape:
+        return Tape(np.empty((rows, len(self.state.values))), np.empty((touches, TOUCH_WIDTH)), np.empty(rows, int))
+
     def _drive(self, times: Floats) -> tuple[Frames, bool]:
-        count, length = len(times), 2 * self._room + TAPED_TOUCHES if self.model.one_sided else 0
-        tape = Tape(np.empty((count, len(self.state.values))), np.empty((length, TOUCH_WIDTH)), np.empty(count, int))
-        rows, outcome = advance_flow(
-            self._stepper, self.model, self.state, self.work, self.watchdog, self._flow, self._slice, times, tape
+        tape = self._new_tape(len(times), 2 * self._room + TAPED_TOUCHES if self.model.one_sided else 0)
+        rows, outcome = self._play(times, tape)
+        starts = np.concatenate([[0], tape.touch_end[:rows]])
+        states = tape.states if rows == len(times) else tape.states[:rows].copy()
+        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts), outcome == PAUSED
+
+    def _play(self, times: Floats, tape: Tape) -> tuple[int, int]:
+        """Runs the driver, and does whatever that stopped for."""
+        arguments = (
+            self._stepper,
+            self.model,
+            self.state,
+            self.work,
+            self.watchdog,
+            self._flow,
+            self._slice,
+            times,
+            tape,
         )
+        rows, outcome = (self._driver or self._load_driver(advance_flow, arguments))(*arguments)
         if outcome == NO_ROOM:
             kept, self._room = self._saved(), more_room(self._room)
             self._make_steppers(list(kept), kept)
@@ -178,8 +209,4 @@ class EventDrivenSolver(CustomSolver):
             self.fail(
                 min(float(times[rows]), self._flow.dense.start.ledger[TIME] + self.dt * self._flow.terms.fixed), outcome
             )
-        starts, states = (
-            np.append(0, tape.touch_end[:rows]),
-            tape.states if rows == count else tape.states[:rows].copy(),
-        )
-        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts), outcome == PAUSED
+        return rows, outcome

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,10 +49,14 @@ class Solver(ABC):
     def advance(self, times: Floats) -> Frames:
         """The states at rising times, none before the last one asked for. Fewer, if the solver fails."""
 
+    def reach(self, time: float) -> Frames | None:
+        """As `advance` to one time, or None if it fails. The frame is on loan: the next success may overwrite it."""
+        return self.advance(np.array([time])) or None
+
     def hold(self, body: int, grip: Floats, target: Floats, frequency: float) -> None:
         set_hand(self.model, self.state, body, grip, target, frequency)
 
-    def order(self, row: int, values: Floats) -> None:
+    def order(self, row: int, values: Sequence[float]) -> None:
         self.state.orders[row] = values
 
     def edit(self, build: Build) -> None:

@@ -1,7 +1,7 @@
 """A scene made ready to run: its World, Model and starting State, and the quantities that can be read from it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -14,7 +14,8 @@ import numpy as np
 from sandbox.errors import SceneError
 from sandbox.formula.graph import Node
 from sandbox.physics.bundle import Floats
-from sandbox.physics.frames import Frames
+from sandbox.physics.compiler import for_arguments
+from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.model import Program
 from sandbox.physics.observe import observe
 from sandbox.physics.precompile import start_precompiling
@@ -35,7 +36,7 @@ from sandbox.world.world import World
 if TYPE_CHECKING:
     from sandbox.document.load import SceneFile
 
-KEPT_PROGRAMS, KEPT_VARIANTS = 64, 64
+KEPT_PROGRAMS, KEPT_READERS, KEPT_VARIANTS = 64, 4096, 64
 Quantity = str | Formula | Node
 
 
@@ -56,6 +57,8 @@ class Setup:
 
 def seconds(name: str, value: object, allow_zero: bool = False) -> float:
     """A length of time given by a user."""
+    if type(value) is float and 0 < value < math.inf:
+        return value
     if not isinstance(value, Real) or not (0 < float(value) < math.inf or (allow_zero and value == 0)):
         raise SceneError(
             f"{name} must be a number of seconds {'from 0 up' if allow_zero else 'above 0'}, not {value!r}"
@@ -80,6 +83,7 @@ class Build:
             world.vocabulary.formula(series.value)
         self._notices: list[list[str]] = []  # found at first need, and shared with copies
         self._programs: dict[tuple[Quantity, ...], Program] = {}
+        self._readers: dict[str, Callable[[Frames], float]] = {}
         self._variants: dict[tuple[Situation, float], Build] = {}
         self._sources: dict[int, tuple[Quantity, ...]] = {}  # of the programs that are alive, by their ids
         self.program(part for actions in world.events for _, impulse in actions.kicks for part in impulse)
@@ -162,6 +166,31 @@ class Build:
     def read(self, frames: Frames, *quantities: str) -> Floats:
         """The quantities in the first frame."""
         return self.observe(self.kept_program(*quantities), frames)[0]
+
+    def reader(self, quantity: str) -> Callable[[Frames], float]:
+        """Gives the quantity in a single frame, quickly enough to be asked at every step."""
+        try:
+            return self._readers[quantity]
+        except KeyError:
+            if len(self._readers) > KEPT_READERS:
+                self._readers.clear()
+        return self._readers.setdefault(quantity, self._new_reader(self.program([quantity])))
+
+    def _new_reader(self, program: Program) -> Callable[[Frames], float]:
+        if self.world.can_change:
+            return lambda frame: self.observe(program, frame).item()
+        if len(program.copied):
+            place = int(program.copied[0, 0])
+            return lambda frame: frame.states.item(place)
+        model, scratch, work = self.model, self.scratch, self.work
+        derived, out = np.empty(program.derived_size), np.empty((1, 1))
+        run = for_arguments(observe, model, scratch, work, program, bare_frames(out), derived, out)
+
+        def read(frame: Frames) -> float:
+            run(model, scratch, work, program, frame, derived, out)
+            return out.item()
+
+        return read
 
     def kept_program(self, *quantities: Quantity) -> Program:
         """For instruments that ask again and again."""

@@ -272,9 +272,13 @@ class World:
         return body
 
     def drive(self, name: str) -> int:
-        if (row := self.row(self.drives, name)) is None:
+        if (row := self._drive_rows.get(name)) is None:
             raise SceneError(f"there is no force or torque '{name}'{suggest(str(name), self.names_in(self.drives))}")
         return row
+
+    @cached_property
+    def _drive_rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names_in(self.drives))}
 
     def origin(self, entity: int) -> tuple[Block[Any], int]:
         """The table of the file that made an entity, and which of its copies this is."""
