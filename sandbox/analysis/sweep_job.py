@@ -103,7 +103,7 @@ class Job:
         scope = dict(zip(names, values.T, strict=True)) | build.world.parameters
 
         def reduced(part: Call) -> Any:
-            times = scope["t"]
+            times = np.asarray(scope["t"])
             values = np.broadcast_to(_evaluated(part.arguments[0], scope, reduced), times.shape)
             if part.operation == "mean" and len(times) > 1:
                 return np.trapezoid(values, times) / np.ptp(times)

@@ -52,7 +52,7 @@ class _WideWriter(Writer):
         """Their instructions, and what those need declared."""
         values = self.values(changes.values())
         for variable, value in changes.items():
-            place = self._address(*variable.part, 0)
+            place = self._address(variable.part[0], variable.part[1], 0)
             self._lines.append(_widened(f"store double {values[value]}, ptr {place}"))
         return self._lines, self._declared
 

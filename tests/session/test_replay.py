@@ -104,7 +104,7 @@ def mistake():
 
 def test_going_on_after_a_rewind_drops_the_mistake_and_keeps_it_as_a_ghost():
     simulation, untouched = mistake(), sandbox.load("rod-pendulum").start()
-    old_end = fingerprint(simulation)
+    old_end, watched = fingerprint(simulation), simulation._session
     simulation.rewind(1)
     simulation.rewind(2)
     assert fingerprint(simulation) == old_end
@@ -112,7 +112,7 @@ def test_going_on_after_a_rewind_drops_the_mistake_and_keeps_it_as_a_ghost():
     simulation.advance(1)
     untouched.advance(2)
     assert fingerprint(simulation) == fingerprint(untouched)
-    assert simulation._session.former.loop.lanes[0].latest.states.tobytes() == old_end[1]
+    assert watched.former.loop.lanes[0].latest.states.tobytes() == old_end[1]
 
 
 def test_scrubbing_shows_stored_states_and_pymunk_catches_up_while_the_rest_go_on():
