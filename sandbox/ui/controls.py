@@ -23,6 +23,7 @@ _recent_sessions = cache(saved_sessions)  # read as a list opens
 _MOUSE_HELP = (
     ("Click a body", "See its free-body diagram"),
     ("Drag a body", "Pull it; let go while moving to throw it"),
+    ("Drag one while paused", "Place it; its green knob then throws it"),
     ("Drag elsewhere", "Orbit (in the flat view, pan)"),
     ("Right or middle drag", "Pan"),
     ("Wheel", "Zoom"),
