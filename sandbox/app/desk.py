@@ -134,6 +134,8 @@ class Desk:
         screen = self.screen
         self.tab = self.tab if self.tab in self.tabs else self.tabs[0]
         screen.building = self.tab == "Build" and "plots" in screen.show
+        if screen.building:  # an edit since the last frame may have added or removed bodies
+            screen.pose = screen.picture.pose(screen.loop.leader)
         self.pointer.update(self.builder if screen.building and self.builder.tool != "pull" else None)
         screen.log_camera()
         self._track_overlays()

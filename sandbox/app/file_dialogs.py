@@ -47,7 +47,7 @@ class SystemDialog:
         return found if isinstance(found, str) else "".join(found[:1])
 
     def close(self) -> None:
-        if self._shown:
+        if self._shown and not self._shown.ready(0):
             self._shown.kill()
         self._shown = None
 

@@ -158,7 +158,11 @@ def _described(
     is_plain = all(isinstance(entry, int | float) or (is_angle and in_degrees(entry) is not entry) for entry in entries)
     number = trees[0].value if len(trees) == 1 and isinstance(trees[0], Number) else None
     beside = sign if is_plain else ""
-    if not is_plain and all(tree and set(hidden).isdisjoint(names_in(tree)) for tree in trees):
+    if (
+        not is_plain
+        and "random" not in str(value)
+        and all(tree and set(hidden).isdisjoint(names_in(tree)) for tree in trees)
+    ):
         values = [value_of(lab.world, place, tree) for tree in trees if tree]
         figures = [figure(math.degrees(each) if is_angle else each, 4) for each in values if each is not None]
         beside = f"= {', '.join(figures)}{' ' * (not is_angle)}{sign}" if len(figures) == len(trees) else sign

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from monkey import GL_RASTERIZER_DISCARD
 from support import G, toml
 
 import sandbox
@@ -13,6 +14,7 @@ class Teacher:
     def __init__(self, user):
         self.user, self.gestures = user, 0
         user.window.display.window.size = 1024, 640
+        user.window.display.context.enable_direct(GL_RASTERIZER_DISCARD)  # no test here looks at pixels
         user.wait(3)
         self.click(next(label for label in user.widgets if label.endswith("New scene")))
 
