@@ -62,7 +62,7 @@ def _confirmed(reduction: Reduction) -> Derivation:
     reactions = Reactions(reduction, balances, lagrange := Lagrange(reduction))
     notices = list(dict.fromkeys(kinematics.regime.notices))
     if reduction.frozen:
-        straight = " and ".join(dict.fromkeys(kinematics.shapes[each.body].name for each in reduction.frozen))
+        straight = ", ".join(dict.fromkeys(kinematics.shapes[each.body].name for each in reduction.frozen))
         notices.append(f"This holds while nothing takes {straight} out of the line or plane of the starting motion.")
     held = {int(row.term.entity[row.copy]) for row in reduction.rows}  # their `min` and `max` only guard a root
     for entity in (e for e, cases in reduction.translate.cases.items() if "if" in cases or (cases and e not in held)):

@@ -24,6 +24,7 @@ _CASES = ("if", "min", "max", "floor", "sign", "abs", "<", "<=", "%")
 class Folding:
     def __init__(self, kinematics: Kinematics, results: list[Node], leaves: dict[Node, Expr]) -> None:
         self._kinematics, self._results, self._leaves, self._steps = kinematics, results, leaves, ordered(results)
+        self._chosen: dict[Node, Node] = {}  # the branch that each choice takes
         self.cases: set[str] = set()  # the operations that were decided by the start
 
     def _values(self, samples: list[dict[Expr, Expr]]) -> dict[Node, Any]:
@@ -31,6 +32,9 @@ class Folding:
         found = {leaf: np.array([reader.value(own, each) for each in samples]) for leaf, own in self._leaves.items()}
         with np.errstate(all="ignore"):
             for node in (node for node in self._steps if node.operands):
+                if node in self._chosen:
+                    found[node] = found[self._chosen[node]]
+                    continue
                 operands = [found[each] for each in node.operands]
                 value = OPERATIONS[node.operation](*operands) * 1.0
                 is_sum = node.operation in "+-"
@@ -54,10 +58,10 @@ class Folding:
         return exact(value) if found is None and any(each.operation == "atan2" for each in ordered([node])) else found
 
     def translated(self, operate: Callable[[str, list[Expr]], Expr], is_built_in: bool) -> list[Expr]:
-        steps, known, chosen = self._steps, dict(self._leaves), dict[Node, Node]()
+        steps, known, chosen = self._steps, dict(self._leaves), self._chosen
         needed = set(self._results)
         if is_built_in and (len(steps) > LONG or any(node.operation in _CASES for node in steps)):
-            self._fold(known, chosen, needed)
+            self._fold(known, needed)
         else:
             needed = set(steps)
         for node in (node for node in steps if node in needed and node not in known):
@@ -65,34 +69,35 @@ class Folding:
             known[node] = known[chosen[node]] if node in chosen else operate(node.operation, operands)
         return [known[node] for node in self._results]
 
-    def _fold(self, known: dict[Node, Expr], chosen: dict[Node, Node], needed: set[Node]) -> None:
-        kinematics = self._kinematics
-        values = self._values([kinematics.reader.values, *map(kinematics.nearby, range(3))])
-        moving = {leaf for leaf, own in self._leaves.items() if own.has(sympy.Dummy)}
-        timed = {leaf for leaf, own in self._leaves.items() if own.has(TIME)}
-        scheduled = set[Node]()  # they have cases that the clock decides, which all stay
-        for node in self._steps:
-            for marked in (moving, timed, scheduled):
-                marked |= {node} if marked.intersection(node.operands) else set()
-            tested = node.operands[:1] if node.operation == "if" else node.operands
-            if node.operation in _CASES and timed.intersection(tested) and not moving.intersection(tested):
-                scheduled.add(node)
+    def _fold(self, known: dict[Node, Expr], needed: set[Node]) -> None:
+        foldable = self._decide()
+        values = self._values(list(map(self._kinematics.nearby, range(3))))
         for node in (node for node in reversed(self._steps) if node in needed and node.operands):
-            start, *near = values[node]
-            if node.operation in ("if", "min", "max") and node not in scheduled:
-                first, second, *_ = (values[each][0] for each in node.operands)
-                if np.isfinite(first if node.operation == "if" else first + second):
-                    picks = 1 + (not first) if node.operation == "if" else int(start != first)
-                    chosen[node] = node.operands[picks]
-                    needed.add(chosen[node])
-                    self.cases |= (
-                        {node.operation}
-                        if moving.intersection(node.operands[: 1 + (node.operation != "if")])
-                        else set()
-                    )
-                    continue
-            is_steady = node in moving and node not in scheduled and np.ptp(near) <= STEADY * np.abs(near).max()
+            near = values[node]
+            is_steady = node in foldable and np.ptp(near) <= STEADY * np.abs(near).max()
             if is_steady and (constant := self._constant(node, near[0])) is not None:
                 known[node] = constant
             else:
-                needed.update(node.operands)
+                needed.update([self._chosen[node]] if node in self._chosen else node.operands)
+
+    def _decide(self) -> set[Node]:
+        """Chooses each branch, unless the clock does. Returns the nodes that move, and have no cases left."""
+        start = {node: each[0] for node, each in self._values([self._kinematics.reader.values]).items()}
+        moving = {leaf for leaf, own in self._leaves.items() if own.has(sympy.Dummy)}
+        timed, undecided = {leaf for leaf, own in self._leaves.items() if own.has(TIME)}, set[Node]()
+        for node in (node for node in self._steps if node.operands):
+            tested = node.operands[:1] if node.operation == "if" else node.operands
+            is_known = np.isfinite([start[each] for each in tested]).all()
+            if node.operation in _CASES and (
+                not is_known or (timed.intersection(tested) and moving.isdisjoint(tested))
+            ):
+                undecided.add(node)
+            elif node.operation in ("if", "min", "max"):
+                first = start[node.operands[0]]
+                picks = 1 + (not first) if node.operation == "if" else int(start[node] != first)
+                self._chosen[node] = node.operands[picks]
+                self.cases |= set() if moving.isdisjoint(tested) else {node.operation}
+            for marked in (moving, timed, undecided):
+                if marked.intersection([self._chosen[node]] if node in self._chosen else node.operands):
+                    marked.add(node)
+        return moving - undecided

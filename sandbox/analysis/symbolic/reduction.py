@@ -18,7 +18,8 @@ from sandbox.analysis.symbolic.paths import on_path
 from sandbox.analysis.symbolic.rows import Form, Row
 from sandbox.analysis.symbolic.straight import hanging_straight, rolling_straight
 from sandbox.analysis.symbolic.translation import Translation
-from sandbox.formula.laws import Term
+from sandbox.formula.graph import ordered
+from sandbox.formula.laws import Limits, Term
 
 LONGEST_RATIO, LONGEST_CONSTRAINT = 12, 200  # operations
 
@@ -36,10 +37,14 @@ class Reduction:
         self._thread()
         if freezes and not self.kinematics.planar:
             self._freeze(rolling_straight(self.kinematics))
+        # A rope over pulleys has a long formula, which waits until the other coordinates are known.
+        waiting = [row for row in self.left if _is_rope(row) and len(ordered([row.law.gap])) > LONGEST_CONSTRAINT / 2]
+        self.left = [row for row in self.left if row not in waiting]
         self._reduce()
-        if self.left and freezes:
-            self._freeze(hanging_straight(self.kinematics, [self.form(row).slopes for row in self.left]))
-            self._reduce()
+        self.left += waiting
+        if freezes:
+            self._freeze(hanging_straight(self.kinematics, list(filter(_is_rope, self.left))))
+        self._reduce()
         self.left = self._independent()
         self.kinematics.coordinates.sort(key=lambda each: (each.body, each.is_angle))
 
@@ -153,6 +158,10 @@ class Reduction:
                 kept.append(row)
                 slopes.append(numbers)
         return kept
+
+
+def _is_rope(row: Row) -> bool:
+    return isinstance(row.law, Limits)
 
 
 def _integral(speed: Expr) -> Expr | None:
