@@ -103,6 +103,7 @@ class Contact:
         self._normal, self._place = normals[0], reduce(Vector.__add__, self._places) * (1 / len(ends))
         self.pressing = Holds(reduce(Node.__add__, self._gaps) / len(ends))
         self.twists = [end.row for end in ends[0] if not build.model.shapes.is_ball[end.shape]]
+        self.is_of_balls = bool(world.bodies.fixed[self.twists].all())  # as far as they move
         self._start = Moment(build, build.start)
         self._first_normal = self._start.values(self._normal).T
 

@@ -149,7 +149,9 @@ class Reduction:
     def _independent(self) -> list[Row]:
         kept, slopes = list[Row](), list[Any]()
         for row in self.left:
-            form = self.form(row)
+            form, contact = self.form(row), self.kinematics.regime.contacts.get(row.term)
+            if contact and not contact.is_of_balls and form.measure is None and not self.kinematics.planar:
+                raise OutOfReachError(f"the rolling of {contact.names[1]} has no short formula")
             if sympy.count_ops(form.rate if form.measure is None else form.measure) > LONGEST_CONSTRAINT:
                 raise OutOfReachError(f"the law of {row.name} has no short formula")
             own = form.slopes
