@@ -160,8 +160,8 @@ class Kinematics:
     def _outward(self) -> list[int]:
         """The moving bodies, each after one that holds it."""
         ties, fixed = [set(rows) for *_, rows in self.held_terms()], self.world.bodies.fixed
-        rods = np.split(self.world.joint_points.body, self.world.joint_start[1:-1])
-        rods = [set(ends) for ends, kind in zip(rods, self.world.joints.kind, strict=False) if kind == Pairing.STRUT]
+        joints = np.split(self.world.joint_points.body, self.world.joint_start[1:-1])
+        rods = [set(ends) for ends, kind in zip(joints, self.world.joints.kind, strict=False) if kind == Pairing.STRUT]
         near = set(np.flatnonzero(fixed))
         for _ in range(most := DEEPEST[self.planar]):  # a long chain is refused before any algebra
             near = near.union(*(rod for rod in rods if rod & near))

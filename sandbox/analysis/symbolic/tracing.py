@@ -99,7 +99,7 @@ def traced(reader: Reader, entity: int) -> tuple[Any, Callable[[], list[Any]]]:
     element.block, element.geometry = _SymbolicBlock(reader, element.block, copy), None
 
     def parts() -> list[Any]:
-        found = []
+        found: list[Any] = []
         with suppress(*_FAILURES):
             polygons = [convex.polygon(outline[None]) for outline in element.geometry.outlines]
             for piece in polygons or element.colliders():
