@@ -15,6 +15,7 @@ from sandbox.formula.leaves import reads
 from sandbox.physics.bundle import Floats
 from sandbox.physics.state import MUTE, State
 from sandbox.scene.parser import normalise
+from sandbox.world.given_motion import GivenMotion
 from sandbox.world.units import unit_of
 from sandbox.world.world import World
 
@@ -34,7 +35,7 @@ class Input:
 
 def input_named(world: World, given: str | None) -> Input:
     """By default a controller's target, or else the first drive, or else the first given motion."""
-    motions = {}
+    motions: dict[str, tuple[GivenMotion, int]] = {}
     for motion in world.given_motions:
         for entity, row in zip(motion.entities.tolist(), motion.rows.tolist(), strict=True):
             block, copy = world.origin(entity)
@@ -92,8 +93,8 @@ def system_of(model: LinearModel, state: State, sources: list[Input], outputs: d
         changes[Change.REACTION] = product(np.linalg.pinv(statics.joints(state)[0].toarray().T, 1e-10), unmet)
     c, d = np.hsplit(product(sparse.hstack(slopes), np.vstack(changes)), [len(a)])
     (b, by_rate, _), (d, *ahead) = np.hsplit(b, 3), np.hsplit(d, 3)
-    for name, improper in zip(outputs, np.hstack(ahead).any(axis=1), strict=True):
-        if improper:
+    for name, improper in zip(outputs, np.hstack(ahead), strict=True):
+        if improper.any():
             raise SceneError(f"'{name}' grows without limit with the frequency of a given motion; choose a position")
     b, d = (product(np.hstack([own, by]), np.vstack([np.eye(count), by_rate])) for own, by in ((b, a), (d, c)))
     return System(a, b, c, d, model.states, [source.name for source in sources], list(outputs))

@@ -143,7 +143,7 @@ class Witness:
         inertia = np.vstack([matrix[: len(sheet.motion)], matrix[len(matrix) - len(self._jolts) :]])[
             :, : len(self.places)
         ]
-        if not (inertia.any(axis=0) & (inertia.any(axis=1)[: len(sheet.motion)] | bool(self._jolts))).all():
+        if not (inertia.any(axis=0) & (inertia[: len(sheet.motion)].any(axis=1) | bool(self._jolts))).all():
             return False  # a coordinate has no inertia, so its equation does not give its motion
         found = _solution(matrix, -rest)
         values |= _floats(unknowns, found)
