@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from sandbox.document.load import read_tables
 from sandbox.document.schema import table_class
@@ -30,6 +30,7 @@ class Role(Enum):
     WORDS = auto()
     NAMES = auto()
     ENDS = auto()  # names, but a list within is a point
+    END_LISTS = auto()
     FORMULA = auto()
     CAPTION = auto()  # words with formulas in braces
 
@@ -42,7 +43,7 @@ def role_of(kind: str, key: str) -> Role:
     if key == "name":
         return Role.WORDS
     if any(part in (End, RopeEntry) for part in parts):
-        return Role.ENDS
+        return Role.END_LISTS if sum(get_origin(part) is list for part in parts) > 1 else Role.ENDS
     if any(part in (Identifier, Members, Target) for part in parts) or declared == str | None:
         return Role.NAMES
     if str in parts:
@@ -60,6 +61,8 @@ def inner_role(role: Role, entry: Any, key: str | None = None) -> Role:
     """Of an entry of a list, or of an inline table's `key`."""
     if key is not None:
         return Role.NAMES if key in BODY_KEYS else Role.WORDS if key == "winds" else Role.FORMULA
+    if role is Role.END_LISTS:
+        return Role.ENDS
     return Role.FORMULA if role is Role.ENDS and isinstance(entry, list) else role
 
 
@@ -73,7 +76,7 @@ def substituted(value: Any, role: Role, change: Callable[[str, bool], str]) -> A
     if isinstance(value, list):
         return [substituted(entry, inner_role(role, entry), change) for entry in value]
     if isinstance(value, dict):
-        return {key: substituted(entry, inner_role(role, entry, key.lower()), change) for key, entry in value.items()}
+        return {key: substituted(entry, inner_role(role, entry, key), change) for key, entry in value.items()}
     if not isinstance(value, str) or role is Role.WORDS:
         return value
     if role is Role.CAPTION:
@@ -119,12 +122,13 @@ class Written:
 
     def meant(self, name: str, is_bare: bool = False) -> set[str]:
         """The things that a name or a pattern stands for, in any copy."""
-        world, filled = self.world, [name]
+        world, filled = self.world, [name := normalise(name)]
         if self.block and "{" in name:
             template = parse_name(re.sub(r"\*(?![^{]*\})", "_any_", name))
             filled = [each.replace("_any_", "*") for each in self.block.names("name", template)]
         if is_pattern(name):
-            return {body for body in world.body_rows for pattern in filled if fnmatchcase(body, pattern)} - {"ground"}
+            among = world.ids if self.kind == "event" else world.body_rows
+            return {body for body in among for pattern in filled if fnmatchcase(body, pattern)} - {"ground"}
         return {each for each in filled if (each in world.probes if is_bare else world.ids.get(each))}
 
     def mentioned(self, *keys: str) -> set[str]:
@@ -143,12 +147,23 @@ def is_pattern(name: str) -> bool:
     return "*" in re.sub(HOLE, "", name)
 
 
+def fold_table(table: dict[str, Any]) -> dict[str, Any]:
+    """With its keys in lower case, and those of its ends."""
+
+    def folded(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(folded, value))
+        return fold_keys(value) if isinstance(value, dict) else value
+
+    return {key: value if is_by_body(key, value) else folded(value) for key, value in fold_keys(table).items()}
+
+
 def written_tables(world: World) -> list[Written]:
     """Those that make things, in the order of the file, and then those that only show them."""
     tables = fold_keys(read_tables(world.file.source))
 
     def keys(kind: Any, index: Any = 0) -> dict[str, Any]:
-        return fold_keys(listed(tables.get(kind, {}))[index])
+        return fold_table(listed(tables.get(kind, {}))[index])
 
     shown = [(kind, index) for kind in ("note", "shot") for index in range(len(listed(tables.get(kind, []))))]
     return [

@@ -182,7 +182,8 @@ class EventDrivenSolver(CustomSolver):
         rows, outcome = self._play(times, tape)
         starts = np.concatenate([[0], tape.touch_end[:rows]])
         states = tape.states if rows == len(times) else tape.states[:rows].copy()
-        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts), outcome == PAUSED
+        is_up = outcome == PAUSED and starts[-1] + self._room <= len(tape.touches)  # and not that the tape ran out
+        return Frames(states, np.empty((rows, 0)), tape.touches[: starts[-1]].copy(), starts), bool(is_up)
 
     def _play(self, times: Floats, tape: Tape) -> tuple[int, int]:
         """Runs the driver, and does whatever that stopped for."""
