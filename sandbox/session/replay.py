@@ -57,6 +57,9 @@ class Replay:
             steps = loop.steps_to(log[loop.applied].time) if loop.applied < len(log) else math.inf
             end = int(np.searchsorted(times, loop.played + (steps - 1e-6) * loop.build.dt))
             own_times = np.maximum(times[done:end] - loop.take.played, 0)
+            if loop.take.played:  # the subtraction has rounded, and a row at a step is to be that step's
+                on_steps = np.round(own_times / loop.build.dt) * loop.build.dt
+                own_times = np.where(abs(own_times - on_steps) < 1e-12 * times[-1], on_steps, own_times)
             solver, is_last = lane.solver, end == len(times)
             solver.firings = None if self._at is None else []
             for frames in sample(

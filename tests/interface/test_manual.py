@@ -23,7 +23,7 @@ def test_examples_run(page, tmp_path, monkeypatch, desktop):
         elif language == "python":
             exec(code, {})
         else:
-            for line in re.findall(r"^sandbox (\w[^>\n]*)", code, re.M):
+            for line in re.findall(r'^sandbox (\w(?:"[^"\n]*"|[^>\n])*)', code, re.M):
                 brief = ["--duration", "1.2"] if line.startswith("play") else []
                 done = command(*shlex.split(line, comments=True), *brief, env=desktop.environment)
                 assert done.returncode == 0, done.stderr

@@ -49,7 +49,8 @@ def test_colours_survive_encoding(suffix, color, tmp_path):
 @pytest.mark.parametrize("name", shipped_scenes())
 def test_every_shipped_scene_runs_and_renders(name, view, tmp_path):
     notices = record(tmp_path / "out.png", name, duration=0.3, view=view, hide=BARE)
-    assert notices == [] or name == "integrator-race"
+    expected = {"integrator-race": "", "wrecking-ball": "is approximate", "galton-board": "is approximate"}
+    assert all(name in expected and expected[name] in notice for notice in notices)
     assert read_scene(name).document.params and read_scene(name).document.description
     # The backdrop is a dim blue-grey, so anything bright or warm is the scene.
     pixels = np.asarray(Image.open(tmp_path / "out.png")).astype(int)

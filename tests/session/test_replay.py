@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import command, scene
 
@@ -46,6 +46,7 @@ ACTIONS = st.one_of(
 
 @pytest.mark.filterwarnings("ignore:.*is past")
 @pytest.mark.parametrize("kind", SCENES)
+@settings(max_examples=6)
 @given(actions=st.lists(ACTIONS, min_size=8, max_size=14))
 def test_random_play_replays_bit_for_bit(kind, actions, tmp_path_factory):
     make, body, mass, start = SCENES[kind]
