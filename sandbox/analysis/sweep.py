@@ -28,7 +28,7 @@ from sandbox.world.build import Build, seconds
 MOST_RUNS = 1_000_000
 MOST_TASKS = 200
 WORTH_PROCESSES = 12.0  # seconds of work. Threads start at once, and run side by side while in the solver.
-MOST_ENTITIES = 20_000  # in the runs of one task that go side by side
+MOST_ENTITIES, MOST_STEPS = 20_000, 10_000_000  # in all the runs of a task that go side by side: a second or two
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,8 @@ def _run_in_tasks(
     runs, cores, parts = count_of(points), cpu_count(), list[Outcomes]()
     job, size = job.for_lanes(build, list(points)), math.ceil(runs / MOST_TASKS)
     if job.side_by_side:
-        size = LANES * math.ceil(min(runs / cores, MOST_ENTITIES / len(build.world.names)) / LANES)
+        most = min(MOST_ENTITIES / len(build.world.names), MOST_STEPS * build.dt / build.duration)
+        size = LANES * math.ceil(min(size if executor else runs / cores, most) / LANES)
         kind: Any = ThreadPoolExecutor
     else:
         parts.append(job.run(taken(points, slice(1))))  # here, so that any compiling is done once

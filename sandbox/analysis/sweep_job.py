@@ -136,7 +136,8 @@ class Job:
         if not isinstance(method, Controlled) or self.at or build.model.one_sided or len(world.names) > MOST_ENTITIES:
             raise UnfitError
         measured = np.flatnonzero(self._is_measured(row_times(build, None)))
-        require(len(measured) > 1)
+        is_nested = any(reduces(inner) for part in self._reductions for inner in nodes(part.arguments[0]))
+        require(len(measured) > 1 and not is_nested)
         ensemble = Ensemble(world, points)
         block = CopiedBlock(Block(world.file, ("run",), world.file.document.run, world.parameters), ensemble)
         tracer = Tracer(ensemble.world.vocabulary, block)

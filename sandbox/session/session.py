@@ -240,13 +240,18 @@ class Session:
     def _run(self, steps: int) -> None:
         loop, control = self.loop, self.control
         batch = steps if steps < 2 else max(self._steps_between_moments(), steps // MOST_STOPS)
+        wait: int | None = None  # steps to the controller's next sample, once there is no future to replay
         while steps > 0:
             taken = min(batch, steps)
-            if control and not self.has_future:
-                if not (wait := control.steps_to_sample(loop)):
+            if control and wait is None and not self.has_future:
+                wait = control.steps_to_sample(loop)
+            if control and wait is not None:
+                if not wait:
                     for command in control.sample(loop):
                         self._append(command)
-                taken = taken if taken == 1 else min(taken, wait or control.steps_to_sample(loop, after=1))
+                    wait = control.steps_to_sample(loop, after=1)
+                taken = min(taken, wait)
+                wait -= taken
             loop.run(taken)
             steps -= taken
             if (played := loop.played) > self.end:

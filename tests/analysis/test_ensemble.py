@@ -50,6 +50,12 @@ def test_a_hinged_bar(only_lanes):
     assert swept["last(arm.x)"] == pytest.approx(np.sin(swing(swept["a"], np.sqrt(G), 2)) / 2, abs=1e-7)
 
 
+def test_a_reduction_within_another():
+    falling = scene(params={"v": 1}, world=SMOOTH, ball={"name": "stone", "position": [0, 5], "velocity": [0, "-v"]})
+    swept = falling.sweep({"v": [1, 2]}, measure := "max(stone.y - min(stone.y))", duration=1)
+    assert swept[measure] == pytest.approx(swept["v"] + G / 2)
+
+
 def test_runs_that_differ_in_kind_or_fail_spoil_no_others():
     coasting = scene(
         params={"b": 1, "m": 1},
