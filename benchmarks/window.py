@@ -36,7 +36,7 @@ def rows() -> Iterator[Row]:
 
 def _frames_to_show_a_drag(window: Window) -> int:
     screen = window.desk.screen
-    window.desk.driver.submit(Pause(True))
+    window.desk.driver.later(lambda: screen.session.submit(Pause(True)))
     window.frame()
     place = screen.project(screen.pose.position[screen.loop.build.world.moving[-1]]).round().astype(int)
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=tuple(place), button=1))
