@@ -29,12 +29,13 @@ def rows() -> Iterator[Row]:
             window.open(lambda simulation=simulation: simulation._session)
             rate = FRAMES / best_of(lambda: [window.frame() for _ in range(FRAMES)], 2)
             pace = f"{window.desk.driver.clock.pace:.0%} of real time"
-            latency = f"; a drag shows in frame {_frames_to_show_a_drag(window)}" if founding else ""
+            shown = _frames_to_show_a_drag(window) if founding else None
+            latency = f"; a drag shows in frame {shown}" if shown else "; a drag did not show" * founding
             yield f"{name} in the window", f"{rate:.0f} frames a second", "", "", pace + latency
         window.close()
 
 
-def _frames_to_show_a_drag(window: Window) -> int:
+def _frames_to_show_a_drag(window: Window) -> int | None:
     screen = window.desk.screen
     window.desk.driver.later(lambda: screen.session.submit(Pause(True)))
     window.frame()
@@ -43,7 +44,7 @@ def _frames_to_show_a_drag(window: Window) -> int:
     for _ in range(3):
         window.frame()
     pygame.event.post(pygame.Event(pygame.MOUSEMOTION, pos=tuple(place + np.array([-30, 0]))))
-    frames = next(count for count in range(1, 60) if window.frame() or screen.loop.hand)
+    frames = next((count for count in range(1, 60) if window.frame() or screen.loop.hand), None)
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONUP, pos=tuple(place), button=1))
     window.frame()
     return frames
