@@ -12,7 +12,7 @@ from benchmarks.scenes import ATOMS, GAS
 from benchmarks.timing import Row, best_of, scene_from
 from sandbox.app.window import Window
 from sandbox.document.load import FOUNDING
-from sandbox.session.commands import Pause
+from sandbox.session.commands import Restart
 
 FRAMES = 100
 
@@ -37,7 +37,7 @@ def rows() -> Iterator[Row]:
 
 def _frames_to_show_a_drag(window: Window) -> int | None:
     screen = window.desk.screen
-    window.desk.driver.later(lambda: screen.session.submit(Pause(True)))
+    window.desk.driver.later(lambda: screen.session.submit(Restart()))  # so that the body is all but still
     window.frame()
     place = screen.project(screen.pose.position[screen.loop.build.world.moving[-1]]).round().astype(int)
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=tuple(place), button=1))
