@@ -1,11 +1,13 @@
 """Frame rates in the real window at 1280×720, with the panel open and the plots full. Needs a display."""
 
 import os
+import time
 from collections.abc import Iterator
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pygame
+from imgui_bundle import imgui
 
 import sandbox
 from benchmarks.scenes import ATOMS, GAS
@@ -27,7 +29,7 @@ def rows() -> Iterator[Row]:
             simulation, founding = scene.start(), name.strip("`") in FOUNDING
             simulation.advance(20 if founding else 0.2)
             window.open(lambda simulation=simulation: simulation._session)
-            rate = FRAMES / best_of(lambda: [window.frame() for _ in range(FRAMES)], 2)
+            rate = FRAMES / best_of(lambda: [_draw(window) for _ in range(FRAMES)], 2)
             pace = f"{window.desk.driver.clock.pace:.0%} of real time"
             shown = _frames_to_show_a_drag(window) if founding else None
             latency = f"; a drag shows in frame {shown}" if shown else "; a drag did not show" * founding
@@ -35,16 +37,23 @@ def rows() -> Iterator[Row]:
         window.close()
 
 
+def _draw(window: Window) -> None:
+    """A turn of the window's loop draws nothing while the solvers have the scene."""
+    drawn, patience = imgui.get_frame_count(), time.monotonic() + 1
+    while imgui.get_frame_count() == drawn and time.monotonic() < patience:
+        window.frame()
+
+
 def _frames_to_show_a_drag(window: Window) -> int | None:
     screen = window.desk.screen
     window.desk.driver.later(lambda: screen.session.submit(Restart()))  # so that the body is all but still
-    window.frame()
+    _draw(window)
     place = screen.project(screen.pose.position[screen.loop.build.world.moving[-1]]).round().astype(int)
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=tuple(place), button=1))
     for _ in range(3):
-        window.frame()
+        _draw(window)
     pygame.event.post(pygame.Event(pygame.MOUSEMOTION, pos=tuple(place + np.array([-30, 0]))))
-    frames = next((count for count in range(1, 60) if window.frame() or screen.loop.hand), None)
+    frames = next((count for count in range(1, 60) if _draw(window) or screen.loop.hand), None)
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONUP, pos=tuple(place), button=1))
-    window.frame()
+    _draw(window)
     return frames
