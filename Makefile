@@ -1,17 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench pictures opengl virtual-screen
+.PHONY: run test lint kernels test-checked bench pictures opengl virtual-screen
 
 run: .venv/installed opengl
 	$(BIN)/sandbox play ten-ball-ring --or-record ten-ball-ring.mp4
 
+# These run with every index in the kernels checked, and only so.
+CHECKED := tests/kernels $(addprefix tests/verification/test_,exact_contact.py toys.py invariance.py lasting_contact.py)
+
 test: .venv/installed-test virtual-screen
+	$(MAKE) --jobs 2 --output-sync test-checked lint kernels
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(addprefix --ignore ,$(CHECKED))
+
+lint:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto --maxprocesses 4
+
+# Once, or else every worker would compile the same.
+kernels:
+	$(BIN)/sandbox compare two-carts --duration 0.1 >/dev/null
+
+test-checked:
+	SANDBOX_CHECKED=1 $(BIN)/pytest $(CHECKED)
 
 bench: .venv/installed-bench virtual-screen
 	$(if $(DISPLAY),,xvfb-run --auto-servernum --server-args="-screen 0 1600x900x24") $(BIN)/python -m benchmarks

@@ -1,9 +1,12 @@
 """Which scenes are small enough for symbols. It needs no SymPy, so the answer is instant."""
 
 from sandbox.errors import SceneError
+from sandbox.formula.graph import Node, ordered
+from sandbox.formula.laws import Term
 from sandbox.world.build import Build
 
 MOST_BODIES, MOST_ATTRACTING, MOST_CONNECTIONS = 20, 7, 60
+MOST_WRITTEN = 100_000  # operations of a typed law, where each probe is written out wherever it is used
 
 
 class NoEquationsError(SceneError):
@@ -23,3 +26,13 @@ def check_size(build: Build) -> None:
         or len(world.bodies) > 500
     ):
         raise NoEquationsError(f"it has more than {MOST_CONNECTIONS} links, joints and other laws, or 500 fixed bodies")
+    for term in (term for term in world.terms if isinstance(term, Term) and term.key):
+        if _written_size([part for law in term.laws for part in (law.rate, law.force)]) > MOST_WRITTEN:
+            raise NoEquationsError(f"the law of '{world.names[term.entity[0]]}' is too long to write out")
+
+
+def _written_size(formulas: list[Node]) -> int:
+    sizes: dict[Node, int] = {}
+    for node in ordered(formulas):
+        sizes[node] = 1 + sum(sizes[operand] for operand in node.operands)
+    return max(sizes.values(), default=0)
