@@ -36,14 +36,16 @@ class Knobs:
             sketch.label(self._dragged[2], theme.text, *seen)
         if lab.screen.picture.preview or self._dragged:
             return
-        for handle in self._at_ends(name) if row is None else self._turning(name, row):
+        handles = self._at_ends(name) if row is None else self._turning(name, row)
+        for handle in handles:
             if np.isfinite(seen := lab.screen.project(handle.point)).all():
                 sketch.knob(seen, theme.accent)
                 lab.handles.append(handle)
                 if row is not None:
                     sketch.turning_mark(seen, theme.accent)
         if row is not None and not lab.world.bodies.fixed[row]:
-            self._thrower.draw(sketch, name, row)
+            aside = np.cross(handles[0].point - lab.screen.pose.position[row], lab.plane.axes[2])
+            self._thrower.draw(sketch, name, row, aside / np.linalg.norm(aside) if aside.any() else None)
 
     def _at_ends(self, name: str) -> list[Handle]:
         lab, world, build = self.lab, self.lab.world, self.lab.loop.build
@@ -103,8 +105,10 @@ class Thrower:
         self.lab, self._edits = lab, edits
         self._dragged: tuple[Floats, float] | None = None  # the velocity, and the seconds of it that the arrow shows
 
-    def draw(self, sketch: Sketch, name: str, row: int) -> None:
+    def draw(self, sketch: Sketch, name: str, row: int, aside: Floats | None = None) -> None:
+        """On a body at rest the knob lies `aside`, or else to the right."""
         lab, screen, world = self.lab, self.lab.screen, self.lab.world
+        aside = lab.plane.axes[0] if aside is None else aside
         size, centre = grain(screen), screen.pose.position[row].copy()
         velocity = world.bodies.velocity[row] if self._edits else lab.loop.leader.shown().motion[row]
         # A drag across half the view throws it across the whole.
@@ -114,18 +118,18 @@ class Thrower:
         velocity, seconds = self._dragged or (velocity, seconds)
         speed, radius = float(np.linalg.norm(velocity)), world.bodies.extent[row, :2].max()
         is_still = speed * seconds < 1e-6 * size
-        tip = centre + (lab.plane.axes[0] * (radius + KNOB_DISTANCE * size) if is_still else velocity * seconds)
+        tip = centre + (aside * (radius + KNOB_DISTANCE * size) if is_still else velocity * seconds)
         tip = tip if is_still else centre + (tip - centre) * max(1, (radius + MAGNET * size) / (speed * seconds))
         if not np.isfinite(seen := screen.project(np.array([centre, tip]))).all():
             return
         if is_still:
-            sketch.arrow(seen[1], 2 * seen[1] - screen.project(tip - lab.plane.axes[0] * 20 * size), theme.good)
+            sketch.arrow(seen[1], screen.project(tip + aside * 20 * size), theme.good)
         else:
             sketch.arrow(seen[0], seen[1], theme.good)
         sketch.knob(seen[1], theme.good, 6 if is_still else 3.5)
         angle = round(np.degrees(angle_of(velocity, lab.plane.axes)), 1) + 0.0
         words = "Drag to throw" if is_still else f"{figure(speed)} m/s at {figure(angle, 4)}°"
-        sketch.label(words, theme.good, seen[0], seen[1] + np.array([20 * is_still, 0]))
+        sketch.label(words, theme.good, seen[0], screen.project(tip + aside * 20 * size * is_still))
         lab.handles.append(Handle(tip, self._drag(name, row, centre, radius, seconds), snaps=False))
 
     def _drag(self, name: str, row: int, centre: Floats, radius: float, seconds: float) -> Callable[[Spot, bool], None]:
