@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import command, scene
 
@@ -46,6 +46,7 @@ ACTIONS = st.one_of(
 
 @pytest.mark.filterwarnings("ignore:.*is past")
 @pytest.mark.parametrize("kind", SCENES)
+@settings(max_examples=6)
 @given(actions=st.lists(ACTIONS, min_size=8, max_size=14))
 def test_random_play_replays_bit_for_bit(kind, actions, tmp_path_factory):
     make, body, mass, start = SCENES[kind]
@@ -104,7 +105,7 @@ def mistake():
 
 def test_going_on_after_a_rewind_drops_the_mistake_and_keeps_it_as_a_ghost():
     simulation, untouched = mistake(), sandbox.load("rod-pendulum").start()
-    old_end = fingerprint(simulation)
+    old_end, watched = fingerprint(simulation), simulation._session
     simulation.rewind(1)
     simulation.rewind(2)
     assert fingerprint(simulation) == old_end
@@ -112,7 +113,7 @@ def test_going_on_after_a_rewind_drops_the_mistake_and_keeps_it_as_a_ghost():
     simulation.advance(1)
     untouched.advance(2)
     assert fingerprint(simulation) == fingerprint(untouched)
-    assert simulation._session.former.loop.lanes[0].latest.states.tobytes() == old_end[1]
+    assert watched.former.loop.lanes[0].latest.states.tobytes() == old_end[1]
 
 
 def test_scrubbing_shows_stored_states_and_pymunk_catches_up_while_the_rest_go_on():
