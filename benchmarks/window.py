@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from functools import partial
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -14,7 +15,7 @@ from benchmarks.scenes import ATOMS, GAS
 from benchmarks.timing import Row, best_of, scene_from
 from sandbox.app.window import Window
 from sandbox.document.load import FOUNDING
-from sandbox.session.commands import Restart
+from sandbox.session.commands import Pause, Restart
 
 FRAMES = 100
 
@@ -29,6 +30,7 @@ def rows() -> Iterator[Row]:
             simulation, founding = scene.start(), name.strip("`") in FOUNDING
             simulation.advance(20 if founding else 0.2)
             window.open(lambda simulation=simulation: simulation._session)
+            window.desk.driver.later(partial(simulation._session.submit, Pause(False)))  # it may open paused
             rate = FRAMES / best_of(lambda: [_draw(window) for _ in range(FRAMES)], 2)
             pace = f"{window.desk.driver.clock.pace:.0%} of real time"
             shown = _frames_to_show_a_drag(window) if founding else None
