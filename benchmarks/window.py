@@ -49,7 +49,8 @@ def _draw(window: Window) -> None:
 def _frames_to_show_a_drag(window: Window) -> int | None:
     screen = window.desk.screen
     window.desk.driver.later(lambda: screen.session.submit(Restart()))  # so that the body is all but still
-    _draw(window)
+    for _ in range(3):
+        _draw(window)
     place = screen.project(screen.pose.position[screen.loop.build.world.moving[-1]]).round().astype(int)
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=tuple(place), button=1))
     for _ in range(3):
