@@ -33,10 +33,14 @@ def standing(runner: Runner, session: Session) -> tuple[str, Color]:
         return f"diverged at {clock_time(failure.time, session.loop)}", theme.alarm
     if runner.lane.behind:
         return f"catching up, {session.progress_of(runner.lane):.0%}", theme.warning
+    if runner.lane.solver and runner.lane.solver.is_approximate and runner.leads:
+        return "drawn solid; approximate in a heap", theme.warning
     if runner.leads:
         return "drawn solid", theme.muted
     if runner.twin:
         return f"coincides with {runner.twin}", theme.muted
+    if runner.lane.solver and runner.lane.solver.is_approximate:
+        return f"approximate ghost, {metres(runner.distance)} from {session.loop.leader.name}", theme.warning
     return f"ghost, {metres(runner.distance)} from {session.loop.leader.name}", theme.text
 
 
