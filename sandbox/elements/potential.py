@@ -68,4 +68,5 @@ class Potential(Element):
             return Pairs(self.entities[copy], sets, first, second, at(apart), key="value")
         cutoff = parameter(reach := self.block.positive("cutoff")[copy])
         energy = where(apart < cutoff, at(apart) - at(cutoff), 0)
-        return Pairs(self.entities[copy], sets, first, second, energy, reach, "value")
+        edge_force = abs(self.values(at(cutoff * (1 - 1e-6)) - at(cutoff))[0]) / (1e-6 * reach)
+        return Pairs(self.entities[copy], sets, first, second, energy, reach, "value", edge_force)

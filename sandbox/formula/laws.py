@@ -126,6 +126,7 @@ class Pairs:
     energy: Node
     cutoff: float = np.inf  # m: past this the energy is 0
     key: str = ""
+    edge_force: float = 0.0  # N: the jump in the force at the cutoff
 
     @property
     def count(self) -> int:

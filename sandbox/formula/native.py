@@ -178,11 +178,8 @@ class Writer:
             if write.adds:
                 value = self._fresh(f"fadd double {self._fresh(f'load double, ptr {place}')}, {value}")
             self._lines.append(f"store double {value}, ptr {place}")
-        name, added = f"formula{next(_NUMBERS)}", literal(-0.0) if result.equals(0) else values[result]
-        haste = "noinline optnone" if len(values) > OPTIMISED_OPERATIONS else ""
-        lines = [
-            *sorted(self._declared),
-            f"define double @{name}({_ARGUMENTS}) {haste} {{",
+        added = literal(-0.0) if result.equals(0) else values[result]
+        body = [
             f"start:\n%step = mul i64 %stride, {len(self.parameters)}\nbr label %test",
             f"test:\n%copy = phi i64 [0, %start], [%next, %{self._block}]",
             f"%sum = phi double [{_ZERO}, %start], [%more, %{self._block}]",
@@ -193,13 +190,20 @@ class Writer:
             f"%more = fadd double %sum, {added}\n%next = add i64 %copy, 1",
             f"%next_indices = getelementptr i32, ptr %own_indices, i64 {len(self.indices)}",
             "%next_parameters = getelementptr double, ptr %own_parameters, i64 %step",
-            "br label %test\nend:\nret double %sum\n}",
+            "br label %test\nend:\nret double %sum",
         ]
-        with _LOCK:
-            engine, context = _engine()
-            engine.add_module(llvm.parse_assembly("\n".join(lines), context))
-            engine.finalize_object()
-            return int(engine.get_function_address(name))
+        return loaded(self._declared, body, "noinline optnone" if len(values) > OPTIMISED_OPERATIONS else "")
+
+
+def loaded(declarations: Iterable[str], body: list[str], attributes: str = "") -> int:
+    """The address of a routine with this body."""
+    name = f"formula{next(_NUMBERS)}"
+    lines = [*sorted(declarations), f"define double @{name}({_ARGUMENTS}) {attributes} {{", *body, "}"]
+    with _LOCK:
+        engine, context = _engine()
+        engine.add_module(llvm.parse_assembly("\n".join(lines), context))
+        engine.finalize_object()
+        return int(engine.get_function_address(name))
 
 
 @cache

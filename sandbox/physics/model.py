@@ -16,6 +16,7 @@ GROUND = 0
 # Derived values, which formulas read beside the state. After the accelerations, by slot, come the multipliers of the
 # rows and of the stops, and then a program's own sums.
 VARIABLE, KINETIC, POTENTIAL, HAND_FORCE, ACCELERATIONS = 0, 1, 2, 3, 6
+CROWD_LANES = 4  # pairs at once, on every processor, so that all add up in one order
 
 
 class Account(IntEnum):
@@ -109,6 +110,10 @@ class PairLaws(Bundle):
     energies: Batches
     cutoff: Floats  # m
     membership: WholeMatrix  # by law and body: 1 if it is in the first set, plus 2 if it is in the second
+    crowd_start: Ints  # by law, into `members`. A law that has any is compiled as in `formula/crowds.py`.
+    members: Indices  # with room to read a vector past the last
+    attributes: Matrix  # a column for each of those
+    jolt: float  # m/s²: the greatest jump in an acceleration as a pair crosses its cutoff
     routine: int  # the address of `pair_laws.apply_pair_laws`
 
 
@@ -135,7 +140,8 @@ class Model(Bundle):
     one_sided: bool  # something can touch, or there is a stop or an event
     ballistic: bool  # steady forces alone act
     twisted: bool  # some force or joint can turn a body, or there is a controller
-    typed: bool  # some law is a user's expression, which may hide a brief pulse or a narrow hill
+    typed: bool  # some law is a user's expression
+    narrow: bool  # and may hide a brief pulse or a narrow hill
     smooth: bool  # no law has a kink or a jump
     size: float  # m
     duration: float  # s

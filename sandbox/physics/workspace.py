@@ -52,6 +52,8 @@ class Workspace(Bundle):
     neighbours: Neighbours  # for the pair laws
     pair_buffer: IndexPairs
     pair_energy: Floats
+    crowd_position: Matrix  # a row for each axis, and a column for each member
+    crowd_force: Matrix
 
 
 @inline
@@ -90,4 +92,5 @@ def new_workspace(model: Model) -> Workspace:
         neighbours=new_neighbours(members, NEIGHBOURS_EACH * members, model.planar),
         pair_buffer=np.zeros((min(members**2, 4096), 2)),  # small enough to stay in the cache
         pair_energy=np.zeros(1),
+        **{name: np.zeros((3, len(model.pair_laws.members))) for name in ("crowd_position", "crowd_force")},
     )

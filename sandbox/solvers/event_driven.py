@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from sandbox.physics.bundle import Floats
+from sandbox.physics.compiler import address_of
 from sandbox.physics.contact.exact import ExactStepper
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.gas.stepper import GasStepper, is_gas
@@ -27,7 +28,8 @@ from sandbox.physics.steppers.flow import (
     advance_flow,
 )
 from sandbox.physics.steppers.proposal import Proposal
-from sandbox.physics.steppers.step import CROWDED, FIRED, NO_ROOM, OK, PAUSED, STALLED
+from sandbox.physics.steppers.step import CROWDED, FIRED, NO_ROOM, OK, PAUSED, STALLED, STIFF
+from sandbox.physics.steppers.stiffness import ASKED
 from sandbox.physics.touches import TOUCH_WIDTH
 from sandbox.physics.workspace import CLOSED, CONTACT_ROUTINE, CONTACT_STORE
 from sandbox.solvers.custom import CustomSolver, Snapshot
@@ -81,6 +83,10 @@ class EventDrivenSolver(CustomSolver):
     def is_approximate(self) -> bool:
         return bool(self._flow.status[APPROXIMATE])
 
+    @property
+    def skips_cutoffs(self) -> bool:
+        return not self._flow.terms.fixed and self._stepper.jolt > 0
+
     def restart(self, moved: bool = False) -> None:
         """Goes on from `state`, which has been changed. Unless its bodies were `moved`, the contacts still hold."""
         flow, time = self._flow, self.state.ledger[TIME]
@@ -117,12 +123,23 @@ class EventDrivenSolver(CustomSolver):
             if kept and phase in kept:
                 stepper.load(kept[phase])
 
+    def _make_implicit(self) -> None:
+        """Only a stiff scene loads and compiles this."""
+        from sandbox.physics.steppers.radau import propose_implicit
+        from sandbox.solvers.coupling import implicit_method
+
+        assert isinstance(self.method, Controlled)
+        self._implicit = implicit_method(self.build.under(self.state.values).compiled, self.method.implicit_tolerance)
+        if self._implicit is not None:
+            self._stepper.implicit[:] = address_of(propose_implicit), self._implicit.address
+
     def _saved(self) -> dict[Phase, list[Any]]:
         return {phase: stepper.save() for phase, stepper in self._steppers.items()}
 
     def _arrays(self) -> list[Any]:
         flow, dense = self._flow, self._flow.dense
         small = [flow.clock, flow.status, dense.shape, dense.duration, self.work.contact[CLOSED:]]
+        small += [] if flow.terms.fixed else [self._stepper.stiffness]
         return [*small, self.state.values, dense.start.values, dense.end.values, dense.terms[: dense.shape[TERMS]]]
 
     def snapshot(self) -> Snapshot:
@@ -137,6 +154,8 @@ class EventDrivenSolver(CustomSolver):
         self._flow = replace(self._flow, terms=replace(self._flow.terms, origin=self.origin))
         self._room, kept = snapshot.contact
         self._make_steppers(list(kept), kept)
+        if not self._flow.terms.fixed and self._stepper.stiffness[ASKED]:
+            self._make_implicit()
 
     def _run_slice(self, times: Floats) -> tuple[Frames, bool]:
         if self._just_fired:
@@ -172,6 +191,8 @@ class EventDrivenSolver(CustomSolver):
             self._make_steppers(list(kept), kept)
         elif outcome == CROWDED:
             self._make_steppers([*self._steppers, Phase.HEAP], self._saved())
+        elif outcome == STIFF:
+            self._make_implicit()
         elif outcome == FIRED:
             self._fire()
         elif outcome not in (OK, PAUSED):

@@ -8,11 +8,14 @@ import numpy as np
 from sandbox.physics.model import Model
 from sandbox.physics.state import blank_state
 from sandbox.physics.steppers import dop853
-from sandbox.physics.steppers.adaptive import Adaptive
+from sandbox.physics.steppers.adaptive import CASH_KARP, Adaptive
 from sandbox.physics.steppers.composition import Composition
 from sandbox.physics.steppers.fixed_point import fixed_point
 from sandbox.physics.steppers.implicit_euler import ImplicitEuler
 from sandbox.physics.steppers.runge_kutta import runge_kutta
+from sandbox.physics.steppers.stiffness import RECORD_WIDTH
+
+MANY_BODIES = 200  # with fewer, digits beyond those that are promised cost next to nothing
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,17 @@ class Backward(Method):
 class Controlled(Method):
     budget: float
     floor: float
+    implicit_tolerance: float  # for each step. Its estimate is of the dense output, and far above the step's error.
+    large_scene_slack: float = 1.0  # times the budget and the floor
 
     def stepper(self, model: Model) -> Any:
-        return Adaptive(runge_kutta(model, dop853.TABLEAU, dop853.STAGES), self.budget, self.floor)
+        is_large = len(model.bodies) > MANY_BODIES
+        slack = self.large_scene_slack if is_large and not model.one_sided else 1.0
+        # Among many bodies, pairs cross a cutoff too often to be followed one by one.
+        jolt = model.pair_laws.jolt if is_large and self.large_scene_slack > 1 else 0.0
+        rows, stages = (CASH_KARP, len(CASH_KARP) - 2) if jolt else (dop853.TABLEAU, dop853.STAGES)
+        pair, record = runge_kutta(model, rows, stages), np.zeros(RECORD_WIDTH)
+        return Adaptive(pair, slack * self.budget, slack * self.floor, jolt, record, np.zeros(2))
 
 
 def verlet_steps(*weights: float) -> tuple[float, ...]:
@@ -72,8 +83,8 @@ _SUZUKI = 1 / (4 - 4 ** (1 / 3))
 
 # fmt: off
 METHODS: dict[str, Method] = {
-    "auto": Controlled("Eighth order, with each step as long as the right answer allows.", 8, 1e-9, 1e-13),
-    "reference": Controlled("Eighth order, with errors near rounding.", 8, 1e-12, 2e-15),
+    "auto": Controlled("Eighth order, with each step as long as the right answer allows.", 8, 1e-9, 1e-13, 1e-8, 100),
+    "reference": Controlled("Eighth order, with errors near rounding.", 8, 1e-12, 2e-15, 1e-11),
     "euler": Tableau("Explicit Euler: every undamped swing grows.", 1, ((), (1,))),
     "symplectic-euler": Kicks("Moves positions, then velocities, as game engines do.", 1, (0, 1), mirrored=False),
     "implicit-euler": Backward("Stable at any step, and drains energy at every one.", 1),

@@ -79,6 +79,11 @@ class Solver(ABC):
         """Whether it has left its own method for the quick one that heaps need."""
         return False
 
+    @property
+    def skips_cutoffs(self) -> bool:
+        """Whether it steps across the jumps at a pair law's cutoff, where it would usually close in on them."""
+        return False
+
     def fail(self, time: float, outcome: int) -> None:
         self.failure = Failure(time, outcome, self.work.faulty.values.copy(), self.work.multiplier.copy())
 

@@ -138,15 +138,16 @@ _ROUTINES: dict[Hashable, Routine] = {}
 
 
 def batches_of(
-    layout: Layout, purpose: Hashable, formulas: list[Node], count: int, recipe: Recipe, first: Iterable[Body] = ()
-) -> Iterator[Batch]:
+    layout: Layout, purpose: Hashable, formulas: list[Node], count: int, recipe: Recipe, first: Iterable[Body] = (),
+    new_writer: Callable[..., Writer] = Writer,
+) -> Iterator[Batch]:  # fmt: skip
     """What `recipe` writes must follow from `purpose` and `formulas` alone. Bodies in `first` are columns 0, 1, …"""
     if not count:
         return
     form, owners = _abstract(formulas, first)
     for copies, pattern in _patterns(layout, owners, count):
         if (key := (purpose, form, pattern)) not in _ROUTINES:
-            writer = Writer((shape := Form(owners, pattern)).leaf)
+            writer = new_writer((shape := Form(owners, pattern)).leaf)
             for number, _ in enumerate(first):
                 writer.index(number)
             writes, result, facts = recipe(shape)

@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.formula.crowds import suits_lanes
 from sandbox.formula.graph import Node, total
 from sandbox.formula.laws import Account, Acts, Holds, Limits, Pairs, Restores, Slips, Stores, Term
-from sandbox.formula.leaves import ATTRIBUTES, Body, Taken, parameter
+from sandbox.formula.leaves import ATTRIBUTES, Body, Taken, parameter, reads
 from sandbox.physics.bundle import Flags, Ints
 from sandbox.physics.compiler import address_of
 from sandbox.physics.joints.sparsity import arrange
 from sandbox.physics.model import (
     ACCELERATIONS,
+    CROWD_LANES,
     VARIABLE,
     Batches,
     Bodies,
@@ -38,7 +40,15 @@ from sandbox.world.element import EVENTS, ORDERS
 from sandbox.world.lowering import FIXED, SLIDING, TURNING, Batch, Layout, assembled
 from sandbox.world.programs import Block, Linker, Regions
 from sandbox.world.quantities import LEDGER, MEASURED
-from sandbox.world.recipes import force_batches, row_batches, stop_batches, sum_batches, turned_bodies
+from sandbox.world.recipes import (
+    crowd_batches,
+    force_batches,
+    may_hide_something,
+    row_batches,
+    stop_batches,
+    sum_batches,
+    turned_bodies,
+)
 from sandbox.world.switches import Switch
 from sandbox.world.tracing import reads_reactions
 from sandbox.world.world import World
@@ -46,6 +56,7 @@ from sandbox.world.world import World
 MOST_LISTED_PAIRS = 500_000  # 4 MB of indices. More are found at each step, as are those within a cutoff.
 POINT_INERTIA = 1e-9  # of mass × size²: what a point mass gets where a joint must turn it
 FEW_PAIRS = 200  # which are quicker to run through than to search
+CROWD = 64  # members, from which a law between every two is worth its own routine
 
 
 class Compiled:
@@ -114,6 +125,7 @@ class Compiled:
             ballistic=all(each.steady for each in facts) and not (rows or searched or self.twisted.any()),
             twisted=bool(self.twisted.any() or world.controllers),
             typed=any(term.key for term in world.terms),
+            narrow=any(term.key and may_hide_something(term) for term in world.terms),
             smooth=all(each.smooth for each in facts) and all(term.cutoff == np.inf for term in searched),
             size=world.size,
             duration=world.settings.duration,
@@ -139,7 +151,8 @@ class Compiled:
         if turns and pairs.count > MOST_LISTED_PAIRS:
             problem = f"a potential of angles may have at most {MOST_LISTED_PAIRS:,} pairs"
             raise self.world.origin(pairs.entity)[0].error(pairs.key, problem)
-        return not turns and pairs.count > (MOST_LISTED_PAIRS if pairs.cutoff == np.inf else FEW_PAIRS)
+        many = pairs.count > (MOST_LISTED_PAIRS if pairs.cutoff == np.inf else FEW_PAIRS)
+        return not turns and (many or _is_crowd(pairs))
 
     def _number_rows(self, rows: list[tuple[Term, Batch, Batch]]) -> tuple[Sparsity, Ints, Ints]:
         """Puts them in the order of elimination. Returns the sparsity, each row's entity, and the driven rows."""
@@ -227,16 +240,33 @@ class Compiled:
             row[law.sets[0]] += 1
             row[law.sets[-1]] += 2
             term, pair = Term(np.array([law.entity]), [Stores(law.energy)], key=law.key), (law.first, law.second)
-            forces.append(list(force_batches(layout, term, pair)))
-            energies.append(list(sum_batches(layout, law.energy, 1, pair)))
+            if _is_crowd(law):
+                forces.append(list(crowd_batches(layout, law, wants_energy=False)))
+                energies.append(list(crowd_batches(layout, law, wants_energy=True)))
+            else:
+                forces.append(list(force_batches(layout, term, pair)))
+                energies.append(list(sum_batches(layout, law.energy, 1, pair)))
+        crowds = [np.sort(law.sets[0]) if _is_crowd(law) else np.zeros(0, int) for law in laws]
+        members = np.concatenate([*crowds, np.zeros(CROWD_LANES, int)])
+        jolts = [law.edge_force * layout.bodies.inverse_mass[np.concatenate(law.sets)].max() for law in laws]
         pushing, summing = (assembled(layout, each)[0] for each in (forces, energies))
         return PairLaws(
             pushing,
             summing,
             np.array([law.cutoff for law in laws]),
             membership,
+            np.cumsum([0, *map(len, crowds)]),
+            members,
+            layout.bodies.attributes[: len(ATTRIBUTES), members],
+            float(max(filter(np.isfinite, jolts), default=0.0)),
             address_of(apply_pair_laws) if laws else 0,
         )
+
+
+def _is_crowd(pairs: Pairs) -> bool:
+    if len(pairs.sets) > 1 or len(pairs.sets[0]) < CROWD or pairs.cutoff < np.inf:
+        return False
+    return "position" in reads(pairs.energy) and suits_lanes(pairs.energy)
 
 
 def _slots(layout: Layout, batch: Batch, places: list[tuple[int, bool]]) -> Ints:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from sandbox.formula.crowds import CrowdWriter
 from sandbox.formula.derivatives import Load, loads, rate
 from sandbox.formula.graph import ONE, ZERO, Node, leaves, ordered, rewritten, total
-from sandbox.formula.laws import Account, Acts, Applied, Holds, Limits, Restores, Slips, Stores, Term
+from sandbox.formula.laws import Account, Acts, Applied, Holds, Limits, Pairs, Restores, Slips, Stores, Term
 from sandbox.formula.leaves import CONSTANT, MOTION, POSE, Body
 from sandbox.formula.native import Write
 from sandbox.formula.vector import Vector
@@ -19,6 +22,7 @@ from sandbox.world.switches import Switch
 from sandbox.world.tracing import TYPED
 
 _KINKS = ("min", "max", "abs", "atan2", "==", "!=")
+_GENTLE, _GENTLE_POWERS = ("+", "-", "*", "negate", "norm", "reciprocal", "sin", "cos"), range(6)
 Place = tuple[int, bool]  # a body of the formula, and whether it is its spin
 
 
@@ -85,6 +89,38 @@ def force_batches(layout: Layout, term: Term, first: Iterable[Body] = ()) -> Ite
 
 def sum_batches(layout: Layout, formula: Node, count: int, first: Iterable[Body] = ()) -> Iterator[Batch]:
     return batches_of(layout, "sum", [formula], count, lambda form: ([], form.special([formula])[0], None), first)
+
+
+def crowd_batches(layout: Layout, law: Pairs, wants_energy: bool) -> Iterator[Batch]:
+    """The forces or the energy of a law between every two of one set."""
+
+    def recipe(form: Form) -> tuple[list[Write], Node, None]:
+        if wants_energy:
+            return [], form.special([law.energy])[0], None
+        entries = _entries(form, loads([(rate(law.energy), -ONE)]))
+        writes = (_written(int(body is law.second), None, 0, force) for (body, _), force in entries.items())
+        return list(chain.from_iterable(writes)), ZERO, None
+
+    sides = tuple(leaf.owner is law.first for leaf in leaves([law.energy]))  # which the form alone does not tell
+    purpose = "crowd", wants_energy, sides
+    return batches_of(layout, purpose, [law.energy], 1, recipe, new_writer=partial(CrowdWriter, earlier=law.first))
+
+
+def may_hide_something(term: Term | Pairs) -> bool:
+    """Whether a typed law could have a brief pulse or a narrow hill. Waves and polynomials show from afar."""
+    if isinstance(term, Pairs) or len(laws := term.of_kind(Stores | Acts | Restores)) < len(term.laws):
+        return True
+    changing = set[Node]()
+    for node in ordered(law.energy if isinstance(law, Stores) else law.force for law in laws):
+        if not node.operands and node.operation not in (*CONSTANT, "number"):
+            changing.add(node)
+        elif changing.intersection(node.operands):
+            changing.add(node)
+            last = node.operands[-1]
+            is_gentle = {"/": last not in changing, "^": any(map(last.equals, _GENTLE_POWERS))}.get(node.operation)
+            if not (is_gentle or node.operation in _GENTLE):
+                return True
+    return any(node.operation in ("derived", "stored") for node in changing)
 
 
 def result_batches(layout: Layout, formulas: list[Node], count: int) -> Iterator[Batch]:

@@ -4,6 +4,8 @@ Redundant joints make the matrix singular. A shift of the diagonal near rounding
 without choosing rows to drop; callers iterate on the true residual, so the joints stay exact.
 """
 
+from typing import Any
+
 from sandbox.physics.batches import run_all
 from sandbox.physics.bundle import Floats, Vectors
 from sandbox.physics.compiler import inline, kernel
@@ -48,27 +50,14 @@ def factorise_here(model: Model, state: State, work: Workspace, linear: Linearis
 def factorise(sparsity: Sparsity, work: Workspace, linear: Linearisation, response: Vectors, shift: float) -> None:
     """Factors linear.jacobian · response. The two may come from different poses, so it is LU, not Cholesky."""
     factors, products = linear.factors, sparsity.products
-    start, columns = sparsity.factor_start, sparsity.factor_column
-    lower, upper = len(work.gap), len(work.gap) + len(columns)
     clear(factors)
     for term in range(len(products)):
         factors[products[term, 0]] += dot(get(linear.jacobian, products[term, 1]), get(response, products[term, 2]))
     weakest = weakest_real = 1.0
     for row in range(len(work.gap)):
         diagonal = abs(factors[row])
-        pivot = factors[row] + shift * diagonal
-        for place in range(start[row], start[row + 1]):
-            column = columns[place]
-            left, right = factors[lower + place], factors[upper + place]
-            for shared in range(start[column], start[column + 1]):
-                left -= work.lower_scatter[columns[shared]] * factors[upper + shared]
-                right -= factors[lower + shared] * work.upper_scatter[columns[shared]]
-            left *= factors[column]
-            factors[lower + place] = work.lower_scatter[column] = left
-            factors[upper + place] = work.upper_scatter[column] = right
-            pivot -= left * right
-        for place in range(start[row], start[row + 1]):
-            work.lower_scatter[columns[place]] = work.upper_scatter[columns[place]] = 0.0
+        shifted = factors[row] + shift * diagonal
+        pivot = eliminate(sparsity, factors, work.lower_scatter, work.upper_scatter, row, shifted)
         if abs(pivot) < shift * diagonal:
             pivot = shift * diagonal
         factors[row] = 1 / pivot if diagonal > 0 else 0.0
@@ -77,6 +66,26 @@ def factorise(sparsity: Sparsity, work: Workspace, linear: Linearisation, respon
             if abs(pivot) > REDUNDANT * diagonal:
                 weakest_real = abs(pivot) / diagonal
     linear.weakest[0], linear.weakest[1] = weakest, weakest_real
+
+
+@inline
+def eliminate(sparsity: Sparsity, factors: Any, lower_scatter: Any, upper_scatter: Any, row: int, pivot: Any) -> Any:
+    """Finds one row and column of the factors, real or complex, and returns what that leaves of the pivot."""
+    start, columns = sparsity.factor_start, sparsity.factor_column
+    lower, upper = len(lower_scatter), len(lower_scatter) + len(columns)
+    for place in range(start[row], start[row + 1]):
+        column = columns[place]
+        left, right = factors[lower + place], factors[upper + place]
+        for shared in range(start[column], start[column + 1]):
+            left -= lower_scatter[columns[shared]] * factors[upper + shared]
+            right -= factors[lower + shared] * upper_scatter[columns[shared]]
+        left *= factors[column]
+        factors[lower + place] = lower_scatter[column] = left
+        factors[upper + place] = upper_scatter[column] = right
+        pivot -= left * right
+    for place in range(start[row], start[row + 1]):
+        lower_scatter[columns[place]] = upper_scatter[columns[place]] = 0.0
+    return pivot
 
 
 @kernel

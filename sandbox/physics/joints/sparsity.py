@@ -14,7 +14,7 @@ MOST_WORK = 100_000_000  # about the operations in one factoring, beyond a chain
 
 def arrange(slots: list[list[int]], movable: list[bool]) -> tuple[list[int], Sparsity]:
     """Given each row's slots: the elimination order, and its sparsity. A chain or tree solves in linear time."""
-    order, columns = _minimum_degree(slots, movable)
+    order, columns = minimum_degree(_neighbours(slots, movable))
     slots = [slots[row] for row in order]
     entry_slot = list(chain.from_iterable(slots))
     entry_row = [row for row, own in enumerate(slots) for _ in own]
@@ -55,15 +55,20 @@ def _by_movable_slot(slots: list[list[int]], movable: list[bool]) -> list[list[i
     return list(users.values())
 
 
-def _minimum_degree(slots: list[list[int]], movable: list[bool]) -> tuple[list[int], list[list[int]]]:
-    """The order of the rows, and for each in that order the earlier places that it couples to."""
+def _neighbours(slots: list[list[int]], movable: list[bool]) -> list[set[int]]:
     neighbours: list[set[int]] = [set() for _ in slots]
     groups = _by_movable_slot(slots, movable)
-    budget = _spend(MOST_WORK + 1000 * len(slots), 10 * sum(len(coupled) ** 2 for coupled in groups))
+    _spend(MOST_WORK + 1000 * len(slots), 10 * sum(len(coupled) ** 2 for coupled in groups))
     for coupled in groups:
         for row in coupled:
             neighbours[row].update(coupled)
-    earlier: list[list[int]] = [[] for _ in slots]
+    return neighbours
+
+
+def minimum_degree(neighbours: list[set[int]]) -> tuple[list[int], list[list[int]]]:
+    """The order of the rows, and for each in that order the earlier places that it couples to."""
+    budget = MOST_WORK + 1000 * len(neighbours)
+    earlier: list[list[int]] = [[] for _ in neighbours]
     queue = sorted((len(own), row) for row, own in enumerate(neighbours))
     order: dict[int, None] = {}
     while queue:

@@ -1,10 +1,11 @@
-"""Eighth-order steps, each as long as a tolerance allows, with dense output."""
+"""Eighth-order steps, each as long as a tolerance allows, with dense output. Stiff stretches go to `radau.py`."""
 
 import math
 
-from sandbox.physics.bundle import Bundle
+from sandbox.physics.bundle import Bundle, Floats, Ints
 from sandbox.physics.compiler import implements, kernel
 from sandbox.physics.forces import apply_forces
+from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.joints.linear import is_delicate
 from sandbox.physics.joints.projection import project_motion
 from sandbox.physics.model import Model
@@ -13,8 +14,9 @@ from sandbox.physics.state import HELD, STRIDE, TIME, State
 from sandbox.physics.steppers import dop853
 from sandbox.physics.steppers.dense import FIRST_POSITION, MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
-from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, take_stages
-from sandbox.physics.steppers.step import OK, STALLED
+from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_slope, take_stages
+from sandbox.physics.steppers.step import OK, STALLED, STIFF
+from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, notice_stiffness
 from sandbox.physics.vectors import add_scaled, assign, clear, get, largest, norm
 from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
@@ -22,32 +24,57 @@ SHORTEST = 1e-15  # of dt
 CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
 NOISIEST = 1e-8  # the most that rounding in the contact forces may excuse in one step
 SINGULAR_TOLERANCE = 1e-8
+JOLTS = 0.25  # what the estimate makes of the few that one body meets in a step, in jolt × step
 MOST_GROWTH, MOST_SHRINKING, SAFETY = 4.0, 0.2, 0.8  # from one step to the next
+
+# Across jumps a high order gains nothing. Cash and Karp's fifth: a, b, and the difference from their fourth.
+CASH_KARP = (
+    (),
+    (1 / 5,),
+    (3 / 40, 9 / 40),
+    (3 / 10, -9 / 10, 6 / 5),
+    (-11 / 54, 5 / 2, -70 / 27, 35 / 27),
+    (1631 / 55296, 175 / 512, 575 / 13824, 44275 / 110592, 253 / 4096),
+    (37 / 378, 0, 250 / 621, 125 / 594, 0, 512 / 1771),
+    (-277 / 64512, 0, 6925 / 370944, -6925 / 202752, -277 / 14336, 277 / 7084),
+)
 
 
 class Adaptive(Bundle):
-    pair: RungeKutta
+    pair: RungeKutta  # Dormand and Prince's; or with a jolt, CASH_KARP
     budget: float  # relative error allowed over the scene's duration
     floor: float  # relative error allowed in any one step
+    jolt: float  # m/s²: jumps in acceleration up to this are stepped across, and not closed in on
+    stiffness: Floats  # the record of `stiffness.py`, which is state
+    implicit: Ints  # the addresses of `radau.propose_implicit` and of its Radau; 0 until STIFF has asked for them
 
 
 @implements(propose, Adaptive)
 def _propose(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms: Proposal) -> int:
     state, longest, dt = dense.start, terms.longest[0], terms.dt
-    if model.typed:
+    if model.narrow:
         longest = min(longest, dt)
     steady = model.ballistic and state.ledger[HELD] == 0 and (terms.at_rest[0] or not is_touching(work))
     if steady and (model.planar or largest(state.motion[len(state.position) :]) == 0):
         _fly(model, work, dense, terms, longest)
+        return OK
+    record = method.stiffness
+    if record[IMPLICIT] and not record[ASKED]:
+        record[ASKED] = 1.0
+        return STIFF
+    routine, store = method.implicit[0], method.implicit[1]
+    if record[IMPLICIT] and routine and call_entry(routine, (store, model, work, dense, record, longest)) == OK:
         return OK
     stride = state.ledger[STRIDE] if state.ledger[STRIDE] > 0 else dt
     while stride >= SHORTEST * dt:
         duration, error = min(stride, longest), math.inf
         work.contact[REGIME_CHANGES] = work.contact[UNSOLVED] = 0
         if attempt(method.pair, model, state, work, duration) == OK and not work.contact[UNSOLVED]:
-            error = _error(method.pair, model, work, duration) / _tolerance(method, model, work, duration)
+            error = _error(method, model, work, duration) / _tolerance(method, model, work, duration)
         factor = min(MOST_GROWTH, max(MOST_SHRINKING, SAFETY * error**-0.125)) if error < math.inf else MOST_SHRINKING
-        if error <= 1 and _fit(method.pair, model, work, dense, duration):
+        if error <= 1 and _fit(method, model, work, dense, duration):
+            if duration == stride and not method.jolt:
+                notice_stiffness(record, method.pair, model, duration)
             # A step that was cut short says little about the next.
             state.ledger[STRIDE] = dense.end.ledger[STRIDE] = max(duration * factor, stride if factor > 2 else 0.0)
             return OK
@@ -80,9 +107,14 @@ def _fly(model: Model, work: Workspace, dense: Dense, terms: Proposal, duration:
 
 
 @kernel
-def _fit(pair: RungeKutta, model: Model, work: Workspace, dense: Dense, duration: float) -> bool:
+def _fit(method: Adaptive, model: Model, work: Workspace, dense: Dense, duration: float) -> bool:
+    pair = method.pair
     length, dense.duration[0] = pair.length[0], duration
     assign(dense.end.values, pair.trial.values)
+    if method.jolt:
+        find_slope(model, pair.trial, work, work.current, pair.slope, length == len(pair.trial.integrated))
+        fit_cubic(dense, length, pair.slopes[0], pair.slope.integrated)
+        return largest(dense.terms[2, :length]) < math.inf and not work.contact[UNSOLVED]
     if take_stages(pair, model, dense.start, work, duration, pair.stages, dop853.DENSE_STAGES) != OK:
         return False
     fit_cubic(dense, length, pair.slopes[0], pair.slopes[pair.stages])
@@ -112,10 +144,12 @@ def _horizon(model: Model, duration: float) -> float:
 
 
 @kernel
-def _error(pair: RungeKutta, model: Model, work: Workspace, duration: float) -> float:
+def _error(method: Adaptive, model: Model, work: Workspace, duration: float) -> float:
     """Dormand and Prince's blend of the fifth- and third-order estimates, relative to the scene's size."""
-    fifth = _estimate(pair, model, work, duration, dop853.FIFTH_ORDER_ERROR)
-    third = _estimate(pair, model, work, duration, dop853.THIRD_ORDER_ERROR)
+    if method.jolt:
+        return _estimate(method, model, work, duration, method.pair.stages + 1)
+    fifth = _estimate(method, model, work, duration, dop853.FIFTH_ORDER_ERROR)
+    third = _estimate(method, model, work, duration, dop853.THIRD_ORDER_ERROR)
     if not fifth + third < math.inf:
         return math.inf
     # The blend assumes a smooth solution, and is far too hopeful across a jump or a kink.
@@ -124,15 +158,17 @@ def _error(pair: RungeKutta, model: Model, work: Workspace, duration: float) -> 
 
 
 @kernel
-def _estimate(pair: RungeKutta, model: Model, work: Workspace, duration: float, row: int) -> float:
+def _estimate(method: Adaptive, model: Model, work: Workspace, duration: float, row: int) -> float:
+    pair, excused = method.pair, JOLTS * method.jolt * duration
     error, motion = pair.slope, pair.trial.motion
     combine(pair, row, pair.stages, duration, error.integrated)
     if is_delicate(work.anchor):
         project_motion(model, work, work.current, error.motion)
-    worst, horizon = max(largest(error.position) / model.size, largest(error.turn)), _horizon(model, duration)
+    worst = max((largest(error.position) - excused * duration) / model.size, largest(error.turn))
+    horizon = _horizon(model, duration)
     for slot in range(len(motion)):
-        extent = model.size if slot < len(error.position) else 1.0
-        relative = norm(get(error.motion, slot)) / max(norm(get(motion, slot)), extent / horizon)
+        extent, excuse = (model.size, excused) if slot < len(error.position) else (1.0, 0.0)
+        relative = (norm(get(error.motion, slot)) - excuse) / max(norm(get(motion, slot)), extent / horizon)
         if not relative <= worst:
             worst = relative if relative == relative else math.inf
     return worst

@@ -8,7 +8,7 @@ from sandbox.physics.workspace import Workspace
 
 OK, BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED = range(5)
 # These are not failures. The driver stops for Python to act, and can then go on.
-NO_ROOM, PAUSED, FIRED, CROWDED = range(5, 9)
+NO_ROOM, PAUSED, FIRED, CROWDED, STIFF = range(5, 10)
 
 
 def step(method: Any, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:
