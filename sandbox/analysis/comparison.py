@@ -11,7 +11,7 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import offsets
 from sandbox.session.sampling import Progress, batch_rows, row_times
-from sandbox.solvers.failures import approximation_notice, explain_failure
+from sandbox.solvers.failures import approximation_notices, explain_failure
 from sandbox.solvers.lineup import lineup, make_solver, split
 from sandbox.solvers.stability import stability_notices
 from sandbox.world.build import Build
@@ -92,7 +92,7 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
     for entry, solver in zip(entries, solvers, strict=True):
         entry.diverged_at = solver.failure.time if solver.failure else None
     failures = [explain_failure(build, solver.name, solver.failure) for solver in solvers if solver.failure]
-    return entries, [approximation_notice(solver.name) for solver in solvers if solver.is_approximate] + failures
+    return entries, [notice for solver in solvers for notice in approximation_notices(solver)] + failures
 
 
 def cost(build: Build, entry: Entry) -> float:

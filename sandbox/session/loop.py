@@ -35,7 +35,7 @@ from sandbox.session.lane import Lane, LaneMoment
 from sandbox.session.sampling import batch_rows
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
-from sandbox.solvers.failures import approximation_notice, explain_failure
+from sandbox.solvers.failures import approximation_notices, explain_failure
 from sandbox.solvers.firing import stopped_by
 from sandbox.solvers.lineup import canonical, lineup, methods, split
 from sandbox.solvers.solver import Solver
@@ -227,7 +227,7 @@ class Loop:
         return [*self.build.notices, *self._advice, *self.approximations(), *failures]
 
     def approximations(self) -> list[str]:
-        return [approximation_notice(lane.name) for lane in self.lanes if lane.solver and lane.solver.is_approximate]
+        return [notice for lane in self.lanes if lane.solver for notice in approximation_notices(lane.solver)]
 
     @property
     def stopped_by(self) -> int | None:

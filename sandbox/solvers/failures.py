@@ -6,7 +6,7 @@ from sandbox.formula.graph import total
 from sandbox.formula.laws import Reacts
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED
-from sandbox.solvers.solver import Failure
+from sandbox.solvers.solver import Failure, Solver
 from sandbox.world.build import Build
 
 _CAUSES = {
@@ -17,10 +17,12 @@ _CAUSES = {
 }
 
 
-def approximation_notice(name: str) -> str:
-    return (
-        f"{name} is approximate here: too much touches at once, or has no exact answer, so it takes quick, soft steps."
-    )
+def approximation_notices(solver: Solver) -> list[str]:
+    reasons = {
+        "too much touches at once, or has no exact answer, so it takes quick, soft steps": solver.is_approximate,
+        "so many pairs cross their cutoff that it steps over the jumps in their forces": solver.skips_cutoffs,
+    }
+    return [f"{solver.name} is approximate here: {reason}." for reason, holds in reasons.items() if holds]
 
 
 def explain_failure(build: Build, name: str, failure: Failure) -> str:

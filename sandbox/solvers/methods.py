@@ -16,6 +16,8 @@ from sandbox.physics.steppers.runge_kutta import runge_kutta
 from sandbox.physics.steppers.stiffness import RECORD_WIDTH
 
 MANY_BODIES = 200  # with fewer, digits beyond those that are promised cost next to nothing
+LARGE_SCENE_SLACK = 100  # which still leaves a tenth of the promise for errors to grow in
+TUMBLING_GROWTH = 50  # about how much more an error grows as a body flips over in 3D
 
 
 @dataclass(frozen=True)
@@ -59,16 +61,21 @@ class Controlled(Method):
     budget: float
     floor: float
     implicit_tolerance: float  # for each step. Its estimate is of the dense output, and far above the step's error.
-    large_scene_slack: float = 1.0  # times the budget and the floor
+    is_thrifty: bool = False  # it gives up digits beyond those that are promised, where they are dear
+
+    def tolerances(self, model: Model) -> tuple[float, float]:
+        """The budget and the floor for this scene."""
+        if self.is_thrifty and len(model.bodies) > MANY_BODIES and not model.one_sided:
+            return LARGE_SCENE_SLACK * self.budget, LARGE_SCENE_SLACK * self.floor
+        tumbles = self.is_thrifty and not model.planar and len(model.bodies.inertia)
+        return self.budget / (TUMBLING_GROWTH if tumbles else 1), self.floor
 
     def stepper(self, model: Model) -> Any:
-        is_large = len(model.bodies) > MANY_BODIES
-        slack = self.large_scene_slack if is_large and not model.one_sided else 1.0
         # Among many bodies, pairs cross a cutoff too often to be followed one by one.
-        jolt = model.pair_laws.jolt if is_large and self.large_scene_slack > 1 else 0.0
+        jolt = model.pair_laws.jolt if self.is_thrifty and len(model.bodies) > MANY_BODIES else 0.0
         rows, stages = (CASH_KARP, len(CASH_KARP) - 2) if jolt else (dop853.TABLEAU, dop853.STAGES)
-        pair, record = runge_kutta(model, rows, stages), np.zeros(RECORD_WIDTH)
-        return Adaptive(pair, slack * self.budget, slack * self.floor, jolt, record, np.zeros(2))
+        pair = runge_kutta(model, rows, stages)
+        return Adaptive(pair, *self.tolerances(model), jolt, np.zeros(RECORD_WIDTH), np.zeros(2))
 
 
 def verlet_steps(*weights: float) -> tuple[float, ...]:
@@ -83,7 +90,7 @@ _SUZUKI = 1 / (4 - 4 ** (1 / 3))
 
 # fmt: off
 METHODS: dict[str, Method] = {
-    "auto": Controlled("Eighth order, with each step as long as the right answer allows.", 8, 1e-9, 1e-13, 1e-8, 100),
+    "auto": Controlled("Eighth order, with each step as long as the right answer allows.", 8, 1e-9, 1e-13, 1e-8, True),
     "reference": Controlled("Eighth order, with errors near rounding.", 8, 1e-12, 2e-15, 1e-11),
     "euler": Tableau("Explicit Euler: every undamped swing grows.", 1, ((), (1,))),
     "symplectic-euler": Kicks("Moves positions, then velocities, as game engines do.", 1, (0, 1), mirrored=False),
