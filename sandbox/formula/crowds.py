@@ -13,8 +13,8 @@ from sandbox.formula.native import MULTIPLIED, OPTIMISED_OPERATIONS, Write, Writ
 from sandbox.physics.model import CROWD_LANES as LANES
 
 _WIDE, _LANE_NUMBERS = f"<{LANES} x double>", f"<{', '.join(f'i64 {lane}' for lane in range(LANES))}>"
-# What has instructions of its own. The rest would be calls of the C library, one lane at a time.
-_OPERATIONS = {"+", "-", "*", "/", "negate", "sqrt", "norm", "reciprocal", "abs", "min", "max", "if", "gate", "<", "<="}
+# What is smooth and has instructions of its own: a call of the C library would take one lane at a time.
+_OPERATIONS = {"+", "-", "*", "/", "negate", "sqrt", "norm", "reciprocal"}
 _LEAVES = {"number", "parameter", "position", "attribute"}
 
 
