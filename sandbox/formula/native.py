@@ -197,11 +197,15 @@ class Writer:
 
 def loaded(declarations: Iterable[str], body: list[str], attributes: str = "") -> int:
     """The address of a routine with this body."""
-    name = f"formula{next(_NUMBERS)}"
-    lines = [*sorted(declarations), f"define double @{name}({_ARGUMENTS}) {attributes} {{", *body, "}"]
+    head = f"define double @main({_ARGUMENTS}) {attributes} {{"
+    return machine_code("\n".join([*sorted(declarations), head, *body, "}"]))
+
+
+def machine_code(module: str) -> int:
+    """The address of its function `main`."""
     with _LOCK:
-        engine, context = _engine()
-        engine.add_module(llvm.parse_assembly("\n".join(lines), context))
+        (engine, context), name = _engine(), f"formula{next(_NUMBERS)}"
+        engine.add_module(llvm.parse_assembly(module.replace("@main(", f"@{name}("), context))
         engine.finalize_object()
         return int(engine.get_function_address(name))
 

@@ -24,6 +24,7 @@ SHORTEST = 1e-15  # of dt
 CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
 NOISIEST = 1e-8  # the most that rounding in the contact forces may excuse in one step
 SINGULAR_TOLERANCE = 1e-8
+NOISY = 0.5  # a hope above this shows that a higher order is no better: the estimates are of rounding
 JOLTS = 0.25  # what the estimate makes of the few that one body meets in a step, in jolt × step
 MOST_GROWTH, MOST_SHRINKING, SAFETY = 4.0, 0.2, 0.8  # from one step to the next
 
@@ -67,14 +68,15 @@ def _propose(method: Adaptive, model: Model, work: Workspace, dense: Dense, term
         return OK
     stride = state.ledger[STRIDE] if state.ledger[STRIDE] > 0 else dt
     while stride >= SHORTEST * dt:
-        duration, error = min(stride, longest), math.inf
+        duration, error, hope = min(stride, longest), math.inf, 0.0
         work.contact[REGIME_CHANGES] = work.contact[UNSOLVED] = 0
         if attempt(method.pair, model, state, work, duration) == OK and not work.contact[UNSOLVED]:
-            error = _error(method, model, work, duration) / _tolerance(method, model, work, duration)
+            error, hope = _error(method, model, work, duration)
+            error /= _tolerance(method, model, work, duration)
         factor = min(MOST_GROWTH, max(MOST_SHRINKING, SAFETY * error**-0.125)) if error < math.inf else MOST_SHRINKING
         if error <= 1 and _fit(method, model, work, dense, duration):
             if duration == stride and not method.jolt:
-                notice_stiffness(record, method.pair, model, duration)
+                notice_stiffness(record, method.pair, model, duration, hope > NOISY)
             # A step that was cut short says little about the next.
             state.ledger[STRIDE] = dense.end.ledger[STRIDE] = max(duration * factor, stride if factor > 2 else 0.0)
             return OK
@@ -144,17 +146,17 @@ def _horizon(model: Model, duration: float) -> float:
 
 
 @kernel
-def _error(method: Adaptive, model: Model, work: Workspace, duration: float) -> float:
-    """Dormand and Prince's blend of the fifth- and third-order estimates, relative to the scene's size."""
+def _error(method: Adaptive, model: Model, work: Workspace, duration: float) -> tuple[float, float]:
+    """Dormand and Prince's blend of the fifth- and third-order estimates, and the share of the fifth that it keeps."""
     if method.jolt:
-        return _estimate(method, model, work, duration, method.pair.stages + 1)
+        return _estimate(method, model, work, duration, method.pair.stages + 1), 1.0
     fifth = _estimate(method, model, work, duration, dop853.FIFTH_ORDER_ERROR)
     third = _estimate(method, model, work, duration, dop853.THIRD_ORDER_ERROR)
     if not fifth + third < math.inf:
-        return math.inf
+        return math.inf, 1.0
     # The blend assumes a smooth solution, and is far too hopeful across a jump or a kink.
     hope = 1.0 if fifth == 0 else fifth / math.hypot(fifth, 0.1 * third)
-    return fifth * (hope if model.smooth and not work.contact[REGIME_CHANGES] else max(hope, 0.1))
+    return fifth * (hope if model.smooth and not work.contact[REGIME_CHANGES] else max(hope, 0.1)), hope
 
 
 @kernel

@@ -14,15 +14,20 @@ from sandbox.physics.vectors import add_scaled, assign, largest
 # CREDIT is the work that implicit steps have saved of late, in explicit steps.
 IMPLICIT, ASKED, HELD_BACK, PATIENCE, EXPLICIT_STEP, CREDIT, RECORD_WIDTH = range(7)
 MANY_STEPS = 2e4  # over the scene's duration: fewer take less time than compiling the implicit method would
+MANY_NOISY_STEPS = 2e5  # as noise has other causes too
 UNRESOLVED = 1.5  # rate × step. A motion that a step follows to our tolerances has less.
 FIRST_PATIENCE = 50
 RESERVE = 20  # implicit steps that may fail to pay, before they are given up
 
 
 @kernel
-def notice_stiffness(record: Floats, pair: RungeKutta, model: Model, duration: float) -> None:
-    """After an explicit step that was as long as its error allowed."""
-    if duration * MANY_STEPS < model.duration and _is_held_back(pair, duration):
+def notice_stiffness(record: Floats, pair: RungeKutta, model: Model, duration: float, is_noisy: bool) -> None:
+    """After an explicit step that was as long as its error allowed.
+
+    A stiff spring also magnifies the rounding in its ends' places, and that noise may hold steps back first.
+    """
+    steps = model.duration / duration
+    if (is_noisy and steps > MANY_NOISY_STEPS) or (steps > MANY_STEPS and _is_held_back(pair, duration)):
         record[HELD_BACK] += 1
     else:
         record[HELD_BACK] = max(record[HELD_BACK] - 1, 0.0)
