@@ -22,7 +22,7 @@ from sandbox.world.switches import Switch
 from sandbox.world.tracing import TYPED
 
 _KINKS = ("min", "max", "abs", "atan2", "==", "!=")
-_GENTLE, _GENTLE_POWERS = ("+", "-", "*", "negate", "norm", "reciprocal", "sin", "cos"), range(6)
+_GENTLE, _GENTLE_POWERS = ("+", "-", "*", "negate", "norm", "reciprocal", "sin", "cos", "wave", "gate"), range(6)
 Place = tuple[int, bool]  # a body of the formula, and whether it is its spin
 
 
@@ -112,15 +112,19 @@ def may_hide_something(term: Term | Pairs) -> bool:
         return True
     changing = set[Node]()
     for node in ordered(law.energy if isinstance(law, Stores) else law.force for law in laws):
-        if not node.operands and node.operation not in (*CONSTANT, "number"):
+        if not node.operands and node.operation not in (*CONSTANT, "number", "stored"):
             changing.add(node)
         elif changing.intersection(node.operands):
             changing.add(node)
-            last = node.operands[-1]
-            is_gentle = {"/": last not in changing, "^": any(map(last.equals, _GENTLE_POWERS))}.get(node.operation)
-            if not (is_gentle or node.operation in _GENTLE):
+            first, last = node.operands[0], node.operands[-1]
+            gentle = {
+                "if": first not in changing,
+                "/": last not in changing,
+                "^": any(map(last.equals, _GENTLE_POWERS)),
+            }
+            if not gentle.get(node.operation, node.operation in _GENTLE):
                 return True
-    return any(node.operation in ("derived", "stored") for node in changing)
+    return any(node.operation == "derived" for node in changing)
 
 
 def result_batches(layout: Layout, formulas: list[Node], count: int) -> Iterator[Batch]:

@@ -72,7 +72,7 @@ def _propose(method: Adaptive, model: Model, work: Workspace, dense: Dense, term
         work.contact[REGIME_CHANGES] = work.contact[UNSOLVED] = 0
         if attempt(method.pair, model, state, work, duration) == OK and not work.contact[UNSOLVED]:
             error, hope = _error(method, model, work, duration)
-            error /= _tolerance(method, model, work, duration)
+            error /= _tolerance(method, model, work, duration, hope > NOISY)
         factor = min(MOST_GROWTH, max(MOST_SHRINKING, SAFETY * error**-0.125)) if error < math.inf else MOST_SHRINKING
         if error <= 1 and _fit(method, model, work, dense, duration):
             if duration == stride and not method.jolt:
@@ -127,7 +127,7 @@ def _fit(method: Adaptive, model: Model, work: Workspace, dense: Dense, duration
 
 
 @kernel
-def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float) -> float:
+def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float, is_noisy: bool) -> float:
     tolerance = max(method.floor, method.budget * duration / model.duration)
     if is_touching(work):
         tolerance = max(
@@ -136,7 +136,8 @@ def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float)
             min(NOISIEST, work.contact_noise[0] * duration * _horizon(model, duration) / model.size),
         )
     # Beside a singular position rounding is amplified, and shorter steps would only land nearer to it.
-    return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5))
+    # Redundant joints can have as weak a pivot, but their estimates are smooth.
+    return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5) if is_noisy else 0.0)
 
 
 @kernel
