@@ -74,7 +74,7 @@ class CrowdWriter(Writer):
             return self._fresh(f"load {_WIDE}, ptr {self._lanes_of(row)}, align 8")
         return self._spread(row, "%count")
 
-    def _operate(self, node: Node, *operands: str) -> str:  # type: ignore[override]
+    def _operate(self, node: Node, *operands: str) -> str:
         if node.operation == "/":  # the divider sets the pace, and one distance is divided by again and again
             return self.put(f"fmul double {operands[0]}, {self._power(operands[1], -1)}")
         return super()._operate(node, *operands)

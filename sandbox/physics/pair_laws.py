@@ -41,7 +41,7 @@ def _apply_to_pairs(model: Model, state: State, work: Workspace, law: int, uses_
     count, lower, higher = 0, -1, 1
     for pair in range(near.tally[PAIRS] if uses_list else len(near.radius) * (len(near.radius) - 1) // 2):
         if uses_list:
-            lower, higher = np.int64(pairs[pair, 0]), np.int64(pairs[pair, 1])
+            lower, higher = int(pairs[pair, 0]), int(pairs[pair, 1])
         else:
             lower, higher = (lower + 1, higher) if lower + 1 < higher else (0, higher + 1)
         first, second = np.uint32(lower), np.uint32(higher)

@@ -90,7 +90,7 @@ _SUZUKI = 1 / (4 - 4 ** (1 / 3))
 
 # fmt: off
 METHODS: dict[str, Method] = {
-    "auto": Controlled("Eighth order, with each step as long as the right answer allows.", 8, 1e-9, 1e-13, 1e-8, True),
+    "auto": Controlled("Eighth order, with each step as long as the right answer allows.", 8, 1e-9, 1e-13, 1e-9, True),
     "reference": Controlled("Eighth order, with errors near rounding.", 8, 1e-12, 2e-15, 1e-11),
     "euler": Tableau("Explicit Euler: every undamped swing grows.", 1, ((), (1,))),
     "symplectic-euler": Kicks("Moves positions, then velocities, as game engines do.", 1, (0, 1), mirrored=False),

@@ -42,7 +42,7 @@ CHECKS = (0.0, 0.43)
 # After a row for each stage, the tableau has: the state and the slope at each check; and the dense output's terms.
 CHECK_STATES, CHECK_SLOPES, DENSE_TERMS = STAGES, STAGES + len(CHECKS), STAGES + 2 * len(CHECKS)
 MOST_ITERATIONS, EASY_ITERATIONS = 12, 7
-NEWTON_SHARE = 0.01  # of the tolerance: unlike the estimate, this error is real, and adds up
+NEWTON_SHARE = 0.1  # of the tolerance: unlike the estimate, this error is real, and adds up
 ROUNDING = 16 * float(np.finfo(float).eps)
 STABLE = 6.0  # rate × step, up to which the explicit method is stable
 
@@ -64,7 +64,8 @@ class Radau(Bundle):
 
 @cache
 def _coefficients() -> tuple[Any, ...]:
-    nodes = (np.sort((Legendre.basis(STAGES) - Legendre.basis(STAGES - 1)).roots()) + 1) / 2
+    roots: Floats = (Legendre.basis(STAGES) - Legendre.basis(STAGES - 1)).roots()
+    nodes = (np.sort(roots) + 1) / 2
     nodes[-1] = 1.0
     others = [Legendre.fromroots(np.delete(nodes, stage), domain=[0, 1]) for stage in range(STAGES)]
     lagrange = [each / each(node) for each, node in zip(others, nodes, strict=True)]

@@ -101,10 +101,19 @@ def accept(method: RungeKutta, model: Model, state: State, work: Workspace, time
 def combine(method: RungeKutta, row: int, terms: int, duration: float, out: Floats) -> None:
     """out = duration · Σ (the tableau's row)·slopes"""
     clear(out)
-    for stage in range(terms):
-        weight = method.tableau[row, stage]
-        if weight != 0:
-            add_scaled(out, method.slopes[stage, : method.length[0]], duration * weight)
+    weights, slopes, stage = method.tableau[row], method.slopes, 0
+    while stage < terms:
+        if stage + 3 <= terms and weights[stage] != 0:  # three in one pass, as a large scene is bound by memory
+            a, b, c = duration * weights[stage], duration * weights[stage + 1], duration * weights[stage + 2]
+            if b != 0 and c != 0:
+                first, second, third = slopes[stage], slopes[stage + 1], slopes[stage + 2]
+                for index in range(min(len(out), method.length[0])):
+                    out[index] = out[index] + a * first[index] + b * second[index] + c * third[index]
+                stage += 3
+                continue
+        if weights[stage] != 0:
+            add_scaled(out, slopes[stage, : method.length[0]], duration * weights[stage])
+        stage += 1
 
 
 @kernel
