@@ -43,7 +43,8 @@ class Knobs:
                 lab.handles.append(handle)
                 if row is not None:
                     sketch.turning_mark(seen, theme.accent)
-        if row is not None and not lab.world.bodies.fixed[row]:
+        # Later on, an arrow of the starting velocity would be taken for the present one.
+        if row is not None and not lab.world.bodies.fixed[row] and not lab.loop.steps:
             aside = np.cross(handles[0].point - lab.screen.pose.position[row], lab.plane.axes[2])
             self._thrower.draw(sketch, name, row, aside / np.linalg.norm(aside) if aside.any() else None)
 

@@ -68,7 +68,7 @@ def use_theme(name: str) -> None:
         (theme.muted, [color.text_disabled]),
         (theme.card, [color.window_bg]),
         (theme.panel, [color.popup_bg]),
-        (theme.well, [color.frame_bg, color.button]),
+        (theme.well, [color.frame_bg, color.button, color.checkbox_selected_bg]),
         (theme.lit, [color.frame_bg_hovered, color.frame_bg_active, color.button_hovered, color.header_hovered]),
         (theme.lit, [color.separator, color.border, color.scrollbar_grab]),
         (theme.chosen, [color.header, color.header_active, color.button_active]),
