@@ -127,10 +127,10 @@ class Runs:
 
     def _attempt(self) -> list[Step]:
         program, time, step, stride = self._program, self._now.entries[0], self._step, self._stride
-        longest = least(self._end - time, self._dt if self._model.typed else self._end / 16)
+        longest = least(self._end - time, self._dt if self._model.narrow else self._end / 16)
         fifth, third = self._array(), self._array()
         estimates = {fifth: self._combined(dop853.FIFTH_ORDER_ERROR), third: self._combined(dop853.THIRD_ORDER_ERROR)}
-        duration, budget, floor = map(program.variable, (self._model.duration, self._method.budget, self._method.floor))
+        duration, budget, floor = map(program.variable, (self._model.duration, *self._method.tolerances(self._model)))
         high, low = (self._relative(each, least(duration, 1e5 * step)) for each in (fifth, third))
         hope = where(high, high / apply("hypot", high, 0.1 * low), 1)
         error = high * (hope if self._model.smooth else most(hope, 0.1)) / most(floor, budget * step / duration)
