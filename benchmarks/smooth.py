@@ -155,8 +155,5 @@ def _wire(seconds: float = 0.02) -> Row:
 
     truth, run = radau(1e-7), partial(scene.run, "auto", every=seconds)
     theirs, error = _loosest(lambda tolerance: np.abs(radau(tolerance) - truth).max(), [1e-4, 1e-5, 1e-6])
-    run(seconds / 10_000)
-    if (probe := best_of(partial(run, seconds / 100), 1)) > PATIENCE / 10:
-        return ratio(work, 100 * probe, "SciPy Radau", theirs, "ours from the first hundredth")
     own = np.abs(_last_places(run(seconds), [f"b{n}" for n in range(10, 200, 10)]) - truth).max()
     return ratio(work, best_of(partial(run, seconds), 1), "SciPy Radau", theirs, f"errors {own:.0e} and {error:.0e} m")
