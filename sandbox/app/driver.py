@@ -126,12 +126,18 @@ class Driver:
             self._settle(restage=False)
         self._halted &= session.paused
         if not self._halted:
-            sound, self._ticking = session.loop.leader.history.fault is None, True
+            had_ended, self._ticking = self._has_ended, True
             self.attempt(lambda: self.clock.tick(session, elapsed))
             self._ticking = False
-            if sound and session.loop.leader.history.fault:
+            if self._has_ended and not had_ended:
                 session.submit(Pause(True))
         self._settle(restage)
+
+    @property
+    def _has_ended(self) -> bool:
+        """By a quantity that is no number, or by an event."""
+        loop = self.session.loop
+        return loop.leader.history.fault is not None or loop.stopped_by is not None
 
     def _recover(self) -> None:
         self.session.recover(keep_seeking=not self._halted)

@@ -56,7 +56,7 @@ class Method(Table):
 
 
 class Lesson(Table):
-    paused: bool = key("Whether the window opens with time stopped.", None, False)
+    paused: bool | None = key("Whether the window opens with time stopped.")
     steps: Annotated[list[str], OneOrMore] = key(
         "What students are to do, shown one at a time. In the window, part them with |.", None, ()
     )
