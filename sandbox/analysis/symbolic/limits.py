@@ -34,5 +34,6 @@ def check_size(build: Build) -> None:
 def _written_size(formulas: list[Node]) -> int:
     sizes: dict[Node, int] = {}
     for node in ordered(formulas):
-        sizes[node] = 1 + sum(sizes[operand] for operand in node.operands)
+        written = () if node.operation in ("frozen", "entry") else node.operands  # a track has its own symbols
+        sizes[node] = 1 + sum(sizes[operand] for operand in written)
     return max(sizes.values(), default=0)
