@@ -27,7 +27,8 @@ def check_size(build: Build) -> None:
     ):
         raise NoEquationsError(f"it has more than {MOST_CONNECTIONS} links, joints and other laws, or 500 fixed bodies")
     for term in (term for term in world.terms if isinstance(term, Term) and term.key):
-        if _written_size([part for law in term.laws for part in (law.rate, law.force)]) > MOST_WRITTEN:
+        formulas = (getattr(law, part, None) for law in term.laws for part in ("force", "energy", "measure", "gap"))
+        if _written_size([formula for formula in formulas if formula]) > MOST_WRITTEN:
             raise NoEquationsError(f"the law of '{world.names[term.entity[0]]}' is too long to write out")
 
 
