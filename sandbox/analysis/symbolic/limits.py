@@ -2,11 +2,11 @@
 
 from sandbox.errors import SceneError
 from sandbox.formula.graph import Node, ordered
-from sandbox.formula.laws import Term
 from sandbox.world.build import Build
+from sandbox.world.tracing import reads_reactions
 
 MOST_BODIES, MOST_ATTRACTING, MOST_CONNECTIONS = 20, 7, 60
-MOST_WRITTEN = 100_000  # operations of a typed law, where each probe is written out wherever it is used
+MOST_WRITTEN = 100_000  # operations of a probe, with each of those that it reads written out in its place
 
 
 class NoEquationsError(SceneError):
@@ -26,15 +26,16 @@ def check_size(build: Build) -> None:
         or len(world.bodies) > 500
     ):
         raise NoEquationsError(f"it has more than {MOST_CONNECTIONS} links, joints and other laws, or 500 fixed bodies")
-    for term in (term for term in world.terms if isinstance(term, Term) and term.key):
-        formulas = (getattr(law, part, None) for law in term.laws for part in ("force", "energy", "measure", "gap"))
-        if _written_size([formula for formula in formulas if formula]) > MOST_WRITTEN:
-            raise NoEquationsError(f"the law of '{world.names[term.entity[0]]}' is too long to write out")
+    for name in world.probes:
+        if (
+            not reads_reactions([formula := world.vocabulary.meaning(name, {})])
+            and _written_size(formula) > MOST_WRITTEN
+        ):
+            raise NoEquationsError(f"the probe '{name}' is too long to write out")
 
 
-def _written_size(formulas: list[Node]) -> int:
+def _written_size(formula: Node) -> int:
     sizes: dict[Node, int] = {}
-    for node in ordered(formulas):
-        written = () if node.operation in ("frozen", "entry") else node.operands  # a track has its own symbols
-        sizes[node] = 1 + sum(sizes[operand] for operand in written)
-    return max(sizes.values(), default=0)
+    for node in ordered([formula]):
+        sizes[node] = 1 + sum(sizes[operand] for operand in node.operands)
+    return sizes[formula]
