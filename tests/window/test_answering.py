@@ -6,6 +6,7 @@ import pygame
 import pytest
 from support import toml
 
+from sandbox.app import opening
 from sandbox.app.opening import new_session
 from sandbox.session import loop
 from sandbox.solvers.custom import CustomSolver
@@ -70,7 +71,7 @@ def test_a_stuck_reload_or_opening_can_be_stopped(user, stick, tmp_path, monkeyp
     user.settle()
     assert user.desk.lab.world.bodies.mass.max() == 1 and user.desk.lab.editor.has_unseen_edit()
 
-    stick(loop.Loop, "notices")
+    stick(opening, "open_source")
     assert user.window.open(lambda: new_session("cart-pole")) is None and user.desk is desk
 
     stuck = stick(user.desk.driver, "_settle")  # here it is not aside, so it cannot be left behind
