@@ -20,8 +20,8 @@ PICTURES = {
     "carts.png": "record coupled-oscillators --set c1=6 --set c2=6 --duration 2.45 "
     "--show plots,inertia --body cart1 -o",
     "comparison.png": "compare integrator-race --plot",
-    "period-doubling.png": "sweep driven-pendulum --vary drive=1.06:1.087:400 --at period "
-    "--duration 400 --from 250 --measure omega --plot",
+    "period-doubling.png": "sweep driven-pendulum --vary drive=1.06:1.087:200 --at period "
+    "--duration 300 --from 200 --measure omega --plot",
     "resonance.png": "sweep coupled-oscillators --vary w=1:20:200 --measure max(abs(x1)) "
     "--duration 60 --from 50 --set F=1 --plot",
 }

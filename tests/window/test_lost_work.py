@@ -3,7 +3,7 @@
 from support import toml
 
 from sandbox.session import archive
-from sandbox.session.commands import Grab
+from sandbox.session.commands import Grab, SetSpeed
 
 
 def test_a_glance_leaves_nothing_and_a_take_is_chosen_again_after_a_rewind(user):
@@ -11,10 +11,10 @@ def test_a_glance_leaves_nothing_and_a_take_is_chosen_again_after_a_rewind(user)
     user.press("page up")
     user.wait(3)
     assert user.session.setup.file.name == "rod-pendulum" and not archive.saved_sessions()
-    user.press("space")  # or the bob could swing out from under the pointer
+    user.desk.lab.submit(SetSpeed(1e-3))  # or the bob could swing out from under the pointer
     user.settle()
     user.drag(user.place_of_body(user.desk.lab.world.movable_body("bob2")), (100, 100), (120, 110))
-    user.press("space")
+    user.desk.lab.submit(SetSpeed(1))
     user.until(lambda: user.session.end > 0.6)
     user.press("space")
     user.settle()
