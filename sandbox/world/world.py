@@ -54,10 +54,16 @@ if TYPE_CHECKING:
 class World:
     bodies: BodyTable
 
-    def __init__(self, file: "SceneFile", overrides: Overrides, situation: Situation = AS_WRITTEN) -> None:
+    def __init__(
+        self,
+        file: "SceneFile",
+        overrides: Overrides,
+        situation: Situation = AS_WRITTEN,
+        entities: Entities | None = None,
+    ) -> None:
         self.file, self.situation, self.overrides = file, situation, {**overrides, **dict(situation.values)}
         self.parameters = resolve(file, self.overrides)
-        self.settings, entities = read_settings(file, self.parameters), Entities(file, self.parameters)
+        self.settings, entities = read_settings(file, self.parameters), entities or Entities(file, self.parameters)
         self.names, self.ids, self.blocks = entities.names, entities.by_name, entities.blocks
         self.vocabulary = Vocabulary(self)
         # Elements add to these as they are read.
@@ -266,9 +272,13 @@ class World:
         return body
 
     def drive(self, name: str) -> int:
-        if (row := self.row(self.drives, name)) is None:
+        if (row := self._drive_rows.get(name)) is None:
             raise SceneError(f"there is no force or torque '{name}'{suggest(str(name), self.names_in(self.drives))}")
         return row
+
+    @cached_property
+    def _drive_rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names_in(self.drives))}
 
     def origin(self, entity: int) -> tuple[Block[Any], int]:
         """The table of the file that made an entity, and which of its copies this is."""
