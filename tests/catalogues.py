@@ -14,6 +14,7 @@ from sandbox.resources import shipped_scenes
 
 PACKAGE = CATALOGUES.parent
 MARKING_CALLS = {"tr": 1, "phrase": 1, "key": 1, "Tool": 3}  # and how many first arguments may be texts
+MARKING_CALLS |= dict.fromkeys(("Controlled", "Tableau", "Kicks", "Backward"), 1)  # the methods, by their summaries
 MARKING_KEYWORDS = ("help", "description")
 FIELD = re.compile(r"\{[^{}]*\}|%[.\d]*[dfg]")  # of str.format, a note or ImGui
 
@@ -43,7 +44,7 @@ def template():
                     found.add(node.value, locations=[(path.relative_to(PACKAGE).as_posix(), None)])
     for name in shipped_scenes():
         for text in shipped_texts(name):
-            if re.search("[A-Za-z]{2}", FIELD.sub("", text)):
+            if re.search("[A-Za-z-]{3}", FIELD.sub("", text)):
                 found.add(" ".join(text.split()), locations=[(name, None)], context=SCENE)
     return found
 

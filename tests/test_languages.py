@@ -9,7 +9,7 @@ from sandbox import language
 from sandbox.document.load import read_scene, shipped_summaries
 from sandbox.errors import SceneError
 from sandbox.resources import shipped_scenes
-from sandbox.session.story import story_of
+from sandbox.session.story import read_story
 from sandbox.world.build import Build, Setup
 
 SETTINGS = (language.CHOICE, "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
@@ -67,4 +67,4 @@ def test_only_shipped_scenes_are_translated(japanese, tmp_path):
     assert read_scene("atwood").shown("Speed") == "Speed"  # typed by the user, though another scene has it
     build = Build(Setup(read_scene("atwood")))
     assert "左の質量" in [slider.label for slider in build.sliders]
-    assert story_of(build).notes[0].text[0] == "加速度 "
+    assert read_story(build).notes[0].text[0] == "加速度 "
