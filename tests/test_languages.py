@@ -64,7 +64,7 @@ def test_only_shipped_scenes_are_translated(japanese, tmp_path):
     copy.write_bytes(shipped_scenes()["atwood"].read_bytes())
     assert read_scene("atwood").title == shipped_summaries()["atwood"].title == "アトウッドの器械"
     assert read_scene(copy).title == "Atwood's machine"
-    assert read_scene("atwood").shown("Speed") == "Speed"  # typed by the user, though another scene has it
+    assert read_scene("atwood").shown("Height") == "Height"  # typed by the user, though another scene has it
     build = Build(Setup(read_scene("atwood")))
     assert "左の質量" in [slider.label for slider in build.sliders]
     assert read_story(build).notes[0].text[0] == "加速度 "
