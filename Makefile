@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint kernels test-checked bench pictures opengl virtual-screen
+.PHONY: run test lint kernels test-checked bench pictures languages opengl virtual-screen
 
 run: .venv/installed opengl
 	$(BIN)/sandbox play ten-ball-ring --or-record ten-ball-ring.mp4
@@ -31,6 +31,9 @@ bench: .venv/installed-bench virtual-screen
 
 pictures: .venv/installed opengl
 	$(BIN)/python docs/make_pictures.py
+
+languages: .venv/installed
+	$(BIN)/python tests/catalogues.py $(NEW)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -13,6 +13,7 @@ from typing import IO
 from uuid import uuid4
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 
 PROBE_BYTES = 4096  # a whole block, which a full disk refuses
 
@@ -32,7 +33,9 @@ def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise SceneError(f"cannot make the folder '{folder}': {error.strerror}") from None
+        raise SceneError(
+            tr("cannot make the folder '{folder}': {strerror}", folder=folder, strerror=error.strerror)
+        ) from None
 
 
 def stamped_path(folder: Path, scene: str, suffix: str) -> Path:
@@ -44,7 +47,13 @@ def stamped_path(folder: Path, scene: str, suffix: str) -> Path:
 
 def check_suffix(path: Path, suffixes: tuple[str, ...]) -> str:
     if path.suffix.lower() not in suffixes:
-        raise SceneError(f"cannot tell what to write to '{path}' from its extension{suggest(path.suffix, suffixes)}")
+        raise SceneError(
+            tr(
+                "cannot tell what to write to '{path}' from its extension{hint}",
+                path=path,
+                hint=suggest(path.suffix, suffixes),
+            )
+        )
     return path.suffix.lower()
 
 
@@ -63,26 +72,30 @@ def check_writable(path: Path, inputs: Iterable[str | Path] = ()) -> None:
     """Finds out before any long work, and leaves no trace. `inputs` are the files that the work reads."""
     try:
         if path.is_dir():
-            raise SceneError(f"'{path}' is a folder")
+            raise SceneError(tr("'{path}' is a folder", path=path))
         if path.is_file():
             if any(Path(source).is_file() and path.samefile(source) for source in inputs):
-                raise SceneError(f"'{path}' is this command's own input; choose another name for the output")
+                raise SceneError(
+                    tr("'{path}' is this command's own input; choose another name for the output", path=path)
+                )
             _check_replaceable(path)
         if not _is_stream(path):
             probe_folder(Path(os.path.realpath(path)).parent)
     except OSError as error:
-        raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+        raise SceneError(tr("cannot write '{path}': {strerror}", path=path, strerror=error.strerror)) from None
 
 
 def _check_replaceable(path: Path) -> None:
     # Renaming over a file takes no notice of its mode, and the superuser may open any.
     if not (path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) and os.access(path, os.W_OK)):
-        raise SceneError(f"cannot write '{path}': it is read-only; choose another name")
+        raise SceneError(tr("cannot write '{path}': it is read-only; choose another name", path=path))
     if os.name == "nt":
         try:
             path.rename(path)  # changes nothing, but is refused just as replacing it would be
         except PermissionError:
-            raise SceneError(f"cannot write '{path}': another program has it open; close it there") from None
+            raise SceneError(
+                tr("cannot write '{path}': another program has it open; close it there", path=path)
+            ) from None
 
 
 def _is_stream(path: Path) -> bool:
@@ -99,7 +112,7 @@ def replacing(path: Path) -> Iterator[IO[str]]:
         written = path if direct else partial_path(target)
         stream = written.open("w" if direct else "x", encoding="utf-8", newline="")
     except OSError as error:
-        raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+        raise SceneError(tr("cannot write '{path}': {strerror}", path=path, strerror=error.strerror)) from None
     try:
         with stream:
             yield stream
@@ -117,7 +130,14 @@ def _put_in_place(written: Path, target: Path) -> None:
             shutil.copymode(target, written)
         written.replace(target)
     except OSError as error:  # it was opened elsewhere during the work
-        raise SceneError(f"cannot replace '{target}': {error.strerror}. The new one is in '{written}'.") from None
+        raise SceneError(
+            tr(
+                "cannot replace '{target}': {strerror}. The new one is in '{written}'.",
+                target=target,
+                strerror=error.strerror,
+                written=written,
+            )
+        ) from None
 
 
 def write_text(path: Path, text: str) -> None:
@@ -125,4 +145,4 @@ def write_text(path: Path, text: str) -> None:
         with replacing(path) as stream:
             stream.write(text)
     except OSError as error:
-        raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+        raise SceneError(tr("cannot write '{path}': {strerror}", path=path, strerror=error.strerror)) from None

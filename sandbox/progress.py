@@ -8,6 +8,8 @@ from time import monotonic
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from sandbox.language import tr
+
 QUIET_SECONDS = 0.4  # work that ends sooner shows no bar
 
 
@@ -45,6 +47,6 @@ def progress_bar(label: str, quiet: float = QUIET_SECONDS) -> Iterator[Callable[
 
 @contextmanager
 def compilation_bar() -> Iterator[None]:
-    with progress_bar("Compiling the solver (first use only)", quiet=0.0) as report:
+    with progress_bar(tr("Compiling the solver (first use only)"), quiet=0.0) as report:
         report(None)
         yield

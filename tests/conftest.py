@@ -4,6 +4,10 @@ import pytest
 from desktop import Desktop
 from hypothesis import HealthCheck, Phase, settings
 
+from sandbox.language import ENGLISH, use_language
+
+use_language(ENGLISH)  # here and in child processes, whatever the machine's locale
+
 settings.register_profile(
     "quick",
     max_examples=12,

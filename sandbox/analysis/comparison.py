@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sandbox.errors import RunError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import offsets
@@ -81,7 +82,10 @@ def measure(build: Build, names: list[str], times: Floats, progress: Progress) -
         runs = [solver.advance(times[start : start + batch]) for solver in solvers]
         if solvers[0].failure:
             raise RunError(
-                f"there is nothing to compare with: {explain_failure(build, 'reference', solvers[0].failure)}"
+                tr(
+                    "there is nothing to compare with: {failure}",
+                    failure=explain_failure(build, "reference", solvers[0].failure),
+                )
             )
         for entry, frames in zip(entries, runs, strict=True):
             places = positions(frames)

@@ -14,6 +14,7 @@ from sandbox.analysis.sweep_job import Job, Outcomes, Points, count_of, padded, 
 from sandbox.document.load import SceneFile
 from sandbox.errors import SceneError
 from sandbox.formula.lockstep import LANES
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats
 from sandbox.scene.expression import Call, Expression, Name, names_in
 from sandbox.scene.parameters import in_own_unit, resolve
@@ -79,10 +80,16 @@ def sweep(
     build, _, at = watching(build, Recording(build.setup), None, at)
     axes = {normalise(name): _values(build.setup.file, name, values) for name, values in vary.items()}
     if not 1 <= len(axes) <= 2 or not measures:
-        raise SceneError("a sweep varies one or two parameters, and needs something to measure")
+        raise SceneError(tr("a sweep varies one or two parameters, and needs something to measure"))
     check_count(math.prod(map(len, axes.values())))
     if seconds("the start of measuring", start, allow_zero=True) > build.duration:
-        raise SceneError(f"the runs last {build.duration:g} s, so measuring cannot start at {start:g} s")
+        raise SceneError(
+            tr(
+                "the runs last {duration:g} s, so measuring cannot start at {start:g} s",
+                duration=build.duration,
+                start=start,
+            )
+        )
     for name in axes.keys() - build.world.parameters.keys():
         resolve(build.setup.file, {name: 0})
     lineup(build)
@@ -90,7 +97,10 @@ def sweep(
         build.program(names_in(tree := parse(measure, over_time=True)))
         if _varies(tree, build) and at is None:
             raise SceneError(
-                f"'{measure}' changes with time; reduce it with max, min, mean or last, as in max(abs(x1))"
+                tr(
+                    "'{measure}' changes with time; reduce it with max, min, mean or last, as in max(abs(x1))",
+                    measure=measure,
+                )
             )
 
     shape = [len(values) for values in axes.values()]
@@ -137,7 +147,7 @@ def _run_in_tasks(
 
 def check_count(runs: float) -> None:
     if runs > MOST_RUNS:
-        raise SceneError(f"a sweep may have at most {MOST_RUNS:,} runs")
+        raise SceneError(tr("a sweep may have at most {most_runs:,} runs", most_runs=MOST_RUNS))
 
 
 def _varies(tree: Expression, build: Build) -> bool:
@@ -157,5 +167,5 @@ def _values(file: SceneFile, name: str, given: Any) -> Floats:
     except (TypeError, ValueError):
         values = np.zeros(0)
     if values.ndim > 1 or not len(values) or not np.isfinite(values).all():
-        raise SceneError(f"the values of '{name}' must be a list of finite numbers")
+        raise SceneError(tr("the values of '{name}' must be a list of finite numbers", name=name))
     return values

@@ -10,6 +10,7 @@ import numpy as np
 from sandbox.analysis.ensemble.copies import CopiedBlock, Ensemble, UnfitError, require
 from sandbox.analysis.ensemble.stepping import Rows, Runs
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Expression, Name, evaluate, names_in, nodes
@@ -99,7 +100,11 @@ class Job:
         replay.conclude()
         if not len(values := values[self._is_measured(values[:, 0])]):
             start = f"{self.start:g} s"
-            raise RunError(f"'{at}' did not fire from {start} on" if at else f"the run ended before {start}")
+            raise RunError(
+                tr("'{at}' did not fire from {start} on", at=at, start=start)
+                if at
+                else tr("the run ended before {start}", start=start)
+            )
         scope = dict(zip(names, values.T, strict=True)) | build.world.parameters
 
         def reduced(part: Call) -> Any:
@@ -111,7 +116,7 @@ class Job:
 
         results = np.column_stack(np.broadcast_arrays(*(_evaluated(tree, scope, reduced) for tree in trees)))
         if np.isnan(results).any():
-            raise RunError("a measure is not a number")
+            raise RunError(tr("a measure is not a number"))
         return results
 
     def _together(self, build: Build, points: Points) -> Floats:

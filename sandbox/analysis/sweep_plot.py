@@ -7,6 +7,7 @@ import numpy as np
 from sandbox.analysis.charts import chart, dots
 from sandbox.analysis.sweep import Sweep
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.parameters import declared, unit_label
 from sandbox.scene.parser import parse
 from sandbox.world.units import unit_of_tree, with_unit
@@ -18,7 +19,7 @@ def draw_sweep(sweep: Sweep, world: World, path: Path) -> None:
     names = [with_unit(name, unit_label(specs[name])) for name in sweep.axes]
     grids = np.meshgrid(*sweep.axes.values(), indexing="ij")
     if sweep.has_firings and len(grids) > 1:
-        raise SceneError("a plot of each firing takes one parameter; reduce the measures, as in max(x), to map two")
+        raise SceneError(tr("a plot of each firing takes one parameter; reduce the measures, as in max(x), to map two"))
     with chart(path, (8, 0.6 + 4.2 * len(sweep.measures))) as figure:
         figure.suptitle(world.file.title, fontsize=14)
         panels = figure.subplots(len(sweep.measures), squeeze=False)[:, 0]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import watch_compilation
 from sandbox.physics.frames import Frames
@@ -44,7 +45,12 @@ def replayed(
     with watch_compilation(compilation_bar), progress_bar("Running") as progress:
         replay = Replay(build, recording, every, times, at)
         if len(replay.times) * build.start.values.nbytes > MAX_RESULT_BYTES:
-            raise SceneError(f"that result would need more than {MAX_RESULT_BYTES // 10**9} GB; use a longer 'every'")
+            raise SceneError(
+                tr(
+                    "that result would need more than {max_result_bytes} GB; use a longer 'every'",
+                    max_result_bytes=MAX_RESULT_BYTES // 10**9,
+                )
+            )
         warn(replay.advice(), depth=1)
         known, batches = latest_build(build, recording.log), []
         probes = Columns(known, list(known.world.probes))
@@ -93,7 +99,9 @@ class Result(Mapping[str, Floats]):
 
     def _columns(self, quantity: object) -> Columns:
         if not isinstance(quantity, str):
-            raise UnknownColumnError(f'a result is indexed by a quantity, as in result["t"], not by {quantity!r}')
+            raise UnknownColumnError(
+                tr('a result is indexed by a quantity, as in result["t"], not by {quantity!r}', quantity=quantity)
+            )
         try:
             return Columns(self._build, [quantity])
         except SceneError as error:

@@ -14,6 +14,7 @@ from sandbox.api.simulation import Simulation
 from sandbox.edit.saving import scene_from_tables, text_with_values
 from sandbox.errors import SceneError
 from sandbox.files import check_suffix, write_text
+from sandbox.language import tr
 from sandbox.physics.compiler import watch_compilation
 from sandbox.progress import compilation_bar, progress_bar
 from sandbox.scene.parameters import resolve
@@ -82,7 +83,7 @@ class Scene:
         """
         if times is not None:
             if every is not None:
-                raise SceneError("give either 'times' or 'every', not both")
+                raise SceneError(tr("give either 'times' or 'every', not both"))
             times = checked_times(array_in_si("times", times), in_si("duration", duration))
             duration = float(times[-1]) if duration is None else duration
         recording = _chosen(self._recording, solver, dt, duration)

@@ -10,6 +10,7 @@ import numpy as np
 from sandbox.api.arguments import array_in_si, in_si, overrides
 from sandbox.api.result import Result, replayed
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import watch_compilation
 from sandbox.physics.rigid import locate, turn_of
@@ -67,7 +68,9 @@ class Simulation:
         """Goes to the nearest step to `time`, before anything done then. Going on drops the later commands."""
         session, time = self._own, seconds("time", in_si("time", time), allow_zero=True)
         if time > session.end + self._loop.build.dt / 2:
-            raise SceneError(f"only {session.end:.6g} s have been played, so there is no {time:g} s to go to")
+            raise SceneError(
+                tr("only {end:.6g} s have been played, so there is no {time:g} s to go to", end=session.end, time=time)
+            )
         session.seek(time)
         session.replaying, self._remainder = False, 0.0
 
@@ -90,7 +93,13 @@ class Simulation:
         """
         dt, every = self._loop.build.dt, seconds("every", in_si("every", every))
         if every < dt * (1 - 1e-9):
-            raise SceneError(f"a controller cannot sample faster than the step of {dt:.4g} s; start with dt={every:g}")
+            raise SceneError(
+                tr(
+                    "a controller cannot sample faster than the step of {dt:.4g} s; start with dt={every:g}",
+                    dt=dt,
+                    every=every,
+                )
+            )
         self._own.control = Control(law, every)
 
     def grab(self, body: str, at: Sequence[float] | None = None) -> None:
@@ -118,7 +127,7 @@ class Simulation:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if not is_session(Path(path)):
-            raise SceneError(f"a session's file name ends in .session, unlike '{path}'")
+            raise SceneError(tr("a session's file name ends in .session, unlike '{path}'", path=path))
         write_session(Path(path), self._own.setup, self._own.log, self._own.end)
 
     def record(self, path: str | os.PathLike[str], **options: Any) -> None:
@@ -139,7 +148,13 @@ class Simulation:
 
     def _point(self, given: Sequence[float]) -> Floats:
         dimensions = self._loop.build.world.settings.dimensions
-        point = array_in_si("a point", given, "m").ravel()
+        point = array_in_si(tr("a point"), given, "m").ravel()
         if len(point) != dimensions or not np.isfinite(point).all():
-            raise SceneError(f"a point needs {dimensions} finite numbers in this scene, not {given!r}")
+            raise SceneError(
+                tr(
+                    "a point needs {dimensions} finite numbers in this scene, not {given!r}",
+                    dimensions=dimensions,
+                    given=given,
+                )
+            )
         return np.append(point, [0.0] * (3 - dimensions))

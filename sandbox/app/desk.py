@@ -16,6 +16,7 @@ from sandbox.app.knobs import Thrower
 from sandbox.app.pointer import Pointer
 from sandbox.app.save_dialog import SaveDialog
 from sandbox.edit.editor import Editor
+from sandbox.language import phrase, tr
 from sandbox.session.archive import Unsaved
 from sandbox.session.commands import Pause, Show
 from sandbox.session.journal import Journal
@@ -41,7 +42,7 @@ from sandbox.ui.widgets import SMALL, share_of_row, text_size, tip, toggle
 from sandbox.view.targets import Target
 from sandbox.world.drawing import Spot
 
-TABS = ("Scene", "Measure", "Solvers", "Model", "Build")
+TABS = (phrase("Scene"), phrase("Measure"), phrase("Solvers"), phrase("Model"), phrase("Build"))
 WATCH_SECONDS = 0.25
 LONG_STEP_SECONDS = 1.0  # a notice for shorter ones would flicker
 
@@ -72,7 +73,7 @@ class Desk:
         if self.saver.discarded == editor.version.text:
             self.journal.keep_unsaved(None)
         elif editor.unsaved:
-            self.lab.say("Your edits are not saved. The next start will offer them.")
+            self.lab.say(tr("Your edits are not saved. The next start will offer them."))
         self.journal.close()
         self.model.close()
 
@@ -172,7 +173,7 @@ class Desk:
     def _reload(self) -> None:
         lost = self.lab.editor.unsaved
         if not self.saver.is_open and self.lab.editor.reload():
-            self.lab.say("Reloaded the file." + " Undo brings back your unsaved edits." * lost)
+            self.lab.say(tr("Reloaded the file.") + tr(" Undo brings back your unsaved edits.") * lost)
 
     def panel_may_lag(self) -> bool:
         """Not while it is in use, nor with a diagram, whose numbers must be those on the body."""
@@ -194,7 +195,7 @@ class Desk:
             Handle(flag, partial(self._move_target, target, flag), snaps=False)
             for target, flag in screen.annotations.flags
         ]
-        broken = [f"{lab.editor.problem}\nThe last good scene goes on."] * bool(lab.editor.problem)
+        broken = [tr("{problem}\nThe last good scene goes on.", problem=lab.editor.problem)] * bool(lab.editor.problem)
         draw_notices(session.notices() + self._delays() + broken, screen.area, max(screen.layout.foot, CONTROLS_HEIGHT))
         draw_transport(lab, actions, recording)
         self.story.draw(lab, BAR_HEIGHT, visible="plots" in screen.show and not screen.building)
@@ -220,10 +221,15 @@ class Desk:
     def _delays(self) -> list[str]:
         pace, paused = self.driver.clock.pace, self.session.paused
         if self.driver.busy_seconds > LONG_STEP_SECONDS:
-            return ["The solvers are taking long over this step. Esc stops them."]
+            return [tr("The solvers are taking long over this step. Esc stops them.")]
         if self.session.is_seeking:
-            return [f"Catching up: {self.session.loop.played / (self.session.position or 1):.0%}. Esc stops here."]
-        return [f"The solvers cannot keep up, so time runs at {pace:.0%} of the chosen speed."] * (
+            return [
+                tr(
+                    "Catching up: {played:.0%}. Esc stops here.",
+                    played=self.session.loop.played / (self.session.position or 1),
+                )
+            ]
+        return [tr("The solvers cannot keep up, so time runs at {pace:.0%} of the chosen speed.", pace=pace)] * (
             pace < 0.9 and not paused
         )
 
@@ -243,7 +249,7 @@ class Desk:
             width = share_of_row(len(self.tabs), 2)
             imgui.push_style_var(imgui.StyleVar_.frame_padding, (2, 4))
             for tab in self.tabs:
-                if toggle(tab, tab == self.tab, width):
+                if toggle(tr(tab), tab == self.tab, width):
                     self.show_tab(tab)
                 imgui.same_line(spacing=2)
             imgui.pop_style_var()
@@ -277,7 +283,7 @@ class Desk:
         if self.tab == "Scene" and not self.screen.selected_body:
             if not self.measured.laid:
                 controls.draw_description(lab.loop)
-        elif not lab.loop.build.sliders or not imgui.tree_node_ex("Sliders", folding):
+        elif not lab.loop.build.sliders or not imgui.tree_node_ex(tr("Sliders"), folding):
             return
         if values := controls.draw_sliders(lab.loop):
             lab.later(lambda: lab.editor.set_parameters(values, gesture=tuple(values)), tuple(values))

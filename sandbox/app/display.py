@@ -4,11 +4,12 @@ import pygame
 
 from sandbox.app import sdl
 from sandbox.errors import RunError
+from sandbox.language import phrase, tr
 from sandbox.render.context import NO_OPENGL, is_software, open_context
 
-NO_DISPLAY = (
-    "there is no display to open a window on. `sandbox record SCENE -o video.mp4` makes a video without one; "
-    "on a server, `xvfb-run sandbox` gives it a virtual display."
+NO_DISPLAY = phrase(
+    "there is no display to open a window on. `sandbox record SCENE -o video.mp4` makes a video "
+    "without one; on a server, `xvfb-run sandbox` gives it a virtual display."
 )
 USUAL_SIZE, SMALLEST_SIZE = (1280, 720), (640, 400)  # in points, which the system's display scaling makes pixels
 TITLE_BAR = 32  # points
@@ -31,10 +32,10 @@ class Display:
         try:
             pygame.display.init()
         except pygame.error:
-            raise NoDisplayError(NO_DISPLAY) from None
+            raise NoDisplayError(tr(NO_DISPLAY)) from None
         if pygame.display.get_driver() in ("offscreen", "dummy"):
             pygame.display.quit()
-            raise NoDisplayError(NO_DISPLAY)
+            raise NoDisplayError(tr(NO_DISPLAY))
         for attribute, value in (
             (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
             (pygame.GL_CONTEXT_MINOR_VERSION, 3),

@@ -9,6 +9,7 @@ from sandbox.edit import freehand
 from sandbox.edit.making import Maker
 from sandbox.edit.moving import coordinates
 from sandbox.elements import ELEMENTS
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.ui.lab import Lab
 from sandbox.ui.sketch import Sketch
@@ -67,7 +68,7 @@ class Drawer:
         elif self.form is Form.CURVE and len(spots) > 1:
             self._make(self._gesture_of(spots))
         elif self.form in _BY_POINTS and spots:
-            self.lab.say("That is too few points. Click some more, or drag to draw freehand.")
+            self.lab.say(tr("That is too few points. Click some more, or drag to draw freehand."))
             self.clicked = spots
 
     def _spot(self, place: Floats) -> Spot:

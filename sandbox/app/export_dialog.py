@@ -12,6 +12,7 @@ from imgui_bundle import imgui
 from sandbox.app.export_job import ExportJob
 from sandbox.app.export_preview import ExportPreview
 from sandbox.errors import SceneError
+from sandbox.language import phrase, tr
 from sandbox.record.live import default_path
 from sandbox.record.pace import Pace
 from sandbox.record.shot import TRANSPARENT, Shot
@@ -25,19 +26,19 @@ from sandbox.ui.theme import theme
 from sandbox.ui.widgets import SMALL, choose, dialog, text, text_size, tip, toggle
 
 PRESETS = {  # size, frames a second, background
-    "Slides": ("1280x720", "30", "white"),
+    phrase("Slides"): ("1280x720", "30", "white"),
     "YouTube": ("1920x1080", "60", "studio"),
-    "Phone": ("1080x1920", "30", "studio"),
-    "Square": ("1080x1080", "30", "studio"),
-    "Editor": ("1920x1080", "30", TRANSPARENT),
+    phrase("Phone"): ("1080x1920", "30", "studio"),
+    phrase("Square"): ("1080x1080", "30", "studio"),
+    phrase("Editor"): ("1920x1080", "30", TRANSPARENT),
 }
 SIZES = ("640x360", "1280x720", "1920x1080", "3840x2160", "1080x1920", "1080x1080")
 RATES = ("24", "25", "30", "50", "60")
 BACKGROUNDS = ("studio", "white", "black", TRANSPARENT)
 PLAYED, EVEN, SCRIPTED = SOURCES = (
-    "What was played, at its pace",
-    "What was played, at one speed",
-    "The whole scene, afresh",
+    phrase("What was played, at its pace"),
+    phrase("What was played, at one speed"),
+    phrase("The whole scene, afresh"),
 )
 WIDTH, LABEL_WIDTH = 290.0, 120.0
 PREVIEW, LEAST_PREVIEW = (416.0, 370.0), 100.0
@@ -78,7 +79,7 @@ class ExportDialog:
     def finish(self) -> None:
         """Quitting waits for an export, which would otherwise be lost."""
         if self.job:
-            self._say(f"Finishing the export to {self.job.path}")
+            self._say(tr("Finishing the export to {path}", path=self.job.path))
             self.job.wait()
             self._say(self.job.last_words)
 
@@ -98,7 +99,7 @@ class ExportDialog:
                 shot = replace(self._shot(), pace="played" if self.source == PLAYED else "even")
                 self._preview = self._preview or ExportPreview(screen, shot)
                 self._preview.render(shot, room)
-        with dialog("Export a video", (screen.display[0], screen.display[1] - 60)), text_size(SMALL):
+        with dialog(tr("Export a video"), (screen.display[0], screen.display[1] - 60)), text_size(SMALL):
             imgui.push_item_width(WIDTH)
             if self.job:
                 self._draw_progress(self.job)
@@ -114,28 +115,28 @@ class ExportDialog:
     def _draw_progress(self, job: ExportJob) -> None:
         text(str(job.path), theme.muted, wrap=WIDTH + LABEL_WIDTH)
         imgui.progress_bar(job.progress, (WIDTH + LABEL_WIDTH, 0))
-        if imgui.button("Cancel"):
+        if imgui.button(tr("Cancel")):
             job.cancel()
             self.job = None
         imgui.same_line()
-        self.is_open = not imgui.button("Hide, and go on playing")
+        self.is_open = not imgui.button(tr("Hide, and go on playing"))
 
     def _draw_file(self) -> None:
         background = self.background
         for name, preset in PRESETS.items():
-            if toggle(name, preset == (self.size, self.rate, self.background), 75):
+            if toggle(tr(name), preset == (self.size, self.rate, self.background), 75):
                 self.size, self.rate, self.background = preset
                 self._set_format(".mp4")
                 background = ""
             imgui.same_line(spacing=4)
         imgui.new_line()
-        _, self.path = imgui.input_text("File", self.path)
-        tip("A name such as frame%04d.png gives numbered frames.")
-        if (suffix := _choose("Format", former := typed_path(self.path).suffix, FORMATS)) != former:
+        _, self.path = imgui.input_text(tr("File"), self.path)
+        tip(tr("A name such as frame%04d.png gives numbered frames."))
+        if (suffix := _choose(tr("Format"), former := typed_path(self.path).suffix, FORMATS)) != former:
             self._set_format(suffix)
             self.rate = "25" if suffix == ".gif" else self.rate
-        self.size, self.rate = _choose("Size", self.size, SIZES), _choose("Frames a second", self.rate, RATES)
-        self.background = _choose("Background", self.background, BACKGROUNDS)
+        self.size, self.rate = _choose(tr("Size"), self.size, SIZES), _choose(tr("Frames a second"), self.rate, RATES)
+        self.background = _choose(tr("Background"), self.background, BACKGROUNDS)
         if self.background != background:
             self._suit_background()
 
@@ -148,17 +149,19 @@ class ExportDialog:
             self._set_format(ALPHA_FORMATS[0])
 
     def _draw_timing(self, screen: Screen) -> None:
-        former, self.source = self._duration(screen), _choose("Record", self.source, SOURCES)
+        former, self.source = self._duration(screen), _choose(tr("Record"), self.source, SOURCES, tr)
         whole = self._duration(screen)
         self.span = self.span if whole == former else (0.0, whole)
-        moved, *span = imgui.drag_float_range2("Clip", *self.span, whole / 300, 0, whole, "from %.2f s", "to %.2f s")
+        moved, *span = imgui.drag_float_range2(
+            tr("Clip"), *self.span, whole / 300, 0, whole, tr("from %.2f s"), tr("to %.2f s")
+        )
         start, end = (min(max(time, 0.0), whole) for time in (span if moved else self.span))
         self.span = min(start, end), end
-        _, self.speed = thumbed_slider("Speed", self.speed, 0.05, 10, "%.2f×", imgui.SliderFlags_.logarithmic)
-        _, self.orbit = thumbed_slider("Orbit", self.orbit, -45, 45, "%.0f° a second")
+        _, self.speed = thumbed_slider(tr("Speed"), self.speed, 0.05, 10, "%.2f×", imgui.SliderFlags_.logarithmic)
+        _, self.orbit = thumbed_slider(tr("Orbit"), self.orbit, -45, 45, tr("%.0f° a second"))
 
     def _draw_overlays(self, screen: Screen) -> None:
-        text("Overlays are as played, or as the scene says. Click for on or off.", theme.muted)
+        text(tr("Overlays are as played, or as the scene says. Click for on or off."), theme.muted)
         for number, overlay in enumerate(OVERLAYS):
             if number % 4:
                 imgui.same_line(spacing=4)
@@ -166,11 +169,13 @@ class ExportDialog:
             if toggle(f"{_MARKS[state]}{overlay.title()}###{overlay}", bool(state), 95):
                 self.switches.pop(overlay, None)
                 self.switches |= {} if state is False else {overlay: state is None}
-        _, self.panes = imgui.checkbox("Solvers side by side", self.panes)
+        _, self.panes = imgui.checkbox(tr("Solvers side by side"), self.panes)
         imgui.same_line(196)
-        _, self.blur = imgui.checkbox("Motion blur", self.blur)
+        _, self.blur = imgui.checkbox(tr("Motion blur"), self.blur)
         if name := self.body or (screen.selected if screen.selected_body else None):
-            self.body = name if imgui.checkbox(f"The forces on {name} throughout", bool(self.body))[1] else None
+            self.body = (
+                name if imgui.checkbox(tr("The forces on {name} throughout", name=name), bool(self.body))[1] else None
+            )
 
     def _draw_outcome(self, screen: Screen, room: tuple[float, float]) -> None:
         """The preview, and the buttons with what they would do."""
@@ -183,19 +188,24 @@ class ExportDialog:
             imgui.same_line()
             self._preview.draw(room)
             imgui.dummy(room)
-            tip("The present moment, as it will look. Drag the timeline to see another.")
-        if imgui.button("Export") and shot:
+            tip(tr("The present moment, as it will look. Drag the timeline to see another."))
+        if imgui.button(tr("Export")) and shot:
             try:
                 self.job = ExportJob(self._recording(screen), shot)
             except SceneError as error:
                 self._say(error)
         imgui.same_line()
-        self.is_open = not imgui.button("Close")
+        self.is_open = not imgui.button(tr("Close"))
         if shot:
             imgui.same_line()
-            text("One picture." if shot.is_still else f"{self._seconds(screen, shot):.1f} s of video.", theme.muted)
+            text(
+                tr("One picture.")
+                if shot.is_still
+                else tr("{seconds:.1f} s of video.", seconds=self._seconds(screen, shot)),
+                theme.muted,
+            )
             # Unlike pathlib's, this takes any name without raising.
-            remark = "This replaces the file of that name." * os.path.exists(shot.path)  # noqa: PTH110
+            remark = tr("This replaces the file of that name.") * os.path.exists(shot.path)  # noqa: PTH110
         imgui.same_line()
         text(remark, theme.warning, wrap=WIDTH + LABEL_WIDTH + max(room[0], 0))
 
@@ -239,5 +249,6 @@ def typed_path(typed: str) -> Path:
     return Path(os.path.expanduser(typed.strip() or "video.mp4"))  # noqa: PTH111
 
 
-def _choose(name: str, current: str, choices: tuple[str, ...]) -> str:
-    return current if (picked := choose(name, current, choices)) is None else choices[picked]
+def _choose(name: str, current: str, choices: tuple[str, ...], worded: Callable[[str], str] = str) -> str:
+    picked = choose(name, worded(current), list(map(worded, choices)))
+    return current if picked is None else choices[picked]

@@ -11,6 +11,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui, portable_file_dialogs
 from platformdirs import user_documents_path
 
+from sandbox.language import tr
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import dialog, label, text
 
@@ -33,11 +34,13 @@ class SystemDialog:
         return self._shown is not None
 
     def ask_to_open(self, folder: Path, suffixes: tuple[str, ...]) -> None:
-        kinds = ["Scenes and sessions", " ".join(f"*{suffix}" for suffix in suffixes), "All files", "*"]
-        self._shown = self._shown or portable_file_dialogs.open_file("Open", f"{folder}{os.sep}", kinds)
+        kinds = [tr("Scenes and sessions"), " ".join(f"*{suffix}" for suffix in suffixes), tr("All files"), "*"]
+        self._shown = self._shown or portable_file_dialogs.open_file(tr("Open"), f"{folder}{os.sep}", kinds)
 
     def ask_to_save(self, path: str) -> None:
-        self._shown = self._shown or portable_file_dialogs.save_file("Save the scene", path, ["Scenes", "*.toml"])
+        self._shown = self._shown or portable_file_dialogs.save_file(
+            tr("Save the scene"), path, [tr("Scenes"), "*.toml"]
+        )
 
     def answer(self) -> str:
         """Empty until a file has been chosen."""
@@ -72,7 +75,7 @@ class OpenDialog:
             self._go(Path(answer))
         if not self.is_open:
             return
-        with dialog("Open a scene or a session", area):
+        with dialog(tr("Open a scene or a session"), area):
             imgui.set_next_item_width(WIDTH)
             entered, self._typed = imgui.input_text("##path", self._typed, imgui.InputTextFlags_.enter_returns_true)
             imgui.begin_child("files", (WIDTH, min(LIST_HEIGHT, area[1] - 170)))
@@ -81,12 +84,12 @@ class OpenDialog:
                 if imgui.selectable(f"{icon}  {label(name)}", False)[0]:
                     self._go(Path(os.path.normpath(self.folder / name)))
             if not any(is_file for is_file, _ in self._entries):
-                text("There is no scene in this folder.", theme.muted)
+                text(tr("There is no scene in this folder."), theme.muted)
             imgui.end_child()
-            if imgui.button("Open", (90, 0)) or entered:
+            if imgui.button(tr("Open"), (90, 0)) or entered:
                 self._go(Path(os.path.expanduser(self._typed.strip())))  # noqa: PTH111, which never raises
             imgui.same_line()
-            self.is_open &= not imgui.button("Cancel", (90, 0))
+            self.is_open &= not imgui.button(tr("Cancel"), (90, 0))
 
     def _go(self, path: Path) -> None:
         if not os.path.isdir(path):  # noqa: PTH112

@@ -10,6 +10,7 @@ from sandbox.edit.making import Maker
 from sandbox.edit.moving import Motion, coordinates, linkage, pivot_of
 from sandbox.edit.placing import Placing
 from sandbox.edit.references import block_of
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.ui.lab import Handle, Lab
 from sandbox.ui.sketch import Sketch
@@ -129,7 +130,11 @@ class Thrower:
             sketch.arrow(seen[0], seen[1], theme.good)
         sketch.knob(seen[1], theme.good, 6 if is_still else 3.5)
         angle = round(np.degrees(angle_of(velocity, lab.plane.axes)), 1) + 0.0
-        words = "Drag to throw" if is_still else f"{figure(speed)} m/s at {figure(angle, 4)}°"
+        words = (
+            tr("Drag to throw")
+            if is_still
+            else tr("{speed} m/s at {angle}°", speed=figure(speed), angle=figure(angle, 4))
+        )
         sketch.label(words, theme.good, seen[0], screen.project(tip + aside * 20 * size * is_still))
         lab.handles.append(Handle(tip, self._drag(name, row, centre, radius, seconds), snaps=False))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.session.archive import Unsaved, describe, left_unsaved, unsaved_path
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import dialog, text
@@ -30,16 +31,16 @@ class RecoveryOffer:
         """Returns the one to recover."""
         chosen = None
         if self.found:
-            with dialog("Recover your unsaved scene?", area):
-                text("The sandbox closed before these edits were saved.", theme.muted, wrap=WIDTH)
+            with dialog(tr("Recover your unsaved scene?"), area):
+                text(tr("The sandbox closed before these edits were saved."), theme.muted, wrap=WIDTH)
                 for session, unsaved in self.found[:MOST_OFFERED]:
-                    if imgui.button(f"Recover##{session.name}", (90, 0)):
+                    if imgui.button(tr("Recover") + f"##{session.name}", (90, 0)):
                         chosen = session, unsaved
                     imgui.same_line()
-                    if imgui.button(f"Discard##{session.name}", (90, 0)):
+                    if imgui.button(tr("Discard") + f"##{session.name}", (90, 0)):
                         self.forget(session)
                     imgui.same_line()
                     text(describe(session))
-                if imgui.button("Ask me next time") or chosen:
+                if imgui.button(tr("Ask me next time")) or chosen:
                     self.found = []
         return chosen

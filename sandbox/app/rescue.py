@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sandbox.errors import RunError
+from sandbox.language import tr
 from sandbox.session.archive import data_folder
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Rescue:
             self._failures = 1 + self._failures * (time.monotonic() - self._last < REPEAT_SECONDS)
             words = _describe(error)
             if self._failures > TRIES + 1:
-                raise RunError(f"the window had to close. {words}") from None
+                raise RunError(tr("the window had to close. {words}", words=words)) from None
             with suppress(Exception):  # the next frame then fails too, and stronger measures follow
                 self._window.start_afresh(close_scene=self._failures > TRIES)
             self._window.messages.say(words, lasting=True)
@@ -36,9 +37,12 @@ class Rescue:
 
 def _describe(error: Exception) -> str:
     cause = "".join(traceback.format_exception_only(error)).strip()
-    words, report = f"Something went wrong: {cause[:200]}\nYour work is kept.", data_folder() / "last-error.txt"
+    words, report = (
+        tr("Something went wrong: {cause}\nYour work is kept.", cause=cause[:200]),
+        data_folder() / "last-error.txt",
+    )
     with suppress(OSError):
         report.parent.mkdir(parents=True, exist_ok=True)
         report.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
-        words += f" The details, for a bug report, are in {report}"
+        words += tr(" The details, for a bug report, are in {report}", report=report)
     return words

@@ -10,13 +10,14 @@ from platformdirs import user_documents_path
 
 from sandbox.app.file_dialogs import SystemDialog
 from sandbox.files import file_name, make_folder
+from sandbox.language import phrase, tr
 from sandbox.ui.kept_view import view_keys
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import dialog, text
 
 WIDTH = 440.0
-CONFLICT = "This file was changed outside the sandbox. Saving keeps that version too, under a numbered name."
+CONFLICT = phrase("This file was changed outside the sandbox. Saving keeps that version too, under a numbered name.")
 
 
 class SaveDialog:
@@ -60,35 +61,38 @@ class SaveDialog:
                 self.lab.later(lambda: self._write(chosen))
         if not self.is_open:
             return
-        with dialog("Save your changes first?" if self._then else "Save the scene", self.lab.screen.area):
+        with dialog(tr("Save your changes first?") if self._then else tr("Save the scene"), self.lab.screen.area):
             imgui.set_next_item_width(WIDTH)
             _, self._typed = imgui.input_text("##file", self._typed)
             entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
             typed = os.path.expanduser(self._typed.strip())  # noqa: PTH111, which unlike pathlib never raises
             path = _with_suffix(typed)
-            if imgui.button("Save", (90, 0)) or entered:
+            if imgui.button(tr("Save"), (90, 0)) or entered:
                 self.lab.later(lambda: self._write(path))
             imgui.same_line()
-            if self._then and imgui.button("Discard", (90, 0)):
+            if self._then and imgui.button(tr("Discard"), (90, 0)):
                 self.is_open, self.discarded = False, self.lab.editor.version.text
                 self._then()
             imgui.same_line()
-            self.is_open &= not imgui.button("Cancel", (90, 0))
+            self.is_open &= not imgui.button(tr("Cancel"), (90, 0))
             if self.system.exists:
                 imgui.same_line()
-                if imgui.button("Browse…", (90, 0)):
+                if imgui.button(tr("Browse…"), (90, 0)):
                     self.system.ask_to_save(str(path))
             if path == self.lab.editor.path:
                 if self._conflicts:
-                    text(CONFLICT, theme.warning, wrap=WIDTH)
+                    text(tr(CONFLICT), theme.warning, wrap=WIDTH)
             elif os.path.exists(path):  # noqa: PTH110
-                text("This replaces the file of that name.", theme.warning)
+                text(tr("This replaces the file of that name."), theme.warning)
 
     def _write(self, path: Path) -> None:
         if path.parent == user_documents_path():
             make_folder(path.parent)
         kept = self.lab.editor.save(path, view_keys(self.lab.screen))
-        self.lab.say(f"Saved {path}" + (f". The version from outside is kept as {kept.name}" if kept else ""))
+        self.lab.say(
+            tr("Saved {path}", path=path)
+            + (tr(". The version from outside is kept as {name}", name=kept.name) if kept else "")
+        )
         then, self._then, self.is_open = self._then if self.is_open else None, None, False
         if then:
             then()

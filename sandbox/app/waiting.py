@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 from sandbox.app.display import Display
 from sandbox.app.events import forward, is_quit
 from sandbox.app.keyboard import key_name
+from sandbox.language import tr
 from sandbox.render.still import Still
 from sandbox.ui.gui import Gui
 from sandbox.ui.theme import theme
@@ -75,11 +76,11 @@ class Waiting:
         imgui.set_next_window_bg_alpha(1.0)
         with card("waiting", (width / 2, height / 2), pivot=(0.5, 0.5), clickable=True):
             with text_size(21):
-                text("Compiling the solver" if self.compiling else title)
+                text(tr("Compiling the solver") if self.compiling else title)
             imgui.progress_bar(-waited, (360, 8), "")
-            clicked = imgui.button("Stop (Esc)")
+            clicked = imgui.button(tr("Stop (Esc)"))
             imgui.same_line()
-            text("This happens only on first use.  " * self.compiling + f"{waited:.0f} s", theme.muted)
+            text(tr("This happens only on first use.  ") * self.compiling + f"{waited:.0f} s", theme.muted)
         display.clear(theme.panel)
         if self._picture_size == display.size:
             self._picture.show(target, (0, 0, *display.size))

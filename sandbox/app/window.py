@@ -29,6 +29,7 @@ from sandbox.app.rescue import Rescue
 from sandbox.app.waiting import Waiting
 from sandbox.document.load import shipped_summaries
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 from sandbox.physics.compiler import watch_compilation
 from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
@@ -106,7 +107,7 @@ class Window:
         """None if the user stops it."""
         made: list[Screen] = []
         job = Job(lambda: made.append(make_screen(make_session, with_panel=not self.presenting)))
-        self.running &= self._waiting.until(job.wait, job.stop, "Opening the scene")
+        self.running &= self._waiting.until(job.wait, job.stop, tr("Opening the scene"))
         if job.stopped:
             return None
         if job.error:
@@ -177,7 +178,7 @@ class Window:
             return desk.driver.take_turn(seconds, may_borrow=not self._waiting.compiling)
 
         if not ready(PATIENCE / 2 if desk.driver.is_slow else PATIENCE):
-            self.running &= self._waiting.until(ready, desk.driver.halt, "Working on the scene")
+            self.running &= self._waiting.until(ready, desk.driver.halt, tr("Working on the scene"))
         return self.running
 
     def _rest(self) -> None:
@@ -273,7 +274,7 @@ class Window:
             self.in_gallery = False
             self.desk.lay_data(path)
         else:
-            self.messages.say("Open a scene first, and then drop the data on it.")
+            self.messages.say(tr("Open a scene first, and then drop the data on it."))
 
     def _escape(self) -> None:
         imgui.internal.close_popups_except_modals()
@@ -330,9 +331,11 @@ class Window:
         recording, self.recording = self.recording, None
         if recording:
             recording.video.finish()
-            self.messages.say(f"Recorded {recording.seconds:.1f} s to {recording.video.path}")
+            self.messages.say(
+                tr("Recorded {seconds:.1f} s to {path}", seconds=recording.seconds, path=recording.video.path)
+            )
 
     def _finish_export(self) -> None:
         if export := self.exporter.job:
             self._waiting.backlog.clear()
-            self._waiting.until(Job(self.exporter.finish).wait, export.cancel, "Finishing the export")
+            self._waiting.until(Job(self.exporter.finish).wait, export.cancel, tr("Finishing the export"))

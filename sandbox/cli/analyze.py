@@ -10,6 +10,7 @@ from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
 from sandbox.cli.output import tell
 from sandbox.errors import RunError
 from sandbox.files import check_suffix, check_writable
+from sandbox.language import tr
 from sandbox.progress import console
 from sandbox.world.build import Build, Setup
 
@@ -50,7 +51,7 @@ def analyze(setup: Setup, source: str | None, output: str | None, form: str, pag
         from sandbox.record.report import write_report
 
         write_report(page, build, sheet, found, notices)
-        console().print(f"Wrote {page.resolve()}")
+        console().print(tr("Wrote {path}", path=page.resolve()))
 
 
 def _equations(build: Build) -> "Sheet":

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from sandbox.analysis.comparison import Comparison, Entry, compare
 from sandbox.cli.output import check_plot, tell
+from sandbox.language import tr
 from sandbox.progress import progress_bar
 from sandbox.world.build import Build, Setup
 
@@ -23,11 +24,11 @@ def report_comparison(setup: Setup, plot: Path | None, as_json: bool) -> None:
     else:
         Console(markup=False, highlight=False, emoji=False).print(_table(comparison))
         for entry in comparison.entries:
-            print(f"  {entry.name}: {entry.description}")
+            print(f"  {entry.name}: {tr(entry.description)}")
     if plot:
         from sandbox.analysis.comparison_plot import draw_comparison
 
-        with progress_bar("Measuring work against precision") as progress:
+        with progress_bar(tr("Measuring work against precision")) as progress:
             draw_comparison(comparison, plot, progress)
 
 
@@ -39,16 +40,18 @@ def _summary(entry: Entry) -> dict[str, object]:
 def _table(comparison: Comparison) -> Table:
     build = comparison.build
     table = Table(
-        title=f"{build.setup.file.title}: {build.duration:g} s against the reference",
+        title=tr(
+            "{title}: {duration:g} s against the reference", title=build.setup.file.title, duration=build.duration
+        ),
         title_justify="left",
         box=box.SIMPLE_HEAD,
     )
     table.add_column("Solver", no_wrap=True)
-    for heading in ("Step (s)", "Position error (m)", "Energy error (J)", "Cost (ms)"):
+    for heading in (tr("Step (s)"), tr("Position error (m)"), tr("Energy error (J)"), tr("Cost (ms)")):
         table.add_column(heading, justify="right")
     for entry in comparison.entries:
         errors = [f"{entry.position_error:.2e}", f"{entry.energy_error:.2e}"]
         if entry.diverged_at is not None:
-            errors = [f"diverged at {entry.diverged_at:.4g} s", ""]
+            errors = [tr("diverged at {diverged_at:.4g} s", diverged_at=entry.diverged_at), ""]
         table.add_row(entry.name, f"{entry.dt:.4g}", *errors, f"{entry.seconds * 1e3:.2f}")
     return table

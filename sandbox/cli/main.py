@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -12,14 +13,17 @@ import typer
 
 from sandbox.cli import options
 from sandbox.cli.fit import fit_data
+from sandbox.cli.languages import Command, Commands
 from sandbox.cli.options import Assignments, At, Chart, Duration, Scene, Solvers, Source, Step, Table
 from sandbox.cli.record import record_video
 from sandbox.cli.startup import compiling
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 
 FIRST_SCENE = "ten-ball-ring"
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(cls=Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+command = partial(app.command, cls=Command)
 
 
 def main() -> None:
@@ -52,7 +56,7 @@ def root(
         window.play(None)
 
 
-@app.command()
+@command()
 def play(
     source: Source = FIRST_SCENE,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the window from the start.")] = None,
@@ -77,7 +81,7 @@ def play(
 
     # Bad input is reported before any window opens.
     if session and not is_session(session):
-        raise SceneError(f"--session takes a file name that ends in .session, not '{session}'")
+        raise SceneError(tr("--session takes a file name that ends in .session, not '{session}'", session=session))
     for path in filter(None, (record, session)):
         check_writable(path)
     with compiling():
@@ -87,13 +91,13 @@ def play(
     except display.NoDisplayError:
         if otherwise_record is None:
             raise
-        tell(["There is no display, so the scene is being recorded instead."])
+        tell([tr("There is no display, so the scene is being recorded instead.")])
         record_video(
             source, otherwise_record, show="plots", assignments=assignments, solvers=solvers, dt=dt, duration=duration
         )
 
 
-@app.command()
+@command()
 def run(
     source: Source,
     every: Annotated[str | None, typer.Option(metavar="SECONDS", help="Time between rows. [default: dt]")] = None,
@@ -117,10 +121,10 @@ def run(
         write_run(recording, options.number("--every", every), columns, output, plot, until, at)
 
 
-app.command("record")(record_video)
+command("record")(record_video)
 
 
-@app.command()
+@command()
 def compare(
     scene: Scene,
     plot: Chart = None,
@@ -138,7 +142,7 @@ def compare(
         report_comparison(setup, plot, as_json)
 
 
-@app.command()
+@command()
 def analyze(
     scene: Scene,
     source: Annotated[
@@ -155,7 +159,7 @@ def analyze(
 ) -> None:
     """Derive a scene's equations, modes and response."""
     if as_json and latex:
-        raise SceneError("choose one of --json and --latex")
+        raise SceneError(tr("choose one of --json and --latex"))
     setup = options.scene(scene, assignments, solvers, dt, duration)
     from sandbox.cli import analyze
 
@@ -163,7 +167,7 @@ def analyze(
         analyze.analyze(setup, source, output, "json" if as_json else "latex" if latex else "text", page)
 
 
-@app.command()
+@command()
 def sweep(
     scene: Scene,
     vary: Annotated[
@@ -189,10 +193,10 @@ def sweep(
         write_sweep(setup, vary, measures, options.number("--from", start) or 0.0, output, plot, at)
 
 
-app.command("fit")(fit_data)
+command("fit")(fit_data)
 
 
-@app.command()
+@command()
 def schema() -> None:
     """Print a JSON Schema of scene files, for an editor."""
     import json
@@ -202,7 +206,7 @@ def schema() -> None:
     print(json.dumps(json_schema(), indent=1, ensure_ascii=False))
 
 
-@app.command("list")
+@command("list")
 def list_scenes() -> None:
     """List the shipped scenes."""
     from sandbox.document.load import shipped_summaries
@@ -214,7 +218,7 @@ def list_scenes() -> None:
             print(f"  {name:{max(map(len, scenes))}}  {scenes[name].title}")
 
 
-@app.command()
+@command()
 def new(
     file: Annotated[Path, typer.Argument(help="The scene file to make.")],
     source: Annotated[
@@ -229,11 +233,11 @@ def new(
         with file.open("x", encoding="utf-8") as stream:
             stream.write(text)
     except OSError as error:
-        raise SceneError(f"cannot make '{file}': {error.strerror}") from None
-    print(f"Wrote {file}. Open it with: sandbox play {file}", file=sys.stderr)
+        raise SceneError(tr("cannot make '{file}': {strerror}", file=file, strerror=error.strerror)) from None
+    print(tr("Wrote {file}. Open it with: sandbox play {file}", file=file), file=sys.stderr)
 
 
-@app.command()
+@command()
 def check(scene: Scene, assignments: Assignments = None) -> None:
     """List all of a scene's mistakes, without running it."""
     from sandbox.cli.output import tell
@@ -253,4 +257,4 @@ def check(scene: Scene, assignments: Assignments = None) -> None:
                 else all_mistakes(read_source(scene)[0], options.parameters(assignments))
             )
             raise SceneError("\n".join(mistakes) or error) from None
-    print(f"{scene}: no mistakes found", file=sys.stderr)
+    print(tr("{scene}: no mistakes found", scene=scene), file=sys.stderr)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 
 if TYPE_CHECKING:
     from sandbox.session.file import Recording
@@ -44,7 +45,7 @@ def parameters(assignments: list[str] | None) -> dict[str, str]:
     for assignment in assignments or ():
         name, equals, value = assignment.replace("＝", "=").partition("=")
         if not equals:
-            raise SceneError(f"--set takes NAME=VALUE, not '{assignment}'")
+            raise SceneError(tr("--set takes NAME=VALUE, not '{assignment}'", assignment=assignment))
         values[name] = value
     return values
 
@@ -53,7 +54,7 @@ def scene(
     given: str, assignments: list[str] | None, solvers: list[str] | None, dt: str | None, duration: str | None
 ) -> "Setup":
     if given.lower().endswith(".session"):
-        raise SceneError("this command takes a scene; a session can be given to play, run or record")
+        raise SceneError(tr("this command takes a scene; a session can be given to play, run or record"))
     return source(given, assignments, solvers, dt, duration).setup
 
 

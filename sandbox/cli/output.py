@@ -8,6 +8,7 @@ from typing import IO
 
 from sandbox.errors import SceneError
 from sandbox.files import check_suffix, check_writable, replacing
+from sandbox.language import tr
 from sandbox.progress import console
 
 _NOT_TABLES = {
@@ -38,7 +39,13 @@ def check_table(path: Path | None, *inputs: str | Path) -> None:
     check_writable(path, inputs)
     for what, suffixes in _NOT_TABLES.items():
         if path.suffix.lower() in suffixes:
-            raise SceneError(f"'{path}' is the name of {what}, and this command writes CSV; end the name in .csv")
+            raise SceneError(
+                tr(
+                    "'{path}' is the name of {what}, and this command writes CSV; end the name in .csv",
+                    path=path,
+                    what=what,
+                )
+            )
 
 
 @contextmanager

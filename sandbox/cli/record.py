@@ -11,6 +11,7 @@ from sandbox.cli import options
 from sandbox.cli.options import Assignments, Duration, Solvers, Source, Step
 from sandbox.cli.startup import compiling
 from sandbox.errors import SceneError
+from sandbox.language import tr
 
 
 def record_video(
@@ -62,7 +63,7 @@ def record_video(
 ) -> None:
     """Render a video or a picture, with no window."""
     if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", size)):
-        raise SceneError(f"--size takes WIDTHxHEIGHT, such as 1280x720, not '{size}'")
+        raise SceneError(tr("--size takes WIDTHxHEIGHT, such as 1280x720, not '{size}'", size=size))
     recording = options.source(source, assignments, solvers, dt, duration)
     from sandbox.cli.output import tell
     from sandbox.progress import console, progress_bar
@@ -83,4 +84,12 @@ def record_video(
             video, notices = export(recording, shot, progress)
     tell(notices)
     frames = f"{video.frames} frame{'s' * (video.frames != 1)}"
-    console().print(f"Wrote {video.path.resolve()} ({video.size[0]}x{video.size[1]}, {frames})")
+    console().print(
+        tr(
+            "Wrote {path} ({width}x{height}, {frames})",
+            path=video.path.resolve(),
+            width=video.size[0],
+            height=video.size[1],
+            frames=frames,
+        )
+    )

@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.cli.output import check_plot, check_table, tell, text_output
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.progress import progress_bar
 from sandbox.session.columns import Columns
 from sandbox.session.edits import latest_build
@@ -28,7 +29,7 @@ def write_run(
 ) -> None:
     check_plot(plot, recording.setup.file.source.label)
     if plot and not asked:
-        raise SceneError("--plot draws the quantities that --column names; give one or more")
+        raise SceneError(tr("--plot draws the quantities that --column names; give one or more"))
     check_table(path, recording.setup.file.source.label)
     build, recording, at = watching(Build(recording.setup), recording, until, at)
     replay, done, fault, kept = Replay(build, recording, every, at=at), 0, None, []

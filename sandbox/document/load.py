@@ -11,7 +11,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from sandbox.document.schema import FORMAT, Document, table_class
+from sandbox.document.translation import shipped_texts
 from sandbox.errors import SceneError, suggest
+from sandbox.language import ENGLISH, language, phrase, scene_text, tr
 from sandbox.resources import shipped_scenes
 from sandbox.scene.fields import fold
 from sandbox.scene.source import Mistake, Source
@@ -19,16 +21,16 @@ from sandbox.scene.source import Mistake, Source
 MAX_FILE_BYTES = 50_000_000
 FOUNDING = ("ten-ball-ring", "rod-pendulum", "coupled-oscillators")
 TOPICS = {  # by the folder that their scenes are in
-    "scenes": "Start here",
-    "motion": "Forces and motion",
-    "collisions": "Momentum and collisions",
-    "machines": "Ropes, tracks and machines",
-    "rotation": "Rolling and spinning",
-    "oscillations": "Oscillations",
-    "fields": "Orbits and fields",
-    "crowds": "Many bodies",
-    "control": "Control and numerical methods",
-    "explainers": "Told as videos",
+    "scenes": phrase("Start here"),
+    "motion": phrase("Forces and motion"),
+    "collisions": phrase("Momentum and collisions"),
+    "machines": phrase("Ropes, tracks and machines"),
+    "rotation": phrase("Rolling and spinning"),
+    "oscillations": phrase("Oscillations"),
+    "fields": phrase("Orbits and fields"),
+    "crowds": phrase("Many bodies"),
+    "control": phrase("Control and numerical methods"),
+    "explainers": phrase("Told as videos"),
 }
 
 
@@ -46,7 +48,14 @@ class SceneFile:
 
     @property
     def title(self) -> str:
-        return "".join(filter(str.isprintable, " ".join((self.document.title or self.name).split())))
+        return "".join(filter(str.isprintable, " ".join(self.shown(self.document.title or self.name).split())))
+
+    def shown(self, text: str) -> str:
+        """One of its texts, translated only if that is as we shipped it."""
+        if language() == ENGLISH or self.source.label.lower().endswith(".toml"):
+            return text
+        ours = shipped_texts(self.name)
+        return scene_text(text) if self.document.description in ours and text in ours else text
 
 
 class Summary(NamedTuple):
@@ -63,8 +72,10 @@ def shipped_summaries() -> dict[str, Summary]:
         dict.fromkeys([*FOUNDING, *scenes]), key=lambda name: list(TOPICS).index(scenes[name].parent.name)
     ):
         keys = tomllib.loads(scenes[name].read_text(encoding="utf-8"))
-        title, description, suggestion = (" ".join(keys[key].split()) for key in ("title", "description", "try"))
-        found[name] = Summary(title, description, suggestion, TOPICS[scenes[name].parent.name])
+        title, description, suggestion = (
+            " ".join(scene_text(keys[key]).split()) for key in ("title", "description", "try")
+        )
+        found[name] = Summary(title, description, suggestion, tr(TOPICS[scenes[name].parent.name]))
     return found
 
 
@@ -79,17 +90,31 @@ def read_source(scene: str | os.PathLike[str]) -> tuple[Source, Path]:
     try:
         if not path.is_file():
             if fold(str(scene)) not in shipped:
-                raise SceneError(f"'{scene}' is neither a file nor a shipped scene{suggest(str(scene), shipped)}")
+                raise SceneError(
+                    tr(
+                        "'{scene}' is neither a file nor a shipped scene{hint}",
+                        scene=scene,
+                        hint=suggest(str(scene), shipped),
+                    )
+                )
             path = shipped[fold(str(scene))]
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise SceneError(f"{scene}: a scene file may have at most {MAX_FILE_BYTES // 10**6} MB")
+            raise SceneError(
+                tr(
+                    "{scene}: a scene file may have at most {max_file_bytes} MB",
+                    scene=scene,
+                    max_file_bytes=MAX_FILE_BYTES // 10**6,
+                )
+            )
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise SceneError(f"{scene}: this is not UTF-8 text; save it again with the encoding UTF-8") from None
+        raise SceneError(
+            tr("{scene}: this is not UTF-8 text; save it again with the encoding UTF-8", scene=scene)
+        ) from None
     except OSError as error:
         raise SceneError(f"{scene}: {error.strerror}") from None
     if not text.strip():
-        raise SceneError(f"{scene}: this file is empty")
+        raise SceneError(tr("{scene}: this file is empty", scene=scene))
     return Source(str(scene), text), path
 
 
@@ -97,11 +122,23 @@ def read_tables(source: Source) -> dict[str, Any]:
     try:
         tables = tomllib.loads(source.text)
     except (ValueError, RecursionError) as error:
-        raise SceneError(f"{source.label}: this is not valid TOML: {error}{_toml_hint(source, error)}") from None
+        raise SceneError(
+            tr(
+                "{label}: this is not valid TOML: {error}{toml_hint}",
+                label=source.label,
+                error=error,
+                toml_hint=_toml_hint(source, error),
+            )
+        ) from None
     version = next((str(value) for key, value in tables.items() if fold(key) == "format"), str(FORMAT))
     if version.strip().removesuffix(".0") not in map(str, range(1, FORMAT + 1)):
         raise source.error(
-            ("format",), f"this version reads formats up to {FORMAT}, not {version}; upgrade the sandbox"
+            ("format",),
+            tr(
+                "this version reads formats up to {format}, not {version}; upgrade the sandbox",
+                format=FORMAT,
+                version=version,
+            ),
         )
     return _from_format_1(tables) if float(version) == 1 else tables
 
@@ -133,12 +170,12 @@ def _toml_hint(source: Source, error: Exception) -> str:
     at = re.search(r"at line (\d+)", str(error))
     line = source.text.rstrip().split("\n")[int(at[1]) - 1 if at else -1 :][:1]
     for pattern, hint in (
-        ("^```", "remove the ``` lines around the scene"),
-        ("[“”‘’]", 'use straight quotes ("), not curly ones'),
-        ("[\u3000\uff01-\uff5e\u00a0−]", "outside quotes, type plain ASCII digits, signs and spaces"),
-        (r"=\s*-?\d+,\d", "write decimals with a point, not a comma"),
-        (r"=\s*-?[\d.]+\s*[^\W\d]", "put a number with a unit, or an expression, in quotes"),
-        (r"=.*[*/^(]|=\s*\[?\s*[^\W\d]", "put names and expressions in quotes"),
+        ("^```", tr("remove the ``` lines around the scene")),
+        ("[“”‘’]", tr('use straight quotes ("), not curly ones')),
+        ("[\u3000\uff01-\uff5e\u00a0−]", tr("outside quotes, type plain ASCII digits, signs and spaces")),
+        (r"=\s*-?\d+,\d", tr("write decimals with a point, not a comma")),
+        (r"=\s*-?[\d.]+\s*[^\W\d]", tr("put a number with a unit, or an expression, in quotes")),
+        (r"=.*[*/^(]|=\s*\[?\s*[^\W\d]", tr("put names and expressions in quotes")),
     ):
         if line and re.search(pattern, line[0]):
             return f"; {hint}"
@@ -151,14 +188,14 @@ def _explain(mistake: ErrorDetails) -> str:
         case "value_error":
             return str(context["error"])
         case "missing":
-            return "this key is required"
+            return tr("this key is required")
         case "extra_forbidden":
             table = table_class(str(location[0])) if len(location) > 1 else Document
-            return f"unknown key{suggest(str(location[-1]), table.attributes())}"
+            return tr("unknown key{hint}", hint=suggest(str(location[-1]), table.attributes()))
         case "model_type" | "dict_type":
-            return "expected a table of keys"
+            return tr("expected a table of keys")
         case "too_short":
-            return f"needs at least {context['min_length']} entries"
+            return tr("needs at least {count} entries", count=context["min_length"])
         case "too_long":
-            return f"takes at most {context['max_length']} entries"
+            return tr("takes at most {count} entries", count=context["max_length"])
     return mistake["msg"].replace("Input should", "should")

@@ -11,6 +11,7 @@ from sandbox.edit.moving import Motion, moved_keys
 from sandbox.edit.references import fresh_name, numbered_name, respelling
 from sandbox.elements import ELEMENTS
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import names_in
 from sandbox.scene.fields import fold_keys, listed
@@ -49,7 +50,7 @@ def _names_used(table: Written) -> set[str]:
 def paste(draft: Draft, world: World, text: str, shift: Floats) -> list[str]:
     """Each thing gets a name that is free. Returns those of the first copies."""
     if len(text) > MOST_PASTED:
-        raise SceneError(f"At most {MOST_PASTED:,} characters can be pasted.")
+        raise SceneError(tr("At most {most_pasted:,} characters can be pasted.", most_pasted=MOST_PASTED))
     try:
         parse_scene(source := Source("clipboard", text), "")
         found = fold_keys(read_tables(source))
@@ -57,7 +58,7 @@ def paste(draft: Draft, world: World, text: str, shift: Floats) -> list[str]:
         found = {}
     tables = [(kind, fold_table(keys)) for kind in found if kind in ELEMENTS for keys in listed(found[kind])]
     if not tables:
-        raise SceneError("There is nothing to paste. Select things and copy them first.")
+        raise SceneError(tr("There is nothing to paste. Select things and copy them first."))
     for name, value in found.get("params", {}).items():
         if normalise(name) not in dict(world.parameters):
             for key, entry in (value if isinstance(value, dict) else {"value": value}).items():

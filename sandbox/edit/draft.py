@@ -12,6 +12,7 @@ import tomlkit
 from tomlkit.items import AoT, Array, Table
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.fields import fold
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location, Source
@@ -102,7 +103,7 @@ class Draft:
         if place[0] == "params":
             holder, name = self._parameter(str(place[1]))
             if holder.pop(name, None) is None:
-                raise SceneError(f"the parameter '{name}' is no longer in the scene")
+                raise SceneError(tr("the parameter '{name}' is no longer in the scene", name=name))
             return
         self._table(place, make=False)  # refuses one that has gone
         section, name, index = self._entries(str(place[0]))[int(place[1])]
@@ -152,7 +153,7 @@ class Draft:
         if place[1:] and isinstance(index := place[1], int):
             for table in self._tables(kind, slice(index, index + 1)):
                 return table
-            raise SceneError(f"that [[{kind}]] is no longer in the scene")
+            raise SceneError(tr("that [[{kind}]] is no longer in the scene", kind=kind))
         if make and not self._entries(kind):
             at = next((at for at, section in enumerate(self._sections) if section.opening == "[["), len(self._sections))
             self._insert(at, _Section(kind, "[", f"[{kind}]\n", ""))

@@ -10,6 +10,7 @@ from sandbox.document.schema import table_class
 from sandbox.edit.draft import Draft
 from sandbox.edit.mentions import HOLE, Role, Written, is_by_body, is_pattern, renamed, role_of, written_tables
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.block import Block
 from sandbox.scene.fields import listed
 from sandbox.scene.parser import normalise
@@ -22,7 +23,7 @@ _DISPENSABLE = ("beads", "kick", "remove", "add", "follow", "frame", "select", *
 
 def block_of(world: World, name: str) -> Block[Any]:
     if not world.ids.get(name):
-        raise SceneError(f"'{name}' is no longer in the scene")
+        raise SceneError(tr("'{name}' is no longer in the scene", name=name))
     return world.origin(world.ids[name])[0]
 
 

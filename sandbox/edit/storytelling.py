@@ -6,12 +6,13 @@ from typing import Any
 
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
+from sandbox.language import phrase, tr
 from sandbox.session.story import Note
 from sandbox.world.build import Build
 from sandbox.world.world import World
 
 NOTE_SECONDS = 3.0  # of play, for which a new note shows
-NEW_TEXT = "Type the note here"
+NEW_TEXT = phrase("Type the note here")
 
 
 def retell(editor: Editor, edit: Callable[[Draft, World], object]) -> Build:
@@ -41,7 +42,7 @@ def tidy(time: float, world: World) -> float:
 def add_note(draft: Draft, world: World, time: float, on: str | None) -> None:
     """A label on that body, or else a caption."""
     times = {"from": tidy(time, world), "to": tidy(time + NOTE_SECONDS * world.settings.speed, world)}
-    draft.add("note", times | ({"on": on, "text": on} if on else {"text": NEW_TEXT}))
+    draft.add("note", times | ({"on": on, "text": on} if on else {"text": tr(NEW_TEXT)}))
 
 
 def add_shot(draft: Draft, world: World, time: float, camera: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import Body
+from sandbox.language import tr
 from sandbox.physics.rotations import rotations_from_x
 from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import REQUIRED, key
@@ -35,7 +36,7 @@ class Bar(Solid):
         block = self.block
         start, end = block.vector("from"), block.vector("to")
         length = np.linalg.norm(end - start, axis=1)
-        block.require("to", length > THINNEST, "is the same point as 'from'")
+        block.require("to", length > THINNEST, tr("is the same point as 'from'"))
         radius = block.positive("radius", default=length / 40)
         extent = np.column_stack([length / 2, radius, radius])
         gyration = np.column_stack([radius**2 / 2, length**2 / 12, length**2 / 12])

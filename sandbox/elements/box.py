@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import Body
+from sandbox.language import tr
 from sandbox.physics.rotations import rotated
 from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import REQUIRED, key
@@ -30,9 +31,9 @@ class Box(Solid):
     def measure(self) -> Geometry:
         block = self.block
         extent = block.vector("size") / 2
-        block.require("size", extent[:, : self.dimensions] > THINNEST, "every entry must be greater than 0")
+        block.require("size", extent[:, : self.dimensions] > THINNEST, tr("every entry must be greater than 0"))
         block.require(
-            "depth", self.dimensions == 2 or self.spec.depth is None, "in 3D that is the third entry of 'size'"
+            "depth", self.dimensions == 2 or self.spec.depth is None, tr("in 3D that is the third entry of 'size'")
         )
         if self.dimensions == 2:
             extent[:, 2] = block.positive("depth", default=2 * extent[:, :2].min(axis=1)) / 2

@@ -12,6 +12,7 @@ from sandbox.formula.derivatives import loads, rate
 from sandbox.formula.graph import ONE, Node, leaves, total
 from sandbox.formula.laws import Holds, Law, Limits
 from sandbox.formula.leaves import MOTION, POSE, Taken, parameter, reads
+from sandbox.language import tr
 from sandbox.scene.expression import Call, Expression
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, Entity, key
@@ -54,12 +55,12 @@ class Constraint(Element):
 
     def read(self) -> None:
         self.comparisons, self.restitution = list(self._comparisons(self.spec.holds)), self.number("restitution")
-        self.block.require("restitution", self.values(self.restitution) <= 1, "must be from 0 to 1")
+        self.block.require("restitution", self.values(self.restitution) <= 1, tr("must be from 0 to 1"))
 
     def _comparisons(self, tree: Expression) -> Iterator[Call]:
         """A chain such as 0 <= x <= 1 is parsed as a product."""
         is_sound = isinstance(tree, Call) and tree.operation in ("*", "==", "<", "<=")
-        self.block.require("holds", is_sound, 'must be an equation or an inequality, as in "bead.y == bead.x^2"')
+        self.block.require("holds", is_sound, tr('must be an equation or an inequality, as in "bead.y == bead.x^2"'))
         assert isinstance(tree, Call)
         yield from (
             (each for part in tree.arguments for each in self._comparisons(part)) if tree.operation == "*" else [tree]
@@ -75,21 +76,21 @@ class Constraint(Element):
         is_equation = comparison.operation == "=="
         measure, allowed = left - right if is_equation else right - left, POSE | {"time"}
         moves = bool(reads(measure) & MOTION)
-        self.require_only("holds", measure, allowed | MOTION, "may use only positions, angles, velocities and t")
-        self.block.require("holds", is_equation or not moves, "an inequality cannot use velocities")
+        self.require_only("holds", measure, allowed | MOTION, tr("may use only positions, angles, velocities and t"))
+        self.block.require("holds", is_equation or not moves, tr("an inequality cannot use velocities"))
         slopes = loads([(measure if moves else rate(measure), ONE)])
         squared = total(
             parameter(~self.world.bodies.fixed[body.rows])
             * (load.force.dot(load.force) + load.torque.dot(load.torque) / self.world.size**2)
             for body, load in slopes.items()
         )
-        self.require_only("holds", squared, allowed, "must be linear in the velocities")
+        self.require_only("holds", squared, allowed, tr("must be linear in the velocities"))
         steepness, value = np.sqrt(self.values(squared)), self.values(measure)
         self.block.require(
-            "holds", np.isfinite(value + steepness), "is not a number at the start, or has no gradient there"
+            "holds", np.isfinite(value + steepness), tr("is not a number at the start, or has no gradient there")
         )
         flat = steepness == 0 if is_equation else (steepness == 0) & ((value <= 0) | (not slopes))
-        problem = (
+        problem = tr(
             "has no gradient at the start, so no force can keep it; write it so that it changes as a body leaves it"
         )
         self.block.require("holds", ~flat, problem)

@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.formula.graph import ZERO, Node
 from sandbox.formula.leaves import Body, parameter
+from sandbox.language import tr
 from sandbox.physics.rotations import composed, rotations_of, turns_by
 from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import key
@@ -32,10 +33,10 @@ class Cylinder(Solid):
     def measure(self) -> Geometry:
         block = self.block
         radius, bore, rotation = block.positive("radius"), block.not_negative("bore"), self.rotation()
-        block.require("bore", bore <= radius, "must not be more than the radius")
+        block.require("bore", bore <= radius, tr("must not be more than the radius"))
         length = block.positive("length", default=radius)
         if self.spec.axis is not None:
-            block.require("axis", self.dimensions == 3, "in 2D a cylinder's axis is z")
+            block.require("axis", self.dimensions == 3, tr("in 2D a cylinder's axis is z"))
             upright = rotations_from_z(block.direction("axis"))
             rotation = rotations_of(composed(turns_by(rotation), turns_by(upright)))
         polar = (radius**2 + bore**2) / 2

@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.formula.graph import Node, apply, total
 from sandbox.formula.leaves import Body
+from sandbox.language import tr
 from sandbox.scene.fields import Vector
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.world import convex, immersion
@@ -28,7 +29,7 @@ class Ellipsoid(Solid):
     def measure(self) -> Geometry:
         block = self.block
         radii = block.vector("radii")
-        block.require("radii", radii[:, : self.dimensions] > THINNEST, "every entry must be greater than 0")
+        block.require("radii", radii[:, : self.dimensions] > THINNEST, tr("every entry must be greater than 0"))
         if self.dimensions == 2:  # a slice of an ellipsoid, as a ball is of a sphere
             radii[:, 2] = radii[:, :2].min(axis=1)
         gyration = (np.roll(radii, 1, axis=1) ** 2 + np.roll(radii, 2, axis=1) ** 2) / 5

@@ -12,6 +12,7 @@ from pydantic import PlainValidator
 from sandbox.errors import SceneError, suggest
 from sandbox.formula.graph import Node, apply, where
 from sandbox.formula.leaves import stored_rows
+from sandbox.language import tr
 from sandbox.physics.state import FIRED_AT, FIRINGS
 from sandbox.scene import fields
 from sandbox.scene.expression import Call, Expression
@@ -30,7 +31,7 @@ _JOINED = {"*": "min", "+": "max"}  # comparisons that must both hold, or of whi
 
 def _setting(value: Any) -> float | str:
     if isinstance(value, bool) or not isinstance(value, int | float | str):
-        raise SceneError("expected a number")
+        raise SceneError(tr("expected a number"))
     return value
 
 
@@ -62,9 +63,9 @@ class Event(Element):
 
     def _margin(self, tree: Expression) -> Node:
         """Positive where it holds, and smooth where it can be, so that the instant is found quickly."""
-        problem = 'must be a comparison with < or >, as in "ball.y < 0"'
+        problem = tr('must be a comparison with < or >, as in "ball.y < 0"')
         if isinstance(tree, Call) and tree.operation == "==":
-            raise self.block.error("when", f"{problem}; two numbers are hardly ever exactly equal")
+            raise self.block.error("when", tr("{problem}; two numbers are hardly ever exactly equal", problem=problem))
         if not isinstance(tree, Call) or tree.operation not in ("<", "<=", *_JOINED):
             raise self.block.error("when", problem)
         if tree.operation in _JOINED:
@@ -94,8 +95,14 @@ class Event(Element):
     def _kick(self, name: str, impulse: tuple[Expression, ...]) -> list[tuple[int, tuple[Formula, ...]]]:
         with self.block.blame("kick"):
             rows = self.rows("kick", parse_name(normalise(name)))
-        self.block.require("kick", ~self.world.bodies.fixed[rows], f"'{name}' is fixed; choose a body that can move")
-        self.block.require("kick", len(impulse) == self.dimensions, f"an impulse has {self.dimensions} entries here")
+        self.block.require(
+            "kick", ~self.world.bodies.fixed[rows], tr("'{name}' is fixed; choose a body that can move", name=name)
+        )
+        self.block.require(
+            "kick",
+            len(impulse) == self.dimensions,
+            tr("an impulse has {dimensions} entries here", dimensions=self.dimensions),
+        )
         parts = zip(*(bind(self.block, "kick", entry) for entry in impulse), strict=True)
         return list(zip(rows.tolist(), parts, strict=True))
 
@@ -107,6 +114,8 @@ class Event(Element):
             for copy, name in enumerate(self.block.names(action, template)):
                 names = [each for each in ids if fnmatchcase(each, name)] if "*" in name else [name]
                 entities = tuple(ids[each] for each in names if ids.get(each))
-                self.block.require(action, bool(entities), f"nothing is named '{name}'{suggest(name, ids)}")
+                self.block.require(
+                    action, bool(entities), tr("nothing is named '{name}'{hint}", name=name, hint=suggest(name, ids))
+                )
                 found[copy] += entities
         return found

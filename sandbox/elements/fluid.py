@@ -12,6 +12,7 @@ from sandbox.formula.graph import ONE, Node
 from sandbox.formula.laws import Account, Acts, Law, Stores, Term
 from sandbox.formula.leaves import Body, Taken, parameter
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, Entity, Members, key
@@ -41,7 +42,7 @@ class Fluid(Element):
 
     def read(self) -> None:
         gravity = self.world.settings.gravity
-        self.block.require("level", gravity.any(), "a fluid needs gravity, to tell which way is up")
+        self.block.require("level", gravity.any(), tr("a fluid needs gravity, to tell which way is up"))
         self.strength = float(np.linalg.norm(gravity))
         self.up = -gravity / self.strength
         self.levels = self.block.number("level")

@@ -2,6 +2,7 @@
 
 from sandbox.formula.graph import Node
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Target, key
@@ -29,7 +30,7 @@ class Force(Drive):
     def read_direction(self) -> Floats:
         if self.spec.direction is None:
             return super().read_direction()
-        self.block.require("value", len(self.spec.value) == 1, "is one number where 'direction' is given")
+        self.block.require("value", len(self.spec.value) == 1, tr("is one number where 'direction' is given"))
         return self.block.direction("direction")
 
     def as_vector(self, parts: list[Node]) -> Vector:

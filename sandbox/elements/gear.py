@@ -9,6 +9,7 @@ from sandbox.errors import suggest
 from sandbox.formula.graph import Node
 from sandbox.formula.laws import Holds, Law
 from sandbox.formula.leaves import parameter
+from sandbox.language import tr
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world.colliders import apart
@@ -61,17 +62,17 @@ class Gear(Element):
 
     def read(self) -> None:
         self.ratio = self.number("ratio", self.block.number)
-        self.block.require("ratio", self.values(self.ratio) != 0, "must not be 0")
+        self.block.require("ratio", self.values(self.ratio) != 0, tr("must not be 0"))
         self.joint_names = [self.block.names("joins", name) for name in self.spec.joins]
         self.block.require(
-            "joins", np.not_equal(self.joint_names[0], self.joint_names[1]), "a joint cannot be geared to itself"
+            "joins", np.not_equal(self.joint_names[0], self.joint_names[1]), tr("a joint cannot be geared to itself")
         )
 
     def connect(self) -> None:
         self.sides = [[self._joint(name) for name in names] for names in self.joint_names]
         for side in self.sides:
             alike = len({type(joint) for joint, _ in side}) == 1
-            self.block.require("joins", alike, "each entry must be a hinge in every copy, or else a rail")
+            self.block.require("joins", alike, tr("each entry must be a hinge in every copy, or else a rail"))
         self.shafts = [[self._shaft(*each) for each in side] for side in self.sides]
         for first, second in zip(*self.shafts, strict=True):  # their teeth overlap
             self.world.contact_rules.append(apart(self._welded_to(first), self._welded_to(second)))
@@ -93,9 +94,11 @@ class Gear(Element):
                 if isinstance(each, Motorised)
                 for entity in each.entities
             ]
-            hint = "; name the joint that it moves on" if name in world.body_rows else suggest(name, known)
-            raise self.block.error("joins", f"there is no hinge or rail '{name}'{hint}")
-        self.block.require("joins", not getattr(joint, "is_ball", False), f"'{name}' is a ball joint; give it an axis")
+            hint = tr("; name the joint that it moves on") if name in world.body_rows else suggest(name, known)
+            raise self.block.error("joins", tr("there is no hinge or rail '{name}'{hint}", name=name, hint=hint))
+        self.block.require(
+            "joins", not getattr(joint, "is_ball", False), tr("'{name}' is a ball joint; give it an axis", name=name)
+        )
         return joint, copy
 
     def _shaft(self, joint: Motorised, copy: int) -> Shaft:

@@ -13,6 +13,7 @@ from sandbox.formula.graph import Node, apply, where
 from sandbox.formula.laws import Account, Acts, Law, Slips, Stores
 from sandbox.formula.leaves import parameter
 from sandbox.formula.vector import AXES, Quaternion, Vector, compose, invert
+from sandbox.language import tr
 from sandbox.physics.rotations import perpendiculars
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, key
@@ -47,11 +48,11 @@ class Hinge(Motorised):
 
     def read(self) -> None:
         block, spec = self.block, self.spec
-        block.require("axis", self.dimensions == 3 or spec.axis is None, "a 2D hinge turns about z")
+        block.require("axis", self.dimensions == 3 or spec.axis is None, tr("a 2D hinge turns about z"))
         self.is_ball = self.dimensions == 3 and spec.axis is None
         stopped = any(given is not None for given in (spec.limits, spec.speed, spec.max_torque))
         block.require(
-            "axis", not (self.is_ball and stopped), "limits and motors need an axis; a ball joint has neither"
+            "axis", not (self.is_ball and stopped), tr("limits and motors need an axis; a ball joint has neither")
         )
         self.join(Pairing.PIVOT, block.direction("axis"), spec.at)
         self.axis = AXES[2] if self.dimensions == 2 else self.first.body.carries(self.direction)

@@ -26,7 +26,8 @@ class Plot(Element):
 
     def read(self) -> None:
         copies = zip(self._series("x", self.spec.x), *(self._series("y", given) for given in self.spec.y), strict=True)
-        self.world.plots += [components.Plot(self.spec.title, x, tuple(y)) for x, *y in copies]
+        title = self.block.file.shown(self.spec.title)
+        self.world.plots += [components.Plot(title, x, tuple(y)) for x, *y in copies]
 
     def _series(self, name: str, given: Captioned) -> list[components.Series]:
         # A bare name is labelled as filled in: ball{i+1}.x becomes ball3.x.

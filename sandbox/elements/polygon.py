@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import Body
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import MOST_POINTS, REQUIRED, key
@@ -31,7 +32,7 @@ class Polygon(Solid):
 
     def measure(self) -> Geometry:
         block = self.block
-        block.require("vertices", self.dimensions == 2, "polygons exist only in 2D; use a box in 3D")
+        block.require("vertices", self.dimensions == 2, tr("polygons exist only in 2D; use a box in 3D"))
         block.afford("vertices", len(self.spec.vertices) ** 2)
         corners = np.stack([block.vector("vertices", vertex) for vertex in self.spec.vertices], axis=1)
         origin = corners.mean(axis=1, keepdims=True)
@@ -43,7 +44,7 @@ class Polygon(Solid):
         area = areas.sum(axis=1)
         simple = (area > 0).all() and (following - corners).any(axis=2).all() and not crosses_itself(corners)
         block.require(
-            "vertices", simple, "must go once round the shape, in order, with no point twice and no sides crossing"
+            "vertices", simple, tr("must go once round the shape, in order, with no point twice and no sides crossing")
         )
         centre = (areas[..., None] * (corners + following)).sum(axis=1) / (3 * area[:, None])
         moments = areas * (corners**2 + corners * following + following**2).sum(axis=2) / 6

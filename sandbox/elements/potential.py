@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.formula.graph import Node, leaves, rewritten, where
 from sandbox.formula.laws import Law, Pairs, Stores, Term
 from sandbox.formula.leaves import POSE, Body, parameter
+from sandbox.language import tr
 from sandbox.scene.fields import OneOrMore, Scalar
 from sandbox.scene.keys import REQUIRED, Entity, Members, key
 from sandbox.world.drawing import Drawing, Drawn, Form, Tool, handy, offset_from
@@ -43,10 +44,10 @@ class Potential(Element):
     def read(self) -> None:
         spec = self.spec
         self.block.require(
-            "between", spec.on is None or spec.between is None, "give either 'on' or 'between', not both"
+            "between", spec.on is None or spec.between is None, tr("give either 'on' or 'between', not both")
         )
         self.block.require(
-            "cutoff", spec.cutoff is None or spec.between is not None, "is a distance, and needs 'between'"
+            "cutoff", spec.cutoff is None or spec.between is not None, tr("is a distance, and needs 'between'")
         )
 
     def laws(self) -> Iterator[Law | Term | Pairs]:
@@ -61,7 +62,7 @@ class Potential(Element):
 
     def _energy(self, copies: np.ndarray | None, bound: dict[str, Node | Body]) -> Node:
         energy = self.typed("value", None, copies, bound)
-        problem = "a potential depends on positions and angles alone; for time or velocities, use a [[force]]"
+        problem = tr("a potential depends on positions and angles alone; for time or velocities, use a [[force]]")
         self.require_only("value", energy, POSE, problem)
         return energy
 
@@ -71,7 +72,7 @@ class Potential(Element):
         others = {
             getattr(leaf.owner, "body", leaf.owner) for leaf in leaves([law]) if leaf.operation in (*POSE, "attribute")
         }
-        self.block.require("value", others <= {first, second}, "a pair's energy can read only `first` and `second`")
+        self.block.require("value", others <= {first, second}, tr("a pair's energy can read only `first` and `second`"))
 
         def at(length: Node) -> Node:
             return rewritten([law], {stand_in: length}.get)[0]

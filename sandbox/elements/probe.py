@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from sandbox.formula.graph import Node
+from sandbox.language import tr
 from sandbox.scene.expression import Name, nodes
 from sandbox.scene.fields import Identifier, Scalar
 from sandbox.scene.keys import REQUIRED, Entity, key
@@ -30,7 +31,9 @@ class Probe(Element):
         block, world = self.block, self.world
         for entity, formula in zip(self.entities, bind(block, "value", self.spec.value), strict=True):
             name = world.names[entity]
-            block.require("name", name not in block.parameters, f"'{name}' is also a parameter; rename one of them")
+            block.require(
+                "name", name not in block.parameters, tr("'{name}' is also a parameter; rename one of them", name=name)
+            )
             world.probes[name] = components.Probe(formula, self.spec.unit)
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.formula.graph import Node
 from sandbox.formula.laws import Holds, Law
+from sandbox.language import tr
 from sandbox.scene import fields
 from sandbox.scene.keys import MOST_POINTS, REQUIRED, key
 from sandbox.world.components import BALL, JointTable, Pairing, Points
@@ -45,14 +46,16 @@ class Rod(Element):
         block.afford("between", len(given) ** 2)
         ends = [self.end("between", end).points for end in given]
         bodies, points = np.column_stack([end.body for end in ends]), np.stack([end.at for end in ends], axis=1)
-        block.require("between", (bodies != bodies[:, :1]).any(axis=1), "every end is on the same body")
+        block.require("between", (bodies != bodies[:, :1]).any(axis=1), tr("every end is on the same body"))
         order, copies = _outermost_first(points), np.arange(block.count)[:, None]
         bodies, points = bodies[copies, order], points[copies, order]
         span = points[:, 1:2] - points[:, :1]
         squared = (span**2).sum(axis=2)
-        block.require("between", squared > 0, "its ends are at one point; use a hinge to pin bodies together")
+        block.require("between", squared > 0, tr("its ends are at one point; use a hinge to pin bodies together"))
         aside = np.linalg.norm(np.cross(points - points[:, :1], span), axis=2) / squared
-        problem = f"its ends are not in line (one is off by {aside.max():.2g} of its length); a rod is straight"
+        problem = tr(
+            "its ends are not in line (one is off by {aside:.2g} of its length); a rod is straight", aside=aside.max()
+        )
         block.require("between", aside <= OUT_OF_LINE, problem)
         alike = (order == order[0]).all()
         self.ends = [

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator
 from sandbox.formula.graph import ZERO, Node, where
 from sandbox.formula.laws import Law, Limits
 from sandbox.formula.leaves import parameter
+from sandbox.language import tr
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.scene.rope_ends import RopeEntry, Wrap, read_sense
@@ -69,7 +70,7 @@ class Rope(Link):
             self._reeve()
         else:
             super().read()
-            self.block.require("length", self.values(self.natural_length) > 0, "must be greater than 0, not 0")
+            self.block.require("length", self.values(self.natural_length) > 0, tr("must be greater than 0, not 0"))
             self.limits = [Limits(-self.stretch)]
             self._name_tensions([self.limits[0].force])
 
@@ -79,11 +80,14 @@ class Rope(Link):
     def _reeve(self) -> None:
         block, stations = self.block, read_stations(self)
         counted = [each for each in stations if each.wrap and each.wrap.turns is not None]
-        block.require("between", len(counted) < 2, "only one of its ends may have 'turns'")
+        block.require("between", len(counted) < 2, tr("only one of its ends may have 'turns'"))
         self.path = path = RopePath(self, stations)
         self.length, needed = path.length, self.values(path.length)
         self.natural_length = self.read_length() if self.spec.length else self.initial(path.length)
-        problem = f"is less than the {needed.max():.6g} m of its path at the start; lengthen it, or leave it out"
+        problem = tr(
+            "is less than the {needed:.6g} m of its path at the start; lengthen it, or leave it out",
+            needed=needed.max(),
+        )
         block.require("length", self.values(self.natural_length) >= (1 - SHORT) * needed, problem)
         self.stretch, self.limits, tensions = path.used - self.natural_length, [], [ZERO]
         sections = path.sections(-self.stretch)

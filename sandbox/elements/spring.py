@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.formula.graph import ZERO, Node, leaves, rewritten
 from sandbox.formula.laws import VARIABLE, Account, Acts, Law, Restores, Stores
 from sandbox.formula.leaves import parameter
+from sandbox.language import tr
 from sandbox.scene.expression import names_in
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import key
@@ -37,12 +38,16 @@ class Spring(Link):
         super().read()
         self.stiffness, self.damping = self.number("stiffness"), self.number("damping", often_zero=True)
         if self.spec.tension is None:
-            self.block.require("stiffness", self.spec.stiffness is not None, "this key is required (or give 'tension')")
+            self.block.require(
+                "stiffness", self.spec.stiffness is not None, tr("this key is required (or give 'tension')")
+            )
             return
-        self.block.require("tension", self.spec.stiffness is None, "give either 'stiffness' or 'tension', not both")
+        self.block.require("tension", self.spec.stiffness is None, tr("give either 'stiffness' or 'tension', not both"))
         self.typed_key, scope = "tension", self.block.scope(self.spec.tension)
         for name in names_in(self.spec.tension):
-            problem = f"a tension depends on 'stretch', 'rate' and parameters, not on '{name}'; use a [[force]]"
+            problem = tr(
+                "a tension depends on 'stretch', 'rate' and parameters, not on '{name}'; use a [[force]]", name=name
+            )
             self.block.require("tension", name in scope or name.lower() in ("stretch", "rate"), problem)
 
     def laws(self) -> Iterator[Law]:

@@ -10,6 +10,7 @@ from sandbox.formula.graph import ZERO, Node
 from sandbox.formula.laws import Account, Holds, Law, Limits, Slips, Term
 from sandbox.formula.leaves import Taken, parameter
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.scene import fields
@@ -76,7 +77,7 @@ class Track(Solid):
 
     def measure(self) -> Geometry:
         block, spec = self.block, self.spec
-        block.require("path", (spec.path is None) != (spec.points is None), "give either 'path' or 'points'")
+        block.require("path", (spec.path is None) != (spec.points is None), tr("give either 'path' or 'points'"))
         block.afford("repeat", 10 * MOST_PIECES)
         self.radius = block.not_negative("radius")
         self.curves = self._along_path() if spec.points is None else self._through_points()
@@ -87,10 +88,12 @@ class Track(Solid):
     def _along_path(self) -> list[Curve]:
         block, spec = self.block, self.spec
         block.vector("path", (Number(0.0),) * len(spec.path))  # refuses the wrong count
-        block.require("range", len(spec.range or ()) == 2, 'a path needs the first and the last s, as in [0, "2*pi"]')
-        block.require("path", "s" not in block.parameters, "'s' is its variable and also a parameter; rename that")
+        block.require(
+            "range", len(spec.range or ()) == 2, tr('a path needs the first and the last s, as in [0, "2*pi"]')
+        )
+        block.require("path", "s" not in block.parameters, tr("'s' is its variable and also a parameter; rename that"))
         ranges = np.column_stack([block.number("range", each) for each in spec.range])
-        block.require("range", ranges[:, 0] < ranges[:, 1], "the first s must be less than the last")
+        block.require("range", ranges[:, 0] < ranges[:, 1], tr("the first s must be less than the last"))
         point = Vector(*(timed(self.world, block, "path", entry, "s") for entry in spec.path))
         formulas = [*point, *rates(point)]
 
@@ -102,7 +105,7 @@ class Track(Solid):
             return [fitted(partial(sample, copy), ends) for copy, ends in enumerate(ranges)]
 
     def _through_points(self) -> list[Curve]:
-        self.block.require("range", self.spec.range is None, "belongs to a 'path', not to 'points'")
+        self.block.require("range", self.spec.range is None, tr("belongs to a 'path', not to 'points'"))
         points = np.stack([self.block.vector("points", point) for point in self.spec.points], axis=1)
         with self.block.blame("points"):
             return list(map(through, points))
@@ -115,7 +118,7 @@ class Track(Solid):
         ]
         self.bead_copies, self.beads = self.each_member("beads", spec.beads) if spec.beads else (own[:0], own[:0])
         self.block.require(
-            "beads", self.beads != self.carriers[self.bead_copies], "a body cannot slide on a track that it carries"
+            "beads", self.beads != self.carriers[self.bead_copies], tr("a body cannot slide on a track that it carries")
         )
         for copy, (row, carrier) in enumerate(zip(own, self.carriers, strict=True)):
             passing = [carrier, *self.beads[self.bead_copies == copy]]
@@ -131,8 +134,10 @@ class Track(Solid):
         world, bodies = self.world, self.world.bodies
         others = others[bodies.collide[others] & (bodies.shape[others] != BALL)]
         if len(others) and self.table.collide[copy] and world.settings.collisions:
-            problem = f"in 3D a track is solid only to balls, and '{world.names_in(bodies[others])[0]}' is none"
-            raise self.block.error("collide", f"{problem}; give one of them collide = false")
+            problem = tr(
+                "in 3D a track is solid only to balls, and '{name}' is none", name=world.names_in(bodies[others])[0]
+            )
+            raise self.block.error("collide", tr("{problem}; give one of them collide = false", problem=problem))
 
     def colliders(self) -> Iterable[convex.Convex]:
         for copy, curve in enumerate(self.shifted):
@@ -191,8 +196,14 @@ class Track(Solid):
             points = self.curves[self.bead_copies[bead]].outline(16)
             distances = np.linalg.norm(points - bodies.position[bead], axis=1)
             place = ", ".join(f"{part:.3g}" for part in points[distances.argmin(), : self.dimensions].round(9) + 0.0)
-            problem = f"'{world.names_in(bodies)[bead]}' starts {distances.min():.3g} m off this track"
-            raise self.block.error("beads", f"{problem}; put its centre on it, as at [{place}]")
+            problem = tr(
+                "'{name}' starts {distances:.3g} m off this track",
+                name=world.names_in(bodies)[bead],
+                distances=distances.min(),
+            )
+            raise self.block.error(
+                "beads", tr("{problem}; put its centre on it, as at [{place}]", problem=problem, place=place)
+            )
 
     def bead_force(self, copy: int, body: int, part: str) -> Node | None:
         """`normal` or `friction`; None if the body is no bead of this copy."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.record.composer import Composer
 from sandbox.record.pace import Pace
@@ -40,7 +41,12 @@ def export(
     span = shot.span(build.duration if recording.end is None else recording.end)
     pace = Pace(recording.log, read_story(latest), span, shot.speed, even=shot.is_still or not shot.as_played)
     if pace.seconds * shot.rate > MOST_FRAMES:
-        raise SceneError(f"that would be more than {MOST_FRAMES:,} frames; raise the speed or shorten the clip")
+        raise SceneError(
+            tr(
+                "that would be more than {most_frames:,} frames; raise the speed or shorten the clip",
+                most_frames=MOST_FRAMES,
+            )
+        )
     session, video = Session(build, recording), Video(shot.path, shot.size, shot.rate, alpha=shot.is_transparent)
     whole = False
     try:

@@ -21,6 +21,7 @@ from sandbox.analysis.symbolic.sheet import Sheet
 from sandbox.analysis.symbolic.typeset import typeset
 from sandbox.errors import RunError
 from sandbox.files import write_text
+from sandbox.language import tr
 from sandbox.record.export import export
 from sandbox.record.shot import Shot
 from sandbox.render.headless import headless_context
@@ -49,7 +50,7 @@ def write_report(path: Path, build: Build, sheet: Sheet | None, found: Findings 
     try:
         page |= {"picture": _scene_picture(build, loop.time), "diagrams": _diagrams(picture)}
     except RunError as error:
-        notices = [*notices, f"There are no pictures: {error}"]
+        notices = [*notices, tr("There are no pictures: {error}", error=error)]
     loop.run(loop.steps_to(build.duration))
     plots = [traces_of(loop, picture.runners(), index) for index in range(len(loop.watchlist.plots[:MOST_PLOTS]))]
     page["plots"] = [(traces.title, _embedded(traces.write_chart)) for traces in plots]

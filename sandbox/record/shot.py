@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import ImageColor
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.record.video import ALPHA_FORMATS, FASTEST_GIF, LARGEST_SIDE, Size, check_format, is_sequence
 from sandbox.scene.presentation import OVERLAYS
 from sandbox.ui.theme import THEMES
@@ -40,25 +41,42 @@ class Shot:
     def __post_init__(self) -> None:
         limit = FASTEST_GIF if check_format(self.path) == ".gif" else FASTEST
         if not 0.01 <= self.rate <= limit:
-            raise SceneError(f"this format takes from 0.01 to {limit} frames a second, not {self.rate:g}")
+            raise SceneError(
+                tr("this format takes from 0.01 to {limit} frames a second, not {rate:g}", limit=limit, rate=self.rate)
+            )
         if not all(16 <= side <= LARGEST_SIDE for side in self.size):
-            raise SceneError(f"each side of a frame must be from 16 to {LARGEST_SIDE} pixels")
+            raise SceneError(
+                tr("each side of a frame must be from 16 to {largest_side} pixels", largest_side=LARGEST_SIDE)
+            )
         if not (0 < self.speed < math.inf and math.isfinite(self.orbit)):
-            raise SceneError("the speed must be a number above 0, and the orbit a finite number")
+            raise SceneError(tr("the speed must be a number above 0, and the orbit a finite number"))
         if not 0 <= self.blur <= 1:
             raise SceneError(
-                f"the blur is from 0 to 1, the share of the time that the shutter is open, not {self.blur:g}"
+                tr(
+                    "the blur is from 0 to 1, the share of the time that the shutter is open, not {blur:g}",
+                    blur=self.blur,
+                )
             )
         if self.view is not None and self.view.lower() not in ("2d", "3d"):
-            raise SceneError(f"the view is 2d or 3d, not '{self.view}'")
+            raise SceneError(tr("the view is 2d or 3d, not '{view}'", view=self.view))
         if self.pace.lower() not in PACES:
-            raise SceneError(f"there is no pace '{self.pace}'{suggest(self.pace, PACES)}")
+            raise SceneError(tr("there is no pace '{pace}'{hint}", pace=self.pace, hint=suggest(self.pace, PACES)))
         if self.theme_name not in THEMES:
-            raise SceneError(f"there is no theme '{self.theme}'{suggest(self.theme_name, THEMES)}")
+            raise SceneError(
+                tr("there is no theme '{theme}'{hint}", theme=self.theme, hint=suggest(self.theme_name, THEMES))
+            )
         for overlay in (_names(self.show) | _names(self.hide)) - set(OVERLAYS):
-            raise SceneError(f"there is no overlay '{overlay}'{suggest(overlay, OVERLAYS)}")
+            raise SceneError(
+                tr("there is no overlay '{overlay}'{hint}", overlay=overlay, hint=suggest(overlay, OVERLAYS))
+            )
         if self.is_transparent and check_format(self.path) not in ALPHA_FORMATS:
-            raise SceneError(f"a {self.path.suffix} file cannot be transparent; use {', '.join(ALPHA_FORMATS)}")
+            raise SceneError(
+                tr(
+                    "a {suffix} file cannot be transparent; use {alpha_formats}",
+                    suffix=self.path.suffix,
+                    alpha_formats=", ".join(ALPHA_FORMATS),
+                )
+            )
 
     @property
     def rate(self) -> float:
@@ -88,7 +106,11 @@ class Shot:
         except ValueError:
             close = suggest(name, [TRANSPARENT, *ImageColor.colormap])
             raise SceneError(
-                f"the background is transparent, '#rrggbb' or a colour's name, not '{name}'{close}"
+                tr(
+                    "the background is transparent, '#rrggbb' or a colour's name, not '{name}'{close}",
+                    name=name,
+                    close=close,
+                )
             ) from None
         return red / 255, green / 255, blue / 255, 1.0
 
@@ -105,7 +127,12 @@ class Shot:
         end = duration if self.end is None else self.end
         if not 0 <= self.start <= end <= duration * (1 + 1e-9):
             raise SceneError(
-                f"the clip must run forwards within 0 to {duration:g} s, not from {self.start:g} to {end:g} s"
+                tr(
+                    "the clip must run forwards within 0 to {duration:g} s, not from {start:g} to {end:g} s",
+                    duration=duration,
+                    start=self.start,
+                    end=end,
+                )
             )
         return end if self.is_still else self.start, end
 

@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 
 from sandbox.errors import RunError, SceneError
 from sandbox.files import check_suffix, check_writable, partial_path
+from sandbox.language import tr
 from sandbox.record.writers import NUMBER, Pictures, Rows, Stream, Writer, numbered
 
 Size = tuple[int, int]
@@ -52,7 +53,7 @@ class Video:
         try:
             self.partial.mkdir() if self._sequence else self.partial.touch(exist_ok=False)
         except OSError as error:
-            raise SceneError(f"cannot write '{path}': {error.strerror}") from None
+            raise SceneError(tr("cannot write '{path}': {strerror}", path=path, strerror=error.strerror)) from None
         self._writer: Writer = (
             Pictures(self.partial / path.name if self._sequence else self.partial, alpha)
             if suffix == ".png"
@@ -79,9 +80,11 @@ class Video:
             self._check(self._thread.submit(self._put_in_place))
         self._thread.shutdown()
         if spared:
-            return [f"Stopped early, so '{wanted}' is left as it was."]
+            return [tr("Stopped early, so '{wanted}' is left as it was.", wanted=wanted)]
         older = self._sequence and numbered(wanted, self.frames + 1).exists()
-        return [f"The frames after number {self.frames} were there before, and are not of this clip."] * older
+        return [
+            tr("The frames after number {frames} were there before, and are not of this clip.", frames=self.frames)
+        ] * older
 
     def abandon(self) -> None:
         """Stops, keeping what is partial if it holds anything."""
@@ -97,8 +100,10 @@ class Video:
             job.result()
         except (OSError, av.FFmpegError) as error:
             self.abandon()
-            kept = f" What was recorded is in '{self.partial}'." * self.partial.exists()
-            raise RunError(f"writing '{self.path}' failed: {error.strerror}.{kept}") from None
+            kept = tr(" What was recorded is in '{partial}'.", partial=self.partial) * self.partial.exists()
+            raise RunError(
+                tr("writing '{path}' failed: {strerror}.{kept}", path=self.path, strerror=error.strerror, kept=kept)
+            ) from None
 
     def _put_in_place(self) -> None:
         if self._sequence:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.expression import Expression, Name, evaluate, fill, names_in
 from sandbox.scene.fields import Table
 from sandbox.scene.kinds import Kinds, check_kind, expressions_in, has_units
@@ -64,9 +65,11 @@ class Block(Generic[Spec]):
     def _repeat_counts(self) -> list[int]:
         counts = [float(self.number("repeat", count)[0]) for count in getattr(self.spec, "repeat", ())]
         if len(counts) > 3 or any(count < 0 or abs(count - round(count)) > 1e-9 for count in counts):
-            raise self.error("repeat", "takes one to three whole numbers, none negative")
+            raise self.error("repeat", tr("takes one to three whole numbers, none negative"))
         if max([math.prod(counts), *counts]) > MAX_ENTITIES:
-            raise self.error("repeat", f"a scene may have at most {MAX_ENTITIES:,} entities")
+            raise self.error(
+                "repeat", tr("a scene may have at most {max_entities:,} entities", max_entities=MAX_ENTITIES)
+            )
         return [round(count) for count in counts]
 
     def given(self, key: str) -> Any:
@@ -96,7 +99,9 @@ class Block(Generic[Spec]):
             self._indices = dict(zip("ijk", grid, strict=False))
         used = {name: self._indices[name] for name in names_in(expression) if name in self._indices}
         if both := sorted(used.keys() & self.parameters.keys()):
-            raise SceneError(f"'{both[0]}' is both a parameter and an index of this repeat; rename the parameter")
+            raise SceneError(
+                tr("'{both}' is both a parameter and an index of this repeat; rename the parameter", both=both[0])
+            )
         return ChainMap(used, self.parameters)
 
     def random(self, key: str) -> Callable[[], Column]:
@@ -109,7 +114,7 @@ class Block(Generic[Spec]):
 
     def afford(self, key: str, each: float) -> None:
         """Refuses work or memory that grows as `each` for every copy, before any is spent."""
-        self.require(key, each * self.count <= MAX_WORK, "this is too much to repeat so often; use fewer copies")
+        self.require(key, each * self.count <= MAX_WORK, tr("this is too much to repeat so often; use fewer copies"))
 
     def number(self, key: str, expression: Expression | None = None, default: Any = 0.0) -> Column:
         """The key's values. Pass `expression` where it is only a part of the key."""
@@ -120,17 +125,22 @@ class Block(Generic[Spec]):
             expression = on_earth(expression)
         with self.blame(key):
             values = np.full(self.count, evaluate(expression, self.scope(expression), self.random(key)))
-        self._check(key, values, np.abs(values) <= MAX_MAGNITUDE, f"a finite number within ±{MAX_MAGNITUDE:g}")
+        self._check(
+            key,
+            values,
+            np.abs(values) <= MAX_MAGNITUDE,
+            tr("a finite number within ±{max_magnitude:g}", max_magnitude=MAX_MAGNITUDE),
+        )
         return values
 
     def positive(self, key: str, default: Any = 1.0) -> Column:
         values = self.number(key, default=default)
-        self._check(key, values, values >= 1 / MAX_MAGNITUDE, "greater than 0")
+        self._check(key, values, values >= 1 / MAX_MAGNITUDE, tr("greater than 0"))
         return values
 
     def not_negative(self, key: str, default: Any = 0.0) -> Column:
         values = self.number(key, default=default)
-        self._check(key, values, values >= 0, "0 or more")
+        self._check(key, values, values >= 0, tr("0 or more"))
         return values
 
     def flag(self, key: str, default: bool = False) -> NDArray[np.bool_]:
@@ -141,7 +151,11 @@ class Block(Generic[Spec]):
         entries = self.given(key) if entries is None else entries
         values = np.zeros((self.count, 3))
         if entries is not None:
-            problem = f"needs {self.dimensions} entries in a {self.dimensions}D world, not {len(entries)}"
+            problem = tr(
+                "needs {dimensions} entries in a {dimensions}D world, not {count}",
+                dimensions=self.dimensions,
+                count=len(entries),
+            )
             self.require(key, len(entries) == self.dimensions, problem)
             for axis, entry in enumerate(entries):
                 values[:, axis] = self.number(key, entry)
@@ -152,7 +166,7 @@ class Block(Generic[Spec]):
         entries = self.given(key)
         if entries is None or self.dimensions == 3:
             return self.vector(key)
-        self.require(key, len(entries) == 1, "is one number in a 2D world")
+        self.require(key, len(entries) == 1, tr("is one number in a 2D world"))
         return np.outer(self.number(key, entries[0]), [0, 0, 1])
 
     def direction(self, key: str) -> Column:
@@ -161,7 +175,7 @@ class Block(Generic[Spec]):
         if self.given(key) is None:
             return values
         lengths = np.linalg.norm(values, axis=1, keepdims=True)
-        self.require(key, lengths > 0, "must not be the zero vector")
+        self.require(key, lengths > 0, tr("must not be the zero vector"))
         return values / lengths
 
     def names(self, key: str, template: Name) -> list[str]:
@@ -171,5 +185,7 @@ class Block(Generic[Spec]):
     def _check(self, key: str, values: Column, holds: NDArray[np.bool_], wanted: str) -> None:
         if not holds.all():
             copy = int(np.argmin(holds))
-            which = f" (copy {copy + 1} of {self.count})" if self.count > 1 else ""
-            raise self.error(key, f"must be {wanted}, not {values[copy]:g}{which}")
+            which = tr(" (copy {copy} of {count})", copy=copy + 1, count=self.count) if self.count > 1 else ""
+            raise self.error(
+                key, tr("must be {wanted}, not {values:g}{which}", wanted=wanted, values=values[copy], which=which)
+            )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.scene.units import Unit
 
 
@@ -101,9 +102,12 @@ def evaluate(expression: Expression, scope: Scope, random: Callable[[], Any]) ->
                 return scope[text]
             if text == "t" or "." in text:
                 raise SceneError(
-                    f"'{text}' changes with time: only forces, torques, controllers, probes and plots may use it"
+                    tr(
+                        "'{text}' changes with time: only forces, torques, controllers, probes and plots may use it",
+                        text=text,
+                    )
                 )
-            raise SceneError(f"'{text}' is not a parameter{suggest(text, scope)}")
+            raise SceneError(tr("'{text}' is not a parameter{hint}", text=text, hint=suggest(text, scope)))
         case Call("random"):
             return random()
     operation = OPERATORS.get(expression.operation) or FUNCTIONS[expression.operation]
@@ -117,7 +121,7 @@ def fill(name: Name, scope: Scope, count: int, random: Callable[[], Any]) -> lis
         return [name.text] * count
     numbers = np.column_stack([np.broadcast_to(evaluate(hole, scope, random), count) for hole in name.holes])
     if not np.all(np.abs(numbers) < 1e15) or np.any(np.abs(numbers - numbers.round()) > 1e-9):
-        raise SceneError(f"the braces in '{name.text}' must hold a whole number")
+        raise SceneError(tr("the braces in '{text}' must hold a whole number", text=name.text))
     return list(map("{}".join(name.pieces).format, *numbers.round().astype(np.int64).T.tolist()))
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, model_validator
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.scene.expression import Expression, Name, Number, Switch
 from sandbox.scene.parser import normalise, parse, parse_name
 
@@ -32,7 +33,7 @@ def read_scalar(value: Any) -> Expression:
     if isinstance(value, str):
         return parse(value)
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise SceneError("expected a number, or an expression in quotes")
+        raise SceneError(tr("expected a number, or an expression in quotes"))
     return Number(float(str(value)))  # through text, where an enormous integer is inf and not an exception
 
 
@@ -43,7 +44,7 @@ def read_flag(value: Any) -> Expression:
 
 def _vector(value: Any) -> tuple[Expression, ...]:
     if not isinstance(value, list):
-        raise SceneError("expected a vector, such as [1, 0]")
+        raise SceneError(tr("expected a vector, such as [1, 0]"))
     return tuple(read_scalar(entry) for entry in value)
 
 
@@ -53,7 +54,7 @@ def _scalars(value: Any) -> tuple[Expression, ...]:
 
 def _name(value: Any) -> Name:
     if not isinstance(value, str):
-        raise SceneError("expected a name in quotes")
+        raise SceneError(tr("expected a name in quotes"))
     return parse_name(value)
 
 
@@ -64,7 +65,7 @@ def read_end(value: Any) -> Attachment:
         return Attachment(_name(value), None)
     keys = fold_keys(value)
     if "body" not in keys or keys.keys() - {"body", "at"}:
-        raise SceneError('an end is "name", [x, y] or { body = "name", at = [x, y] }')
+        raise SceneError(tr('an end is "name", [x, y] or { body = "name", at = [x, y] }'))
     return Attachment(_name(keys["body"]), _vector(keys["at"]) if "at" in keys else None)
 
 
@@ -74,7 +75,7 @@ def fold_keys(table: dict[str, Any]) -> dict[str, Any]:
         if fold(key) in folded:
             earlier = folded[fold(key)]
             if not all(isinstance(entry, dict) for entry in [*listed(earlier), *listed(value)]):
-                raise SceneError(f"'{key}' is given twice (keys ignore letter case)")
+                raise SceneError(tr("'{key}' is given twice (keys ignore letter case)", key=key))
             value = listed(earlier) + listed(value)
         folded[fold(key)] = value
     return folded
@@ -91,7 +92,7 @@ def listed(value: Any) -> list[Any]:
 def one_of(*words: str) -> BeforeValidator:
     def check(value: Any) -> str:
         if fold(value) not in words:
-            raise SceneError(f"'{value}' is not known{suggest(str(value), words)}")
+            raise SceneError(tr("'{value}' is not known{hint}", value=value, hint=suggest(str(value), words)))
         return fold(value)
 
     return BeforeValidator(check)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, PlainValidator
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.expression import Name, Number
 from sandbox.scene.fields import Attachment, Flag, Identifier, Scalars, Table, Word, listed, read_end
 from sandbox.scene.parser import normalise, parse_name
@@ -22,7 +23,7 @@ def key(meaning: str, unit: str | None = None, default: Any = None, **limits: An
 
 def _member(value: Any) -> Name:
     if not isinstance(value, str):
-        raise SceneError('expected a name, a pattern such as "ball*", or a list of those')
+        raise SceneError(tr('expected a name, a pattern such as "ball*", or a list of those'))
     text = normalise(value)
     holes = parse_name(re.sub(r"\*(?![^{]*\})", "_", text)).holes
     return Name(tuple(re.split(r"\{[^{}]*\}", text)), holes)
@@ -30,7 +31,7 @@ def _member(value: Any) -> Name:
 
 def _members(value: Any) -> tuple[Name, ...]:
     if value == []:
-        raise SceneError("names nothing")
+        raise SceneError(tr("names nothing"))
     return tuple(map(_member, listed(value)))
 
 

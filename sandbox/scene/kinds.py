@@ -9,6 +9,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.expression import CONSTANTS, Call, Expression, Name, Number, Quantity, evaluate, is_arithmetic, nodes
 from sandbox.scene.units import ACCELERATION, ANGLE, PURE, Kind, Unit
 
@@ -34,7 +35,10 @@ def kind_of(expression: Expression, kinds: Kinds) -> Kind | None:
         case Quantity(unit=unit):
             if unit.text in kinds and unit.text not in _EVERYDAY_UNITS:
                 raise SceneError(
-                    f"'{unit.text}' is both a unit and a parameter; put * before the parameter, or spell the unit out"
+                    tr(
+                        "'{text}' is both a unit and a parameter; put * before the parameter, or spell the unit out",
+                        text=unit.text,
+                    )
                 )
             return unit.kind
         case Name(text=text):
@@ -49,7 +53,7 @@ def kind_of(expression: Expression, kinds: Kinds) -> Kind | None:
 
 def _of_product(call: Call, found: list[Kind | None]) -> Kind | None:
     if call.operation == "*" and ANGLE in found and Number(CONSTANTS["deg"]) in call.arguments:
-        raise SceneError("an angle that has a unit is in radians here already; leave out *deg")
+        raise SceneError(tr("an angle that has a unit is in radians here already; leave out *deg"))
     spelt_out = not any(isinstance(node, Name) for node in nodes(call))  # then 2*(5 cm) is surely a length
 
     def is_pure(factor: Expression) -> bool:
@@ -71,10 +75,12 @@ def _of_function(call: Call, found: list[Kind | None]) -> Kind | None:
     if operation in _ALIKE or operation in _COMPARING or operation == "if":
         known = [kind for kind in found[operation == "if" :] if kind is not None]
         if known and known[0].powers != known[-1].powers:
-            raise SceneError(f"{known[0]} and {known[-1]} cannot be added or compared")
+            raise SceneError(tr("{first} and {second} cannot be added or compared", first=known[0], second=known[-1]))
         return known[0] if known and operation not in _COMPARING else None
     if operation in _OF_PURE_NUMBERS and found[0] is not None and found[0].powers != PURE.powers:
-        raise SceneError(f"{operation}() takes a pure number or an angle, not {found[0]}")
+        raise SceneError(
+            tr("{operation}() takes a pure number or an angle, not {found}", operation=operation, found=found[0])
+        )
     if operation == "sqrt" and found[0] is not None:
         return Kind((found[0] ** 0.5).powers)
     if operation == "^" and found[0] is not None and is_arithmetic(call.arguments[1]):
@@ -88,21 +94,32 @@ def check_kind(expression: Expression, wanted: Unit | None, kinds: Kinds) -> Non
     kind = kind_of(expression, kinds)
     if kind is None or wanted is None:
         return
-    expected = f"{wanted.kind}, as in {wanted.text}" if wanted.text else str(wanted.kind)
+    expected = tr("{kind}, as in {text}", kind=wanted.kind, text=wanted.text) if wanted.text else str(wanted.kind)
     if kind.powers != wanted.kind.powers:
-        raise SceneError(f"expected {expected}, not {kind}{_product_hint(expression, kinds)}")
+        raise SceneError(
+            tr(
+                "expected {expected}, not {kind}{product_hint}",
+                expected=expected,
+                kind=kind,
+                product_hint=_product_hint(expression, kinds),
+            )
+        )
     if kind.cycles and wanted.kind.angle > 0:
-        raise SceneError(f"expected {wanted.text}, and hertz count whole turns; write rev/s, or multiply by 2*pi")
+        raise SceneError(
+            tr("expected {text}, and hertz count whole turns; write rev/s, or multiply by 2*pi", text=wanted.text)
+        )
     if kind.angle > 0 and wanted.kind.cycles:
-        raise SceneError(f"expected {wanted.text}, which counts whole turns, not an angle in a time")
+        raise SceneError(tr("expected {text}, which counts whole turns, not an angle in a time", text=wanted.text))
     if kind == ANGLE and wanted.kind == PURE:
-        raise SceneError(f"expected {expected}, not an angle")
+        raise SceneError(tr("expected {expected}, not an angle", expected=expected))
 
 
 def _product_hint(expression: Expression, kinds: Kinds) -> str:
     for node in nodes(expression):
         if isinstance(node, Quantity) and (name := node.unit.text.replace("/", "*").split("*")[-1].strip()) in kinds:
-            return f"; '{name}' was read as a unit. For the parameter, write as in 2*{name} or (2 cm)*{name}"
+            return tr(
+                "; '{name}' was read as a unit. For the parameter, write as in 2*{name} or (2 cm)*{name}", name=name
+            )
     return ""
 
 

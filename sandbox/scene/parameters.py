@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.scene.expression import (
     CONSTANTS,
     Call,
@@ -88,7 +89,7 @@ def declared(file: SceneFile) -> dict[str, Parameter]:
     for given, parameter in file.document.params.items():
         name = normalise(given)
         if not name.isidentifier() or name == "t" or name.lower() in CONSTANTS or name in found:
-            problem = "a parameter needs a name of its own, of letters, digits and _, other than t, pi and deg"
+            problem = tr("a parameter needs a name of its own, of letters, digits and _, other than t, pi and deg")
             raise file.source.error(("params", given), problem)
         found[name] = parameter
     return found
@@ -112,7 +113,9 @@ def resolve(file: SceneFile, overrides: Overrides, columns: Mapping[str, Any] | 
     except CycleError as error:
         circle = error.args[1]
         first = next(name for name in circle if name in specs)
-        raise file.source.error(("params", first), f"defined in a circle: {' → '.join(circle)}") from None
+        raise file.source.error(
+            ("params", first), tr("defined in a circle: {circle}", circle=" → ".join(circle))
+        ) from None
     for name in order:
         if name not in specs:
             values.built_in[name] = _value(file, ("world", "gravity"), formulas[name], values)
@@ -151,9 +154,11 @@ def sliders(file: SceneFile) -> list[Slider]:
         if parameter.max is not None:
             high = _bound(file, ("params", name, "max"), parameter, parameter.max, values)
         if parameter.min is not None and parameter.max is not None and low > high:
-            raise file.source.error(("params", name), "min is greater than max")
+            raise file.source.error(("params", name), tr("min is greater than max"))
         is_switch = isinstance(parameter.value, Switch)
-        found.append(Slider(name, parameter.label, unit_label(parameter), low, high, name in counts, is_switch))
+        found.append(
+            Slider(name, file.shown(parameter.label), unit_label(parameter), low, high, name in counts, is_switch)
+        )
     return found
 
 
@@ -161,7 +166,9 @@ def hidden_parameters(file: SceneFile) -> list[str]:
     """Those whose values a lesson keeps from its students."""
     names, known = list(dict.fromkeys(map(normalise, file.document.lesson.hidden))), declared(file)
     for name in (name for name in names if name not in known):
-        raise file.source.error(("lesson", "hidden"), f"there is no parameter '{name}'{suggest(name, known)}")
+        raise file.source.error(
+            ("lesson", "hidden"), tr("there is no parameter '{name}'{hint}", name=name, hint=suggest(name, known))
+        )
     return names
 
 
@@ -175,11 +182,18 @@ def _read_overrides(file: SceneFile, specs: Mapping[str, Parameter], overrides: 
     for given, value in overrides.items():
         name = normalise(given)
         if name not in specs:
-            raise SceneError(f"{file.source.label} has no parameter '{name}'{suggest(name, specs)}")
+            raise SceneError(
+                tr(
+                    "{label} has no parameter '{name}'{hint}",
+                    label=file.source.label,
+                    name=name,
+                    hint=suggest(name, specs),
+                )
+            )
         try:
             formulas[name] = read_flag(value)
         except SceneError as error:
-            raise SceneError(f"parameter '{name}': {error}") from None
+            raise SceneError(tr("parameter '{name}': {error}", name=name, error=error)) from None
     return formulas
 
 
@@ -227,7 +241,7 @@ def _value(file: SceneFile, location: Location, formula: Expression, values: Par
         stream = cache(lambda: generator(file, location))  # slow to make, and seldom needed
         value = evaluate(formula, values, lambda: stream().random())
         if not np.isfinite(value).all():
-            raise SceneError(f"must be a finite number, not {value}")
+            raise SceneError(tr("must be a finite number, not {value}", value=value))
     return value if np.ndim(value) else float(value)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.scene.expression import (
     CONSTANTS,
     FUNCTIONS,
@@ -53,7 +54,7 @@ def normalise(text: str) -> str:
 def parse(text: str, over_time: bool = False) -> Expression:
     """With `over_time`, the REDUCTIONS take one argument."""
     if len(text) > MAX_LENGTH:
-        raise SceneError(f"an expression may have at most {MAX_LENGTH} characters")
+        raise SceneError(tr("an expression may have at most {max_length} characters", max_length=MAX_LENGTH))
     parser = _Parser(text, over_time)
     tree = parser.conditional()
     parser.expect("")
@@ -87,7 +88,7 @@ def parse_name(text: str) -> Name:
     """An entity's name, which may hold `{expression}` holes."""
     text = normalise(text)
     if not re.fullmatch(_NAME, text):
-        raise SceneError(f"'{text}' is not a name: use letters, digits and _, starting with a letter")
+        raise SceneError(tr("'{text}' is not a name: use letters, digits and _, starting with a letter", text=text))
     return _template(text)
 
 
@@ -116,7 +117,9 @@ class _Parser:
         self.previous = ""
         self.depth = 0
         if len(self.tokens) > MAX_TOKENS:
-            raise SceneError(f"an expression may have at most {MAX_TOKENS} numbers, names and signs")
+            raise SceneError(
+                tr("an expression may have at most {max_tokens} numbers, names and signs", max_tokens=MAX_TOKENS)
+            )
 
     @property
     def next(self) -> str:
@@ -134,17 +137,23 @@ class _Parser:
     def unexpected(self) -> SceneError:
         token, after_number = self.tokens[-1], self.previous[-1:].isdigit()
         if not token:
-            cause = "it ends too soon"
+            cause = tr("it ends too soon")
         elif token == "," and after_number:
-            cause = "write decimals with a point, not a comma"
+            cause = tr("write decimals with a point, not a comma")
         elif after_number and (token[0].isalpha() or token in "(°"):
             name = token if token[0].isalpha() else "k"
-            cause = f"write a product with *, as in {self.previous}*{name}, or a known unit after a space, as in 5 cm"
+            cause = tr(
+                "write a product with *, as in {previous}*{name}, or a known unit after a space, as in 5 cm",
+                previous=self.previous,
+                name=name,
+            )
         elif token[0].isalpha() and self.previous[-1:].isalpha():
-            cause = f"'{token}' is out of place; a unit goes after a number or a bracket, as in (2*x) cm"
+            cause = tr(
+                "'{token}' is out of place; a unit goes after a number or a bracket, as in (2*x) cm", token=token
+            )
         else:
-            cause = f"'{token}' is out of place"
-        return SceneError(f'cannot read "{self.text}": {cause}')
+            cause = tr("'{token}' is out of place", token=token)
+        return SceneError(tr('cannot read "{text}": {cause}', text=self.text, cause=cause))
 
     def conditional(self) -> Expression:
         value = self.comparison()
@@ -168,7 +177,7 @@ class _Parser:
     def arithmetic(self, binding: int, units: bool = True) -> Expression:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise SceneError(f"an expression may nest at most {MAX_DEPTH} deep")
+            raise SceneError(tr("an expression may nest at most {max_depth} deep", max_depth=MAX_DEPTH))
         left = self.with_unit(self.signed()) if units else self.signed()
         while _BINDING.get(self.next, 0) > binding:
             sign = self.take()
@@ -224,7 +233,7 @@ class _Parser:
 
     def function(self, name: str) -> Expression:
         if name not in _ARITY and name not in self.reductions:
-            raise SceneError(f"'{name}' is not a function{suggest(name, _ARITY)}")
+            raise SceneError(tr("'{name}' is not a function{hint}", name=name, hint=suggest(name, _ARITY)))
         self.take()
         arguments = [] if self.next == ")" else [self.conditional()]
         while self.next == ",":
@@ -236,7 +245,14 @@ class _Parser:
         if name in _FOLDING and len(arguments) >= 2:
             return reduce(lambda a, b: _call(name, a, b), arguments)
         if len(arguments) != _ARITY.get(name):
-            raise SceneError(f"{name}() takes {_ARITY.get(name, 1)} argument(s), not {len(arguments)}")
+            raise SceneError(
+                tr(
+                    "{name}() takes {arity} argument(s), not {count}",
+                    name=name,
+                    arity=_ARITY.get(name, 1),
+                    count=len(arguments),
+                )
+            )
         if name in ("ln", "log10"):
             logarithm = _call("log", *arguments)
             return logarithm if name == "ln" else _call("/", logarithm, _call("log", Number(10.0)))

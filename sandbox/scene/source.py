@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.fields import fold
 
 Location = tuple[str | int, ...]  # ("ball", 2, "mass"), ("run", "dt") or ("title",)
@@ -59,14 +60,16 @@ class Source:
 
     def error(self, location: Location, problem: object) -> Mistake:
         line = self.line(location)
-        parts = [f"{self.label}, line {line}" if line else self.label]
+        parts = [tr("{label}, line {line}", label=self.label, line=line) if line else self.label]
         if location[1:2] and isinstance(location[1], int):
             name = self._entries.get((*location[:2], "name"), (0, ""))[1]
-            parts.append(f"[[{location[0]}]] " + (f"'{name}'" if name else f"number {location[1] + 1}"))
+            parts.append(
+                f"[[{location[0]}]] " + (f"'{name}'" if name else tr("number {location}", location=location[1] + 1))
+            )
         elif location:
             parts.append(f"[{location[0]}]" if location[1:] else f"'{location[0]}'")
         if keys := [key for key in location[1:] if isinstance(key, str)]:
-            parts[-1] += f", key '{'.'.join(keys)}'"
+            parts[-1] += tr(", key '{keys}'", keys=".".join(keys))
         mistake = Mistake(": ".join([*parts, str(problem)]))
         mistake.location, mistake.problem = location, str(problem)
         return mistake

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from sandbox.language import tr
 from sandbox.scene.expression import CONSTANTS, Call, Expression, Name, evaluate, is_arithmetic, names_in
 from sandbox.scene.fields import Table
 from sandbox.scene.kinds import expressions_in
@@ -42,8 +43,13 @@ def unit_notices(file: SceneFile) -> list[str]:
         size = _size(label)
         if size != 1 and not any(f != 1 and size / NEAR < f < size * NEAR for f in factors[name]):
             notices.append(
-                f"The parameter '{name}' is labelled {label}, but a label converts nothing, so {values[name]:g} is "
-                f'taken to be in SI. Write value = "{values[name]:g} {label}" to have it converted.'
+                tr(
+                    "The parameter '{name}' is labelled {label}, but a label converts nothing, so {values:g} is "
+                    'taken to be in SI. Write value = "{values:g} {label}" to have it converted.',
+                    name=name,
+                    label=label,
+                    values=values[name],
+                )
             )
     return notices
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from sandbox.language import phrase, tr
+
 BASES = {"kilogram": "kg", "meter": "m", "second": "s", "ampere": "A"}
 # Pint reads these as a yarn count, an absorbance, or not at all.
 _SPELLINGS = {
@@ -37,31 +39,31 @@ class Kind:
 
     def __str__(self) -> str:
         if self.powers in _NAMES:
-            return "an angle" if self == ANGLE else _NAMES[self.powers]
+            return tr("an angle") if self == ANGLE else tr(_NAMES[self.powers])
         powers = zip(BASES.values(), self.powers, strict=True)
-        return "a quantity in " + " ".join(base + f"^{power:g}" * (power != 1) for base, power in powers if power)
+        return tr("a quantity in ") + " ".join(base + f"^{power:g}" * (power != 1) for base, power in powers if power)
 
 
 PURE, ANGLE = Kind(), Kind(angle=1)
 ACCELERATION = Kind((0, 1, -2, 0))
 _NAMES: dict[tuple[float, ...], str] = {
-    (0, 0, 0, 0): "a pure number",
-    (1, 0, 0, 0): "a mass",
-    (0, 1, 0, 0): "a length",
-    (0, 0, 1, 0): "a time",
-    (0, 2, 0, 0): "an area",
-    (0, 3, 0, 0): "a volume",
-    (0, 0, -1, 0): "a rate",
-    (0, 1, -1, 0): "a speed",
-    (0, 1, -2, 0): "an acceleration",
-    (1, 1, -2, 0): "a force",
-    (1, 1, -1, 0): "an impulse",
-    (1, 2, -2, 0): "an energy or a torque",
-    (1, 0, -2, 0): "a stiffness",
-    (1, 0, -1, 0): "a damping coefficient",
-    (1, 2, 0, 0): "a moment of inertia",
-    (1, -3, 0, 0): "a density",
-    (0, 0, 1, 1): "a charge",
+    (0, 0, 0, 0): phrase("a pure number"),
+    (1, 0, 0, 0): phrase("a mass"),
+    (0, 1, 0, 0): phrase("a length"),
+    (0, 0, 1, 0): phrase("a time"),
+    (0, 2, 0, 0): phrase("an area"),
+    (0, 3, 0, 0): phrase("a volume"),
+    (0, 0, -1, 0): phrase("a rate"),
+    (0, 1, -1, 0): phrase("a speed"),
+    (0, 1, -2, 0): phrase("an acceleration"),
+    (1, 1, -2, 0): phrase("a force"),
+    (1, 1, -1, 0): phrase("an impulse"),
+    (1, 2, -2, 0): phrase("an energy or a torque"),
+    (1, 0, -2, 0): phrase("a stiffness"),
+    (1, 0, -1, 0): phrase("a damping coefficient"),
+    (1, 2, 0, 0): phrase("a moment of inertia"),
+    (1, -3, 0, 0): phrase("a density"),
+    (0, 0, 1, 1): phrase("a charge"),
 }
 
 

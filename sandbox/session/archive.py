@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from sandbox.errors import SceneError
 from sandbox.files import file_name
+from sandbox.language import tr
 from sandbox.session.file import SUFFIX, holds_unsaved_edits
 
 KEPT_BYTES = 2_000_000_000  # some hundred hours of unbroken dragging
@@ -104,4 +105,11 @@ def set_aside(path: Path) -> Path:
     try:
         return path.rename(kept)
     except OSError as error:
-        raise SceneError(f"cannot keep the present '{path}' as '{kept.name}': {error.strerror}") from None
+        raise SceneError(
+            tr(
+                "cannot keep the present '{path}' as '{name}': {strerror}",
+                path=path,
+                name=kept.name,
+                strerror=error.strerror,
+            )
+        ) from None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME
@@ -41,7 +42,11 @@ class Columns:
 
 
 def not_a_number(quantity: str, time: float) -> str:
-    return f"'{quantity}' is not a number at t = {time:.6g} s, as after 0/0 or the root of a negative number."
+    return tr(
+        "'{quantity}' is not a number at t = {time:.6g} s, as after 0/0 or the root of a negative number.",
+        quantity=quantity,
+        time=time,
+    )
 
 
 def _is_known(build: Build, quantity: str) -> bool:

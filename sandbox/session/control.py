@@ -10,6 +10,7 @@ import cloudpickle
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.session.commands import Actuate, Point, as_point
 from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop
@@ -65,8 +66,12 @@ def _copy(law: Law, solver: str) -> Law:
         return cloudpickle.loads(cloudpickle.dumps(law))
     except Exception as error:  # an object may refuse in any way
         raise SceneError(
-            f"'{solver}' needs its own copy of the controller, which uses something that cannot be copied ({error}); "
-            "leave that out, or start with one solver, as in scene.start('auto')"
+            tr(
+                "'{solver}' needs its own copy of the controller, which uses something that cannot be copied "
+                "({error}); leave that out, or start with one solver, as in scene.start('auto')",
+                solver=solver,
+                error=error,
+            )
         ) from None
     finally:
         if module:
@@ -75,7 +80,9 @@ def _copy(law: Law, solver: str) -> Law:
 
 def _forces(world: World, outputs: Any) -> dict[str, Point]:
     if type(outputs) is not dict and not isinstance(outputs, Mapping):
-        raise SceneError(f"a controller returns the forces to set, as in {{'push': 2.5}}, not {outputs!r}")
+        raise SceneError(
+            tr("a controller returns the forces to set, as in {{'push': 2.5}}, not {outputs!r}", outputs=outputs)
+        )
     return {name: _vector(world, name, value) for name, value in outputs.items()}
 
 
@@ -91,5 +98,7 @@ def _vector(world: World, name: str, value: Any) -> Point:
             return numbers[0] * x, numbers[0] * y, numbers[0] * z
         if len(numbers) == dimensions and (dimensions == 3 or not world.drives.is_torque[drive]):
             return as_point([*numbers, 0.0][:3])
-    wanted = "a finite number" if x or y or z else f"{dimensions} finite numbers"
-    raise SceneError(f"the controller must give '{name}' {wanted}, not {value!r}")
+    wanted = tr("a finite number") if x or y or z else tr("{dimensions} finite numbers", dimensions=dimensions)
+    raise SceneError(
+        tr("the controller must give '{name}' {wanted}, not {value!r}", name=name, wanted=wanted, value=value)
+    )

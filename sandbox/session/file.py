@@ -19,6 +19,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from sandbox.document.load import parse_scene, read_scene
 from sandbox.errors import SceneError
 from sandbox.files import write_text
+from sandbox.language import tr
 from sandbox.scene.source import Source
 from sandbox.session.commands import Check, ChooseSolvers, Command, Stamped
 from sandbox.session.takes import Branch, Takes
@@ -144,7 +145,9 @@ def is_session(path: Path) -> bool:
 def read_session(path: Path) -> Recording:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise SceneError(f"{path}: a session file may have at most {MAX_BYTES // 10**9} GB")
+            raise SceneError(
+                tr("{path}: a session file may have at most {max_bytes} GB", path=path, max_bytes=MAX_BYTES // 10**9)
+            )
         first, *lines = path.read_text(encoding="utf-8-sig", errors="replace").rstrip().split("\n")
     except OSError as error:
         raise SceneError(f"{path}: {error.strerror}") from None
@@ -164,7 +167,9 @@ def read_session(path: Path) -> Recording:
             end = max(end, line.time)
         except (ValidationError, LookupError):
             if number <= len(lines) and text.strip():  # the last line may have been cut off
-                raise SceneError(f"{path}, line {number}: this session file is damaged here") from None
+                raise SceneError(
+                    tr("{path}, line {number}: this session file is damaged here", path=path, number=number)
+                ) from None
     return Recording(setup, tuple(log), end, takes.listed(log, end), takes.current)
 
 
@@ -178,13 +183,18 @@ def _read_header(path: Path, text: str) -> Setup:
         found = json.loads(text)["session"]
         if found not in range(1, FORMAT + 1):
             raise SceneError(
-                f"{path}: this version reads session formats up to {FORMAT}, not {found}; upgrade the sandbox"
+                tr(
+                    "{path}: this version reads session formats up to {format}, not {found}; upgrade the sandbox",
+                    path=path,
+                    format=FORMAT,
+                    found=found,
+                )
             )
         header = _Header.model_validate_json(text)
     except SceneError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise SceneError(f"{path}: this is not a session file, or its first line is cut off") from None
+        raise SceneError(tr("{path}: this is not a session file, or its first line is cut off", path=path)) from None
     file = parse_scene(Source(str(path), header.scene), header.name)
     return Setup(file, header.parameters, tuple(header.solvers), header.dt, header.duration)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sandbox.errors import SceneError
 from sandbox.files import write_text
+from sandbox.language import tr
 from sandbox.session import archive
 from sandbox.session.archive import Unsaved
 from sandbox.session.commands import Check, Look, Pause, Rewrite, Show, Stamped
@@ -49,7 +50,7 @@ class Journal:
             else:
                 path.unlink(missing_ok=True)
         except (OSError, SceneError) as error:
-            self._report(f"Your edits could not be recovered after a crash, so save them: {error}")
+            self._report(tr("Your edits could not be recovered after a crash, so save them: {error}", error=error))
             return False
         return True
 
@@ -74,9 +75,15 @@ class Journal:
 
     def _start_named(self, path: Path) -> None:
         if not self._claim(path):
-            raise SceneError(f"'{path}' is open in another window; choose another name")
+            raise SceneError(tr("'{path}' is open in another window; choose another name", path=path))
         if path.is_file() and path.stat().st_size:
-            self._report(f"There was a '{path}' already. It is kept as '{archive.set_aside(path).name}'.")
+            self._report(
+                tr(
+                    "There was a '{path}' already. It is kept as '{name}'.",
+                    path=path,
+                    name=archive.set_aside(path).name,
+                )
+            )
         self._start(path)
 
     def _start_own(self) -> Path:
@@ -87,7 +94,7 @@ class Journal:
                 self._claim(self.own)
                 self._start(self.own)
             except (OSError, SceneError) as error:
-                self._report(f"This session is not being saved automatically: {error}")
+                self._report(tr("This session is not being saved automatically: {error}", error=error))
             archive.prune()
         return self.own
 
@@ -113,4 +120,4 @@ class Journal:
                     stream.write(end_line(self.session.end) * marks_end + line)
             except OSError as error:
                 self.paths.remove(path)
-                self._report(f"Saving to '{path}' has stopped: {error.strerror}.")
+                self._report(tr("Saving to '{path}' has stopped: {strerror}.", path=path, strerror=error.strerror))

@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.errors import RunError, SceneError, suggest
 from sandbox.interrupt import aside
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
 from sandbox.physics.state import MUTE, TIME, copy_state, offsets_of, view_state
@@ -128,7 +129,7 @@ class Loop:
                 self._hold(command)
             case MoveHand(target):
                 if self.hand is None:
-                    raise SceneError("the hand holds nothing; grab a body first")
+                    raise SceneError(tr("the hand holds nothing; grab a body first"))
                 self._hold(Grab(self.hand.body, self.hand.grip, target))
             case Release():
                 self._hold(None)
@@ -138,11 +139,16 @@ class Loop:
                 self._edit(build, isinstance(command, Rewrite) and command.in_place)
             case ChooseSolvers(names):
                 if min((split(self.build, canonical(name))[1] for name in names), default=0) < FINEST * self.build.dt:
-                    raise SceneError(f"choose at least one solver, and no step under {FINEST * self.build.dt:.2g} s")
+                    raise SceneError(
+                        tr(
+                            "choose at least one solver, and no step under {finest:.2g} s",
+                            finest=FINEST * self.build.dt,
+                        )
+                    )
                 self._choose_solvers(self.build.with_choices(edited(self.build.setup, command)))
             case StartFrom(values):
                 if not offsets_of(self.build.model).modes <= len(values) <= len(self.build.start.values):
-                    raise SceneError("that starting state belongs to another scene, or to other parameters")
+                    raise SceneError(tr("that starting state belongs to another scene, or to other parameters"))
                 self._restart(self.build, values)
             case Restart():
                 self._restart(self.build)
@@ -191,7 +197,9 @@ class Loop:
             return self.lanes[0]
         lanes = {lane.name: lane for lane in self.lanes}
         if canonical(solver) not in lanes:
-            raise SceneError(f"the solver '{solver}' is not running{suggest(str(solver), lanes)}")
+            raise SceneError(
+                tr("the solver '{solver}' is not running{hint}", solver=solver, hint=suggest(str(solver), lanes))
+            )
         return lanes[canonical(solver)]
 
     def value(self, quantity: str, solver: str | None = None) -> float:
@@ -218,13 +226,13 @@ class Loop:
             failures.append(not_a_number(*fault))
         if self.take.state is not None:
             failures.append(
-                "Started from the linear model, with the scene's timed drives off. Restart undoes this."
+                tr("Started from the linear model, with the scene's timed drives off. Restart undoes this.")
                 if self.leader.shown().orders[:, MUTE].any()
-                else "This run has a start of its own. Restart goes back to the scene's."
+                else tr("This run has a start of its own. Restart goes back to the scene's.")
             )
         if (event := self.stopped_by) is not None:
             name, time = self.build.world.names[event], self.leader.latest.states[0, TIME]
-            failures.append(f"The event '{name}' stopped the run at t = {time:.6g} s.")
+            failures.append(tr("The event '{name}' stopped the run at t = {time:.6g} s.", name=name, time=time))
         return [*self.build.notices, *self._advice, *self.approximations(), *failures]
 
     def approximations(self) -> list[str]:
@@ -242,8 +250,13 @@ class Loop:
 
     def mismatches(self) -> list[str]:
         return [
-            f"{name} differs from its recording, from between {agreed:.6g} s and {seen:.6g} s on. "
-            "Replay is exact only with the same libraries on the same kind of processor."
+            tr(
+                "{name} differs from its recording, from between {agreed:.6g} s and {seen:.6g} s on. Replay "
+                "is exact only with the same libraries on the same kind of processor.",
+                name=name,
+                agreed=agreed,
+                seen=seen,
+            )
             for name, (agreed, seen) in self._mismatches.items()
         ]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME
@@ -35,7 +36,7 @@ class Replay:
         self._at = at
         if at is not None:
             if every is not None or times is not None:
-                raise SceneError("with 'at' the rows are an event's firings, so give no other times for them")
+                raise SceneError(tr("with 'at' the rows are an event's firings, so give no other times for them"))
             times = np.array([build.duration if recording.end is None else recording.end])
         (name, *_), self._refusals = lineup(build)
         self.times = row_times(build, every, recording.end) if times is None else times

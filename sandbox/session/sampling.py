@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME, State
@@ -27,7 +28,9 @@ def row_times(build: Build, every: float | None, duration: float | None = None) 
     duration = build.duration if duration is None else duration
     every = build.dt if every is None else seconds("every", every)
     if duration / every > MAX_ROWS:
-        raise SceneError(f"that would be more than {MAX_ROWS:,} rows; ask for fewer with a longer 'every'")
+        raise SceneError(
+            tr("that would be more than {max_rows:,} rows; ask for fewer with a longer 'every'", max_rows=MAX_ROWS)
+        )
     rows = math.ceil(duration / every - ON_STEP)
     rate = round(1 / every)
     # Dividing gives 0.07 where multiplying gives 0.07000000000000001.
@@ -39,11 +42,19 @@ def row_times(build: Build, every: float | None, duration: float | None = None) 
 def checked_times(times: Floats, duration: float | None) -> Floats:
     """Times for rows, as a user gave them."""
     if times.ndim != 1 or not len(times) or not np.isfinite(times).all() or times.min() < 0:
-        raise SceneError("times must be a list of seconds from 0 up")
+        raise SceneError(tr("times must be a list of seconds from 0 up"))
     if len(backward := np.flatnonzero(np.diff(times) < 0)):
-        raise SceneError(f"times must be in order, but {times[backward[0] + 1]:g} follows {times[backward[0]]:g}")
+        raise SceneError(
+            tr(
+                "times must be in order, but {times:g} follows {earlier:g}",
+                times=times[backward[0] + 1],
+                earlier=times[backward[0]],
+            )
+        )
     if duration is not None and times[-1] > seconds("duration", duration, allow_zero=True):
-        raise SceneError(f"the run lasts {duration:g} s, so it has no row at {times[-1]:g} s")
+        raise SceneError(
+            tr("the run lasts {duration:g} s, so it has no row at {times:g} s", duration=duration, times=times[-1])
+        )
     return times
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.scene.block import Block
 from sandbox.scene.fields import Attachment
 from sandbox.scene.parser import normalise, parse
@@ -120,12 +121,14 @@ def _size(view: Block[Any], key: str) -> float | None:
 
 def _aids(view: Block[Any], world: World) -> Aids:
     frame, turning = _body(view, "frame", world, SYSTEM), bool(view.flag("turning")[0])
-    view.require("turning", frame or not turning, "needs a 'frame' to turn with")
+    view.require("turning", frame or not turning, tr("needs a 'frame' to turn with"))
     scales = {quantity: scale for quantity in ARROW_UNITS if (scale := _size(view, f"{quantity}_scale"))}
     instruments = []
     for kind, count in INSTRUMENTS.items():
         for ends in view.given(key := f"{kind}s"):
-            view.require(key, len(ends) == count, f"each needs {count} ends, not {len(ends)}")
+            view.require(
+                key, len(ends) == count, tr("each needs {count} ends, not {given}", count=count, given=len(ends))
+            )
             instruments.append(Instrument(kind, tuple(_pin(view, key, end, world) for end in ends)))
     return Aids(_body(view, "follow", world, SYSTEM), frame, turning, _size(view, "strobe"), scales, tuple(instruments))
 
@@ -133,14 +136,16 @@ def _aids(view: Block[Any], world: World) -> Aids:
 def _pin(view: Block[Any], key: str, end: Attachment, world: World) -> Pin:
     name = view.names(key, end.body)[0] if end.body else None
     if name and name not in world.body_rows:
-        raise view.error(key, f"there is no body '{name}'{suggest(name, world.names_in(world.bodies[1:]))}")
+        raise view.error(
+            key, tr("there is no body '{name}'{hint}", name=name, hint=suggest(name, world.names_in(world.bodies[1:])))
+        )
     at = world.bodies.position[world.body_rows[name]] if name and end.at is None else view.vector(key, end.at)[0]
     return Pin(as_point(at), name)
 
 
 def _framed(block: Block[Any], before: Shot, world: World) -> Shot:
     spec, aim = block.spec, before.aim
-    block.require("center", not (spec.follow and spec.center), "give either 'follow' or 'center'")
+    block.require("center", not (spec.follow and spec.center), tr("give either 'follow' or 'center'"))
     if spec.follow is not None or spec.center:
         aim = as_point(block.vector("center")[0]) if spec.center else _body(block, "follow", world, SYSTEM)
     if selected := _body(block, "select", world):
@@ -161,7 +166,12 @@ def _body(block: Block[Any], key: str, world: World, *others: str) -> str | None
     name = normalise(block.given(key) or "")
     if name and name not in others and world.row(world.bodies, name) is None:
         raise block.error(
-            key, f"there is no body '{name}'{suggest(name, [*world.names_in(world.bodies[1:]), *others])}"
+            key,
+            tr(
+                "there is no body '{name}'{hint}",
+                name=name,
+                hint=suggest(name, [*world.names_in(world.bodies[1:]), *others]),
+            ),
         )
     return name or None
 
@@ -169,11 +179,11 @@ def _body(block: Block[Any], key: str, world: World, *others: str) -> str | None
 def _note(block: Block[Any], build: Build) -> Note:
     spec, start = block.spec, float(block.not_negative("from")[0])
     end = float(block.number("to", default=math.inf)[0])
-    block.require("text", spec.text or spec.math or spec.equations, "a note needs 'text', 'math' or 'equations'")
-    block.require("at", not (spec.on and spec.at), "give either 'on' a body or 'at' a point")
-    block.require("to", end >= start, f"must not come before 'from', which is {start:g}")
+    block.require("text", spec.text or spec.math or spec.equations, tr("a note needs 'text', 'math' or 'equations'"))
+    block.require("at", not (spec.on and spec.at), tr("give either 'on' a body or 'at' a point"))
+    block.require("to", end >= start, tr("must not come before 'from', which is {start:g}", start=start))
     with block.blame("text"):
-        text = _pieces(spec.text.strip())
+        text = _pieces(block.file.shown(spec.text).strip())
         build.program(piece.quantity for piece in text if isinstance(piece, Readout))
     at = as_point(block.vector("at")[0]) if spec.at else None
     on = _body(block, "on", build.world, SYSTEM)
@@ -188,7 +198,7 @@ def _pieces(text: str) -> tuple[str | Readout, ...]:
             continue
         number = _NUMBER_FORMAT.fullmatch(found[2] or ".3g")
         if not number:
-            raise SceneError(f"'{found[2]}' is not a format for a number, such as .2f, +.1f or .3g")
+            raise SceneError(tr("'{found}' is not a format for a number, such as .2f, +.1f or .3g", found=found[2]))
         # z: what rounds to zero has no minus sign.
         pieces += [
             text[done : found.start()],

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sandbox.elements.event import Event
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.scene.parser import normalise, parse
 from sandbox.scene.source import Mistake
 from sandbox.session.commands import Check
@@ -20,7 +21,9 @@ def watching(
     if at is not None and set("<>") & set(at := normalise(str(at).strip())):
         build, at = _with_event(build, "at", at, stop=False)
     elif at is not None and at not in (events := [build.world.names[each.entity] for each in build.world.events]):
-        raise SceneError(f"there is no event '{at}'{suggest(at, events)}; name one, or give a comparison")
+        raise SceneError(
+            tr("there is no event '{at}'{hint}; name one, or give a comparison", at=at, hint=suggest(at, events))
+        )
     if build.setup.events:  # an event ends a step, so the run is no longer the recording's to the last bit
         log = tuple(each for each in recording.log if not isinstance(each.command, Check))
         recording = replace(recording, setup=build.setup, log=log)

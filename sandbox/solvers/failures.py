@@ -4,30 +4,35 @@ import numpy as np
 
 from sandbox.formula.graph import total
 from sandbox.formula.laws import Reacts
+from sandbox.language import phrase, tr
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED
 from sandbox.solvers.solver import Failure, Solver
 from sandbox.world.build import Build
 
 _CAUSES = {
-    BLEW_UP: "its energy blew up",
-    JOINTS_OPEN: "its step is too long for the joints to be closed",
-    NOT_CONVERGED: "its implicit equations have no solution nearby at this step",
-    STALLED: "no substep is short enough, as when point masses collide or a force is infinite",
+    BLEW_UP: phrase("its energy blew up"),
+    JOINTS_OPEN: phrase("its step is too long for the joints to be closed"),
+    NOT_CONVERGED: phrase("its implicit equations have no solution nearby at this step"),
+    STALLED: phrase("no substep is short enough, as when point masses collide or a force is infinite"),
 }
 
 
 def approximation_notices(solver: Solver) -> list[str]:
     reasons = {
-        "too much touches at once, or has no exact answer, so it takes quick, soft steps": solver.is_approximate,
-        "so many pairs cross their cutoff that it steps over the jumps in their forces": solver.skips_cutoffs,
+        tr("too much touches at once, or has no exact answer, so it takes quick, soft steps"): solver.is_approximate,
+        tr("so many pairs cross their cutoff that it steps over the jumps in their forces"): solver.skips_cutoffs,
     }
-    return [f"{solver.name} is approximate here: {reason}." for reason, holds in reasons.items() if holds]
+    return [
+        tr("{name} is approximate here: {reason}.", name=solver.name, reason=reason)
+        for reason, holds in reasons.items()
+        if holds
+    ]
 
 
 def explain_failure(build: Build, name: str, failure: Failure) -> str:
-    cause = _faulty_law(build, failure) or _broken_constraint(build, failure) or _CAUSES[failure.outcome]
-    return f"{name} diverged at t = {failure.time:.6g} s: {cause}."
+    cause = _faulty_law(build, failure) or _broken_constraint(build, failure) or tr(_CAUSES[failure.outcome])
+    return tr("{name} diverged at t = {time:.6g} s: {cause}.", name=name, time=failure.time, cause=cause)
 
 
 def _faulty_law(build: Build, failure: Failure) -> str | None:
@@ -37,7 +42,7 @@ def _faulty_law(build: Build, failure: Failure) -> str | None:
         size = total(part for load in term.loads.values() for part in (*load.force, *load.torque))
         values = build.observe(build.compiled.program([(len(term), [size])]), bare_frames(failure.faulty[None]))[0]
         for entity in term.entity[~np.isfinite(values)]:
-            return f"the {term.key} of '{build.world.names[entity]}' is not a finite number"
+            return tr("the {key} of '{names}' is not a finite number", key=term.key, names=build.world.names[entity])
     return None
 
 
@@ -48,7 +53,8 @@ def _broken_constraint(build: Build, failure: Failure) -> str | None:
         return None
     for row in np.argsort(-np.nan_to_num(np.abs(failure.multipliers), nan=np.inf)):
         if world.element(entities[row])[0].typed_key == "holds":
-            return (
-                f"the constraint '{world.names[entities[row]]}' cannot be met from there on, or has no gradient there"
+            return tr(
+                "the constraint '{names}' cannot be met from there on, or has no gradient there",
+                names=world.names[entities[row]],
             )
     return None

@@ -1,6 +1,7 @@
 """Turns solver names, such as `verlet@0.001`, into solvers."""
 
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.physics.state import State
 from sandbox.scene.fields import fold
 from sandbox.scene.parser import constant
@@ -19,8 +20,10 @@ def methods(build: Build) -> dict[str, Method]:
     known = dict(METHODS)
     for index, given in enumerate(build.world.settings.methods):
         if given.name in (*known, PYMUNK):
-            raise build.setup.file.source.error(("method", index, "name"), f"there is already a solver '{given.name}'")
-        summary = "This scene's own method."
+            raise build.setup.file.source.error(
+                ("method", index, "name"), tr("there is already a solver '{name}'", name=given.name)
+            )
+        summary = tr("This scene's own method.")
         known[given.name] = (
             Tableau(summary, None, given.tableau)
             if given.tableau
@@ -39,16 +42,26 @@ def lineup(build: Build) -> tuple[list[str], list[str]]:
         for name in names:
             method, dt = split(build, name)
             if method not in known:
-                raise SceneError(f"there is no solver '{method}'{suggest(method, known)}")
+                raise SceneError(tr("there is no solver '{method}'{hint}", method=method, hint=suggest(method, known)))
             if build.duration / dt > MAX_STEPS:
-                raise SceneError(f"{name} would take more than {MAX_STEPS:g} steps; use a longer dt")
+                raise SceneError(
+                    tr(
+                        "{name} would take more than {max_steps:g} steps; use a longer dt",
+                        name=name,
+                        max_steps=MAX_STEPS,
+                    )
+                )
     except SceneError as error:
         if asked and not build.setup.solvers:
             raise file.source.error(("run", "solvers"), error) from None
         raise
     obstacle = pymunk_obstacle(build) if any(split(build, name)[0] == PYMUNK for name in names) else None
     able = [name for name in names if not obstacle or split(build, name)[0] != PYMUNK]
-    notices = [f"{name} cannot run this scene: {obstacle}." for name in names if name not in able]
+    notices = [
+        tr("{name} cannot run this scene: {obstacle}.", name=name, obstacle=obstacle)
+        for name in names
+        if name not in able
+    ]
     if not able:
         raise SceneError(notices[0])
     return able, notices if asked or build.model.planar else []
@@ -61,7 +74,7 @@ def canonical(name: str) -> str:
 def split(build: Build, name: str) -> tuple[str, float]:
     """The method and the step."""
     method, at, step = name.partition("@")
-    return method, seconds(f"the step of '{name}'", constant(step, "s")) if at else build.dt
+    return method, seconds(tr("the step of '{name}'", name=name), constant(step, "s")) if at else build.dt
 
 
 def make_solver(build: Build, name: str, state: State | None = None) -> Solver:

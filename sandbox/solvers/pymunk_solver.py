@@ -6,6 +6,7 @@ import numpy as np
 from pymunk import batch
 
 from sandbox.interrupt import checkpoint
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.preparation import arm
@@ -53,7 +54,11 @@ class PymunkSolver(Solver):
     @property
     def description(self) -> str:
         bias = "default" if self._rig.error_bias is None else f"{self._rig.error_bias:g}"
-        return f"pymunk's own bodies and joints: {self._rig.space.iterations} iterations, error_bias {bias}."
+        return tr(
+            "pymunk's own bodies and joints: {iterations} iterations, error_bias {bias}.",
+            iterations=self._rig.space.iterations,
+            bias=bias,
+        )
 
     def _attach(self, rig: Rig) -> None:
         model = self.model

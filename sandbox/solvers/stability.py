@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sandbox.document.load import parse_scene
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.preparation import nudge, obey_joints
@@ -52,8 +53,15 @@ def stability_notices(build: Build, names: list[str]) -> list[str]:
         if limit < dt:
             digit = 10 ** math.floor(math.log10(limit / 2))
             notices.append(
-                f"{name} is past its stability limit of {limit:.4g} s: at a step of {dt:.4g} s the fastest motion "
-                f"will grow. {method}@{math.floor(limit / 2 / digit) * digit:.1g} would work."
+                tr(
+                    "{name} is past its stability limit of {limit:.4g} s: at a step of {dt:.4g} s the fastest "
+                    "motion will grow. {method}@{floor:.1g} would work.",
+                    name=name,
+                    limit=limit,
+                    dt=dt,
+                    method=method,
+                    floor=math.floor(limit / 2 / digit) * digit,
+                )
             )
     return notices
 

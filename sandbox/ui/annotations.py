@@ -7,6 +7,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.render.camera import SPREAD
 from sandbox.scene.presentation import ARROW_UNITS
@@ -72,12 +73,12 @@ class Annotations:
         axes = np.eye(3)[:2] if world.settings.dimensions == 2 else stage.world_direction(screen.camera.axes[:2].T).T
         left = imgui.get_cursor_pos_x()
         imgui.align_text_to_frame_padding()
-        text(f"Forces on {screen.selected}")
+        text(tr("Forces on {selected}", selected=screen.selected))
         if screen.interactive:
             imgui.same_line(left + SIZE[0] - 100)
             if imgui.checkbox("−ma", "inertia" in screen.show)[0]:
                 screen.toggle("inertia")
-            tip("The inertial force, which closes the sum")
+            tip(tr("The inertial force, which closes the sum"))
             imgui.same_line(left + SIZE[0] - 26)
             screen.selected = None if imgui.button(icons.ICON_FA_XMARK) else screen.selected
         draw_diagram(world, diagram, arrows, pose, axes, largest)
@@ -109,11 +110,20 @@ class Annotations:
         entries += [scale_bar(metre)] if "axes" in screen.show else []
         entries += tint_entries() if "tension" in screen.show else []
         if "strobe" in screen.show:
-            entries.append(Entry(f"an image every {figure(screen.strobe_interval)} s", theme.text))
+            entries.append(
+                Entry(
+                    tr("an image every {strobe_interval} s", strobe_interval=figure(screen.strobe_interval)), theme.text
+                )
+            )
         if screen.picture.stage.reference:
             name = screen.aids.frame
             is_body = name in screen.loop.build.world.body_rows
-            entries.append(Entry(f"as seen from {name}" if is_body else "as seen from the centre of mass", theme.text))
+            entries.append(
+                Entry(
+                    tr("as seen from {name}", name=name) if is_body else tr("as seen from the centre of mass"),
+                    theme.text,
+                )
+            )
         return entries
 
     def _draw_landmarks(
@@ -135,7 +145,7 @@ class Annotations:
                 place = project(point)
                 if ((place > sketch.low) & (place < sketch.high)).all():
                     below = place + np.array([0, min(metre * screen.picture.bodies.typical_radius, 30)])
-                    sketch.label(f"ghost: {ghost.label}", theme.ink(ghost.tint), place, below)
+                    sketch.label(tr("ghost: {label}", label=ghost.label), theme.ink(ghost.tint), place, below)
         if "zero" in screen.show and world.settings.gravity.any():
             height = world.settings.zero_height if self.dragged_zero is None else self.dragged_zero
             self.zero_knob = landmarks.draw_zero_of_height(sketch, stage, screen.camera, height, project)
@@ -150,4 +160,6 @@ class Annotations:
             if np.isfinite([foot, flag]).all():
                 sketch.line(foot, flag, theme.good, 1.5)
                 sketch.knob(flag, theme.good, 7)
-                sketch.label(f"target {figure(target.value)}", theme.good, flag, flag - np.array([0, 8]))
+                sketch.label(
+                    tr("target {value}", value=figure(target.value)), theme.good, flag, flag - np.array([0, 8])
+                )

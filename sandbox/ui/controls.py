@@ -9,6 +9,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from sandbox.language import ENGLISH, language, phrase, tr
 from sandbox.scene.parameters import Slider
 from sandbox.session.archive import describe, saved_sessions, sessions_folder
 from sandbox.session.loop import Loop
@@ -21,14 +22,14 @@ _CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
 MOST_RECENT = 200  # sessions in a list
 _recent_sessions = cache(saved_sessions)  # read as a list opens
 _MOUSE_HELP = (
-    ("Click a body", "See its free-body diagram"),
-    ("Drag a body", "Pull it; let go while moving to throw it"),
-    ("Drag one while paused", "Place it; its green knob then throws it"),
-    ("Drag elsewhere", "Orbit (in the flat view, pan)"),
-    ("Right or middle drag", "Pan"),
-    ("Wheel", "Zoom"),
-    ("Drag the timeline", "Go back in time; play replays, and an action starts a new take"),
-    (f"{_CONTROL}+click a slider", "Type its value"),
+    (phrase("Click a body"), phrase("See its free-body diagram")),
+    (phrase("Drag a body"), phrase("Pull it; let go while moving to throw it")),
+    (phrase("Drag one while paused"), phrase("Place it; its green knob then throws it")),
+    (phrase("Drag elsewhere"), phrase("Orbit (in the flat view, pan)")),
+    (phrase("Right or middle drag"), phrase("Pan")),
+    (phrase("Wheel"), phrase("Zoom")),
+    (phrase("Drag the timeline"), phrase("Go back in time; play replays, and an action starts a new take")),
+    (phrase("{control}+click a slider"), phrase("Type its value")),
 )
 
 
@@ -55,7 +56,7 @@ def pick_scene(title: str, choices: Mapping[str, str], playing: Path | None) -> 
         for index, (scene, name) in enumerate(choices.items()):
             if imgui.selectable(f"{label(name)}##{index}", name == title)[0]:
                 chosen = scene
-        imgui.separator_text("Recent sessions")
+        imgui.separator_text(tr("Recent sessions"))
         chosen = draw_recent_sessions(playing) or chosen
         imgui.end_combo()
     return chosen
@@ -67,16 +68,23 @@ def draw_recent_sessions(playing: Path | None) -> str | None:
     paths = [path for path in _recent_sessions() if path != playing]
     picked = [path for path in paths[:MOST_RECENT] if imgui.selectable(f"{describe(path)}##{path.name}", False)[0]]
     if not paths or len(paths) > MOST_RECENT:
-        text(f"The rest are in {sessions_folder()}" if paths else "None yet", theme.muted)
+        text(
+            tr("The rest are in {sessions_folder}", sessions_folder=sessions_folder()) if paths else tr("None yet"),
+            theme.muted,
+        )
     return str(picked[0]) if picked else None
 
 
 def draw_description(loop: Loop) -> None:
-    document = loop.build.setup.file.document
+    file = loop.build.setup.file
+    document = file.document
     if document.description:
-        note(" ".join(document.description.split()))
+        note(" ".join(file.shown(document.description).split()))
     if document.suggestion:
-        note("Try: " + " ".join(document.suggestion.split()), theme.accent if theme.light else (0.55, 0.76, 1.0))
+        note(
+            tr("Try: ") + " ".join(file.shown(document.suggestion).split()),
+            theme.accent if theme.light else (0.55, 0.76, 1.0),
+        )
 
 
 def draw_sliders(loop: Loop) -> dict[str, float] | None:
@@ -115,14 +123,16 @@ def _slide(slider: Slider, value: float) -> float | None:
 
 def draw_help(actions: Mapping[str, Action], area: tuple[float, float]) -> None:
     keys = [(action.key, action.description) for action in actions.values()]
+    mouse = [(tr(gesture, control=_CONTROL), tr(effect)) for gesture, effect in _MOUSE_HELP]
     half = (len(keys) + 1) // 2
-    with dialog("Mouse and keys", area), text_size(14.5):
-        for number, rows in enumerate(
-            (_MOUSE_HELP, [a + b for a, b in zip_longest(keys[:half], keys[half:], fillvalue=())])
-        ):
+    with dialog(tr("Mouse and keys"), area), text_size(14.5):
+        for number, rows in enumerate((mouse, [a + b for a, b in zip_longest(keys[:half], keys[half:], fillvalue=())])):
             imgui.separator()
             for row in rows:
                 for column, words in enumerate(row):
                     if column:
                         imgui.same_line((0, 96, 290, 386)[column] if number else 160)
                     text(words, theme.muted if column % 2 else theme.text)
+        if language() != ENGLISH:
+            imgui.separator()
+            text(tr("This translation was made by its contributors."), theme.muted)

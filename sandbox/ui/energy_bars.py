@@ -3,6 +3,7 @@
 import numpy as np
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.ui.lab import Lab
 from sandbox.ui.plots import series_color
 from sandbox.ui.theme import theme
@@ -34,7 +35,10 @@ class EnergyBars:
         self._range = np.array([min(kept[0], values.min()), max(kept[1], values.max())])
         self._build = lab.loop.build
         with text_size(13.5):
-            for kind, words in ((KINETIC, "kinetic"), (POTENTIAL, "potential (a body's is that of its height)")):
+            for kind, words in (
+                (KINETIC, tr("kinetic")),
+                (POTENTIAL, tr("potential (a body's is that of its height)")),
+            ):
                 dot(series_color(kind))
                 text(words, theme.muted)
                 imgui.same_line()
@@ -42,13 +46,21 @@ class EnergyBars:
             for name, parts in zip(names, values[: len(own)].reshape(-1, 2).tolist(), strict=True):
                 self._row(name, dict(enumerate(parts)))
             if len(world.moving) > len(names):
-                text(f"and {len(world.moving) - len(names):,} more: click one to see it here", theme.muted)
+                text(
+                    tr("and {count:,} more: click one to see it here", count=len(world.moving) - len(names)),
+                    theme.muted,
+                )
             imgui.separator()
+            titles = {"kinetic": tr("kinetic"), "potential": tr("potential"), "total": tr("total")}
+            titles |= {"input": tr("input"), "lost": tr("lost"), "error": tr("error")}
             for kind, (part, value) in enumerate(zip(ACCOUNT, values[len(own) :].tolist(), strict=True)):
-                self._row(part, {min(kind, OTHER): value})
-            if world.settings.gravity.any() and imgui.checkbox("Mark the zero of height", "zero" in lab.screen.show)[0]:
+                self._row(titles.get(part, part), {min(kind, OTHER): value})
+            if (
+                world.settings.gravity.any()
+                and imgui.checkbox(tr("Mark the zero of height"), "zero" in lab.screen.show)[0]
+            ):
                 lab.screen.toggle("zero")
-            tip("Drag its knob to move it")
+            tip(tr("Drag its knob to move it"))
 
     def _row(self, name: str, parts: dict[int, float]) -> None:
         corner, canvas = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()

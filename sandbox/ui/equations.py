@@ -5,6 +5,7 @@ from imgui_bundle import imgui
 
 from sandbox.analysis.background import Typeset, equations_of
 from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
+from sandbox.language import tr
 from sandbox.ui.analyst import Analyst
 from sandbox.ui.gui import Gui, Picture
 from sandbox.ui.lab import Lab
@@ -51,7 +52,7 @@ class EquationSheet:
         if isinstance(found, Typeset):
             self._draw_sheet(lab, found)
         else:
-            note(found or "Deriving the equations…", theme.warning if found else None)
+            note(found or tr("Deriving the equations…"), theme.warning if found else None)
         imgui.end()
 
     def _draw_sheet(self, lab: Lab, sheet: Typeset) -> None:
@@ -82,6 +83,6 @@ class EquationSheet:
                 imgui.set_cursor_pos_y(max(imgui.get_cursor_pos_y() - 3, bottom))
         imgui.separator()
         note("\n".join([*sheet.key, *sheet.notices]))
-        if imgui.button("Copy as LaTeX"):
+        if imgui.button(tr("Copy as LaTeX")):
             imgui.set_clipboard_text(sheet.latex)
-            lab.say("The equations are on the clipboard.")
+            lab.say(tr("The equations are on the clipboard."))

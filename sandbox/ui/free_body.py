@@ -4,6 +4,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sandbox.analysis.free_body import Diagram
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.ui.arrows import color_of, draw_arrows
 from sandbox.ui.sketch import sketching
@@ -69,10 +70,13 @@ def _remarks(world: World, diagram: Diagram, largest: float) -> list[tuple[str, 
     for rod, power in diagram.powers.items():
         remarks.append((power_flow(world, diagram.body, rod, power), color_of(Kind.ACROSS)))
     if loose := sorted({load.name.split(",")[0] for load in diagram.loads if load.indeterminate}):
-        words = f"≈ Indeterminate: the joints are redundant, so {' and '.join(loose)} could bear other forces too."
+        words = tr(
+            "≈ Indeterminate: the joints are redundant, so {loose} could bear other forces too.",
+            loose=" and ".join(loose),
+        )
         remarks.append((words, theme.warning))
     if diagram.summed:
-        remarks.append(("pymunk cannot tell this body's joint forces apart, so their sum is drawn.", theme.warning))
+        remarks.append((tr("pymunk cannot tell this body's joint forces apart, so their sum is drawn."), theme.warning))
     return remarks
 
 
@@ -80,6 +84,12 @@ def power_flow(world: World, body: int, rod: str, power: float) -> str:
     joint = world.row(world.joints, rod) or 0
     ends = world.joint_points.body[world.joint_start[joint] : world.joint_start[joint + 1]]
     others = world.names_in(world.bodies[ends[(ends != body) & ~world.bodies.fixed[ends]]])
-    own, other = world.names[world.bodies.entity[body]], others[0] if len(others) == 1 else "the other bobs"
+    own, other = world.names[world.bodies.entity[body]], others[0] if len(others) == 1 else tr("the other bobs")
     source, sink = (other, own) if power > 0 else (own, other)
-    return f"{rod} carries {figure(abs(power) * (abs(power) > 1e-9))} W from {source} to {sink}"
+    return tr(
+        "{rod} carries {power} W from {source} to {sink}",
+        rod=rod,
+        power=figure(abs(power) * (abs(power) > 1e-09)),
+        source=source,
+        sink=sink,
+    )

@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 from PIL import Image
 
 from sandbox.document.load import Summary, shipped_summaries
+from sandbox.language import phrase, tr
 from sandbox.resources import thumbnail
 from sandbox.scene.fields import fold
 from sandbox.ui.controls import draw_recent_sessions
@@ -19,7 +20,7 @@ from sandbox.ui.own_scenes import forget, own_scenes
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import PINNED, note, packed, text, text_size, tip
 
-NEW = {"New scene": 2, "New 3D scene": 3}  # what the gallery gives for an empty one, and its dimensions
+NEW = {phrase("New scene"): 2, phrase("New 3D scene"): 3}  # what the gallery gives for an empty one, and its dimensions
 LEAST_WIDTH, GAP, WORDS_HEIGHT = 270.0, 16.0, 86.0
 BUTTONS_WIDTH = 570.0
 
@@ -53,7 +54,7 @@ class Gallery:
                     imgui.same_line(spacing=GAP)
                 chosen = name if self._draw_card(name, summary, picture, room / columns - GAP) else chosen
         if not found:
-            note("No scene has all those words. Try fewer.")
+            note(tr("No scene has all those words. Try fewer."))
         imgui.end_child()
         imgui.end()
         return chosen
@@ -65,29 +66,29 @@ class Gallery:
     def _draw_heading(self, width: float, can_return: bool, playing: Path | None) -> str | None:
         chosen = None
         with text_size(28):
-            text("Physics sandbox")
+            text(tr("Physics sandbox"))
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (12, 7))
         if width > BUTTONS_WIDTH + 300:
             imgui.same_line(width - BUTTONS_WIDTH)
         for words in NEW:
-            chosen = words if imgui.button(f"{icons.ICON_FA_PLUS}  {words}") else chosen
+            chosen = words if imgui.button(f"{icons.ICON_FA_PLUS}  {tr(words)}") else chosen
             imgui.same_line()
-        if imgui.button(f"{icons.ICON_FA_FOLDER_OPEN}  Open"):
+        if imgui.button(tr("{icon}  Open", icon=icons.ICON_FA_FOLDER_OPEN)):
             self._ask_to_open()
         imgui.same_line()
         imgui.set_next_item_width(-1)
-        if imgui.begin_combo("##recent", "Recent sessions", imgui.ComboFlags_.height_large):
+        if imgui.begin_combo("##recent", tr("Recent sessions"), imgui.ComboFlags_.height_large):
             chosen = draw_recent_sessions(playing) or chosen
             imgui.end_combo()
         if can_return:
-            chosen = "" if imgui.button("Back") else chosen
+            chosen = "" if imgui.button(tr("Back")) else chosen
             imgui.same_line()
         imgui.set_next_item_width(250)
         self._search = imgui.input_text_with_hint(
-            "##search", f"{icons.ICON_FA_MAGNIFYING_GLASS}  Search", self._search
+            "##search", tr("{icon}  Search", icon=icons.ICON_FA_MAGNIFYING_GLASS), self._search
         )[1]
         imgui.same_line(spacing=14)
-        note("Open a scene and drag what moves, start one of your own, or drop a file on this window.")
+        note(tr("Open a scene and drag what moves, start one of your own, or drop a file on this window."))
         imgui.pop_style_var()
         imgui.dummy((0, 2))
         return chosen
@@ -120,7 +121,7 @@ class Gallery:
             canvas.pop_clip_rect()
         tip(summary.description)
         if name in self._own and imgui.begin_popup_context_item(name):
-            if imgui.selectable("Take it off this page. The file stays.", False)[0]:
+            if imgui.selectable(tr("Take it off this page. The file stays."), False)[0]:
                 forget(Path(name))
                 del self._own[name]
             imgui.end_popup()

@@ -3,6 +3,7 @@
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import phrase, tr
 from sandbox.scene.parameters import declared
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location
@@ -12,11 +13,11 @@ from sandbox.ui.widgets import choose, note, tip
 
 MOST_LISTED = 300
 _SETTINGS: dict[str, Location] = {
-    "Scene": (),
-    "World": ("world",),
-    "Run": ("run",),
-    "View": ("view",),
-    "Lesson": ("lesson",),
+    phrase("Scene"): (),
+    phrase("World"): ("world",),
+    phrase("Run"): ("run",),
+    phrase("View"): ("view",),
+    phrase("Lesson"): ("lesson",),
 }
 
 
@@ -32,16 +33,23 @@ class Inspector:
             for block in world.blocks[:MOST_LISTED]
             if block.count
         }
-        parameters: dict[str, Location] = {f"parameter  {name}": ("params", name) for name in world.parameters}
-        methods: dict[str, Location] = {
-            f"method  {m.name}": ("method", i) for i, m in enumerate(world.settings.methods)
+        parameters: dict[str, Location] = {
+            tr("parameter  {name}", name=name): ("params", name) for name in world.parameters
         }
-        places = _SETTINGS | tables | parameters | methods
+        methods: dict[str, Location] = {
+            tr("method  {name}", name=m.name): ("method", i) for i, m in enumerate(world.settings.methods)
+        }
+        places = {tr(words): place for words, place in _SETTINGS.items()} | tables | parameters | methods
         place = world.origin(world.ids[screen.selected])[0].location if screen.selected else self._place
         if not screen.selected and place not in places.values():
             place = ()
         if len(lab.selection) > 1:
-            note(f"{len(lab.selection)} things are selected. Drag one to move them all, or copy or delete them.")
+            note(
+                tr(
+                    "{count} things are selected. Drag one to move them all, or copy or delete them.",
+                    count=len(lab.selection),
+                )
+            )
             return
         imgui.set_next_item_width(-38)
         current = next((words for words, other in places.items() if other == place), screen.selected or "")
@@ -52,15 +60,15 @@ class Inspector:
         imgui.same_line(spacing=4)
         self._draw_adder(lab)
         self._rows.draw(lab, place)
-        if place[:1] in (("params",), ("method",)) and imgui.button("Remove"):
+        if place[:1] in (("params",), ("method",)) and imgui.button(tr("Remove")):
             lab.edit(lambda draft, _: draft.remove(place))
 
     def _draw_adder(self, lab: Lab) -> None:
         if imgui.button(icons.ICON_FA_PLUS, (34, 0)):
             imgui.open_popup("add")
-        tip("Add a parameter")
+        tip(tr("Add a parameter"))
         if imgui.begin_popup("add"):
-            if (name := lab.fields.entry("new parameter", "", "A new parameter's name")) is not None:
+            if (name := lab.fields.entry("new parameter", "", tr("A new parameter's name"))) is not None:
                 if (name := normalise(name)) not in declared(lab.world.file):
                     lab.later(lambda: lab.editor.set_key(("params", name), "value", 1))
                 self._place, lab.screen.selected = ("params", name), None

@@ -7,6 +7,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.presentation import MOST_INSTRUMENTS
 from sandbox.session.commands import Instrument, Pin, Restart, as_point
@@ -29,26 +30,26 @@ COLUMNS = (0, 56, 130, 200, 268)
 
 def draw_instrument_panel(lab: Lab) -> None:
     screen, width = lab.screen, share_of_row(2)
-    imgui.separator_text("Instruments")
-    for kind, words in (("ruler", "Ruler"), ("protractor", "Protractor")):
+    imgui.separator_text(tr("Instruments"))
+    for kind, words in (("ruler", tr("Ruler")), ("protractor", tr("Protractor"))):
         if toggle(words, is_out := bool(_of_kind(lab, kind)), width):
             _put_away(lab, kind) if is_out else _take_out(lab, kind)
-        tip("An end that you drop on a body follows it")
+        tip(tr("An end that you drop on a body follows it"))
         imgui.same_line(spacing=4)
     imgui.new_line()
-    if toggle("Stopwatch", "stopwatch" in screen.show, width):
+    if toggle(tr("Stopwatch"), "stopwatch" in screen.show, width):
         screen.toggle("stopwatch")
         screen.aids = replace(screen.aids, clicks=(), laps=())
     imgui.same_line(spacing=4)
     gates = _of_kind(lab, "photogate")
-    if imgui.button("Add a photogate", (width - 30 * bool(gates), 0)) and len(gates) < MOST_INSTRUMENTS:
+    if imgui.button(tr("Add a photogate"), (width - 30 * bool(gates), 0)) and len(gates) < MOST_INSTRUMENTS:
         _take_out(lab, "photogate")
-    tip("It times each body whose centre crosses its beam. Drag its ends, or the beam by its middle.")
+    tip(tr("It times each body whose centre crosses its beam. Drag its ends, or the beam by its middle."))
     if gates:
         imgui.same_line(spacing=4)
         if imgui.button(f"{icons.ICON_FA_XMARK}##gate", (26, 0)):
             _put_away(lab, "photogate")
-        tip("Remove the last photogate")
+        tip(tr("Remove the last photogate"))
         _list_passages(lab, gates)
 
 
@@ -120,10 +121,10 @@ def _list_passages(lab: Lab, gates: list[Instrument]) -> None:
     seen = [(each, number) for number, gate in enumerate(gates, 1) for each in passages(gate, past, loop.time)]
     seen.sort(key=lambda entry: entry[0].time)
     if not len(past.bodies):
-        note("In a large scene, photogates see only bodies that have a trail.")
+        note(tr("In a large scene, photogates see only bodies that have a trail."))
     elif not seen:
-        note("Nothing has crossed a beam yet.")
-    rows = [("Gate", "Body", "Time", "Since last", "m/s")] * bool(seen)
+        note(tr("Nothing has crossed a beam yet."))
+    rows = [(tr("Gate"), tr("Body"), tr("Time"), tr("Since last"), "m/s")] * bool(seen)
     for index, (passage, number) in list(enumerate(seen))[-MOST_PASSAGES:]:
         earlier = [each.time for each, _ in seen[:index] if each.body == passage.body]
         since = clock_time(passage.time - earlier[-1], loop, 3) if earlier else ""

@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated
 from sandbox.session.commands import Instrument, Pin, as_point
@@ -69,11 +70,17 @@ def _draw_photogate(sketch: Sketch, seen: Floats, number: int, passed: list[Pass
     lit = bool(passed) and time - passed[-1].time < FLASH * loop.build.world.settings.speed
     draw_dashes(sketch, seen[0], seen[1], theme.warning if lit else theme.alarm, 3.5 if lit else 2.0)
     top, foot = sorted(seen, key=lambda place: place[1])
-    words = f"gate {number}"
+    words = tr("gate {number}", number=number)
     if passed:
         last, world = passed[-1], loop.build.world
         name = world.names[world.bodies.entity[last.body]]
-        words = f"gate {number}: {name}, {figure(last.speed, 4)} m/s at {clock_time(last.time, loop, 3)}"
+        words = tr(
+            "gate {number}: {name}, {speed} m/s at {time}",
+            number=number,
+            name=name,
+            speed=figure(last.speed, 4),
+            time=clock_time(last.time, loop, 3),
+        )
     sketch.label(words, theme.text, foot, top + 6 * (top - foot) / (np.linalg.norm(top - foot) or 1))
 
 

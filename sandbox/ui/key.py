@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.scene.presentation import ARROW_UNITS
 from sandbox.ui.arrows import color_of
 from sandbox.ui.overlay import MARGIN, metres
@@ -39,7 +40,7 @@ def scale_bar(metre: float) -> Entry:
 
 
 def tint_entries() -> list[Entry]:
-    return [Entry("tension", tuple(PULLING), SWATCH), Entry("compression", tuple(PUSHING), SWATCH)]
+    return [Entry(tr("tension"), tuple(PULLING), SWATCH), Entry(tr("compression"), tuple(PUSHING), SWATCH)]
 
 
 def draw_key(sketch: Sketch, entries: list[Entry], right: float, top: float) -> None:

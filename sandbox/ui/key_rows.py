@@ -16,6 +16,7 @@ from sandbox.edit.moving import Motion
 from sandbox.edit.references import rename
 from sandbox.edit.typed import in_degrees, shown, understood, with_degrees
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.expression import Expression, Number, names_in
 from sandbox.scene.fields import Table, listed, read_scalar
 from sandbox.scene.keys import Entity
@@ -67,7 +68,7 @@ class KeyRows:
         written = _keys(lab.world.file.source.text, place)
         with text_size(SMALL):
             for key in _ordered(table):
-                _draw_label(key.replace("_", " "), key in written, table.meaning_of(key) or "")
+                _draw_label(key.replace("_", " "), key in written, tr(table.meaning_of(key) or ""))
                 if (typed := self._draw_value(lab, place, table, key, written.get(key))) is not None:
                     _enter(lab, place, table, key, typed)
                 if key == "normal" and lab.loop.build.model.planar and (name := lab.screen.selected):
@@ -90,7 +91,7 @@ class KeyRows:
                 return str(on) if clicked else None
             imgui.same_line(spacing=4)
             imgui.set_next_item_width(-1)
-            return lab.fields.entry(name, "", "or a formula")
+            return lab.fields.entry(name, "", tr("or a formula"))
         stops = () if number is None else self._stops(name, key, number)
         typed = _entry(lab, name, words, usual, beside, bool(stops))
         if stops and (slid := _slide(name, stops, number or 0.0)) is not None:
@@ -124,7 +125,7 @@ class KeyRows:
                     place, "normal", motion.of_entries(_keys(lab.editor.version.text, place)["normal"]), "slope"
                 )
 
-        _draw_label("slope", True, "Its angle from the horizontal.")
+        _draw_label("slope", True, tr("Its angle from the horizontal."))
         if (typed := _entry(lab, "slope", figure(round(slope(), 6), 6), "", "°", True)) is not None:
             lab.later(
                 lambda: tilt(
@@ -149,7 +150,7 @@ def _described(
     """What is written, what holds if nothing is, what stands beside it, and the number for a slider."""
     unit, hidden = table.unit_of(key), lab.loop.build.hidden
     if place[:1] == ("params",) and place[1] in hidden and key == "value":
-        return "", "hidden by the lesson", "", None
+        return "", tr("hidden by the lesson"), "", None
     usual, is_angle = unstated(lab.world, place, key) if value is None else None, unit == "rad"
     sign = "°" if is_angle else (unit or "").translate(_SIGNS)
     entries = listed(usual if value is None else value)
@@ -167,12 +168,12 @@ def _described(
         figures = [figure(math.degrees(each) if is_angle else each, 4) for each in values if each is not None]
         beside = f"= {', '.join(figures)}{' ' * (not is_angle)}{sign}" if len(figures) == len(trees) else sign
     if value is None and hidden and key == "inertia":  # it would give a hidden mass away
-        return "", "from its shape", "", None
+        return "", tr("from its shape"), "", None
     value = " | ".join(listed(value)) if key == "steps" and value else value
     words, hint = (" ".join(shown(in_degrees(each) if is_angle else each).split()) for each in (value, usual))
     return (
         words,
-        hint or ("automatic" if key in _AUTOMATIC else "none"),
+        hint or (tr("automatic") if key in _AUTOMATIC else "none"),
         beside,
         math.degrees(number) if is_angle and number else number,
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.render.camera import SPREAD, Camera
 from sandbox.ui.arrows import draw_dashes
@@ -100,7 +101,7 @@ def draw_centre_of_mass(sketch: Sketch, place: Floats) -> None:
         sketch.canvas.path_arc_to(centre, MARK, start, start + math.pi / 2)
         sketch.canvas.path_fill_convex(packed((0.05, 0.05, 0.07)))
     sketch.taken.append((x - MARK, y - MARK, x + MARK, y + MARK))
-    sketch.label("centre of mass", theme.text, centre, (x + MARK, y + MARK))
+    sketch.label(tr("centre of mass"), theme.text, centre, (x + MARK, y + MARK))
 
 
 def draw_zero_of_height(sketch: Sketch, stage: Stage, camera: Camera, height: float, project: Project) -> Floats:
@@ -115,6 +116,6 @@ def draw_zero_of_height(sketch: Sketch, stage: Stage, camera: Camera, height: fl
     if np.isfinite(seen).all() and sketch.low[1] < right[1] < sketch.high[1]:
         draw_dashes(sketch, left, right, theme.good, 1.6)
         sketch.knob(right, theme.good, 5)
-        words = f"zero of height, at {figure(height)} m" if height else "zero of height"
+        words = tr("zero of height, at {height} m", height=figure(height)) if height else tr("zero of height")
         sketch.label(words, theme.good, right, right - [0, 7])
     return ends[1]

@@ -5,6 +5,7 @@ import math
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.scene.kinds import has_units
 from sandbox.scene.parameters import declared, unit_label
 from sandbox.scene.parser import constant, parse
@@ -25,7 +26,7 @@ class LessonPanel:
         steps, hidden = lab.world.file.document.lesson.steps, lab.loop.build.hidden
         with text_size(SMALL):
             if steps:
-                self._draw_step(steps)
+                self._draw_step(list(map(lab.world.file.shown, steps)))
             for name in hidden:
                 self._draw_question(lab, name)
         if steps or hidden:
@@ -38,7 +39,7 @@ class LessonPanel:
     def _draw_step(self, steps: list[str]) -> None:
         self.step = min(self.step, len(steps) - 1)
         imgui.align_text_to_frame_padding()
-        text(f"Step {self.step + 1} of {len(steps)}", theme.accent)
+        text(tr("Step {step} of {count}", step=self.step + 1, count=len(steps)), theme.accent)
         imgui.same_line(imgui.get_window_width() - 100)
         for by, icon in (
             (-1, f"{icons.ICON_FA_CHEVRON_LEFT}##previous step"),
@@ -55,7 +56,7 @@ class LessonPanel:
     def _draw_question(self, lab: Lab, name: str) -> None:
         parameter, (words, _) = declared(lab.world.file)[name], self._answers.get(name, ("", 0.0))
         imgui.align_text_to_frame_padding()
-        text(f"{parameter.label or name} =")
+        text(f"{lab.world.file.shown(parameter.label) or name} =")
         imgui.same_line()
         imgui.set_next_item_width(90)
         if (typed := lab.fields.entry(f"answer {name}", words, "?")) is not None:
@@ -66,9 +67,9 @@ class LessonPanel:
         text(unit_label(parameter), theme.muted)
         if words:
             if self.is_right(lab, name):
-                note(f"Yes: that is within {CLOSE_ENOUGH:.0%} of it.", theme.good)
+                note(tr("Yes: that is within {close_enough:.0%} of it.", close_enough=CLOSE_ENOUGH), theme.good)
             else:
-                note("Not yet. Measure again.", theme.warning)
+                note(tr("Not yet. Measure again."), theme.warning)
 
 
 def _number(lab: Lab, name: str, typed: str) -> float:

@@ -14,6 +14,7 @@ from sandbox.analysis.fit.cells import WORKBOOKS, is_number
 from sandbox.analysis.fit.data import Column, Data, read_data
 from sandbox.errors import RunError, SceneError
 from sandbox.interrupt import aside
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
@@ -57,7 +58,7 @@ class Measured:
         build, quantities = lab.loop.build, _quantities(lab)
         pairs = [(column, quantity) for column in _columns(data) for quantity in quantities]
         if not pairs:
-            raise SceneError(f"{path}: it needs a column of times, and one of values")
+            raise SceneError(tr("{path}: it needs a column of times, and one of values", path=path))
         pairs.sort(key=lambda pair: not _is_named(*pair))
         for pair in pairs[: 20 * len(quantities)]:
             with suppress(SceneError):
@@ -77,19 +78,21 @@ class Measured:
             text(with_unit(Path(laid.data.label).name[:36], unit))
             imgui.same_line(imgui.get_content_region_avail().x - 26)
             self.laid = None if imgui.button(f"{icons.ICON_FA_XMARK}##data", (26, 0)) else laid
-            tip("Take the data away")
+            tip(tr("Take the data away"))
             self._draw_choices(lab, laid)
             self._draw_plot(lab, laid)
             if self._problem:
                 note(self._problem, theme.warning)
             elif self.run:
                 miss = f"{figure(self.run[3])} {unit}".strip()
-                note(f"The scene misses by {miss} (rms). Move the sliders to make that less.")
+                note(tr("The scene misses by {miss} (rms). Move the sliders to make that less.", miss=miss))
         imgui.separator()
 
     def _draw_choices(self, lab: Lab, laid: Laid) -> None:
         columns, quantities = _columns(laid.data), _quantities(lab)
-        headings = [column.heading or f"column {laid.data.columns.index(column) + 1}" for column in columns]
+        headings = [
+            column.heading or tr("column {index}", index=laid.data.columns.index(column) + 1) for column in columns
+        ]
         dot(series_color(1))
         imgui.set_next_item_width(100)
         column = choose("##column", headings[columns.index(laid.column)], headings)
@@ -169,10 +172,21 @@ def _laid(build: Build, data: Data, column: Column, quantity: str) -> Laid:
     times, values = data.times(data.time_column()), data.numbers(column) * factor
     kept = (times >= 0) & ~np.isnan(values)
     if kept.sum() < 2 or not times[kept][-1]:
-        raise SceneError(f"{data.label}: '{column.heading}' needs at least two values, at times from 0 on")
+        raise SceneError(
+            tr(
+                "{label}: '{heading}' needs at least two values, at times from 0 on",
+                label=data.label,
+                heading=column.heading,
+            )
+        )
     if times[kept][-1] > MOST_STEPS * build.dt:
         raise SceneError(
-            f"{data.label}: its times run to {times[kept][-1]:g} s, which is over {MOST_STEPS:,} steps. "
-            "Put their unit in the heading, as in 't (ms)', or use 'sandbox fit'."
+            tr(
+                "{label}: its times run to {times:g} s, which is over {most_steps:,} steps. Put their unit "
+                "in the heading, as in 't (ms)', or use 'sandbox fit'.",
+                label=data.label,
+                times=times[kept][-1],
+                most_steps=MOST_STEPS,
+            )
         )
     return Laid(data, column, quantity, times[kept], values[kept])

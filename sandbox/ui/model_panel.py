@@ -6,6 +6,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sandbox.analysis.background import findings_of
+from sandbox.language import tr
 from sandbox.scene.expression import Name, Number
 from sandbox.session.commands import Pause, StartFrom
 from sandbox.ui.analyst import Analyst
@@ -38,19 +39,19 @@ class ModelPanel:
         self.sheet.close()
 
     def draw(self, lab: Lab) -> None:
-        self.sheet.is_open ^= toggle("Show the equations", self.sheet.is_open, -1)
+        self.sheet.is_open ^= toggle(tr("Show the equations"), self.sheet.is_open, -1)
         self._input = self._input if self._input in lab.world.inputs else None
         found = self._worker.latest(findings_of, lab.loop.build.setup, self._input, self._output)
         with text_size(SMALL):
             if found is None:
-                note("Finding the equilibrium…")
+                note(tr("Finding the equilibrium…"))
             elif isinstance(found, str):
                 note(found, theme.warning)
-                if self._output and imgui.button("Use the usual output"):
+                if self._output and imgui.button(tr("Use the usual output")):
                     self._output = None
             else:
                 note(found.stability, {"stable": theme.good, "unstable": theme.alarm}.get(found.verdict, theme.warning))
-                tip(" ".join([f"Linearised at {found.equilibrium}.", *found.notices]))
+                tip(" ".join([tr("Linearised at {equilibrium}.", equilibrium=found.equilibrium), *found.notices]))
             for name in list(lab.world.controllers)[:4]:
                 _draw_gains(lab, name)
             if found is not None and not isinstance(found, str):
@@ -59,10 +60,10 @@ class ModelPanel:
     def _draw_findings(self, lab: Lab, found: "Findings") -> None:
         from sandbox.ui.response import ResponsePlots, draw_poles  # SciPy has been loaded by now
 
-        imgui.separator_text("Modes: click one to start in it")
+        imgui.separator_text(tr("Modes: click one to start in it"))
         _draw_modes(lab, found)
         if response := found.response:
-            imgui.separator_text("Response: click the curve to drive it there")
+            imgui.separator_text(tr("Response: click the curve to drive it there"))
             imgui.set_next_item_width(110)
             if (picked := choose("##input", response.system.input, lab.world.inputs)) is not None:
                 self._input = lab.world.inputs[picked]
@@ -72,18 +73,18 @@ class ModelPanel:
             imgui.set_next_item_width(-1)
             if (typed := lab.fields.entry("output", response.system.output)) is not None:
                 self._output = typed.strip() or None
-            tip("The output: any quantity or expression")
+            tip(tr("The output: any quantity or expression"))
             self._plots = self._plots or ResponsePlots()
             self._plots.draw(lab, response, self._input)
             if found.margins:
                 note(str(found.margins))
-        imgui.separator_text("Poles × and zeros ○" if response else "Poles")
+        imgui.separator_text(tr("Poles × and zeros ○") if response else tr("Poles"))
         draw_poles(found)
-        note(" ".join([f"Linearised at {found.equilibrium}.", *found.notices]))
+        note(" ".join([tr("Linearised at {equilibrium}.", equilibrium=found.equilibrium), *found.notices]))
 
 
 def _draw_gains(lab: Lab, name: str) -> None:
-    imgui.separator_text(f"Controller {name}")
+    imgui.separator_text(tr("Controller {name}", name=name))
     block = lab.world.origin(lab.world.ids[name])[0]
     for place, key in enumerate(("target", "kp", "ki", "kd")):
         given = block.given(key)
@@ -103,7 +104,7 @@ def _draw_gains(lab: Lab, name: str) -> None:
             f"##{name} {key}", value or 0, pace, format=f"{key}  {'(an expression)' if value is None else '%.4g'}"
         )
         imgui.end_disabled()
-        tip("Drag sideways, or double-click to type")
+        tip(tr("Drag sideways, or double-click to type"))
         if changed:
             lab.set_number(name, key, float(f"{new:.4g}"), gesture=(name, key))
 
@@ -111,7 +112,11 @@ def _draw_gains(lab: Lab, name: str) -> None:
 def _draw_modes(lab: Lab, found: "Findings") -> None:
     swinging = [(index, mode) for index, mode in enumerate(found.modes) if mode.frequency or mode.growth]
     for index, mode in swinging[:LISTED_MODES]:
-        rate = f"{figure(mode.frequency, 4)} rad/s" if mode.frequency else f"falls at {figure(mode.growth)}/s"
+        rate = (
+            f"{figure(mode.frequency, 4)} rad/s"
+            if mode.frequency
+            else tr("falls at {growth}/s", growth=figure(mode.growth))
+        )
         if imgui.selectable(f"{rate}###mode{index}", False)[0]:
             lab.later(lambda index=index: _start_in_mode(lab, index))  # type: ignore[misc]
         largest = sorted(np.argsort(-np.abs(mode.shape))[:6])
@@ -121,7 +126,7 @@ def _draw_modes(lab: Lab, found: "Findings") -> None:
         imgui.same_line(176)
         text(" : ".join(figure(part) for part in mode.shape) if 1 < len(mode.shape) < 4 else "", theme.muted)
     if neutral := len(found.modes) - len(swinging):
-        note(f"{neutral} of frequency 0: nothing brings these back.")
+        note(tr("{neutral} of frequency 0: nothing brings these back.", neutral=neutral))
 
 
 def _start_in_mode(lab: Lab, index: int) -> None:

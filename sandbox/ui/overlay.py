@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.session.loop import Loop
 from sandbox.session.session import Session
 from sandbox.ui.theme import Color, theme
@@ -30,28 +31,30 @@ def clock_time(time: float, loop: Loop, decimals: int = 2) -> str:
 
 def standing(runner: Runner, session: Session) -> tuple[str, Color]:
     if failure := runner.lane.failure:
-        return f"diverged at {clock_time(failure.time, session.loop)}", theme.alarm
+        return tr("diverged at {time}", time=clock_time(failure.time, session.loop)), theme.alarm
     if runner.lane.behind:
-        return f"catching up, {session.progress_of(runner.lane):.0%}", theme.warning
+        return tr("catching up, {progress:.0%}", progress=session.progress_of(runner.lane)), theme.warning
     if runner.lane.solver and runner.lane.solver.is_approximate and runner.leads:
-        return "drawn solid; approximate in a heap", theme.warning
+        return tr("drawn solid; approximate in a heap"), theme.warning
     if runner.leads:
-        return "drawn solid", theme.muted
+        return tr("drawn solid"), theme.muted
     if runner.twin:
-        return f"coincides with {runner.twin}", theme.muted
+        return tr("coincides with {twin}", twin=runner.twin), theme.muted
     if runner.lane.solver and runner.lane.solver.is_approximate:
-        return f"approximate ghost, {metres(runner.distance)} from {session.loop.leader.name}", theme.warning
-    return f"ghost, {metres(runner.distance)} from {session.loop.leader.name}", theme.text
+        return tr(
+            "approximate ghost, {metres} from {name}", metres=metres(runner.distance), name=session.loop.leader.name
+        ), theme.warning
+    return tr("ghost, {metres} from {name}", metres=metres(runner.distance), name=session.loop.leader.name), theme.text
 
 
 def _ghost_words(runners: list[Runner], show: Collection[str], has_keys: bool) -> str:
     if len(runners) < 2:
         return ""
     if "ghosts" not in show:
-        return "The ghosts are hidden. X shows them." if has_keys else ""
+        return tr("The ghosts are hidden. X shows them.") if has_keys else ""
     if has_keys:
-        return "A ghost is the same scene, worked out another way. It shows where it differs. X hides the ghosts."
-    return "A ghost is the same scene, worked out another way. It shows where it differs."
+        return tr("A ghost is the same scene, worked out another way. It shows where it differs. X hides the ghosts.")
+    return tr("A ghost is the same scene, worked out another way. It shows where it differs.")
 
 
 def draw_heading(
@@ -76,7 +79,7 @@ def draw_heading(
             text(*standing(runner, session))
         if "legend" in show and len(runners) > 1:  # keeps the card from twitching as the figures change
             imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - imgui.get_style().item_spacing.y)
-            imgui.dummy((column + imgui.calc_text_size(f"ghost, 0.000 mm from {loop.leader.name}").x, 0))
+            imgui.dummy((column + imgui.calc_text_size(tr("ghost, 0.000 mm from {name}", name=loop.leader.name)).x, 0))
         if "legend" in show and (words := _ghost_words(runners, show, has_keys)):
             with text_size(13.5):
                 text(words, theme.muted, wrap=column + 190)

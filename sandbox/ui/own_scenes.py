@@ -10,12 +10,13 @@ from PIL.PngImagePlugin import PngInfo
 
 from sandbox.document.load import Summary, read_source, read_tables
 from sandbox.errors import SceneError
+from sandbox.language import phrase, tr
 from sandbox.scene.fields import fold_keys
 from sandbox.session.archive import data_folder
 
 SIZE = (480, 270)
 MOST_LISTED = 48
-TOPIC = "Your scenes"
+TOPIC = phrase("Your scenes")
 
 
 def _picture_of(path: Path) -> Path:
@@ -48,7 +49,7 @@ def own_scenes() -> dict[str, tuple[Summary, Path]]:
                 (
                     picture.stat().st_mtime,
                     str(path),
-                    Summary(title, description or str(path), str(path), TOPIC),
+                    Summary(title, description or str(path), str(path), tr(TOPIC)),
                     picture,
                 )
             )

@@ -6,6 +6,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.elements import ELEMENTS
+from sandbox.language import phrase, tr
 from sandbox.ui.controls import Action
 from sandbox.ui.lab import Lab
 from sandbox.ui.widgets import SMALL, choose, note, share_of_row, text_size, tip, toggle
@@ -13,9 +14,12 @@ from sandbox.view.workplane import PLANES
 
 COLUMNS, GAP, TOOL_SIZE = 5, 3.0, 13.5
 TOOLS = {  # each with its label and its hint
-    "move": ("Move", "Drag a thing to move it, or a knob to turn or throw it. Click one to inspect it."),
-    "select": ("Select", "Drag a frame round several things. Shift+click adds one, or takes it away."),
-    "pull": ("Pull", "Drag a body to pull it. While paused, this places it as its joints allow."),
+    "move": (
+        phrase("Move"),
+        phrase("Drag a thing to move it, or a knob to turn or throw it. Click one to inspect it."),
+    ),
+    "select": (phrase("Select"), phrase("Drag a frame round several things. Shift+click adds one, or takes it away.")),
+    "pull": (phrase("Pull"), phrase("Drag a body to pull it. While paused, this places it as its joints allow.")),
     **{kind: (element.tool.label, element.tool.hint) for kind, element in ELEMENTS.items()},
 }
 _BUTTONS = {
@@ -40,14 +44,14 @@ def draw_palette(lab: Lab, tool: str, actions: Mapping[str, Action]) -> str:
             if index % COLUMNS:
                 imgui.same_line()
             imgui.begin_disabled(name in ELEMENTS and ELEMENTS[name].tool.only_2d and not planar)
-            tool = name if toggle(label, name == tool, width) else tool
+            tool = name if toggle(tr(label), name == tool, width) else tool
             imgui.end_disabled()
     imgui.pop_style_var(2)
     if not planar:
         with text_size(SMALL):
             _draw_work_plane(lab)
     top = imgui.get_cursor_pos_y()
-    note(TOOLS[tool][1])
+    note(tr(TOOLS[tool][1]))
     imgui.set_cursor_pos_y(top + 2 * SMALL + 6)  # so that what follows keeps its place
     imgui.separator()
     return tool
@@ -65,16 +69,18 @@ def _draw_buttons(lab: Lab, actions: Mapping[str, Action]) -> None:
             tip(actions[name].hint)
             imgui.same_line(spacing=GAP)
         lab.plane.snapping ^= toggle(f"{icons.ICON_FA_MAGNET}##snap", lab.plane.snapping, width)
-        tip("Snap to the grid, to bodies and surfaces, and to steps of 15°")
+        tip(tr("Snap to the grid, to bodies and surfaces, and to steps of 15°"))
 
 
 def _draw_work_plane(lab: Lab) -> None:
-    plane, names = lab.plane, [f"{name} plane" for name in PLANES]
+    plane, names = lab.plane, [tr("{name} plane", name=name) for name in PLANES]
     imgui.set_next_item_width(share_of_row(2))
-    if (picked := choose("##plane", f"{plane.name} plane", names)) is not None:
+    if (picked := choose("##plane", tr("{name} plane", name=plane.name), names)) is not None:
         plane.name = list(PLANES)[picked]
     imgui.same_line(spacing=4)
     imgui.set_next_item_width(-1)
     normal, spacing = "xyz"[abs(plane.axes[2]).argmax()], lab.screen.picture.stage.grid_spacing
-    _, offset = imgui.drag_float("##offset", plane.offset, spacing / 20, format=f"at {normal} = %.3g m")
+    _, offset = imgui.drag_float(
+        "##offset", plane.offset, spacing / 20, format=tr("at {normal} = %.3g m", normal=normal)
+    )
     plane.offset = round(offset, 6)

@@ -8,6 +8,7 @@ import numpy as np
 from imgui_bundle import imgui, implot
 
 from sandbox.analysis.traces import Trace, Traces
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.session.loop import Loop
 from sandbox.ui.theme import Color, theme
@@ -87,7 +88,11 @@ def draw_plots(
 
 def title_of(world: World, plot: Plot) -> str:
     title = plot.title or ", ".join(spoken(world, series.label) for series in plot.y)
-    return title if plot.x.label == "t" else f"{title} against {spoken(world, plot.x.label)}"
+    return (
+        title
+        if plot.x.label == "t"
+        else tr("{title} against {quantity}", title=title, quantity=spoken(world, plot.x.label))
+    )
 
 
 def draw_key(world: World, plot: Plot) -> None:

@@ -9,6 +9,7 @@ from imgui_bundle import imgui, implot
 from sandbox.analysis.linear.response import bode, frequencies_of
 from sandbox.analysis.linear.study import Findings, Response, Study
 from sandbox.analysis.signals import phasor
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.session.commands import Pause, StartFrom
 from sandbox.session.loop import Take
@@ -74,12 +75,19 @@ class ResponsePlots:
             implot.end_aligned_plots()
         if test and running:
             found = (
-                f"measured {figure(abs(measured), 4)}, predicted {figure(expected[0][0], 4)}"
+                tr(
+                    "measured {measured}, predicted {expected}",
+                    measured=figure(abs(measured), 4),
+                    expected=figure(expected[0][0], 4),
+                )
                 if measured
                 else "measuring…"
             )
-            note(f"Gain at {figure(test.frequency, 4)} rad/s: {found}", theme.warning)
-        imgui.separator_text("Step response")
+            note(
+                tr("Gain at {frequency} rad/s: {found}", frequency=figure(test.frequency, 4), found=found),
+                theme.warning,
+            )
+        imgui.separator_text(tr("Step response"))
         with text_size(13), canvas("##step", 110, "", response.units[1]) as visible:
             if visible:
                 _limits(response.step.times, response.step.values)
@@ -104,7 +112,7 @@ def _draw_bode(
     with canvas(
         f"##{name}",
         112 if is_gain else 108,
-        "" if is_gain else "frequency (rad/s)",
+        "" if is_gain else tr("frequency (rad/s)"),
         with_unit(name, unit),
         clickable=True,
     ) as visible:
@@ -141,7 +149,7 @@ def _draw_bode(
 def draw_poles(found: Findings) -> None:
     zeros = found.response.system.zeros_and_gain[0] if found.response else found.poles[:0]
     roots = np.concatenate([found.poles, zeros, [0]])
-    with text_size(13), canvas("##poles", 170, "real (1/s)", "imaginary (rad/s)") as visible:
+    with text_size(13), canvas("##poles", 170, tr("real (1/s)"), tr("imaginary (rad/s)")) as visible:
         if visible:
             _limits(roots.real, roots.imag, margin=0.12 * max(np.ptp(roots.real), 0.1 * np.ptp(roots.imag), 0.1))
             implot.plot_inf_lines("##axis", np.zeros(1), implot.Spec(line_color=rgba(theme.muted)))

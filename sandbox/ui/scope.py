@@ -13,6 +13,7 @@ from sandbox.analysis.traces import Trace, Traces
 from sandbox.edit.draft import Draft
 from sandbox.edit.typed import understood
 from sandbox.files import stamped_path
+from sandbox.language import tr
 from sandbox.ui.energy_bars import EnergyBars
 from sandbox.ui.instrument_panel import draw_instrument_panel
 from sandbox.ui.lab import Lab
@@ -47,7 +48,7 @@ class Scope:
         if imgui.button(icons.ICON_FA_TRASH, (30, 0)):
             lab.edit(lambda draft, _, place=plots[self._chosen].x.value.location[:2]: draft.remove(place))  # type: ignore[misc]
         imgui.end_disabled()
-        tip("Remove this plot")
+        tip(tr("Remove this plot"))
 
         timed = traces_of(lab.loop, lab.screen.runners, self._chosen)
         shown = timed.spectra() if self._spectral else timed
@@ -64,14 +65,17 @@ class Scope:
             self._draw_readings(lab.world, shown, limits)
             self.trends.draw(lab.world, shown, bool(self._cursors))
             draw_instrument_panel(lab)
-            imgui.separator_text("Period timer")
+            imgui.separator_text(tr("Period timer"))
             self._draw_periods(lab.world, timed)
-            imgui.separator_text("Energy")
+            imgui.separator_text(tr("Energy"))
         self._bars.draw(lab)
 
     def _draw_new_plot(self, lab: Lab) -> None:
         entered = False
-        for axis, words, hint, room in (("y", "Plot", "a quantity or expression", 0), ("x", "against", "t", 56)):
+        for axis, words, hint, room in (
+            ("y", tr("Plot"), tr("a quantity or expression"), 0),
+            ("x", tr("against"), "t", 56),
+        ):
             imgui.align_text_to_frame_padding()
             text(words)
             imgui.same_line(72)
@@ -90,7 +94,7 @@ class Scope:
             ) is not None:
                 self._typed[axis] = known[picked]
         imgui.same_line(spacing=6)
-        if (imgui.button("Add", (-1, 0)) or entered) and self._typed["y"].strip():
+        if (imgui.button(tr("Add"), (-1, 0)) or entered) and self._typed["y"].strip():
             lab.later(lambda: self._add_plot(lab))
 
     def _add_plot(self, lab: Lab) -> None:
@@ -103,15 +107,15 @@ class Scope:
 
     def _draw_buttons(self, lab: Lab, shown: Traces) -> None:
         width = share_of_row(4)
-        if toggle("Cursors", bool(self._cursors), width):
+        if toggle(tr("Cursors"), bool(self._cursors), width):
             self._cursors = [] if self._cursors else [0.3, 0.7]
         imgui.same_line(spacing=4)
-        self._spectral ^= toggle("Spectrum", self._spectral, width)
+        self._spectral ^= toggle(tr("Spectrum"), self._spectral, width)
         for suffix, write in ((".csv", shown.write_table), (".png", shown.write_chart)):
             imgui.same_line(spacing=4)
             if imgui.button(suffix[1:].upper(), (width, 0)):
                 lab.later(lambda suffix=suffix, write=write: _export(lab, suffix, write))  # type: ignore[misc]
-            tip("Save this plot in your documents folder")
+            tip(tr("Save this plot in your documents folder"))
 
     def _drag_cursors(self, limits: tuple[float, float]) -> None:
         for index, share in enumerate(self._cursors if np.isfinite(limits[0]) else ()):
@@ -125,7 +129,14 @@ class Scope:
         leading = [trace for trace in shown.traces if trace.leads]
         if self._spectral:
             peak = leading[0].x[leading[0].y.argmax()]
-            note(f"{spoken(world, leading[0].label)} peaks at {figure(peak)} Hz, or {figure(2 * np.pi * peak)} rad/s.")
+            note(
+                tr(
+                    "{quantity} peaks at {peak} Hz, or {angular} rad/s.",
+                    quantity=spoken(world, leading[0].label),
+                    peak=figure(peak),
+                    angular=figure(2 * np.pi * peak),
+                )
+            )
         if self._cursors:
             places = self._cursor_places(limits)
             rows = [(shown.x_label, places)] + [(t.label, [_nearest(t, place) for place in places]) for t in leading]
@@ -146,11 +157,16 @@ class Scope:
             text(trace.solver)
             imgui.same_line(130)
             if found is None:
-                text("waiting for a whole swing", theme.muted)
+                text(tr("waiting for a whole swing"), theme.muted)
             else:
                 text(f"{found[0]:#.5g} s")
                 imgui.same_line()
-                text(f"in {spoken(world, trace.label)}" if found[1] else "on average; it varies", theme.muted)
+                text(
+                    tr("in {quantity}", quantity=spoken(world, trace.label))
+                    if found[1]
+                    else tr("on average; it varies"),
+                    theme.muted,
+                )
 
 
 def _nearest(trace: Trace, place: float) -> float:
@@ -162,4 +178,4 @@ def _nearest(trace: Trace, place: float) -> float:
 
 def _export(lab: Lab, suffix: str, write: Callable[[Path], None]) -> None:
     write(path := stamped_path(user_documents_path(), lab.loop.build.setup.file.name, suffix))
-    lab.say(f"Wrote {path}")
+    lab.say(tr("Wrote {path}", path=path))

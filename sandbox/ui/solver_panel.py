@@ -3,6 +3,7 @@
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.session.commands import ChooseSolvers
 from sandbox.solvers.lineup import PYMUNK, methods, split
 from sandbox.ui.key_rows import KeyRows
@@ -23,21 +24,21 @@ def draw_solvers(lab: Lab) -> None:
         imgui.set_cursor_pos_y((top := imgui.get_cursor_pos_y()) + 3)
         dot(runner.tint, filled=runner.leads)
         text(method)
-        tip(lane.description)
+        tip(tr(lane.description))
         imgui.set_cursor_pos((136, top))
         imgui.set_next_item_width(-86)
         if (step := lab.fields.entry(f"step of {lane.name}", lane.name.partition("@")[2], f"{dt:.3g} s")) is not None:
             renamed = f"{method}@{step.strip()}".removesuffix("@")
             lab.submit(ChooseSolvers((*names[:index], renamed, *names[index + 1 :])))
-        tip("Its step in seconds, such as 0.01 or 1/60")
+        tip(tr("Its step in seconds, such as 0.01 or 1/60"))
         for icon, words, allowed, choice in (
             (
                 icons.ICON_FA_ARROW_UP,
-                "Draw this one solid, and measure the others from it",
+                tr("Draw this one solid, and measure the others from it"),
                 index > 0,
                 [lane.name, *others],
             ),
-            (icons.ICON_FA_XMARK, "Remove", bool(others), others),
+            (icons.ICON_FA_XMARK, tr("Remove"), bool(others), others),
         ):
             imgui.same_line(spacing=4)
             imgui.begin_disabled(not allowed)
@@ -50,24 +51,24 @@ def draw_solvers(lab: Lab) -> None:
             text(*standing(runner, lab.screen.session))
             if lane.is_current:
                 error = build.read(lane.latest, "energy.error")[0]
-                text(f"energy error {figure(error, 2)} J", theme.muted)
+                text(tr("energy error {error} J", error=figure(error, 2)), theme.muted)
                 imgui.same_line(172)
-                text(f"cost {figure(1e3 * lane.cost, 2)} ms a second", theme.muted)
+                text(tr("cost {cost} ms a second", cost=figure(1000.0 * lane.cost, 2)), theme.muted)
         imgui.separator()
     if len(names) < MOST_SOLVERS:
         _draw_adder(lab, names)
-    note("A new solver starts from the solid one, as it is now. To measure true errors, put the reference first.")
+    note(tr("A new solver starts from the solid one, as it is now. To measure true errors, put the reference first."))
     if any(split(build, name)[0] == PYMUNK for name in names):
-        imgui.separator_text("pymunk's settings")
+        imgui.separator_text(tr("pymunk's settings"))
         KeyRows().draw(lab, ("pymunk",))
 
 
 def _draw_adder(lab: Lab, names: list[str]) -> None:
     build = lab.loop.build
-    summaries = {name: method.summary for name, method in methods(build).items()}
-    summaries |= {PYMUNK: "The 2D game engine, with its own bodies and joints."} if build.model.planar else {}
+    summaries = {name: tr(method.summary) for name, method in methods(build).items()}
+    summaries |= {PYMUNK: tr("The 2D game engine, with its own bodies and joints.")} if build.model.planar else {}
     imgui.set_next_item_width(-1)
-    if imgui.begin_combo("##add", "Add a solver", imgui.ComboFlags_.height_largest):
+    if imgui.begin_combo("##add", tr("Add a solver"), imgui.ComboFlags_.height_largest):
         for method, summary in summaries.items():
             if imgui.selectable(label(method), False)[0]:
                 steps = (f"{method}@{build.dt / 2**halvings:.3g}" for halvings in range(1, MOST_SOLVERS + 1))

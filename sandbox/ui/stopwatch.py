@@ -7,6 +7,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.session.commands import Aids
 from sandbox.ui.overlay import clock_time
 from sandbox.ui.theme import theme
@@ -33,15 +34,15 @@ def draw_stopwatch(screen: "Screen", lag: float) -> None:
     with text_size(SMALL):
         readings = [0.0, *(reading(aids, lap) for lap in laps)]
         for number, lap in list(enumerate(np.diff(readings).tolist(), 1))[-MOST_LAPS:]:
-            text(f"lap {number}: {clock_time(lap, loop, 3)}", theme.muted)
+            text(tr("lap {number}: {time}", number=number, time=clock_time(lap, loop, 3)), theme.muted)
         if not screen.interactive:
             imgui.dummy((WIDTH, 0))
             return
-        if imgui.button("Stop###watch" if len(clicks) % 2 else "Start###watch", BUTTON):
+        if imgui.button(tr("Stop") + "###watch" if len(clicks) % 2 else tr("Start") + "###watch", BUTTON):
             screen.aids = replace(aids, clicks=(*clicks, played), laps=laps)
         imgui.same_line(spacing=4)
-        if imgui.button("Lap", BUTTON) and len(clicks) % 2:
+        if imgui.button(tr("Lap"), BUTTON) and len(clicks) % 2:
             screen.aids = replace(aids, clicks=clicks, laps=(*laps, played))
         imgui.same_line(spacing=4)
-        if imgui.button("Reset", BUTTON):
+        if imgui.button(tr("Reset"), BUTTON):
             screen.aids = replace(aids, clicks=(), laps=())

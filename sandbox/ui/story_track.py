@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 from sandbox.edit.draft import Draft
 from sandbox.edit.storytelling import add_note, add_shot, move_note, retell, tidy
 from sandbox.edit.typed import understood
+from sandbox.language import tr
 from sandbox.session.story import UNWRITTEN, Note, Shot
 from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
@@ -54,13 +55,20 @@ class StoryTrack:
         body = screen.selected if screen.selected_body else None
         if imgui.button(f"{icons.ICON_FA_COMMENT}###add note", (32, 3 * ROW)):
             self._edit(lab, partial(add_note, time=time, on=body), ("note", len(document.note)))
-        tip(f"Add a label on {body} now" if body else "Add a caption now. With a body selected, a label.")
+        tip(
+            tr("Add a label on {body} now", body=body)
+            if body
+            else tr("Add a caption now. With a body selected, a label.")
+        )
         imgui.same_line(spacing=4)
         if imgui.button(f"{icons.ICON_FA_VIDEO}###add shot", (32, 3 * ROW)):
             camera = screen.director.as_shot(screen.picture.stage, body)
             self._edit(lab, partial(add_shot, time=time, camera=camera), ("shot", len(document.shot)))
             screen.director.release()
-        tip("Add a shot now: the camera will ease to this view" + (f", following {body}" if body else ""))
+        tip(
+            tr("Add a shot now: the camera will ease to this view")
+            + (tr(", following {body}", body=body) if body else "")
+        )
 
     def _draw_strip(self, lab: Lab, width: float) -> None:
         story, (left, top), canvas = lab.screen.story, imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
@@ -85,7 +93,9 @@ class StoryTrack:
             grips = {"start": (left, left + GRIP), "whole": (left + GRIP, right - GRIP), "end": (right - GRIP, right)}
         for part, span in grips.items():
             shift, dropped = self._grip(place, part, *span, top)
-            tip("".join(piece if isinstance(piece, str) else "…" for piece in note.text) or note.math or "Equations")
+            tip(
+                "".join(piece if isinstance(piece, str) else "…" for piece in note.text) or note.math or tr("Equations")
+            )
             end = note.end if part != "end" or note.end < math.inf else note.start + (right - left) / scale
             start = min(note.start + shift / scale * (part != "end"), end if part == "start" else math.inf)
             start = max(start, 0)
@@ -99,7 +109,7 @@ class StoryTrack:
     def _draw_shot(self, lab: Lab, shot: Shot, middle: float, top: float, scale: float) -> None:
         place = "shot", shot.index or 0
         shift, dropped = self._grip(place, "whole", middle - GRIP, middle + GRIP, top)
-        tip(f"A shot from {max(shot.start + shift / scale, 0):.3g} s")
+        tip(tr("A shot from {start:.3g} s", start=max(shot.start + shift / scale, 0)))
         if dropped:
             self._edit(lab, lambda draft, world: draft.set(place, "from", tidy(shot.start + shift / scale, world)))
         color = packed(theme.text if place == self._editing else theme.warning)
@@ -136,10 +146,10 @@ class StoryTrack:
                     value = typed.strip() or None if kind == "note" else understood(kind, key, typed)
                     self._edit(lab, partial(_set, place, key, value))
             self._fresh = False
-            if imgui.button("Done"):
+            if imgui.button(tr("Done")):
                 self._editing = None
             imgui.same_line()
-            if imgui.button("Delete"):
+            if imgui.button(tr("Delete")):
                 self._edit(lab, lambda draft, _: draft.remove(place))
                 self._editing = None
 

@@ -6,6 +6,7 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.language import tr
 from sandbox.session.commands import Pause, SetSpeed
 from sandbox.ui.controls import Action
 from sandbox.ui.lab import Lab
@@ -47,7 +48,7 @@ def draw_transport(lab: Lab, actions: Mapping[str, Action], recording: bool) -> 
                     lab.submit(SetSpeed(speed))
             imgui.end_combo()
         imgui.pop_style_var()
-        imgui.set_item_tooltip("Speed (− and +)")
+        imgui.set_item_tooltip(tr("Speed (− and +)"))
         imgui.same_line(spacing=10)
         _draw_timeline(lab, min(max(area[0] - 510 - (TAKE_WIDTH + 5) * has_takes, 40), 420))
         if has_takes:
@@ -65,7 +66,10 @@ def draw_transport(lab: Lab, actions: Mapping[str, Action], recording: bool) -> 
 def _draw_timeline(lab: Lab, width: float) -> None:
     session = lab.screen.session
     end = session.end
-    shown = clock_time(session.position, session.loop) + f" of {clock_time(end, session.loop)}" * session.has_future
+    shown = (
+        clock_time(session.position, session.loop)
+        + tr(" of {time}", time=clock_time(end, session.loop)) * session.has_future
+    )
     imgui.set_next_item_width(width)
     imgui.push_style_var(imgui.StyleVar_.frame_padding, (8, 6))
     flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
@@ -79,13 +83,14 @@ def _draw_timeline(lab: Lab, width: float) -> None:
 
 def _draw_takes(lab: Lab) -> None:
     session, takes = lab.screen.session, lab.screen.session.takes
-    if imgui.button(f"Take {takes.current + 1}###take", (TAKE_WIDTH, 28)):
+    if imgui.button(tr("Take {current}", current=takes.current + 1) + "###take", (TAKE_WIDTH, 28)):
         imgui.open_popup("takes")
-    tip("Acting after a rewind starts a new take. Choose one to play or to export.")
+    tip(tr("Acting after a rewind starts a new take. Choose one to play or to export."))
     if _begin_menu("takes"):
         for index, take in enumerate(takes.listed(session.log, session.end)):
             chosen = imgui.selectable(
-                f"Take {index + 1}   {clock_time(take.end, lab.loop)}###{index}", index == takes.current
+                tr("Take {index}   {time}", index=index + 1, time=clock_time(take.end, lab.loop)) + f"###{index}",
+                index == takes.current,
             )
             if chosen[0] and index != takes.current:
                 lab.submit(Pause(True))
@@ -104,7 +109,7 @@ def _begin_menu(name: str, leftward: float = 60) -> bool:
 def _draw_switches(screen: Screen, actions: Mapping[str, Action]) -> None:
     if imgui.button(icons.ICON_FA_EYE, (36, 28)):
         imgui.open_popup("switches")
-    tip("Diagrams, the point of view and the theme")
+    tip(tr("Diagrams, the point of view and the theme"))
     if _begin_menu("switches", 280):
         draw_view_menu(screen)
         imgui.separator()

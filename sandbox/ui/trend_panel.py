@@ -7,18 +7,19 @@ from imgui_bundle import imgui, implot
 
 from sandbox.analysis.traces import Traces
 from sandbox.analysis.trend import Trend, fit_trend
+from sandbox.language import phrase, tr
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import choose, figure, note, rgba, text
 from sandbox.ui.wording import spoken, symbol
 from sandbox.world.world import World
 
 _CURVES = {
-    None: "nothing",
-    "line": "a line",
-    "parabola": "a parabola",
-    "sine": "a sine",
-    "exponential": "an exponential",
-    "power": "a power",
+    None: phrase("nothing"),
+    "line": phrase("a line"),
+    "parabola": phrase("a parabola"),
+    "sine": phrase("a sine"),
+    "exponential": phrase("an exponential"),
+    "power": phrase("a power"),
 }
 REFIT_SECONDS = 0.2  # while the plot grows: figures that changed faster could not be read
 
@@ -51,10 +52,10 @@ class TrendPanel:
     def draw(self, world: World, shown: Traces, has_cursors: bool) -> None:
         names = [spoken(world, trace.label) for trace in shown.traces if trace.leads]
         imgui.align_text_to_frame_padding()
-        text("Fit")
+        text(tr("Fit"))
         imgui.same_line()
         imgui.set_next_item_width(124)
-        if (picked := choose("##curve", _CURVES[self.curve], list(_CURVES.values()))) is not None:
+        if (picked := choose("##curve", tr(_CURVES[self.curve]), list(map(tr, _CURVES.values())))) is not None:
             self.curve = list(_CURVES)[picked]
         if self.curve and len(names) > 1:
             imgui.same_line(spacing=4)
@@ -62,13 +63,13 @@ class TrendPanel:
             picked = choose("##fitted", names[min(self._series, len(names) - 1)], names)
             self._series = self._series if picked is None else picked
         if self.curve and not self.trend:
-            note("There are too few points to fit.")
+            note(tr("There are too few points to fit."))
         elif self.curve and (trend := self.trend):
             text(trend.formula.format(x=symbol(shown.x_label) if shown.x_label.isidentifier() else "x"))
             text(",   ".join(f"{letter}\u00a0=\u00a0{figure(v, 4)}" for letter, v in trend.values.items()), wrap=0)
             miss = f"{figure(trend.rms, 2)} {shown.y_unit}".strip()
             note(
-                f"Between the cursors, it misses by {miss} (rms)."
+                tr("Between the cursors, it misses by {miss} (rms).", miss=miss)
                 if has_cursors
-                else f"It misses by {miss} (rms). Cursors choose a part to fit."
+                else tr("It misses by {miss} (rms). Cursors choose a part to fit.", miss=miss)
             )

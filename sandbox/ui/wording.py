@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from sandbox.language import phrase, tr
 from sandbox.world.world import World
 
 _GREEK = {
@@ -16,38 +17,38 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SYMBOL = re.compile(r"([^\W\d_]+)(?:_?(\d+)|_([aehijklmnoprstuvx]))?")
 _NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]*")
 _WHOLE = {
-    "t": "time",
-    "energy.kinetic": "kinetic energy",
-    "energy.potential": "potential energy",
-    "energy.total": "total energy",
-    "energy.input": "work put in",
-    "energy.lost": "energy lost",
-    "energy.error": "energy error",
+    "t": phrase("time"),
+    "energy.kinetic": phrase("kinetic energy"),
+    "energy.potential": phrase("potential energy"),
+    "energy.total": phrase("total energy"),
+    "energy.input": phrase("work put in"),
+    "energy.lost": phrase("energy lost"),
+    "energy.error": phrase("energy error"),
 }
 _PARTS = {
-    "kinetic": "kinetic energy of {owner}",
-    "potential": "potential energy of {owner}",
-    "energy": "energy of {owner}",
-    "speed": "speed of {owner}",
-    "spin": "angular velocity of {owner}",
-    "alpha": "angular acceleration of {owner}",
-    "angle": "angle of {owner}",
-    "mass": "mass of {owner}",
-    "tension": "tension in {owner}",
-    "stretch": "stretch of {owner}",
-    "length": "length of {owner}",
+    "kinetic": phrase("kinetic energy of {owner}"),
+    "potential": phrase("potential energy of {owner}"),
+    "energy": phrase("energy of {owner}"),
+    "speed": phrase("speed of {owner}"),
+    "spin": phrase("angular velocity of {owner}"),
+    "alpha": phrase("angular acceleration of {owner}"),
+    "angle": phrase("angle of {owner}"),
+    "mass": phrase("mass of {owner}"),
+    "tension": phrase("tension in {owner}"),
+    "stretch": phrase("stretch of {owner}"),
+    "length": phrase("length of {owner}"),
 }
 _VECTORS = {
-    "v": "{axis} velocity of {owner}",
-    "a": "{axis} acceleration of {owner}",
-    "p": "{axis} momentum of {owner}",
-    "w": "angular velocity of {owner} about {axis}",
-    "l": "angular momentum of {owner} about {axis}",
+    "v": phrase("{axis} velocity of {owner}"),
+    "a": phrase("{axis} acceleration of {owner}"),
+    "p": phrase("{axis} momentum of {owner}"),
+    "w": phrase("angular velocity of {owner} about {axis}"),
+    "l": phrase("angular momentum of {owner} about {axis}"),
 }
 _FORCES = {
-    "normal": "normal force of {source} on {body}",
-    "friction": "friction of {source} on {body}",
-    "torque": "torque of {source} on {body}",
+    "normal": phrase("normal force of {source} on {body}"),
+    "friction": phrase("friction of {source} on {body}"),
+    "torque": phrase("torque of {source} on {body}"),
 }
 _LETTERS = {"speed": "v", "mass": "m", "spin": "ω", "alpha": "α", "angle": "θ", "kinetic": "K", "potential": "U"}
 
@@ -68,16 +69,16 @@ def spoken(world: World, expression: str) -> str:
         return _formula(expression)
     *owners, part = expression.split(".")
     if len(owners) == 2:
-        words = _FORCES.get(part.lower(), "{axis} force of {source} on {body}")
-        return words.format(source=owners[0], body=owners[1], axis=part[-1])
+        words = _FORCES.get(part.lower(), phrase("{axis} force of {source} on {body}"))
+        return tr(words, source=owners[0], body=owners[1], axis=part[-1])
     if expression.lower() in _WHOLE and (owners or [part])[0] not in world.ids:
-        return _WHOLE[expression.lower()]
+        return tr(_WHOLE[expression.lower()])
     if not owners:
         return symbol(part)
-    owner, part = "the system" if owners[0] == "system" and "system" not in world.ids else owners[0], part.lower()
+    owner, part = tr("the system") if owners[0] == "system" and "system" not in world.ids else owners[0], part.lower()
     if len(part) == 2 and part[0] in _VECTORS and part[1] in "xyz":
-        return _VECTORS[part[0]].format(owner=owner, axis=part[1])
-    return _PARTS.get(part, "{part} of {owner}").format(owner=owner, part=re.sub(r"(?<=\D)(\d+)$", r" \1", part))
+        return tr(_VECTORS[part[0]], owner=owner, axis=part[1])
+    return tr(_PARTS.get(part, phrase("{part} of {owner}")), owner=owner, part=re.sub(r"(?<=\D)(\d+)$", r" \1", part))
 
 
 @lru_cache(512)
@@ -86,7 +87,7 @@ def _formula(expression: str) -> str:
         *owners, part = found[0].split(".")
         if not owners:
             return "√" if part == "sqrt" else symbol(part)
-        return _WHOLE.get(found[0]) or f"{_LETTERS.get(part, part)}({' on '.join(owners)})"
+        return tr(_WHOLE.get(found[0], "")) or f"{_LETTERS.get(part, part)}({' on '.join(owners)})"
 
     written = _NAME.sub(short, expression.replace("**", "^"))
     written = re.sub(r"\s*\^\s*(\d+)(?![\d.])", lambda found: found[1].translate(_RAISED), written)

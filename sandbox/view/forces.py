@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.analysis import free_body
 from sandbox.analysis.free_body import Diagram, Load
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
 from sandbox.world.components import TRACK
@@ -78,7 +79,7 @@ def arrows_of(
     if "momentum" in show and "center" in show and len(diagrams) == len(world.moving) > 1:
         masses = np.array([diagram.mass for diagram in diagrams])
         centre = masses @ pose.position[[diagram.body for diagram in diagrams]] / masses.sum()
-        found.append(Arrow(GROUND, Kind.MOMENTUM, "total p", centre, masses @ [each.velocity for each in diagrams]))
+        found.append(Arrow(GROUND, Kind.MOMENTUM, tr("total p"), centre, masses @ [each.velocity for each in diagrams]))
     return found
 
 
@@ -104,9 +105,17 @@ def _forces(world: World, diagram: Diagram, centre: Floats, with_inertia: bool) 
         if normal is None:
             yield Arrow(load.body, *_sorted(world, load), tail, load.force, load.indeterminate)
         else:
-            yield Arrow(load.body, Kind.NORMAL, f"normal ({name})" if several else "normal", tail, normal)
+            yield Arrow(
+                load.body, Kind.NORMAL, tr("normal ({name})", name=name) if several else tr("normal"), tail, normal
+            )
             rubbing = load.force - normal
-            yield Arrow(load.body, Kind.FRICTION, f"friction ({name})" if several else "friction", tail, rubbing)
+            yield Arrow(
+                load.body,
+                Kind.FRICTION,
+                tr("friction ({name})", name=name) if several else tr("friction"),
+                tail,
+                rubbing,
+            )
 
 
 def _normal_part(world: World, diagram: Diagram, load: Load) -> Floats | None:
@@ -125,8 +134,8 @@ def _sorted(world: World, load: Load) -> tuple[Kind, str]:
     if load.name in world.ids and kind != Kind.HAND:
         return _BY_ELEMENT.get(world.origin(world.ids[load.name])[0].kind, kind), load.name
     if load.name == "gravity":
-        return Kind.WEIGHT, "gravity" if world.settings.gravitation else "weight"
-    return Kind.DRAG if load.name == "drag" else kind, load.name
+        return Kind.WEIGHT, "gravity" if world.settings.gravitation else tr("weight")
+    return (Kind.DRAG, tr("drag")) if load.name == "drag" else (kind, load.name)
 
 
 def _weight_on_slope(forces: list[Arrow]) -> list[Arrow]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sandbox.analysis.background import equations_of
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.presentation import EQUATIONS
 from sandbox.world.build import Setup
 
@@ -33,7 +34,7 @@ def typeset_formulas(
             assert setup is not None
             sections = sections or dict(equations_of(setup, width * SIZE / size, size / SIZE).sections)
             if EQUATIONS[value] not in sections:
-                raise SceneError(f"this scene has no {EQUATIONS[value].lower()}")
+                raise SceneError(tr("this scene has no {equations}", equations=EQUATIONS[value].lower()))
             found[key, value] = [ink for _, _, ink in sections[EQUATIONS[value]]]
         except SceneError as error:
             found[key, value] = str(error)
@@ -53,5 +54,7 @@ def _ink(latex: str, size: float) -> Ink:
             return np.array(MathTextParser("agg").parse(f"${formula}$", 72, FontProperties(size=size)).image)
     except (ValueError, RecursionError) as error:
         cause = str(error).strip().splitlines()[-1].partition(": ")[2].partition(", found")[0].partition("  (at")[0]
-        hint = " Write it in single quotes, which keep backslashes." * (not latex.isprintable())
-        raise SceneError(f"this cannot be typeset: {cause or 'it is nested too deeply'}.{hint}") from None
+        hint = tr(" Write it in single quotes, which keep backslashes.") * (not latex.isprintable())
+        raise SceneError(
+            tr("this cannot be typeset: {cause}.{hint}", cause=cause or "it is nested too deeply", hint=hint)
+        ) from None

@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.edit.moving import Motion
 from sandbox.elements.rod import Rod
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.model import Program
 from sandbox.physics.rotations import composed
@@ -77,7 +78,7 @@ class Picture:
         loop, former = self.loop, self.session.former
         shown = [(lane.name, loop, lane, tint(index)) for index, lane in enumerate(loop.lanes)]
         if former and np.array_equal(former.loop.build.model.bodies.rotor, self.build.model.bodies.rotor):
-            shown.append(("before the rewind", former.loop, former.loop.lanes[0], FORMER_TINT))
+            shown.append((tr("before the rewind"), former.loop, former.loop.lanes[0], FORMER_TINT))
         places = {lane: lane.shown().position for _, _, lane, _ in shown}
 
         def apart(a: Lane, b: Lane) -> float:

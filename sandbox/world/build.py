@@ -13,6 +13,7 @@ import numpy as np
 
 from sandbox.errors import SceneError
 from sandbox.formula.graph import Node
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import for_arguments
 from sandbox.physics.frames import Frames, bare_frames
@@ -61,7 +62,12 @@ def seconds(name: str, value: object, allow_zero: bool = False) -> float:
         return value
     if not isinstance(value, Real) or not (0 < float(value) < math.inf or (allow_zero and value == 0)):
         raise SceneError(
-            f"{name} must be a number of seconds {'from 0 up' if allow_zero else 'above 0'}, not {value!r}"
+            tr(
+                "{name} must be a number of seconds {bound}, not {given!r}",
+                name=name,
+                bound="from 0 up" if allow_zero else "above 0",
+                given=value,
+            )
         )
     return float(value)
 
@@ -99,7 +105,7 @@ class Build:
                 del self._variants[next(iter(self._variants))]
             variant = Build(self.setup, situation)
             if len(variant.start.values) != len(self.start.values):
-                raise SceneError("an event cannot set a parameter that changes how many things the scene has")
+                raise SceneError(tr("an event cannot set a parameter that changes how many things the scene has"))
             variant._variants, self._variants[key] = self._variants, variant
         return self._variants[key]
 
@@ -113,7 +119,7 @@ class Build:
         world, notices = self.world, list(self._projected)
         sideways = world.settings.up == "z" and world.settings.dimensions == 3 and world.settings.gravity.any()
         if sideways and self.setup.file.document.world.gravity is None:
-            notices.append('Gravity is along −y although up is "z"; give [world] gravity to change that.')
+            notices.append(tr('Gravity is along −y although up is "z"; give [world] gravity to change that.'))
         return [*notices, *unit_notices(self.setup.file), *overlap_notices(world, self.model, self.start)]
 
     def with_choices(self, setup: Setup) -> "Build":

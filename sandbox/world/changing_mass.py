@@ -17,6 +17,7 @@ from sandbox.formula.graph import TIME, Node, apply, rewritten, total, where
 from sandbox.formula.laws import Account, Acts, Holds, Law, Term
 from sandbox.formula.leaves import Body, Taken, parameter
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.world.components import NOTHING
 from sandbox.world.counters import located
 
@@ -41,9 +42,13 @@ class ChangingMass:
 
     def __init__(self, solid: "Solid", mass: Node) -> None:
         world, table, block = solid.world, solid.table, solid.block
-        block.require("mass", ~table.fixed, "only a body that can move may have a mass that changes")
+        block.require("mass", ~table.fixed, tr("only a body that can move may have a mass that changes"))
         count = block.count + sum(each.solid.block.count for each in world.changing_masses)
-        block.require("mass", count <= MOST_CHANGING, f"at most {MOST_CHANGING} masses may change with time")
+        block.require(
+            "mass",
+            count <= MOST_CHANGING,
+            tr("at most {most_changing} masses may change with time", most_changing=MOST_CHANGING),
+        )
         (mass,), self.switches = located([mass])
         self.solid, self.mass = solid, mass
         self.gearing = apply("sqrt", (mass - parameter(CORE * table.mass)) / parameter(world.lent_mass))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.collision.shapes import COLLIDE, FRICTION, RULE_WIDTH, STICK, FeatureKind, Features, Shapes
 from sandbox.physics.rotations import rotated
@@ -73,7 +74,9 @@ def _rules(world: "World") -> tuple[Ints, Floats]:
     for members in (each for rule in world.contact_rules for each in (rule.first, rule.second)):
         group = np.unique(2 * group + np.isin(np.arange(len(group)), members), return_inverse=True)[1]
     if (count := group.max() + 1) > MOST_GROUPS:
-        raise SceneError(f"[[contact]] tables may tell at most {MOST_GROUPS:,} groups of bodies apart")
+        raise SceneError(
+            tr("[[contact]] tables may tell at most {most_groups:,} groups of bodies apart", most_groups=MOST_GROUPS)
+        )
     rules, apart = np.full((count, count, RULE_WIDTH), np.nan), np.unique(group[~world.bodies.collide])
     rules[apart, :, COLLIDE] = rules[:, apart, COLLIDE] = 0
     for rule in world.contact_rules:

@@ -10,6 +10,7 @@ from sandbox.formula.derivatives import Load, rate
 from sandbox.formula.graph import Node, apply
 from sandbox.formula.laws import Holds, Term
 from sandbox.formula.vector import Vector
+from sandbox.language import phrase, tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import composed, inverted, rotated
@@ -19,7 +20,7 @@ from sandbox.world.components import JointTable, LinkFigure, LinkTable, Pairing,
 from sandbox.world.element import Element
 from sandbox.world.timed import uses_time
 
-ENDS = "Its ends: a body's name, a fixed point [x, y], or {body = name, at = [x, y]}."
+ENDS = phrase("Its ends: a body's name, a fixed point [x, y], or {body = name, at = [x, y]}.")
 
 
 class BreakableKeys(Entity):
@@ -43,7 +44,7 @@ class Link(Element):
     def read(self) -> None:
         self.first, self.second = (self.end("between", end) for end in self.spec.between)
         self.block.require(
-            "between", self.first.points.body != self.second.points.body, "both ends are on the same body"
+            "between", self.first.points.body != self.second.points.body, tr("both ends are on the same body")
         )
         span, self.is_directed = (
             self.second.position - self.first.position,
@@ -88,11 +89,11 @@ class Joint(Element):
         block, bodies = self.block, self.world.bodies
         named = [self.rows("joins", name) for name in self.spec.joins]
         rows = np.column_stack([np.full(block.count, GROUND), *named][-2:])
-        block.require("joins", rows[:, 0] != rows[:, 1], "a body cannot be joined to itself")
+        block.require("joins", rows[:, 0] != rows[:, 1], tr("a body cannot be joined to itself"))
         if at is None:
             rows = np.where(bodies.fixed[rows[:, 1:]], rows[:, ::-1], rows)
         if uses_time(at):
-            block.require("at", len(named) == 1, "can use t only where one body is joined to the ground")
+            block.require("at", len(named) == 1, tr("can use t only where one body is joined to the ground"))
             anchor = self.anchor("at", at)
             rows[:, 0], place, at = anchor.body, anchor.at, None
         else:

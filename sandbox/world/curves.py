@@ -8,6 +8,7 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.collision.curves import TERMS
 
@@ -70,10 +71,10 @@ def fitted(sample: Sampler, breaks: Floats) -> Curve:
         middle, half = spans.mean(axis=1), np.diff(spans)[:, 0] / 2
         points, slopes = sample(middle + np.array([*_NODES, *_ENDS, 0.0])[:, None] * half)
         if not (known := np.isfinite(points + slopes)[: TERMS - 1].all(axis=(0, 2))).all():
-            raise SceneError(f"is not a finite number near s = {middle[~known][0]:.4g}")
+            raise SceneError(tr("is not a finite number near s = {middle:.4g}", middle=middle[~known][0]))
         slopes, size = slopes * half[:, None], size or float(np.ptp(points[: TERMS - 1], axis=(0, 1)).max())
         if not size:
-            raise SceneError("does not move; write it in terms of s")
+            raise SceneError(tr("does not move; write it in terms of s"))
         slope_terms = np.tensordot(_FIT, slopes[: TERMS - 1], 1)
         terms = polynomial.polyint(slope_terms)
         terms[0], speeds = points[-1], np.linalg.norm(slopes, axis=2)
@@ -90,7 +91,9 @@ def fitted(sample: Sampler, breaks: Floats) -> Curve:
         spans, middle = spans[~is_good & ~is_short], middle[~is_good & ~is_short]
         spans = np.vstack([np.column_stack([spans[:, 0], middle]), np.column_stack([middle, spans[:, 1]])])
         if len(spans) + sum(len(places) for places, _ in kept) > MOST_PIECES:
-            raise SceneError(f"winds too much: it would need more than {MOST_PIECES:,} pieces")
+            raise SceneError(
+                tr("winds too much: it would need more than {most_pieces:,} pieces", most_pieces=MOST_PIECES)
+            )
     places = np.concatenate([places for places, _ in kept])
     return _smooth(_cut_at_inflections(np.concatenate([terms for _, terms in kept], axis=1)[:, np.argsort(places)]))
 
@@ -119,14 +122,18 @@ def _cut_at_inflections(terms: Floats) -> Curve:
 
 def _smooth(curve: Curve) -> Curve:
     gaps, turns = curve.joins()
-    for is_faulty, fault in ((gaps > JOINED, "a gap"), (turns > ALIGNED, "a corner")):
+    for is_faulty, fault in ((gaps > JOINED, tr("a gap")), (turns > ALIGNED, tr("a corner"))):
         if is_faulty[:-1].any():
             place = ", ".join(
                 f"{part:.3g}"
                 for part in (curve.points(1.0)[is_faulty.argmax()] / curve.size).round(6) * curve.size + 0.0
             )
             raise SceneError(
-                f"has {fault} at ({place.removesuffix(', 0')}); a track is smooth, so round it off or use two"
+                tr(
+                    "has {fault} at ({place}); a track is smooth, so round it off or use two",
+                    fault=fault,
+                    place=place.removesuffix(", 0"),
+                )
             )
     return curve
 
@@ -137,7 +144,7 @@ def through(points: Floats) -> Curve:
 
     chords = np.linalg.norm(np.diff(points, axis=0), axis=1)
     if not chords.all():
-        raise SceneError("has the same point twice in a row")
+        raise SceneError(tr("has the same point twice in a row"))
     knots, is_closed = np.append(0, np.cumsum(chords)), np.linalg.norm(points[-1] - points[0]) < JOINED * chords.sum()
     ends = "periodic" if is_closed else "not-a-knot"
     spline = CubicSpline(knots, np.vstack([points[:-1], points[0 if is_closed else -1]]), bc_type=ends)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.world.components import WALL
@@ -105,7 +106,7 @@ class Drawing(Gesture):
         """Those of its two ends that are on a body. One of them can move."""
         spots = [spot for spot in (self.start, self.end) if self.row(spot)]
         if all(self.world.bodies.fixed[self.row(spot)] for spot in spots):
-            raise SceneError("This needs a body that can move. Start or end on one.")
+            raise SceneError(tr("This needs a body that can move. Start or end on one."))
         return spots
 
     @property
@@ -120,7 +121,7 @@ class Drawing(Gesture):
     @property
     def pair(self) -> list[str]:
         if not self.start.body or not self.end.body or self.start.body == self.end.body:
-            raise SceneError("Click one body, and then another.")
+            raise SceneError(tr("Click one body, and then another."))
         return [self.start.body, self.end.body]
 
     @property
@@ -132,7 +133,7 @@ class Drawing(Gesture):
     def ends(self) -> list[Any]:
         """Of a link."""
         if len(self.held) == 2 and self.start.body == self.end.body:
-            raise SceneError("Drag from a body to another, or to a fixed point.")
+            raise SceneError(tr("Drag from a body to another, or to a fixed point."))
         return [self.written(self.start), self.written(self.end)]
 
     @property

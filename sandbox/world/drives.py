@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.formula.graph import ZERO, Node, where
 from sandbox.formula.laws import Account, Acts, Term
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
 from sandbox.scene.expression import Number
@@ -36,7 +37,7 @@ class Drive(Element):
         block.require(
             "on",
             (self.on.points.body != GROUND) & (self.world.bodies.shape[self.on.points.body] != ANCHOR),
-            "must be a body, a point of one, or a set",
+            tr("must be a body, a point of one, or a set"),
         )
         self.resists = self.shared_flag("resists")
         first = np.searchsorted(self.copies, np.arange(block.count))
@@ -48,11 +49,13 @@ class Drive(Element):
         """Along which one number acts; zero where the value has several components."""
         value = self.spec.value
         entries = 1 if self.is_torque and self.dimensions == 2 else self.dimensions
-        wanted = "one number in a 2D world" if entries == 1 else f"a vector of {entries} entries"
+        wanted = (
+            tr("one number in a 2D world") if entries == 1 else tr("a vector of {entries} entries", entries=entries)
+        )
         self.block.require(
             "value",
             len(value) == entries,
-            f"must be {wanted}" + ", or a number with 'direction'" * (not self.is_torque),
+            tr("must be {wanted}", wanted=wanted) + tr(", or a number with 'direction'") * (not self.is_torque),
         )
         used = np.array(
             [False, False, True] if entries == 1 else [*(entry != Number(0.0) for entry in value), False][:3]

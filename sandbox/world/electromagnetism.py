@@ -9,6 +9,7 @@ from sandbox.formula.graph import ZERO, Node, total
 from sandbox.formula.laws import Account, Acts, Law, Pairs, Stores, Term
 from sandbox.formula.leaves import Body, parameter, reads
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.scene.block import Block
 from sandbox.world.element import Element
 from sandbox.world.fields import distance
@@ -27,7 +28,11 @@ class Electromagnetism(Element):
     def read(self) -> None:
         spec, dimensions = self.spec, self.dimensions
         for key, entries in (("electric", dimensions), ("magnetic", 1 if dimensions == 2 else 3)):
-            wanted = "is one number in a 2D world" if entries == 1 else f"must be a vector of {entries} entries"
+            wanted = (
+                tr("is one number in a 2D world")
+                if entries == 1
+                else tr("must be a vector of {entries} entries", entries=entries)
+            )
             self.block.require(key, getattr(spec, key) is None or len(getattr(spec, key)) == entries, wanted)
 
     def laws(self) -> Iterator[Term | Pairs]:

@@ -13,6 +13,7 @@ from sandbox.formula.graph import TIME, Node, apply
 from sandbox.formula.laws import Law, Pairs, Term
 from sandbox.formula.leaves import Body, Carried, Parameter, Written, parameter, reads, stored_rows
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import composed, inverted, rotated
@@ -201,7 +202,7 @@ class Element:
 
     def shared_flag(self, key: str) -> bool:
         flags = self.block.flag(key)
-        self.block.require(key, flags == flags[0], "must be the same for every copy")
+        self.block.require(key, flags == flags[0], tr("must be the same for every copy"))
         return bool(flags[0])
 
     def require_only(self, key: str, node: Node, operations: Set[str], problem: str) -> None:
@@ -229,12 +230,14 @@ class Element:
             return np.array([known[text] for text in self.block.names(key, name)])
         except KeyError as missing:
             raise self.block.error(
-                key, f"there is no body '{missing.args[0]}'{suggest(missing.args[0], known)}"
+                key, tr("there is no body '{name}'{hint}", name=missing.args[0], hint=suggest(missing.args[0], known))
             ) from None
 
     def end(self, key: str, given: Attachment) -> End:
         if uses_time(given.at):
-            self.block.require(key, given.body is None, "a point of a body cannot move with t; only a fixed one can")
+            self.block.require(
+                key, given.body is None, tr("a point of a body cannot move with t; only a fixed one can")
+            )
             return self.end_at(self.anchor(key, given.at))
         rows = self.rows(key, given.body)
         at = self.world.bodies.position[rows] if given.at is None else self.block.vector(key, given.at)
@@ -265,7 +268,7 @@ class Element:
 
     def _matching(self, key: str, pattern: str) -> list[int]:
         rows = [row for name, row in self.world.body_rows.items() if row != GROUND and fnmatchcase(name, pattern)]
-        self.block.require(key, bool(rows), f"no body's name fits '{pattern}'")
+        self.block.require(key, bool(rows), tr("no body's name fits '{pattern}'", pattern=pattern))
         return rows
 
     def each_member(self, key: str, names: Iterable[Name]) -> tuple[Ints, Ints]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Ints
 from sandbox.scene.block import MAX_ENTITIES, Block
 from sandbox.scene.keys import Entity
@@ -34,7 +35,11 @@ class Entities:
         total = 1
         for block in self.blocks:
             self._first[block], total = total, total + block.count
-            block.require("repeat", total <= MAX_ENTITIES + 1, f"a scene may have at most {MAX_ENTITIES:,} entities")
+            block.require(
+                "repeat",
+                total <= MAX_ENTITIES + 1,
+                tr("a scene may have at most {max_entities:,} entities", max_entities=MAX_ENTITIES),
+            )
 
         self.names = [""] * total
         self.by_name: dict[str, int] = {}
@@ -55,12 +60,14 @@ class Entities:
         first = self._first[block]
         for entity, name in enumerate(names, first):
             if self.by_name.setdefault(name, entity) != entity:
-                cure = f'; number the copies, as in "{name}{{i+1}}"' if self.by_name[name] >= first else ""
-                raise block.error("name", f"the name '{name}' is used twice{cure}")
+                cure = (
+                    tr('; number the copies, as in "{name}{{i+1}}"', name=name) if self.by_name[name] >= first else ""
+                )
+                raise block.error("name", tr("the name '{name}' is used twice{cure}", name=name, cure=cure))
             if name in RESERVED:
-                raise block.error("name", f"'{name}' is the name of a built-in quantity; choose another")
+                raise block.error("name", tr("'{name}' is the name of a built-in quantity; choose another", name=name))
             if "-" in name:
-                raise block.error("name", f"'{name}' is not a name: the number in braces is negative")
+                raise block.error("name", tr("'{name}' is not a name: the number in braces is negative", name=name))
         self.names[first : first + block.count] = names
 
     def _name_the_rest(self) -> None:

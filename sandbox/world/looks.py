@@ -8,6 +8,7 @@ import numpy as np
 from PIL import ImageColor
 
 from sandbox.errors import suggest
+from sandbox.language import tr
 from sandbox.resources import shipped
 from sandbox.scene.block import Block
 from sandbox.world.components import LookTable
@@ -31,7 +32,9 @@ def read_looks(entities: Entities) -> LookTable:
     for block in entities.blocks:
         name = block.spec.material or block.spec.element.material
         if name not in materials():
-            raise block.error("material", f"there is no material '{name}'{suggest(name, materials())}")
+            raise block.error(
+                "material", tr("there is no material '{name}'{hint}", name=name, hint=suggest(name, materials()))
+            )
         material = materials()[name]
         color = np.tile(_color(block, block.spec.color or material["color"]), (block.count, 1))
         if name == "plastic" and block.spec.color is None:
@@ -50,5 +53,9 @@ def _color(block: Block[Any], color: str) -> list[float]:
     try:
         return rgb(color)
     except ValueError:
-        problem = f"'{color}' is not \"#rrggbb\" or a CSS colour name{suggest(color, ImageColor.colormap)}"
+        problem = tr(
+            "'{color}' is not \"#rrggbb\" or a CSS colour name{hint}",
+            color=color,
+            hint=suggest(color, ImageColor.colormap),
+        )
         raise block.error("color", problem) from None

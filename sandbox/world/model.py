@@ -13,6 +13,7 @@ from sandbox.formula.crowds import suits_lanes
 from sandbox.formula.graph import Node, total
 from sandbox.formula.laws import Account, Acts, Holds, Limits, Pairs, Restores, Slips, Stores, Term
 from sandbox.formula.leaves import ATTRIBUTES, Body, Taken, parameter, reads
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Ints
 from sandbox.physics.compiler import address_of
 from sandbox.physics.joints.sparsity import arrange
@@ -149,7 +150,10 @@ class Compiled:
     def _is_searched(self, pairs: Pairs) -> bool:
         turns = any(len(rows) for rows in turned_bodies([Stores(pairs.energy)]))
         if turns and pairs.count > MOST_LISTED_PAIRS:
-            problem = f"a potential of angles may have at most {MOST_LISTED_PAIRS:,} pairs"
+            problem = tr(
+                "a potential of angles may have at most {most_listed_pairs:,} pairs",
+                most_listed_pairs=MOST_LISTED_PAIRS,
+            )
             raise self.world.origin(pairs.entity)[0].error(pairs.key, problem)
         many = pairs.count > (MOST_LISTED_PAIRS if pairs.cutoff == np.inf else FEW_PAIRS)
         return not turns and (many or _is_crowd(pairs))

@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.formula.graph import Node
 from sandbox.formula.laws import Account, Holds, Law, Limits, Slips
 from sandbox.formula.leaves import Written, parameter
+from sandbox.language import tr
 from sandbox.world.connectors import Joint
 from sandbox.world.counters import located
 
@@ -25,9 +26,15 @@ class Motorised(Joint):
         self.strength = None if block.given(self.strength_key) is None else self.number(self.strength_key)
         self.bounds = list[Node]()
         if spec.limits is not None:
-            block.require("limits", len(spec.limits) == 2, f"takes the lowest and the highest {word}, as in [-1, 1]")
+            block.require(
+                "limits", len(spec.limits) == 2, tr("takes the lowest and the highest {word}, as in [-1, 1]", word=word)
+            )
             self.bounds = [parameter(block.number("limits", limit), Written(block, limit)) for limit in spec.limits]
-            block.require("limits", self.values(self.bounds[1] - self.bounds[0]) >= 0, f"the lowest {word} comes first")
+            block.require(
+                "limits",
+                self.values(self.bounds[1] - self.bounds[0]) >= 0,
+                tr("the lowest {word} comes first", word=word),
+            )
 
     @property
     def lever(self) -> float:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sandbox.errors import RunError
+from sandbox.language import tr
 from sandbox.physics.collision.detection import find_points_now, new_detector
 from sandbox.physics.collision.manifold import COUNT, Points
 from sandbox.physics.model import Model
@@ -22,7 +23,10 @@ def usual_room(model: Model) -> int:
 def more_room(room: int) -> int:
     if room > MOST_POINTS:
         raise RunError(
-            f"more than {MOST_POINTS:,} pairs are close at once: are many bodies at one place, or very fast?"
+            tr(
+                "more than {most_points:,} pairs are close at once: are many bodies at one place, or very fast?",
+                most_points=MOST_POINTS,
+            )
         )
     return 2 * room
 
@@ -37,8 +41,10 @@ def refuse_crowding(world: World, model: Model) -> None:
     if counts.max() > MOST_AT_ONE_PLACE:
         block = world.origin(int(world.bodies.entity[bodies[first[counts.argmax()]]]))[0]
         key = next(key for key in ("position", "from", "vertices") if key in block.spec.attributes())
-        cure = "does it leave out i, j or k, the number of the copy?" if block.shape else "move them apart"
-        raise block.error(key, f"{counts.max():,} bodies that collide start at one place: {cure}")
+        cure = tr("does it leave out i, j or k, the number of the copy?") if block.shape else tr("move them apart")
+        raise block.error(
+            key, tr("{counts:,} bodies that collide start at one place: {cure}", counts=counts.max(), cure=cure)
+        )
 
 
 def near_points(model: Model, state: State) -> Points:
@@ -64,5 +70,12 @@ def overlap_notices(world: World, model: Model, start: State) -> list[str]:
     if not (pairs := starting_overlaps(model, start)):
         return []
     first, second = world.names_in(world.bodies[sorted(pairs[0])])
-    others = f", as do {len(pairs) - 1} other pairs" * (len(pairs) > 1)
-    return [f"{first} and {second} overlap at the start{others}; they will part without gaining speed."]
+    others = tr(", as do {count} other pairs", count=len(pairs) - 1) * (len(pairs) > 1)
+    return [
+        tr(
+            "{first} and {second} overlap at the start{others}; they will part without gaining speed.",
+            first=first,
+            second=second,
+            others=others,
+        )
+    ]

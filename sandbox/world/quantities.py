@@ -12,6 +12,7 @@ from sandbox.formula.derivatives import Load
 from sandbox.formula.graph import TIME, ZERO, Node, apply, where
 from sandbox.formula.laws import Pairs, Term
 from sandbox.formula.leaves import Body, Taken, derived, parameter, stored, summed
+from sandbox.language import tr
 from sandbox.physics import model, state
 from sandbox.physics.bundle import Ints
 from sandbox.physics.touches import ContactPart
@@ -87,7 +88,7 @@ class Vocabulary:
         if isinstance(found, Body):
             return self._of_body(self._part(owner, part, self._body_parts), found)
         if part:
-            raise SceneError(f"'{owner}' has no parts")
+            raise SceneError(tr("'{owner}' has no parts", owner=owner))
         return found
 
     def meanings(self, names: list[str]) -> Node:
@@ -97,7 +98,12 @@ class Vocabulary:
             group, makers[group], index = self._locate(name)
             groups[group].append((copy, index))
         if len(groups) > MOST_SOURCES:
-            raise SceneError(f"the copies of one name may refer to at most {MOST_SOURCES} different tables")
+            raise SceneError(
+                tr(
+                    "the copies of one name may refer to at most {most_sources} different tables",
+                    most_sources=MOST_SOURCES,
+                )
+            )
         result = None
         for group, places in groups.items():
             copies, indices = np.array(places).T
@@ -139,12 +145,12 @@ class Vocabulary:
         places = [each for each, _ in self._open]
         if place in places:
             circle = [earlier for _, earlier in self._open[places.index(place) :]]
-            raise SceneError(f"defined in a circle: {' → '.join([*circle, name])}")
+            raise SceneError(tr("defined in a circle: {value}", value=" → ".join([*circle, name])))
         self._open.append((place, name))
         try:
             return trace()
         except RecursionError:
-            raise SceneError("probes refer to each other too deeply") from None
+            raise SceneError(tr("probes refer to each other too deeply")) from None
         finally:
             self._open.pop()
 
@@ -158,17 +164,19 @@ class Vocabulary:
         if part in parts:
             return part
         if (found := next((each for each in parts if each.lower() == part.lower()), None)) is None:
-            hint = suggest(part, parts) if parts else f"; its force on a body is '{owner}.BODY.fx'"
-            raise SceneError(f"'{owner}' has no quantity '{part}'{hint}")
+            hint = suggest(part, parts) if parts else tr("; its force on a body is '{owner}.BODY.fx'", owner=owner)
+            raise SceneError(tr("'{owner}' has no quantity '{part}'{hint}", owner=owner, part=part, hint=hint))
         return found
 
     def _single(self, name: str, owners: list[str], part: str) -> Node:
         world = self.world
         if len(owners) > 2:
-            raise SceneError(f"'{name}' is not a quantity")
+            raise SceneError(tr("'{name}' is not a quantity", name=name))
         if len(owners) == 2:
             if (body := world.body_rows.get(owners[1])) is None:
-                raise SceneError(f"there is no body '{owners[1]}'{suggest(owners[1], world.body_rows)}")
+                raise SceneError(
+                    tr("there is no body '{owners}'{hint}", owners=owners[1], hint=suggest(owners[1], world.body_rows))
+                )
             return self._force(owners[0], body, self._part(".".join(owners), part, FORCE_PARTS))
         if not owners:
             return self._bare(name)
@@ -178,7 +186,13 @@ class Vocabulary:
             return system_quantity(world, self._part(owners[0], part, system_parts(3)))
         if owners[0].lower() in (*FIELDS, "hand"):
             self._part(owners[0], part, ())
-        raise SceneError(f"nothing is named '{owners[0]}'{suggest(owners[0], ['energy', 'system', *world.ids])}")
+        raise SceneError(
+            tr(
+                "nothing is named '{owners}'{hint}",
+                owners=owners[0],
+                hint=suggest(owners[0], ["energy", "system", *world.ids]),
+            )
+        )
 
     def _bare(self, name: str) -> Node:
         world = self.world
@@ -188,13 +202,21 @@ class Vocabulary:
             return TIME if name.lower() == "t" else stored(LEDGER, state.IMPACTS)
         if name in world.ids:
             parts = BODY_QUANTITIES if name in world.body_rows else world.element(world.ids[name])[0].quantities
-            raise SceneError(f"'{name}' needs a part, as in '{name}.{next(iter(parts), 'BODY.fx')}'")
-        raise SceneError(f"'{name}' is not known{suggest(name, ['t', 'impacts', *world.parameters, *world.probes])}")
+            raise SceneError(
+                tr("'{name}' needs a part, as in '{name}.{parts}'", name=name, parts=next(iter(parts), "BODY.fx"))
+            )
+        raise SceneError(
+            tr(
+                "'{name}' is not known{hint}",
+                name=name,
+                hint=suggest(name, ["t", "impacts", *world.parameters, *world.probes]),
+            )
+        )
 
     def _force(self, source: str, body: int, part: str) -> Node:
         world, axis = self.world, "xyz".find(part[1:])
         if part == "torque" and world.settings.dimensions == 3:
-            raise SceneError("a source's torque on a body is a quantity only in 2D")
+            raise SceneError(tr("a source's torque on a body is a quantity only in 2D"))
         if (row := world.body_rows.get(source)) is not None:
             solid, copy = world.element(world.ids[source]) if row else (None, 0)
             on_bead = solid.bead_force(copy, body, part) if isinstance(solid, Solid) else None
@@ -205,14 +227,22 @@ class Vocabulary:
             if part in ("normal", "friction"):
                 return on_bead
         if part in ("normal", "friction"):
-            raise SceneError(f"only the contact of two bodies has a '{part}' part")
+            raise SceneError(tr("only the contact of two bodies has a '{part}' part", part=part))
         if source not in world.ids and source.lower() == "hand":
             return self._hand(body, part)
         if source not in world.ids and source.lower() not in FIELDS:
-            raise SceneError(f"nothing is named '{source}'{suggest(source, [*FIELDS, 'hand', *world.ids])}")
+            raise SceneError(
+                tr(
+                    "nothing is named '{source}'{hint}",
+                    source=source,
+                    hint=suggest(source, [*FIELDS, "hand", *world.ids]),
+                )
+            )
         found = self._loads_on(source, body)
         if not found and source in world.ids:
-            raise SceneError(f"'{source}' does not act on '{world.names[world.bodies.entity[body]]}'")
+            raise SceneError(
+                tr("'{source}' does not act on '{names}'", source=source, names=world.names[world.bodies.entity[body]])
+            )
         return summed(
             (len(copies), Taken(copies).nodes([load.torque.z if part == "torque" else load.force[axis]])[0])
             for copies, load in found
@@ -223,7 +253,7 @@ class Vocabulary:
         if source in world.ids:
             entity, element = world.ids[source], world.element(world.ids[source])[0]
             if (element, "terms") in [place for place, _ in self._open]:
-                raise SceneError(f"defined in a circle: '{source}' depends on its own force")
+                raise SceneError(tr("defined in a circle: '{source}' depends on its own force", source=source))
             self._open.append(((element, "terms"), source))
             try:
                 terms: list[Term | Pairs] = world.terms_of(element)
@@ -240,6 +270,6 @@ class Vocabulary:
 
     def _hand(self, body: int, part: str) -> Node:
         if part == "torque":
-            raise SceneError("the hand has only a force: 'hand.BODY.fx'")
+            raise SceneError(tr("the hand has only a force: 'hand.BODY.fx'"))
         held = apply("==", stored(LEDGER, state.HELD), parameter(body))
         return where(held, derived(MEASURED, model.HAND_FORCE + "xyz".index(part[1])), ZERO)

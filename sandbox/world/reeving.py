@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.formula.graph import ZERO, Node
 from sandbox.formula.leaves import Body, parameter
 from sandbox.formula.vector import AXES, Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats
 from sandbox.physics.rotations import perpendiculars, rotated
 from sandbox.scene.rope_ends import SENSES, Wrap
@@ -45,15 +46,22 @@ class Station:
 
 def name_of(rope: "Element", station: Station, copy: int = 0) -> str:
     row = station.points.body[copy]
-    return f"'{rope.world.names[rope.world.bodies.entity[row]]}'" if row else "a fixed point"
+    return f"'{rope.world.names[rope.world.bodies.entity[row]]}'" if row else tr("a fixed point")
 
 
 def read_stations(rope: "Element") -> list[Station]:
     block, given = rope.block, rope.spec.between
     for place, entry in enumerate(given):
         if isinstance(entry, Wrap) and entry.is_wound != (place in (0, len(given) - 1)):
-            problem = "only its first or last entry can be 'wound'" if entry.is_wound else "it cannot end 'over' a body"
-            raise block.error("between", f"{problem}; it goes 'over' a pulley on its way, and ends 'wound' on a drum")
+            problem = (
+                tr("only its first or last entry can be 'wound'")
+                if entry.is_wound
+                else tr("it cannot end 'over' a body")
+            )
+            raise block.error(
+                "between",
+                tr("{problem}; it goes 'over' a pulley on its way, and ends 'wound' on a drum", problem=problem),
+            )
     ends = [rope.end("between", entry) for entry in given]
     stations = [Station(end.points, end.body, end.position) for end in ends]
     first = 0
@@ -93,7 +101,9 @@ def _axis(rope: "Element", stations: list[Station], first: int, end: int) -> Flo
         shape = bodies.shape[station.points.body, None]
         own = rotated(bodies.turn[station.points.body], np.where(shape == BAR, [1.0, 0, 0], [0, 0, 1.0]))
         is_askew = (np.linalg.norm(np.cross(own, axis), axis=1, keepdims=True) > PARALLEL) & is_set & (shape != BALL)
-        problem = f"{name_of(rope, station)} is not parallel to the pulley before it; put an eyelet between"
+        problem = tr(
+            "{name} is not parallel to the pulley before it; put an eyelet between", name=name_of(rope, station)
+        )
         rope.block.require("between", ~is_askew, problem)
         axis, is_set = np.where((shape != BALL) & ~is_set, own, axis), is_set | (shape != BALL)
     return axis
@@ -103,12 +113,14 @@ def _radius(rope: "Element", station: Station, wrap: Wrap) -> Node:
     bodies = rope.world.bodies[station.points.body]
     if wrap.radius is not None:
         rope.block.require(
-            "between", (radius := rope.block.number("between", wrap.radius)) > 0, "a radius must be greater than 0"
+            "between", (radius := rope.block.number("between", wrap.radius)) > 0, tr("a radius must be greater than 0")
         )
         return parameter(radius)
     is_round = np.isin(bodies.shape, (BALL, DRUM, CYLINDER, CONE)) | ((bodies.shape == BAR) & (rope.dimensions == 3))
     rope.block.require(
-        "between", is_round, f"{name_of(rope, station)} is no ball, cylinder or pole; give the entry a radius"
+        "between",
+        is_round,
+        tr("{name} is no ball, cylinder or pole; give the entry a radius", name=name_of(rope, station)),
     )
     return parameter(bodies.extent[:, 1])
 
@@ -125,6 +137,10 @@ def _with_sense(rope: "Element", station: Station, places: list[Floats], place: 
     before, after = places[place] - places[place - 1], places[place + 1] - places[place]
     bend = (np.cross(before, after) * axis).sum(axis=1)
     is_straight = np.abs(bend) <= PARALLEL * np.linalg.norm(before, axis=1) * np.linalg.norm(after, axis=1)
-    problem = f"which way it goes round {name_of(rope, station)} is not clear; give 'winds': {' or '.join(SENSES)}"
+    problem = tr(
+        "which way it goes round {name} is not clear; give 'winds': {senses}",
+        name=name_of(rope, station),
+        senses=" or ".join(SENSES),
+    )
     rope.block.require("between", bool(stated) | ~is_straight, problem)
     return replace(station, sense=stated or np.sign(bend), bends_so=is_straight | (bend * (stated or bend) > 0))

@@ -14,6 +14,7 @@ import numpy as np
 from sandbox.formula.graph import ONE, ZERO, Node, apply, total, where
 from sandbox.formula.leaves import parameter
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.world.counters import CELL, Memory, Winding
 from sandbox.world.figures import Bend
@@ -71,8 +72,8 @@ class RopePath:
         for copy in np.flatnonzero(values(apart) <= step * (1 + KNOT)).tolist():
             one, other = sorted((first, second), key=lambda station: values(station.size)[copy])
             names = name_of(self.rope, one, copy), name_of(self.rope, other, copy)
-            fault = "{} starts inside the rope's turn round {}" if step[copy] else "{} and {} are at one point"
-            raise self.rope.block.error("between", f"{fault.format(*names)}; move them apart")
+            fault = tr("{} starts inside the rope's turn round {}") if step[copy] else tr("{} and {} are at one point")
+            raise self.rope.block.error("between", tr("{fault}; move them apart", fault=fault.format(*names)))
         return apart - parameter(step + KNOT * np.minimum(values(apart) - step, np.where(step > 0, step, np.inf)))
 
     def _trace(self, is_on: list[Node]) -> list[tuple[Span, Span]]:
@@ -126,7 +127,7 @@ class RopePath:
         if station.wrap.turns is None:
             return Drum(self.circles[end], circle.radius * self._bearing(station, heading))
         turns = rope.block.number("between", station.wrap.turns)
-        rope.block.require("between", turns >= 0, "'turns' must be 0 or more")
+        rope.block.require("between", turns >= 0, tr("'turns' must be 0 or more"))
         # Angles are taken from the tied point to the line of centres, and from that to where the rope leaves.
         line, first = target.centre - circle.centre, 2 * np.pi * parameter(turns) * circle.radius / station.size
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.block import Block
 
@@ -83,9 +84,11 @@ def _pymunk(block: Block[Any]) -> dict[str, float]:
     given = {key: float(block.not_negative(key)[0]) for key, value in block.spec if value is not None}
     iterations = given.get("iterations", 1.0)
     block.require(
-        "iterations", iterations.is_integer() and 1 <= iterations <= 100_000, "must be a whole number from 1 to 100,000"
+        "iterations",
+        iterations.is_integer() and 1 <= iterations <= 100_000,
+        tr("must be a whole number from 1 to 100,000"),
     )
-    block.require("error_bias", given.get("error_bias", 0) <= 1, "must be from 0 to 1")
+    block.require("error_bias", given.get("error_bias", 0) <= 1, tr("must be from 0 to 1"))
     return given
 
 
@@ -94,19 +97,21 @@ def _method(block: Block[Any]) -> UserMethod:
         return tuple(float(block.number(key, entry)[0]) for entry in entries)
 
     spec = block.spec
-    block.require("name", spec.name and "@" not in spec.name, "a method needs a name without '@'")
+    block.require("name", spec.name and "@" not in spec.name, tr("a method needs a name without '@'"))
     by_tableau = spec.a is not None and spec.b is not None and spec.weights is None
     by_weights = spec.a is None and spec.b is None and spec.weights is not None
-    block.require("name", by_tableau or by_weights, "a method needs either 'a' and 'b', or 'weights'")
+    block.require("name", by_tableau or by_weights, tr("a method needs either 'a' and 'b', or 'weights'"))
     key = "b" if by_tableau else "weights"
     weights = numbers(key, getattr(spec, key))
-    block.require(key, abs(sum(weights) - 1) < 1e-6, f"must add up to 1, not {sum(weights):.9g}")
+    block.require(key, abs(sum(weights) - 1) < 1e-6, tr("must add up to 1, not {weights:.9g}", weights=sum(weights)))
     if by_weights:
         return UserMethod(spec.name, weights=weights)
     rows = [numbers("a", row) for row in spec.a]
     if len(rows) == len(weights) - 1:  # books often leave out the empty first row
         rows.insert(0, ())
-    block.require("a", len(rows) == len(weights), f"needs a row for each of the {len(weights)} entries of 'b'")
+    block.require(
+        "a", len(rows) == len(weights), tr("needs a row for each of the {count} entries of 'b'", count=len(weights))
+    )
     explicit = not any(any(row[stage:]) for stage, row in enumerate(rows))
-    block.require("a", explicit, "must be zero on and above the diagonal: only explicit methods can be given")
+    block.require("a", explicit, tr("must be zero on and above the diagonal: only explicit methods can be given"))
     return UserMethod(spec.name, tableau=(*(row[:stage] for stage, row in enumerate(rows)), weights))

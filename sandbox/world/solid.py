@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import Body, parameter
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.collision.shapes import Surfaces
 from sandbox.physics.rotations import rotated, rotations_from_x, turns_by
@@ -87,9 +88,9 @@ def surface_values(block: Any) -> dict[str, Floats]:
     """NaN where a value is not stated."""
     keys = ("friction", "static_friction", "rolling_friction", "restitution")
     found = {key: np.full(block.count, np.nan) if block.given(key) is None else block.not_negative(key) for key in keys}
-    block.require("restitution", ~(found["restitution"] > 1), "must be from 0 to 1")
+    block.require("restitution", ~(found["restitution"] > 1), tr("must be from 0 to 1"))
     block.require(
-        "static_friction", ~(found["static_friction"] < found["friction"]), "must not be less than 'friction'"
+        "static_friction", ~(found["static_friction"] < found["friction"]), tr("must not be less than 'friction'")
     )
     return found
 
@@ -140,20 +141,20 @@ class Solid(Element):
         if uses_time(angle := getattr(spec, "angle", None)) and self.dimensions == 3:
             self._turning = self.moving_vector("angle", spec.angle)
         elif uses_time(angle):
-            self.block.require("angle", len(spec.angle) == 1, "is one number in a 2D world")
+            self.block.require("angle", len(spec.angle) == 1, tr("is one number in a 2D world"))
             self._turning = Vector(z=continuous(self.world, self.block, "angle", spec.angle[0]))
         changes = isinstance(spec, BodyKeys) and uses_time([spec.mass])
         self._mass = continuous(self.world, self.block, "mass", spec.mass) if changes else None
 
     def _give_motion(self) -> None:
-        table, problem = self.table, "can use t only on a fixed thing; add fixed = true"
+        table, problem = self.table, tr("can use t only on a fixed thing; add fixed = true")
         self.block.require("angle" if self._path is None else "position", table.fixed, problem)
         path = self._path or Vector(*map(parameter, table.position.T))
         self.world.given_motions.append(
             motion := GivenMotion(self.world, self.entities, path, self._turning or Vector())
         )
         velocity, spin = motion.starting(motion.velocity), motion.starting(motion.spin)
-        self.block.require("position", np.isfinite(velocity + spin), "has no finite speed at t = 0")
+        self.block.require("position", np.isfinite(velocity + spin), tr("has no finite speed at t = 0"))
         self.table = replace(table, given=table.fixed, velocity=velocity, spin=spin)
 
     def connect(self) -> None:
@@ -193,7 +194,7 @@ class Solid(Element):
         block, belt, given = self.block, np.zeros((self.block.count, 3)), getattr(self.spec, "belt", None)
         speed = np.zeros(block.count)
         if given is not None:
-            block.require("belt", fixed, "only a fixed thing can have a belt")
+            block.require("belt", fixed, tr("only a fixed thing can have a belt"))
             if len(given) == 1 and self.dimensions == 2:
                 speed = block.number("belt", given[0])
             else:
@@ -207,7 +208,7 @@ class Solid(Element):
     def _dynamics(self) -> dict[str, Any]:
         block = self.block
         mass = block.positive("mass") if self._mass is None else at_time([self._mass], block.count)[:, 0]
-        block.require("mass", mass > 0, "must be greater than 0 at the start")
+        block.require("mass", mass > 0, tr("must be greater than 0 at the start"))
         fixed = block.flag("fixed")
         inertia = mass[:, None] * self.geometry.gyration
         if self.spec.inertia is not None:
@@ -215,10 +216,10 @@ class Solid(Element):
             inertia = np.zeros_like(inertia) if is_point else block.axial("inertia")
             if self.dimensions == 2:
                 inertia[:, :2] = inertia[:, 2:]
-            block.require("inertia", (inertia == 0) | (inertia > THINNEST**2), "must be 0 or more")
+            block.require("inertia", (inertia == 0) | (inertia > THINNEST**2), tr("must be 0 or more"))
         motion = {"velocity": block.vector("velocity"), "spin": block.axial("spin")}
         for name, values in motion.items():
-            block.require(name, values[fixed] == 0, "a fixed body cannot move")
+            block.require(name, values[fixed] == 0, tr("a fixed body cannot move"))
         flags = {"fixed": fixed, "trail": block.flag("trail")}
         drags = {name: block.not_negative(name) for name in ("drag", "quadratic_drag")}
         return {"mass": mass, "inertia": inertia, "charge": block.number("charge"), **drags, **motion, **flags}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags
 from sandbox.physics.model import Model
 from sandbox.physics.preparation import close_start, energies, obey_joints
@@ -30,7 +31,9 @@ def make_consistent(world: World, model: Model, start: State, work: Workspace) -
         start.motion[:] = driven
         changed &= given.any(axis=1)
     if names := _names(world, model, changed):
-        notices.append(f"The starting velocities broke a joint, so those of {names} were projected onto it.")
+        notices.append(
+            tr("The starting velocities broke a joint, so those of {names} were projected onto it.", names=names)
+        )
     return notices
 
 
@@ -41,15 +44,23 @@ def _close(world: World, model: Model, start: State, work: Workspace) -> list[st
     entity, moved = int(model.rows.entity[row]), np.linalg.norm(start.position - before, axis=1)
     if not closed or moved.max() > FARTHEST_OFF * model.size:
         block = world.origin(entity)[0]
-        problem = "cannot be met near where the bodies start; place them on it, and see that nothing else forbids it"
+        problem = tr(
+            "cannot be met near where the bodies start; place them on it, and see that nothing else forbids it"
+        )
         raise block.error(world.element(entity)[0].typed_key or "name", problem)
     if abs(gaps[row]) <= ROUNDING * model.size:
         return []
     distance = max(moved.max(), abs(gaps[row]))
-    return [f"The start was off '{world.names[entity]}', so it was moved onto it, by {distance:.3g} m."]
+    return [
+        tr(
+            "The start was off '{names}', so it was moved onto it, by {distance:.3g} m.",
+            names=world.names[entity],
+            distance=distance,
+        )
+    ]
 
 
 def _names(world: World, model: Model, slots: Flags) -> str:
     rotor = model.bodies.rotor
     bodies = np.flatnonzero(slots[: len(rotor)] | ((rotor >= 0) & slots[len(rotor) + rotor]))
-    return ", ".join(world.names_in(world.bodies[bodies[:5]])) + " and others" * (len(bodies) > 5)
+    return ", ".join(world.names_in(world.bodies[bodies[:5]])) + tr(" and others") * (len(bodies) > 5)

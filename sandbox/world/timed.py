@@ -7,6 +7,7 @@ import numpy as np
 
 from sandbox.formula.graph import TIME, Node, interpreted, ordered
 from sandbox.formula.leaves import chosen
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.scene.expression import Expression, Name, names_in
 from sandbox.world.tracing import TYPED, Tracer
@@ -27,10 +28,14 @@ def timed(world: "World", block: "Block[Any]", key: str, tree: Expression, varia
     """Whichever the variable, the formula has TIME for it."""
     scope = block.scope(tree)
     for name in (name for name in names_in(tree) if name != variable and name not in scope):
-        block.require(key, "." not in name and name != "t", f"may use {variable} and parameters, but not '{name}'")
+        block.require(
+            key,
+            "." not in name and name != "t",
+            tr("may use {variable} and parameters, but not '{name}'", variable=variable, name=name),
+        )
         block.number(key, Name((name,)))  # refuses it, with a suggestion
     node = Tracer(world.vocabulary, block, key, bound={variable: TIME}).trace(tree)
-    block.require(key, np.isfinite(at_times([node], 0.0)[0]) | (variable != "t"), "is not a finite number at t = 0")
+    block.require(key, np.isfinite(at_times([node], 0.0)[0]) | (variable != "t"), tr("is not a finite number at t = 0"))
     return node
 
 
@@ -75,5 +80,5 @@ def first_jump(formula: Node, count: int, duration: float) -> float | None:
 def continuous(world: "World", block: "Block[Any]", key: str, tree: Expression) -> Node:
     node = timed(world, block, key, tree)
     if (time := first_jump(node, block.count, world.settings.duration)) is not None:
-        raise block.error(key, f"jumps at t = {time:.4g} s; it may change quickly, but not at once")
+        raise block.error(key, tr("jumps at t = {time:.4g} s; it may change quickly, but not at once", time=time))
     return node

@@ -10,6 +10,7 @@ from sandbox.errors import SceneError
 from sandbox.formula.graph import OPERATIONS, ZERO, Node, apply, leaves, number
 from sandbox.formula.laws import Reacts
 from sandbox.formula.leaves import Body, Stored, Sum, Written, chosen, parameter
+from sandbox.language import tr
 from sandbox.physics.bundle import Ints
 from sandbox.scene.expression import Call, Expression, Name, Number, evaluate, is_arithmetic, size_of
 
@@ -66,7 +67,7 @@ class Tracer:
 
     def _random(self) -> Any:
         if self.block is None:
-            raise SceneError("random() can be used only in a scene file")
+            raise SceneError(tr("random() can be used only in a scene file"))
         return self.block.random(self.key)()
 
     def _own(self, column: Any) -> Any:
@@ -79,7 +80,12 @@ class Tracer:
         if not isinstance(tree, Call) or not any(operands := [self._live(each) for each in tree.arguments]):
             return None
         if tree.operation not in OPERATIONS:
-            raise SceneError(f"{tree.operation}() of one argument is a reduction over time, which only a sweep has")
+            raise SceneError(
+                tr(
+                    "{operation}() of one argument is a reduction over time, which only a sweep has",
+                    operation=tree.operation,
+                )
+            )
         if tree.operation == "^" and is_arithmetic(tree.arguments[1]):  # so that a square is a product
             operands[1] = number(float(evaluate(tree.arguments[1], {}, self._random)))
         nodes = [
@@ -96,7 +102,7 @@ class Tracer:
 
     def _named(self, name: Name) -> Node:
         if name.holes and self.block is None:
-            raise SceneError(f"braces, as in '{name.text}', can be used only in a scene file")
+            raise SceneError(tr("braces, as in '{text}', can be used only in a scene file", text=name.text))
         block = self.block
         names = block.names(self.key, name) if block and (name.holes or block.has_own_names) else [name.text]
         if len(set(names)) == 1:
@@ -104,5 +110,5 @@ class Tracer:
         else:
             node = self.vocabulary.meanings(self._own(np.array(names)).tolist())
         if self.feedback and reads_reactions([node]):
-            raise SceneError(f"a drive cannot use '{names[0]}', which itself depends on the drives")
+            raise SceneError(tr("a drive cannot use '{names}', which itself depends on the drives", names=names[0]))
         return node

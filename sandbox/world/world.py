@@ -14,6 +14,7 @@ from sandbox.formula.laws import Pairs, Term
 from sandbox.formula.leaves import Sum
 from sandbox.formula.search import nearest
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import rotated
 from sandbox.scene.block import Block
@@ -266,14 +267,26 @@ class World:
 
     def movable_body(self, name: str) -> int:
         if (body := self.row(self.bodies, name)) is None:
-            raise SceneError(f"there is no body '{name}'{suggest(str(name), self.names_in(self.bodies[self.moving]))}")
+            raise SceneError(
+                tr(
+                    "there is no body '{name}'{hint}",
+                    name=name,
+                    hint=suggest(str(name), self.names_in(self.bodies[self.moving])),
+                )
+            )
         if self.bodies.fixed[body]:
-            raise SceneError(f"'{name}' is fixed; choose a body that can move")
+            raise SceneError(tr("'{name}' is fixed; choose a body that can move", name=name))
         return body
 
     def drive(self, name: str) -> int:
         if (row := self._drive_rows.get(name)) is None:
-            raise SceneError(f"there is no force or torque '{name}'{suggest(str(name), self.names_in(self.drives))}")
+            raise SceneError(
+                tr(
+                    "there is no force or torque '{name}'{hint}",
+                    name=name,
+                    hint=suggest(str(name), self.names_in(self.drives)),
+                )
+            )
         return row
 
     @cached_property

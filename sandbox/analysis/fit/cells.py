@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 
 MAX_FILE_BYTES = 50_000_000
 WORKBOOKS = (".xlsx", ".xls", ".ods")
@@ -38,16 +39,24 @@ def read_rows(path: Path) -> list[Row]:
     """Those that are not empty."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise SceneError(f"{path}: a data file may have at most {MAX_FILE_BYTES // 10**6} MB")
+            raise SceneError(
+                tr(
+                    "{path}: a data file may have at most {max_file_bytes} MB",
+                    path=path,
+                    max_file_bytes=MAX_FILE_BYTES // 10**6,
+                )
+            )
         if path.suffix.lower() == ".zip":
-            raise SceneError(f"{path}: unpack this archive, and give the file in it that holds the data")
+            raise SceneError(tr("{path}: unpack this archive, and give the file in it that holds the data", path=path))
         rows = _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path.read_text("utf-8-sig"))
     except UnicodeDecodeError:
-        raise SceneError(f"{path}: this is not UTF-8 text; save it again as 'CSV UTF-8' or as .xlsx") from None
+        raise SceneError(
+            tr("{path}: this is not UTF-8 text; save it again as 'CSV UTF-8' or as .xlsx", path=path)
+        ) from None
     except OSError as error:
         raise SceneError(f"{path}: {error.strerror or error}") from None
     except csv.Error as error:
-        raise SceneError(f"{path}: this cannot be read as a table: {error}") from None
+        raise SceneError(tr("{path}: this cannot be read as a table: {error}", path=path, error=error)) from None
     return [row for row in rows if any(row.cells)]
 
 
@@ -79,7 +88,13 @@ def _workbook_rows(path: Path) -> list[Row]:
         with CalamineWorkbook.from_path(path) as book:
             table = book.get_sheet_by_index(0, load_merged_cells=False).to_python(skip_empty_area=False)
     except CalamineError as error:
-        raise SceneError(f"{path}: this cannot be read as a workbook ({error}); if it is text, name it .csv") from None
+        raise SceneError(
+            tr(
+                "{path}: this cannot be read as a workbook ({error}); if it is text, name it .csv",
+                path=path,
+                error=error,
+            )
+        ) from None
     return [Row(number, [_tidy(str(cell)) for cell in cells]) for number, cells in enumerate(table, 1)]
 
 

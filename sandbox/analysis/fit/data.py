@@ -14,6 +14,7 @@ import numpy as np
 
 from sandbox.analysis.fit.cells import Row, is_blank, is_number, is_word, read_rows
 from sandbox.errors import SceneError, suggest
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import FUNCTIONS
 from sandbox.scene.parser import normalise, parse_unit
@@ -56,12 +57,19 @@ class Data:
                 return found[0]
             if found:
                 choices = (f"'{_full_name(c)}' (number {self.columns.index(c) + 1})" for c in found)
-                raise SceneError(f"{self.label}: '{wanted}' could be {' or '.join(choices)}; give one, or its number")
+                raise SceneError(
+                    tr(
+                        "{label}: '{wanted}' could be {choices}; give one, or its number",
+                        label=self.label,
+                        wanted=wanted,
+                        choices=" or ".join(choices),
+                    )
+                )
         if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
         names = [column.name for column in self.columns if column.name]
         hint = suggest(wanted, names) if names else "; it has no headings, so give a column's number"
-        raise SceneError(f"{self.label} has no column '{wanted}'{hint}")
+        raise SceneError(tr("{label} has no column '{wanted}'{hint}", label=self.label, wanted=wanted, hint=hint))
 
     def time_column(self) -> Column:
         """The first that is called time, or else the first that has numbers."""
@@ -93,7 +101,9 @@ class Data:
             if math.isinf(values[row]):
                 raise self._error(column, row, "is not a plain, finite number; correct it, or leave the cell blank")
         if np.isnan(values).all():
-            raise SceneError(f"{self.label}: the column {self._title(column)} has no numbers")
+            raise SceneError(
+                tr("{label}: the column {column} has no numbers", label=self.label, column=self._title(column))
+            )
         return values
 
     def factor(self, column: Column, unit: str) -> float:
@@ -101,15 +111,36 @@ class Data:
         if not column.unit or column.unit == unit:
             return 1.0
         if column.unit.lower() in ("px", "pixel", "pixels"):
-            raise SceneError(f"{self.label}: {self._title(column)} is in pixels; calibrate the video, and export again")
+            raise SceneError(
+                tr(
+                    "{label}: {column} is in pixels; calibrate the video, and export again",
+                    label=self.label,
+                    column=self._title(column),
+                )
+            )
         own, wanted = parse_unit(column.unit), parse_unit(unit) if unit else None
         if column.unit == "g" and wanted and wanted.kind == ACCELERATION:
             own = Unit("g", STANDARD_GRAVITY, ACCELERATION)
         if own is None:
             problem = f"'{column.unit}' is not a known unit; correct it, or take it away if the numbers are in SI"
-            raise SceneError(f"{self.label}, heading {self._title(column)}: {problem}")
+            raise SceneError(
+                tr(
+                    "{label}, heading {column}: {problem}",
+                    label=self.label,
+                    column=self._title(column),
+                    problem=problem,
+                )
+            )
         if wanted and own.kind.powers != wanted.kind.powers:
-            raise SceneError(f"{self.label}: {self._title(column)} is {own.kind}, where {wanted.kind} is needed")
+            raise SceneError(
+                tr(
+                    "{label}: {column} is {kind}, where {wanted} is needed",
+                    label=self.label,
+                    column=self._title(column),
+                    kind=own.kind,
+                    wanted=wanted.kind,
+                )
+            )
         turns = 2 * math.pi if own.kind.cycles and wanted and wanted.kind.angle else 1.0
         return turns * own.size / (wanted.size if wanted else 1.0)
 
@@ -126,13 +157,15 @@ def read_data(path: str | os.PathLike[str]) -> Data:
     rows = read_rows(Path(path))
     start = _first_data_row(rows)
     if start is None:
-        raise SceneError(f"{path}: there is no table here, with a column of times and at least one of values")
+        raise SceneError(
+            tr("{path}: there is no table here, with a column of times and at least one of values", path=path)
+        )
     names, units, groups = _headings([row.cells for row in rows[:start]])
     body = [row for row in rows[start:] if any(map(is_number, row.cells))]
     for row in body:
         if names and any(map(is_number, row.cells[len(names) :])):
             problem = "it has more cells than there are headings; with decimal commas, separate the cells by ; or tabs"
-            raise SceneError(f"{path}, line {row.line}: {problem}")
+            raise SceneError(tr("{path}, line {line}: {problem}", path=path, line=row.line, problem=problem))
     cells = list(zip_longest(*(row.cells for row in body), fillvalue=""))
     blank = ("",) * len(body)
     columns = [
@@ -147,10 +180,10 @@ def data_from(columns: Any) -> Data:
     try:
         arrays = {str(name): _magnitudes(columns[name]) for name in columns}
     except (TypeError, KeyError, IndexError):
-        raise SceneError("the data must be a file's path, or a mapping from headings to arrays") from None
+        raise SceneError(tr("the data must be a file's path, or a mapping from headings to arrays")) from None
     lengths = {len(cells) for cells, _ in arrays.values()}
     if len(lengths) != 1:
-        raise SceneError("the data needs columns, all of one length")
+        raise SceneError(tr("the data needs columns, all of one length"))
     found = [_column(name, unit, "", cells) for name, (cells, unit) in arrays.items()]
     return Data("the data", found, [f"index {row}" for row in range(lengths.pop())])
 

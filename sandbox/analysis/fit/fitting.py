@@ -14,6 +14,7 @@ from sandbox.analysis.fit.search import Search
 from sandbox.analysis.fit.statistics import INVOLVED, covariance, follows_a_pattern, spread
 from sandbox.errors import SceneError
 from sandbox.files import check_suffix, check_writable
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.parameters import declared, unit_label
 from sandbox.session.file import Recording
@@ -90,7 +91,9 @@ def read_matches(given: str | Iterable[str] | Mapping[str, str]) -> dict[str, st
     for text in [given] if isinstance(given, str) else given:
         column, equals, quantity = (part.strip() for part in text.replace("＝", "=").partition("="))
         if not column or (equals and not quantity) or column in matches:
-            raise SceneError(f"a match is COLUMN=QUANTITY, such as x=bob.x, with each column once; unlike '{text}'")
+            raise SceneError(
+                tr("a match is COLUMN=QUANTITY, such as x=bob.x, with each column once; unlike '{text}'", text=text)
+            )
         matches[column] = quantity or column
     return matches
 

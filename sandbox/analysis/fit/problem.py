@@ -7,6 +7,7 @@ import numpy as np
 
 from sandbox.analysis.fit.data import Data
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import Switch
 from sandbox.scene.parameters import declared, resolve, sliders
@@ -39,7 +40,12 @@ class Problem:
         self.names = [normalise(name) for name in vary]
         self.title, self.notices = build.setup.file.title, list[str]()
         if not 1 <= len(self.names) <= MOST_PARAMETERS or not match:
-            raise SceneError(f"a fit varies from 1 to {MOST_PARAMETERS} parameters, and needs a column to match")
+            raise SceneError(
+                tr(
+                    "a fit varies from 1 to {most_parameters} parameters, and needs a column to match",
+                    most_parameters=MOST_PARAMETERS,
+                )
+            )
         self._read_parameters(build)
         self._read_data(build, data, match, time, start)
         self.setup: Setup = replace(build.setup, duration=float(self.times[-1]))
@@ -51,10 +57,16 @@ class Problem:
         rows = np.vstack([columns.read_soundly(*batch) for batch in replay.batches(lambda _: None)])
         replay.conclude()
         if len(rows) < len(times):
-            raise RunError(f"the run ends before the data does, at {times[len(rows)]:g} s")
+            raise RunError(tr("the run ends before the data does, at {times:g} s", times=times[len(rows)]))
         if not np.isfinite(rows).all():
             row, column = np.argwhere(~np.isfinite(rows))[0]
-            raise RunError(f"'{self.quantities[column]}' is not a finite number at t = {times[row]:g} s")
+            raise RunError(
+                tr(
+                    "'{quantities}' is not a finite number at t = {times:g} s",
+                    quantities=self.quantities[column],
+                    times=times[row],
+                )
+            )
         return rows
 
     def build(self, values: Floats) -> Build:
@@ -68,9 +80,9 @@ class Problem:
             if name not in specs:
                 resolve(file, {name: 0})  # for its message
             if self.names.count(name) > 1:
-                raise SceneError(f"'{name}' is varied twice")
+                raise SceneError(tr("'{name}' is varied twice", name=name))
             if isinstance(specs[name].value, Switch) or (name in ranges and ranges[name].whole):
-                raise SceneError(f"'{name}' takes only whole values, so it cannot be fitted; try a sweep")
+                raise SceneError(tr("'{name}' takes only whole values, so it cannot be fitted; try a sweep", name=name))
         self.guess = np.array([values.shown(name) for name in self.names])
         # The size of a notable change. A guess of 0 says nothing of it, but its slider does.
         spans = [abs(ranges[name].high - ranges[name].low) if name in ranges else 0.0 for name in self.names]
@@ -84,7 +96,9 @@ class Problem:
         for name, quantity in zip(match, self.quantities, strict=True):
             column, unit = data.column(name), unit_of(build.world, quantity)
             if column is clock:
-                raise SceneError(f"{data.label}: '{name}' is taken for the time; name the column of times")
+                raise SceneError(
+                    tr("{label}: '{name}' is taken for the time; name the column of times", label=data.label, name=name)
+                )
             factor = data.factor(column, unit)
             self.matches.append(Match(name.strip(), column.name or quantity, quantity, column.unit or unit, factor))
             columns.append(data.numbers(column) * factor)
@@ -96,9 +110,21 @@ class Problem:
         counts = np.count_nonzero(~np.isnan(self.measured), axis=0)
         if counts.min() <= len(self.names):
             sparse = self.matches[int(counts.argmin())].column
-            raise SceneError(f"{data.label}: '{sparse}' has {counts.min()} values, and needs more than are varied")
+            raise SceneError(
+                tr(
+                    "{label}: '{sparse}' has {counts} values, and needs more than are varied",
+                    label=data.label,
+                    sparse=sparse,
+                    counts=counts.min(),
+                )
+            )
         if self.times[-1] / build.dt > MOST_STEPS:
             raise SceneError(
-                f"{data.label}: its times run to {self.times[-1]:g} s, which is over {MOST_STEPS:,} steps; "
-                "put their unit in the heading, as in 't (ms)', or give the time at which the scene starts"
+                tr(
+                    "{label}: its times run to {times:g} s, which is over {most_steps:,} steps; put their unit "
+                    "in the heading, as in 't (ms)', or give the time at which the scene starts",
+                    label=data.label,
+                    times=self.times[-1],
+                    most_steps=MOST_STEPS,
+                )
             )

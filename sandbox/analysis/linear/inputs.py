@@ -12,6 +12,7 @@ from sandbox.analysis.linear.system import System
 from sandbox.errors import SceneError, suggest
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import reads
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.state import MUTE, State
 from sandbox.scene.parser import normalise
@@ -41,11 +42,17 @@ def input_named(world: World, given: str | None) -> Input:
             block, copy = world.origin(entity)
             motions |= dict.fromkeys([world.names_from(block)[copy], world.names[entity]], (motion, row))
     if not (known := [*world.controllers, *world.inputs, *motions]):
-        raise SceneError("this scene has no [[force]], [[torque]], [[pid]] or given motion to be the input")
+        raise SceneError(tr("this scene has no [[force]], [[torque]], [[pid]] or given motion to be the input"))
     given = normalise(given or known[0])
     name, _, axis = given.partition(".")
     if name not in known:
-        raise SceneError(f"there is no force, torque, controller or given motion '{name}'{suggest(name, known)}")
+        raise SceneError(
+            tr(
+                "there is no force, torque, controller or given motion '{name}'{hint}",
+                name=name,
+                hint=suggest(name, known),
+            )
+        )
     if name in world.controllers:
         return Input(f"{name}.target", world.inputs.index(name), np.eye(3)[0], unit_of(world, f"{name}.target"))
     if name in motions:
@@ -54,12 +61,19 @@ def input_named(world: World, given: str | None) -> Input:
         parts = [*"xyz"[: world.settings.dimensions], "", ""][:3] + turns
         timed = [part for part, node in zip(parts, [*motion.position, *motion.rotation], strict=True) if reads(node)]
         if (axis := axis or timed[0]) not in parts:
-            raise SceneError(f"'{given}' is not an input; choose an axis, as in '{name}.{timed[0]}'")
+            raise SceneError(
+                tr(
+                    "'{given}' is not an input; choose an axis, as in '{name}.{timed}'",
+                    given=given,
+                    name=name,
+                    timed=timed[0],
+                )
+            )
         return Input(f"{name}.{axis}", row, np.eye(3)[parts.index(axis) % 3], "rad" if axis in turns else "m", True)
     direction = world.drives.direction[row := world.inputs.index(name)]
     if axis or not direction.any():
         if axis not in ("", *"xyz"):
-            raise SceneError(f"'{given}' is not an input; choose an axis, as in '{name}.x'")
+            raise SceneError(tr("'{given}' is not an input; choose an axis, as in '{name}.x'", given=given, name=name))
         given, direction = f"{name}.{axis or 'x'}", np.eye(3)["xyz".index(axis)]
     return Input(given, row, direction, "N m" if world.drives.is_torque[row] else "N")
 
@@ -95,7 +109,9 @@ def system_of(model: LinearModel, state: State, sources: list[Input], outputs: d
     (b, by_rate, _), (d, *ahead) = np.hsplit(b, 3), np.hsplit(d, 3)
     for name, improper in zip(outputs, np.hstack(ahead), strict=True):
         if improper.any():
-            raise SceneError(f"'{name}' grows without limit with the frequency of a given motion; choose a position")
+            raise SceneError(
+                tr("'{name}' grows without limit with the frequency of a given motion; choose a position", name=name)
+            )
     b, d = (product(np.hstack([own, by]), np.vstack([np.eye(count), by_rate])) for own, by in ((b, a), (d, c)))
     return System(a, b, c, d, model.states, [source.name for source in sources], list(outputs))
 

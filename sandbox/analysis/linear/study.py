@@ -20,6 +20,7 @@ from sandbox.analysis.mechanism.regime import Regime
 from sandbox.errors import SceneError
 from sandbox.formula.leaves import reads
 from sandbox.formula.vector import Vector
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import FREQUENCY, INPUT, MUTE, State
@@ -138,10 +139,10 @@ class Study:
         try:
             system = system_of(self.model, self.model.state, chosen, {name: self.build.formula(name) for name in names})
         except OutOfReachError as error:
-            raise SceneError(f"this cannot be an output: {error}") from None
+            raise SceneError(tr("this cannot be an output: {error}", error=error)) from None
         for name, row in zip(system.outputs, system.C, strict=True):
             if not np.isfinite(row).all():
-                raise SceneError(f"'{name}' has no slope at the equilibrium, so it cannot be an output")
+                raise SceneError(tr("'{name}' has no slope at the equilibrium, so it cannot be an output", name=name))
         return system
 
     def in_mode(self, index: int) -> State:
@@ -219,5 +220,5 @@ class Study:
 def _listed(names: Names) -> list[Any]:
     listed = list(names) if isinstance(names, Sequence) and not isinstance(names, str) and names else [names or None]
     if not all(name is None or isinstance(name, str) for name in listed):
-        raise SceneError(f"inputs and outputs are names in quotes, or lists of them, not {names!r}")
+        raise SceneError(tr("inputs and outputs are names in quotes, or lists of them, not {names!r}", names=names))
     return listed

@@ -9,6 +9,7 @@ from scipy import linalg
 
 from sandbox.analysis.linear.roots import JOG, MARGIN, Roots, eigen, known, paired, rounded, with_twin
 from sandbox.errors import RunError, SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 
 
@@ -47,7 +48,7 @@ class System:
         try:
             import control
         except ImportError:
-            raise RunError("python-control is not installed; `pip install control` adds it") from None
+            raise RunError(tr("python-control is not installed; `pip install control` adds it")) from None
         states, inputs, outputs = (
             [name.replace(".", "_") for name in names] for names in (self.states, self.inputs, self.outputs)
         )
@@ -65,7 +66,7 @@ class System:
     @cached_property
     def _roots(self) -> tuple[Roots, Roots, float]:
         if self.D.size > 1:
-            raise SceneError("a transfer function has one input and one output; choose them, as in system[0, 1]")
+            raise SceneError(tr("a transfer function has one input and one output; choose them, as in system[0, 1]"))
         held, gain = self._with_output_held()
         if not gain:
             return np.zeros(0, complex), np.zeros(0, complex), 0.0
