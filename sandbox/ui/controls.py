@@ -123,7 +123,7 @@ def _slide(slider: Slider, value: float) -> float | None:
 
 def draw_help(actions: Mapping[str, Action], area: tuple[float, float]) -> None:
     keys = [(action.key, action.description) for action in actions.values()]
-    mouse = [(tr(gesture, control=_CONTROL), tr(effect)) for gesture, effect in _MOUSE_HELP]
+    mouse: list[tuple[str, ...]] = [(tr(gesture, control=_CONTROL), tr(effect)) for gesture, effect in _MOUSE_HELP]
     half = (len(keys) + 1) // 2
     with dialog(tr("Mouse and keys"), area), text_size(14.5):
         for number, rows in enumerate((mouse, [a + b for a, b in zip_longest(keys[:half], keys[half:], fillvalue=())])):
