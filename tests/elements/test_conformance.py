@@ -154,7 +154,8 @@ def test_the_manuals_new_element(monkeypatch):
     code, names = re.search(r"```element\n(.*?)```", page, re.S)[1], {}
     assert len(code.splitlines()) < 60
     exec(code, names)
-    table = (tuple[names["Bumper"].Keys, ...], ())
+    keys = names["Bumper"].Keys
+    table = (tuple[keys, ...], ())
     monkeypatch.setattr(load, "Document", create_model("Document", __base__=load.Document, bumper=table))
     ball = {"name": "b", "position": [0, 0.5]}
     elastic, damped = (
