@@ -22,6 +22,7 @@ lint:
 # Once, or else every worker would compile the same.
 kernels:
 	$(BIN)/sandbox compare two-carts --duration 0.1 >/dev/null
+	$(BIN)/sandbox run wrecking-ball --duration 1.5 --every 1 >/dev/null
 
 test-checked:
 	SANDBOX_CHECKED=1 $(BIN)/pytest $(CHECKED)

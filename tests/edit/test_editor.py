@@ -117,8 +117,8 @@ def test_saving_keeps_comments_parameters_and_expressions(tmp_path):
     assert sorted(set(editor.path.read_text("utf-8").splitlines()) - set(original.splitlines())) == [
         "error_bias = 0.5  # pymunk's default softens the pivot, which drains energy",
         'm2 = { value = "3 kg", min = 0.1, max = 5, label = "Outer mass" }',
-        'position = ["h1*sin(theta0*deg) + 0.25", "-h1*cos(theta0*deg)"]',
-        'position = ["h2*sin(theta0*deg) + 0.25", "-h2*cos(theta0*deg)"]',
+        'position = ["h1*sin(theta0) + 0.25", "-h1*cos(theta0)"]',
+        'position = ["h2*sin(theta0) + 0.25", "-h2*cos(theta0)"]',
         "position = [0.25, 0]",
     ]
 

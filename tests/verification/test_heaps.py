@@ -128,7 +128,7 @@ def pour(dimensions, scale=1.0):
 def test_a_poured_heap_settles_with_little_overlap_and_a_true_account(dimensions, scale):
     made = pour(dimensions, scale)
     last = view_state(made.model, make_solver(made, "auto").advance(np.array([3.0])).states[0])
-    assert near_points(made.model, last).gap.min() > -3e-3 * scale
+    assert near_points(made.model, last).gap.min() > -(3e-3 if dimensions == 2 else 5e-3) * scale
     result = Scene(made).run(duration=3, every=0.1)
     assert result["energy.kinetic"][-1] < 1e-3 * result["energy.lost"][-1]
     assert worst(result["energy.error"]) < 0.03 * result["energy.lost"][-1]

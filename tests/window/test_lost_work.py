@@ -12,7 +12,7 @@ def test_a_glance_leaves_nothing_and_a_take_is_chosen_again_after_a_rewind(user)
     user.wait(3)
     assert user.session.setup.file.name == "rod-pendulum" and not archive.saved_sessions()
     user.desk.lab.submit(SetSpeed(1e-3))  # or the bob could swing out from under the pointer
-    user.settle()
+    user.wait(3)
     user.drag(user.place_of_body(user.desk.lab.world.movable_body("bob2")), (100, 100), (120, 110))
     user.desk.lab.submit(SetSpeed(1))
     user.until(lambda: user.session.end > 0.6)
