@@ -214,3 +214,14 @@ def test_a_floppy_nets_lowest_modes_all_have_no_frequency():
         ],
     ).modes()
     assert [(mode.frequency, mode.growth) for mode in found.modes] == [(0, 0)] * 20  # each row and column can shear
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_long_chain_held_aside_is_found_hanging_with_bessels_frequency():
+    place = ["i/100*sin(0.5)", "-i/100*cos(0.5)"]
+    chain = scene(
+        world=SMOOTH,
+        ball={"repeat": 1001, "name": "b{i}", "position": place, "fixed": "i == 0"},
+        rod={"repeat": 1000, "between": ["b{i}", "b{i+1}"]},
+    )
+    assert chain.modes().modes[0].frequency == pytest.approx(2.404826 / 2 * (G / 10) ** 0.5, rel=1e-3)

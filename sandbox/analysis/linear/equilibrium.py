@@ -10,7 +10,8 @@ from sandbox.physics.state import State
 
 ITERATIONS, FEEDBACK_ITERATIONS = 300, 50
 LAST_ITERATIONS = 15  # once it has come close to a limit, past which an equilibrium is of no use
-MOST_FAILURES = 20  # to close the joints: it is jammed against the end of their range
+MOST_FAILURES = 20  # to close the joints, with no headway between: it is jammed against the end of their range
+HEADWAY = 1e-3  # scene sizes or radians in a step
 FARTHEST = 1e4  # scene sizes: beyond that it is falling for ever
 
 
@@ -64,7 +65,7 @@ def settled(statics: Statics, start: State, syrup: float) -> State | None:
             syrup = 4 * max(syrup, 1e-11 * rate / unrest)
         else:
             return None
-        state, syrup = trial, syrup / 3
+        state, syrup, failures = trial, syrup / 3, 0 if reach > HEADWAY else failures
         stalled, previous = unrest > previous / 2, unrest  # by rounding, or in a valley with a flat floor
         if _reach(statics, step) < (1e-5 if stalled else 1e-11) and unrest <= 1e-10 * rate:
             return state
