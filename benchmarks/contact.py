@@ -53,7 +53,7 @@ def race(work: str, scene: sandbox.Scene, seconds: float, *engines: Peers, repea
 def _posed(scene: sandbox.Scene, poses: np.ndarray) -> object:
     model = scene._build.model
     state, moves = copy_state(model, scene._build.start), model.bodies.inverse_mass[1 : len(model.bodies), 0] > 0
-    state.position[1:][moves], state.turn[:, :ANGLE] = poses[moves, :3], poses[model.bodies.rotor[1:] >= 0, 3:]
+    state.position[1:][moves], state.orientation[:, :ANGLE] = poses[moves, :3], poses[model.bodies.rotor[1:] >= 0, 3:]
     return state
 
 

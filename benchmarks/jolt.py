@@ -19,7 +19,7 @@ for solid in solids:
     handles.append(
         world.create_body(
             tuple(solid["position"]),
-            (*solid["turn"][1:], solid["turn"][0]),
+            (*solid["orientation"][1:], solid["orientation"][0]),
             solid["half"][0] if solid["shape"] == "ball" else tuple(solid["half"]),
             SHAPES[solid["shape"]],
             culverin.MOTION_DYNAMIC if solid["mass"] else culverin.MOTION_STATIC,

@@ -10,8 +10,10 @@ figure = Figure(figsize=(12.8, 7.2), dpi=100)
 axes = figure.add_subplot(projection="3d", xlim=(-44, 44), ylim=(-44, 44), zlim=(-4, 40))
 angles, rates = np.arange(10) * np.pi / 5, np.sqrt(50 / np.arange(1, 11))
 along = np.linspace(0, 1, 280)
-turn, height = np.meshgrid(np.linspace(0, 2 * np.pi, 25), [0, 1])
-axes.plot_surface(5 * (1 - height) * np.cos(turn), 5 * (1 - height) * np.sin(turn), 20 * height - 4, color="peru")
+orientation, height = np.meshgrid(np.linspace(0, 2 * np.pi, 25), [0, 1])
+axes.plot_surface(
+    5 * (1 - height) * np.cos(orientation), 5 * (1 - height) * np.sin(orientation), 20 * height - 4, color="peru"
+)
 springs = [axes.plot([], [], [], color="gold")[0] for _ in angles]
 (balls,) = axes.plot([], [], [], "o", color="silver", markersize=24)
 clock = axes.set_title("")

@@ -33,7 +33,7 @@ class Solid:
     shape: str
     half: list[float]
     position: list[float]
-    turn: list[float]
+    orientation: list[float]
     angle: float
     velocity: list[float]
     mass: float  # 0 if it is fixed
@@ -54,7 +54,13 @@ def solids_of(scene: sandbox.Scene) -> list[Solid]:
         shape = {BALL: "ball", BOX: "box", BAR: "bar", WALL: "wall"}[bodies.shape[row]]
         friction, _, _, restitution = pair_values(shapes, row, len(bodies) - 1)
         mass = 0.0 if bodies.fixed[row] else float(bodies.mass[row])
-        pose = (bodies.extent[row], bodies.position[row], bodies.turn[row], bodies.angle[row], bodies.velocity[row])
+        pose = (
+            bodies.extent[row],
+            bodies.position[row],
+            bodies.orientation[row],
+            bodies.angle[row],
+            bodies.velocity[row],
+        )
         drag = float(bodies.drag[row] / (mass or 1))
         rest = bodies.inertia[row].tolist(), drag, float(friction), float(restitution), ropes.get(row, [])
         solids.append(Solid(shape, *(each.tolist() for each in pose), mass, *rest))
@@ -64,7 +70,7 @@ def solids_of(scene: sandbox.Scene) -> list[Solid]:
 def _slab(solid: Solid) -> Solid:
     if solid.shape != "wall":
         return solid
-    behind = solid.position + rotated(np.array(solid.turn), np.array([-SLAB, 0, 0]))
+    behind = solid.position + rotated(np.array(solid.orientation), np.array([-SLAB, 0, 0]))
     return Solid(**asdict(solid) | {"shape": "box", "half": [SLAB] * 3, "position": behind.tolist()})
 
 
@@ -134,7 +140,7 @@ def run_box2d(solids: list[Solid], seconds: float, other: bool, substeps: int = 
     return spent, poses
 
 
-def _words(numbers: list[float]) -> str:
+def _text(numbers: list[float]) -> str:
     return " ".join(map(str, numbers))
 
 
@@ -146,7 +152,7 @@ def run_mujoco(solids: list[Solid], seconds: float, other: bool) -> Run:
         x, y, _ = solid.half
         geometry = {
             "ball": f'size="{x}"',
-            "box": f'type="box" size="{_words(solid.half)}"',
+            "box": f'type="box" size="{_text(solid.half)}"',
             "bar": f'type="capsule" size="{y}" fromto="{-x} 0 0 {x} 0 0"',
             "wall": 'type="plane" size="0 0 1" zaxis="1 0 0"',
         }[solid.shape]
@@ -155,12 +161,12 @@ def run_mujoco(solids: list[Solid], seconds: float, other: bool) -> Run:
         )
         if solid.rope:
             inner += f'<site name="end{number}"/>'
-            anchors.append(f'<site name="top{number}" pos="{_words(solid.rope)}"/>')
+            anchors.append(f'<site name="top{number}" pos="{_text(solid.rope)}"/>')
             length = np.linalg.norm(np.subtract(solid.rope, solid.position))
             tendons.append(
                 f'<spatial range="0 {length}"><site site="top{number}"/><site site="end{number}"/></spatial>'
             )
-        parts.append(f'<body pos="{_words(solid.position)}" quat="{_words(solid.turn)}">{inner}</body>')
+        parts.append(f'<body pos="{_text(solid.position)}" quat="{_text(solid.orientation)}">{inner}</body>')
     model = mujoco.MjModel.from_xml_string(
         f'<mujoco><option timestep="{1 / rate}" gravity="0 -9.81 0" solver="{solver}" iterations="20" tolerance="1e-6" '
         f'jacobian="sparse"><flag sleep="enable"/></option><size memory="1G"/>'

@@ -30,9 +30,9 @@ def rows() -> Iterator[Row]:
             simulation, founding = scene.start(), name.strip("`") in FOUNDING
             simulation.advance(20 if founding else 0.2)
             window.open(lambda simulation=simulation: simulation._session)
-            window.desk.driver.later(partial(simulation._session.submit, Pause(False)))  # it may open paused
+            window.scene.driver.later(partial(simulation._session.submit, Pause(False)))  # it may open paused
             rate = FRAMES / best_of(lambda: [_draw(window) for _ in range(FRAMES)], 2)
-            pace = f"{window.desk.driver.clock.pace:.0%} of real time"
+            pace = f"{window.scene.driver.clock.pace:.0%} of real time"
             shown = _frames_to_show_a_drag(window) if founding else None
             latency = f"; a drag shows in frame {shown}" if shown else "; a drag did not show" * founding
             yield f"{name} in the window", f"{rate:.0f} frames a second", "", "", pace + latency
@@ -47,8 +47,8 @@ def _draw(window: Window) -> None:
 
 
 def _frames_to_show_a_drag(window: Window) -> int | None:
-    screen = window.desk.screen
-    window.desk.driver.later(lambda: screen.session.submit(Restart()))  # so that the body is all but still
+    screen = window.scene.screen
+    window.scene.driver.later(lambda: screen.session.submit(Restart()))  # so that the body is all but still
     for _ in range(3):
         _draw(window)
     place = screen.project(screen.pose.position[screen.loop.build.world.moving[-1]]).round().astype(int)

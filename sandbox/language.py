@@ -13,8 +13,8 @@ SCENE = "scene"  # the gettext context of the shipped scenes' texts
 
 def tr(english: str, /, **values: object) -> str:
     """In the user's language, with `values` put in as by `str.format`. It is never given a user's own words."""
-    words = _catalogue().get((None, english), english)
-    return words.format(**values) if values else words
+    text = _catalogue().get((None, english), english)
+    return text.format(**values) if values else text
 
 
 def phrase(english: str) -> str:

@@ -17,8 +17,8 @@ import numpy as np
 import pygame
 from user import SLIDERS, TEXT_BOXES, User
 
-from sandbox.app.desk import TABS
 from sandbox.app.file_dialogs import SystemDialog
+from sandbox.app.open_scene import TABS
 from sandbox.elements import ELEMENTS
 from sandbox.session.commands import Pause
 from sandbox.ui.palette import TOOLS
@@ -90,7 +90,7 @@ class Monkey:
 
     def anywhere(self):
         width, height = self.user.window.display.window.size
-        if self.user.desk and self.random.random() < 0.5 and (count := len(self.user.desk.screen.pose.position)):
+        if self.user.scene and self.random.random() < 0.5 and (count := len(self.user.scene.screen.pose.position)):
             place = self.user.place_of_body(self.random.randrange(count))
             if np.isfinite(place).all():
                 return place
@@ -126,15 +126,15 @@ class Monkey:
     def wheel(self):
         self.note("wheel")
         self.user.post(pygame.MOUSEMOTION, pos=self.anywhere())
-        turn = self.random.choice((-40, -3, -1, 1, 3, 40))
-        self.user.post(pygame.MOUSEWHEEL, precise_x=self.random.choice((0, 0, 1)), precise_y=turn)
+        orientation = self.random.choice((-40, -3, -1, 1, 3, 40))
+        self.user.post(pygame.MOUSEWHEEL, precise_x=self.random.choice((0, 0, 1)), precise_y=orientation)
         self.user.wait(2)
 
     def tab(self, tab=None):
         self.note(tab := tab or self.random.choice(TABS))
-        if self.user.desk:
+        if self.user.scene:
             self.user.window.in_gallery = False
-            self.user.desk.show_tab(tab)
+            self.user.scene.show_tab(tab)
         self.user.wait()
 
     def tool(self, tool=None):
@@ -149,11 +149,11 @@ class Monkey:
     def knob(self):
         """Selects a body while paused, and drags one of the knobs that this shows."""
         user = self.user
-        if not user.desk or user.window.in_gallery:
+        if not user.scene or user.window.in_gallery:
             return
-        user.desk.lab.submit(Pause(True))
+        user.scene.context.submit(Pause(True))
         user.drag(self.anywhere())
-        if user.desk and (count := len(user.desk.lab.handles)):
+        if user.scene and (count := len(user.scene.context.handles)):
             self.note("knob", places := [user.knob(self.random.randrange(count)), self.anywhere()])
             user.drag(*places) if np.isfinite(places).all() else None
 

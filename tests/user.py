@@ -28,12 +28,12 @@ class User:
         self.frame = self.window.frame
 
     @property
-    def desk(self):
-        return self.window.desk
+    def scene(self):
+        return self.window.scene
 
     @property
     def session(self):
-        return self.desk.session
+        return self.scene.session
 
     def _noting(self, kind, widget):
         @wraps(widget)
@@ -64,7 +64,7 @@ class User:
     def settle(self):
         """Until what was asked for is done, and the session is ours to look at."""
         self.wait(2)
-        self.until(lambda: not self.desk.driver.has_work)
+        self.until(lambda: not self.scene.driver.has_work)
 
     def post(self, kind, **fields):
         pygame.event.post(pygame.event.Event(kind, fields))
@@ -113,15 +113,15 @@ class User:
         self.wait(2)
 
     def place_of_body(self, row):
-        screen = self.desk.screen
+        screen = self.scene.screen
         return self._points(screen.project(screen.pose.position[row]))
 
     def at(self, x, y):
         """The place of a point of the scene."""
-        return self._points(self.desk.screen.project(np.array([x, y, 0.0])))
+        return self._points(self.scene.screen.project(np.array([x, y, 0.0])))
 
     def knob(self, index):
-        return self._points(self.desk.screen.project(self.desk.lab.handles[index].point))
+        return self._points(self.scene.screen.project(self.scene.context.handles[index].point))
 
     def _points(self, units):
         return (units * self.window.gui.scale / self.window.display.density).tolist()

@@ -9,9 +9,9 @@ uniform float sink;        // pushes depth away, so that a ghost shows only wher
 const vec3 LIGHT = normalize(vec3(-0.38, 0.84, 0.39));
 const float TAU = 6.2831853;
 
-vec3 rotate(vec4 turn, vec3 v) {  // turn is (w, x, y, z)
-    vec3 twice = 2.0 * cross(turn.yzw, v);
-    return v + turn.x * twice + cross(turn.yzw, twice);
+vec3 rotate(vec4 orientation, vec3 v) {  // orientation is (w, x, y, z)
+    vec3 twice = 2.0 * cross(orientation.yzw, v);
+    return v + orientation.x * twice + cross(orientation.yzw, twice);
 }
 
 // A shadow is the shape as the light sees it, laid on the floor.

@@ -2,7 +2,7 @@
 
 in vec3 vertex;  // a corner: each coordinate is -1 or 1
 in vec3 place;
-in vec4 turn;
+in vec4 orientation;
 in vec3 extent;
 in vec4 color;
 in vec3 finish;  // metallic, roughness, markings
@@ -21,11 +21,11 @@ void main() {
     float nearness = eye.w * extent.x / distance(eye.xyz, place);
     offset = (vertex.x * side + vertex.y * cross(view, side)) * (extent.x * (1.0 + nearness * nearness) + centre.w);
 #elif defined(TUBE)
-    offset = rotate(turn, vertex * (extent.xxz + centre.w));
+    offset = rotate(orientation, vertex * (extent.xxz + centre.w));
 #else
-    offset = rotate(turn, vertex * (extent + centre.w));
+    offset = rotate(orientation, vertex * (extent + centre.w));
 #endif
-    turned = turn;
+    turned = orientation;
     half_size = extent;
     paint = color;
     surface = finish;

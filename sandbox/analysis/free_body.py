@@ -11,7 +11,7 @@ from sandbox.formula.leaves import Body, Taken, derived
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames
 from sandbox.physics.model import HAND_FORCE
-from sandbox.physics.state import GRIP, HELD, view_state
+from sandbox.physics.state import GRAB_POINT, HELD, view_state
 from sandbox.physics.touches import FIRST, FIRST_ARM, LOAD, NORMAL, SECOND, SECOND_ARM, SHAPES, SOURCE
 from sandbox.world.build import Build
 from sandbox.world.changing_mass import mass_of
@@ -102,7 +102,7 @@ class FreeBodies:
         for load in self._contacts(frames[:1].touches):
             diagrams[load.body].loads.append(load)
         if (held := int(state.ledger[HELD])) in diagrams:
-            grip = pose.arms(np.array([held]), state.hand[None, GRIP])[0]
+            grip = pose.arms(np.array([held]), state.hand[None, GRAB_POINT])[0]
             diagrams[held].loads.append(Load(held, HAND, "hand", grip, pull))
         for diagram in diagrams.values():
             if frames.measured.size and np.isfinite(frames.measured[0, 0]):

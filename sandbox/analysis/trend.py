@@ -63,7 +63,9 @@ def _sine(x: Floats, y: Floats) -> tuple[list[float], Callable[[Floats], Floats]
 
     first, span, (frequencies, amplitudes) = x[0], np.ptp(x), spectrum(x, y)
     peak = 2 * np.pi * span * frequencies[amplitudes.argmax()]
-    inner, weights = _separable(basis, [[turn, decay] for turn in (peak, 2, 4, 7) for decay in (0, 3)], x, y)
+    inner, weights = _separable(
+        basis, [[orientation, decay] for orientation in (peak, 2, 4, 7) for decay in (0, 3)], x, y
+    )
     (frequency, decay), start = inner / span, complex(*weights[:2])
     phase = np.sign(frequency) * np.angle(start * np.exp(-1j * frequency * first))
     values = [abs(start) * _growth(decay, first), decay, abs(frequency), phase, weights[2]]

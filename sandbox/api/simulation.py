@@ -13,7 +13,7 @@ from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import watch_compilation
-from sandbox.physics.rigid import locate, turn_of
+from sandbox.physics.rigid import locate, orientation_of
 from sandbox.physics.vectors import invert, rotate
 from sandbox.progress import compilation_bar, progress_bar
 from sandbox.scene.parser import normalise
@@ -46,7 +46,7 @@ class Simulation:
 
     @property
     def solvers(self) -> list[str]:
-        return [lane.name for lane in self._loop.lanes]
+        return [solver_run.name for solver_run in self._loop.solver_runs]
 
     @property
     def notices(self) -> list[str]:
@@ -82,7 +82,7 @@ class Simulation:
         """What has been played up to now, with a row `every` so often: by default, at each step."""
         session = self._own
         recording = Recording(session.setup, tuple(session.log[: self._loop.applied]), self.time)
-        if solver is not None and self._loop.lane(solver) is not self._loop.lane():
+        if solver is not None and self._loop.solver_run(solver) is not self._loop.solver_run():
             recording = recording.changed({}, [solver], None)
         return replayed(Build(recording.setup), recording, in_si("every", every))
 
@@ -109,7 +109,7 @@ class Simulation:
         arm = np.zeros(3)
         if at is not None and model.bodies.rotor[row] >= 0:
             arm = self._point(at) - state.position[row]
-        grip = as_point(rotate(invert(turn_of(model, state, row)), as_point(arm)))
+        grip = as_point(rotate(invert(orientation_of(model, state, row)), as_point(arm)))
         self._own.submit(Grab(name, grip, as_point(locate(model, state, row, grip)[1])))
 
     def move_hand(self, target: Sequence[float]) -> None:
@@ -131,13 +131,17 @@ class Simulation:
         write_session(Path(path), self._own.setup, self._own.log, self._own.end)
 
     def record(self, path: str | os.PathLike[str], **options: Any) -> None:
-        """Exports all that has been played. The options are the fields of `sandbox.record.shot.Shot`."""
+        """Exports all that has been played. The options are the fields of `sandbox.record.options.ExportOptions`."""
         from sandbox.record.export import export
-        from sandbox.record.shot import Shot
+        from sandbox.record.options import ExportOptions
 
         session = self._own
         with _SHOWING_COMPILATION, progress_bar("Recording") as progress:
-            export(Recording(session.setup, tuple(session.log), session.end), Shot(Path(path), **options), progress)
+            export(
+                Recording(session.setup, tuple(session.log), session.end),
+                ExportOptions(Path(path), **options),
+                progress,
+            )
 
     def play(self) -> None:
         """Opens the window on this simulation, and returns when it is closed."""

@@ -12,7 +12,7 @@ from sandbox.edit.moving import Motion, linkage
 from sandbox.edit.resting import Shape, rested
 from sandbox.elements import ELEMENTS
 from sandbox.physics.bundle import Floats
-from sandbox.ui.lab import Lab
+from sandbox.ui.context import ToolContext
 from sandbox.ui.sketch import Sketch
 from sandbox.ui.theme import theme
 from sandbox.view.picking import pick_connection
@@ -22,8 +22,8 @@ MOST_FRAMED = 40  # of a selection's bodies
 
 
 class Builder:
-    def __init__(self, lab: Lab) -> None:
-        self.lab, self._tool, self._knobs = lab, "move", Knobs(lab)
+    def __init__(self, context: ToolContext) -> None:
+        self.context, self._tool, self._knobs = context, "move", Knobs(context)
         self._drawer: Drawer | None = None
         self._band: Floats | None = None  # two corners, in ImGui's units
 
@@ -34,7 +34,7 @@ class Builder:
     @tool.setter
     def tool(self, tool: str) -> None:
         if tool != self._tool:
-            self._tool, self._drawer = tool, Drawer(self.lab, tool) if tool in ELEMENTS else None
+            self._tool, self._drawer = tool, Drawer(self.context, tool) if tool in ELEMENTS else None
 
     def finish(self) -> None:
         if self._drawer:
@@ -48,31 +48,36 @@ class Builder:
         """None where there is nothing to do, and the drag moves the camera."""
         if self._drawer:
             return self._drawer.press(place)
-        lab, screen, adds = self.lab, self.lab.screen, imgui.get_io().key_shift
-        name = lab.spots(place)[0].body or pick_connection(screen.picture, screen.camera, place)
-        if adds or (self.tool == "select" and name not in lab.selection):
-            return self._enclose(place, name, lab.selection if adds else [])
-        lab.select(
-            [*(other for other in lab.selection if other != name and name in lab.selection), *filter(None, [name])]
+        context, screen, adds = self.context, self.context.screen, imgui.get_io().key_shift
+        name = context.spots(place)[0].body or pick_connection(screen.picture, screen.camera, place)
+        if adds or (self.tool == "select" and name not in context.selection):
+            return self._enclose(place, name, context.selection if adds else [])
+        context.select(
+            [
+                *(other for other in context.selection if other != name and name in context.selection),
+                *filter(None, [name]),
+            ]
         )
-        return self._carry(name, place) if name in lab.world.body_rows else None
+        return self._carry(name, place) if name in context.world.body_rows else None
 
     def _enclose(self, first: Floats, clicked: str | None, before: list[str]) -> Stroke:
-        lab, screen = self.lab, self.lab.screen
+        context, screen = self.context, self.context.screen
 
         def stroke(place: Floats, done: bool) -> None:
             corners = (np.array([first, place]) * [1, -1] + 1) / 2 * screen.area
             self._band = None if done else corners
             if done and (place != first).any():
-                lab.select([*before, *self._within(corners.min(axis=0), corners.max(axis=0))])
+                context.select([*before, *self._within(corners.min(axis=0), corners.max(axis=0))])
             elif done:
-                lab.select([name for name in [*before, clicked] if name and not (name == clicked and name in before)])
+                context.select(
+                    [name for name in [*before, clicked] if name and not (name == clicked and name in before)]
+                )
 
         return stroke
 
     def _within(self, low: Floats, high: Floats) -> list[str]:
         """Links and joints that are wholly inside, and then bodies whose centres are."""
-        screen, world = self.lab.screen, self.lab.screen.picture.build.world
+        screen, world = self.context.screen, self.context.screen.picture.build.world
 
         def inside(points: Floats) -> np.ndarray:
             return np.asarray(((low <= (seen := screen.project(points))) & (seen <= high)).all(axis=1))
@@ -83,43 +88,46 @@ class Builder:
         return [world.names[entity] for entity in (*whole, *world.bodies.entity[shown])]
 
     def _carry(self, name: str, place: Floats) -> Stroke:
-        lab, screen, world, names = self.lab, self.lab.screen, self.lab.world, self.lab.selection
+        context, screen, world, names = self.context, self.context.screen, self.context.world, self.context.selection
         row, rows, pose = world.body_rows[name], linkage(world, *names), screen.pose
         centre, start = pose.position[row].copy(), world.bodies.position[row]
-        grip = lab.point(place, centre) - centre
+        grip = context.point(place, centre) - centre
 
         def stroke(now: Floats, done: bool) -> None:
-            if (now == place).all() or lab.world is not world:
+            if (now == place).all() or context.world is not world:
                 screen.picture.preview = None
                 return
-            goal, snapped = lab.point(now, centre) - grip, lambda point: lab.plane.snapped(screen.picture, point)
+            goal, snapped = (
+                context.point(now, centre) - grip,
+                lambda point: context.plane.snapped(screen.picture, point),
+            )
             # The step is snapped where the start is off the grid, so that a sideways move keeps its height.
             on_grid = np.allclose(snapped(start), start) or not np.allclose(centre, start)
             motion = Motion(snapped(goal) - start if on_grid else snapped(goal - start), pivot=start)
-            if lab.plane.snapping and len(rows) == 1:
+            if context.plane.snapping and len(rows) == 1:
                 shape = replace(Shape.of(world, row), position=start + motion.shift)
                 resting = rested(world, pose, shape, MAGNET * grain(screen), rows.tolist())
                 motion = Motion(motion.shift + resting.shift, resting.rotation, start)
-            lab.move(names, motion, done)
+            context.move(names, motion, done)
 
         return stroke
 
     def draw(self, sketch: Sketch) -> None:
-        lab = self.lab
-        if not lab.loop.build.model.planar:
+        context = self.context
+        if not context.loop.build.model.planar:
             self._draw_plane(sketch)
         if self._band is not None:
             sketch.frame(self._band, theme.accent)
         if self._drawer:
             self._drawer.draw(sketch)
-        elif len(lab.selection) > 1:
+        elif len(context.selection) > 1:
             self._draw_selection(sketch)
-        elif lab.screen.selected and self.tool != "pull":
-            self._knobs.draw(sketch, lab.screen.selected)
+        elif context.screen.selected and self.tool != "pull":
+            self._knobs.draw(sketch, context.screen.selected)
 
     def _draw_selection(self, sketch: Sketch) -> None:
-        screen, world = self.lab.screen, self.lab.screen.picture.build.world
-        rows = [world.body_rows[name] for name in self.lab.selection if name in world.body_rows][:MOST_FRAMED]
+        screen, world = self.context.screen, self.context.screen.picture.build.world
+        rows = [world.body_rows[name] for name in self.context.selection if name in world.body_rows][:MOST_FRAMED]
         right, up = (screen.picture.stage.world_direction(axis) for axis in screen.camera.axes[:2])
         for shape in (Shape.of(world, row, screen.pose) for row in rows if not screen.picture.preview):
             corners = [sum(way * shape.reach(way) for way in (side * right, side * up)) for side in (-1, 1)]
@@ -128,7 +136,7 @@ class Builder:
             )
 
     def _draw_plane(self, sketch: Sketch) -> None:
-        plane, stage = self.lab.plane, self.lab.screen.picture.stage
+        plane, stage = self.context.plane, self.context.screen.picture.stage
         centre = stage.centre + plane.axes[2] * (plane.offset - stage.centre @ plane.axes[2])
         corners = centre + np.array([[1, 1], [-1, 1], [-1, -1], [1, -1], [1, 1]]) @ plane.axes[:2] * stage.radius
-        sketch.polyline(self.lab.screen.project(corners), (*theme.accent[:3], 0.6), 1.2)
+        sketch.polyline(self.context.screen.project(corners), (*theme.accent[:3], 0.6), 1.2)

@@ -66,7 +66,7 @@ class Driver:
         except (SceneError, RunError, OSError) as error:
             self._say(error)
 
-    def take_turn(self, patience: float, may_borrow: bool) -> bool:
+    def take_over(self, patience: float, may_borrow: bool) -> bool:
         """Returns whether the session is the window's to draw, until `hand_over`. Raises what a job raised."""
         while (job := self._job) and job.wait(patience):
             self._job = None
@@ -80,7 +80,7 @@ class Driver:
         if self._ticking and self.is_slow and (paused or any(task.urgent for task in self._tasks)):
             self._halted |= paused
             job.stop()
-            return self.take_turn(patience, may_borrow) if job.wait(0) else False
+            return self.take_over(patience, may_borrow) if job.wait(0) else False
         if may_borrow and job.borrow() and self.screen.picture.build is self.session.loop.current:
             return True
         job.give_back()

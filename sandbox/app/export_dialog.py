@@ -14,8 +14,8 @@ from sandbox.app.export_preview import ExportPreview
 from sandbox.errors import SceneError
 from sandbox.language import phrase, tr
 from sandbox.record.live import default_path
+from sandbox.record.options import TRANSPARENT, ExportOptions
 from sandbox.record.pace import Pace
-from sandbox.record.shot import TRANSPARENT, Shot
 from sandbox.record.video import ALPHA_FORMATS, FORMATS
 from sandbox.scene.presentation import OVERLAYS
 from sandbox.session.commands import Pause, Physical, Rewrite
@@ -23,7 +23,7 @@ from sandbox.session.file import Recording
 from sandbox.ui.screen import Screen
 from sandbox.ui.slider import thumbed_slider
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import SMALL, choose, dialog, text, text_size, tip, toggle
+from sandbox.ui.widgets import SMALL, choose, dialog, draw_text, text_size, tip, toggle
 
 PRESETS = {  # size, frames a second, background
     phrase("Slides"): ("1280x720", "30", "white"),
@@ -81,11 +81,11 @@ class ExportDialog:
         if self.job:
             self._say(tr("Finishing the export to {path}", path=self.job.path))
             self.job.wait()
-            self._say(self.job.last_words)
+            self._say(self.job.last_line)
 
     def draw(self, screen: Screen) -> None:
         if self.job and self.job.done:
-            self._say(self.job.last_words)
+            self._say(self.job.last_line)
             self.job, self.is_open = None, False
         if self._preview and (not self.is_open or self._previewed != (screen, self.source)):
             self._preview.close()
@@ -96,9 +96,9 @@ class ExportDialog:
         room = min(PREVIEW[0], screen.display[0] - WIDTH - LABEL_WIDTH - 50), PREVIEW[1]
         with suppress(SceneError):  # the dialog says what is wrong, and the last preview stays
             if room[0] > LEAST_PREVIEW and not self.job:
-                shot = replace(self._shot(), pace="played" if self.source == PLAYED else "even")
-                self._preview = self._preview or ExportPreview(screen, shot)
-                self._preview.render(shot, room)
+                options = replace(self._options(), pace="played" if self.source == PLAYED else "even")
+                self._preview = self._preview or ExportPreview(screen, options)
+                self._preview.render(options, room)
         with dialog(tr("Export a video"), (screen.display[0], screen.display[1] - 60)), text_size(SMALL):
             imgui.push_item_width(WIDTH)
             if self.job:
@@ -113,7 +113,7 @@ class ExportDialog:
             imgui.pop_item_width()
 
     def _draw_progress(self, job: ExportJob) -> None:
-        text(str(job.path), theme.muted, wrap=WIDTH + LABEL_WIDTH)
+        draw_text(str(job.path), theme.muted, wrap=WIDTH + LABEL_WIDTH)
         imgui.progress_bar(job.progress, (WIDTH + LABEL_WIDTH, 0))
         if imgui.button(tr("Cancel")):
             job.cancel()
@@ -161,7 +161,7 @@ class ExportDialog:
         _, self.orbit = thumbed_slider(tr("Orbit"), self.orbit, -45, 45, tr("%.0f° a second"))
 
     def _draw_overlays(self, screen: Screen) -> None:
-        text(tr("Overlays are as played, or as the scene says. Click for on or off."), theme.muted)
+        draw_text(tr("Overlays are as played, or as the scene says. Click for on or off."), theme.muted)
         for number, overlay in enumerate(OVERLAYS):
             if number % 4:
                 imgui.same_line(spacing=4)
@@ -179,9 +179,9 @@ class ExportDialog:
 
     def _draw_outcome(self, screen: Screen, room: tuple[float, float]) -> None:
         """The preview, and the buttons with what they would do."""
-        shot, remark = None, ""
+        options, remark = None, ""
         try:
-            shot = self._shot()
+            options = self._options()
         except SceneError as error:
             remark = str(error)
         if self._preview and room[0] > LEAST_PREVIEW:
@@ -189,25 +189,25 @@ class ExportDialog:
             self._preview.draw(room)
             imgui.dummy(room)
             tip(tr("The present moment, as it will look. Drag the timeline to see another."))
-        if imgui.button(tr("Export")) and shot:
+        if imgui.button(tr("Export")) and options:
             try:
-                self.job = ExportJob(self._recording(screen), shot)
+                self.job = ExportJob(self._recording(screen), options)
             except SceneError as error:
                 self._say(error)
         imgui.same_line()
         self.is_open = not imgui.button(tr("Close"))
-        if shot:
+        if options:
             imgui.same_line()
-            text(
+            draw_text(
                 tr("One picture.")
-                if shot.is_still
-                else tr("{seconds:.1f} s of video.", seconds=self._seconds(screen, shot)),
+                if options.is_still
+                else tr("{seconds:.1f} s of video.", seconds=self._seconds(screen, options)),
                 theme.muted,
             )
             # Unlike pathlib's, this takes any name without raising.
-            remark = tr("This replaces the file of that name.") * os.path.exists(shot.path)  # noqa: PTH110
+            remark = tr("This replaces the file of that name.") * os.path.exists(options.path)  # noqa: PTH110
         imgui.same_line()
-        text(remark, theme.warning, wrap=WIDTH + LABEL_WIDTH + max(room[0], 0))
+        draw_text(remark, theme.warning, wrap=WIDTH + LABEL_WIDTH + max(room[0], 0))
 
     def _duration(self, screen: Screen) -> float:
         return (screen.script or screen.loop.build).duration if self.source == SCRIPTED else screen.session.end
@@ -217,16 +217,18 @@ class ExportDialog:
             return Recording((screen.script or screen.loop.build).setup, (), self._duration(screen))
         return Recording(screen.session.setup, tuple(screen.session.log), screen.session.end)
 
-    def _seconds(self, screen: Screen, shot: Shot) -> float:
-        if (choices := (self.source, self.span, shot.speed, screen.story, len(screen.session.log))) != self._length[0]:
-            pace = Pace(self._recording(screen).log, screen.story, self.span, shot.speed, not shot.as_played)
+    def _seconds(self, screen: Screen, options: ExportOptions) -> float:
+        if (choices := (self.source, self.span, options.speed, screen.story, len(screen.session.log))) != self._length[
+            0
+        ]:
+            pace = Pace(self._recording(screen).log, screen.story, self.span, options.speed, not options.as_played)
             self._length = choices, pace.seconds
         return self._length[1]
 
-    def _shot(self) -> Shot:
+    def _options(self) -> ExportOptions:
         width, height = map(int, self.size.split("x"))
         studio = self.background == "studio"
-        return Shot(
+        return ExportOptions(
             typed_path(self.path),
             (width, height),
             int(self.rate),

@@ -6,21 +6,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.record.video import discard
 from sandbox.session.file import Recording, write_session
 
 
 class ExportJob:
-    def __init__(self, recording: Recording, shot: Shot) -> None:
-        self.path, self.progress, self.last_words = shot.path, 0.0, ""
+    def __init__(self, recording: Recording, options: ExportOptions) -> None:
+        self.path, self.progress, self.last_line = options.path, 0.0, ""
         self._partial: Path | None = None
         self._folder = TemporaryDirectory()
         source = Path(self._folder.name) / "played.session"
         write_session(source, recording.setup, list(recording.log), recording.end or 0.0)
         command = [sys.executable, "-P", "-X", "utf8", "-m", "sandbox", "record", str(source), "--supervised"]
         self._process = subprocess.Popen(
-            [*command, *_options(shot)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+            [*command, *_options(options)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
         )
         self._reader = Thread(target=self._read)
         self._reader.start()
@@ -47,13 +47,14 @@ class ExportJob:
                 try:
                     self.progress = float(line)
                 except ValueError:
-                    self.last_words = line.strip()
+                    self.last_line = line.strip()
 
 
-def _options(shot: Shot) -> list[str]:
-    values = {"output": shot.path, "size": "{}x{}".format(*shot.size), "from": shot.start, "to": shot.end}
-    values |= {"show": ",".join(shot.show), "hide": ",".join(shot.hide)}
+def _options(options: ExportOptions) -> list[str]:
+    values = {"output": options.path, "size": "{}x{}".format(*options.size), "from": options.start, "to": options.end}
+    values |= {"show": ",".join(options.show), "hide": ",".join(options.hide)}
     values |= {
-        name: getattr(shot, name) for name in ("fps", "speed", "orbit", "body", "theme", "background", "pace", "blur")
+        name: getattr(options, name)
+        for name in ("fps", "speed", "orbit", "body", "theme", "background", "pace", "blur")
     }
-    return [f"--{name}={value}" for name, value in values.items() if value is not None] + ["--panes"] * shot.panes
+    return [f"--{name}={value}" for name, value in values.items() if value is not None] + ["--panes"] * options.panes

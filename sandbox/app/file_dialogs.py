@@ -13,7 +13,7 @@ from platformdirs import user_documents_path
 
 from sandbox.language import tr
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import dialog, label, text
+from sandbox.ui.widgets import dialog, draw_text, label
 
 WIDTH, LIST_HEIGHT, MOST_LISTED = 440.0, 220.0, 2000
 _LINUX_HELPERS = ("zenity", "kdialog", "matedialog", "qarma")  # the library shows its dialogs through one of these
@@ -84,7 +84,7 @@ class OpenDialog:
                 if imgui.selectable(f"{icon}  {label(name)}", False)[0]:
                     self._go(Path(os.path.normpath(self.folder / name)))
             if not any(is_file for is_file, _ in self._entries):
-                text(tr("There is no scene in this folder."), theme.muted)
+                draw_text(tr("There is no scene in this folder."), theme.muted)
             imgui.end_child()
             if imgui.button(tr("Open"), (90, 0)) or entered:
                 self._go(Path(os.path.expanduser(self._typed.strip())))  # noqa: PTH111, which never raises

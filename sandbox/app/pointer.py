@@ -14,7 +14,7 @@ from sandbox.app.strokes import MAGNET, Stroke, grain
 from sandbox.edit.placing import Placing
 from sandbox.physics.bundle import Floats
 from sandbox.session.commands import Release
-from sandbox.ui.lab import Handle, Lab
+from sandbox.ui.context import Handle, ToolContext
 from sandbox.view.picking import Drag, Hit, hits
 from sandbox.world.drawing import Spot
 
@@ -25,19 +25,19 @@ CLICK_SECONDS = 0.25  # a shorter press only selects, and leaves the motion alon
 
 
 class Pointer:
-    def __init__(self, lab: Lab) -> None:
-        self.lab = lab
+    def __init__(self, context: ToolContext) -> None:
+        self.context = context
         self._stroke: Stroke | None = None
         self._button, self._pressed, self._moved, self._pulling = LEFT, np.zeros(2), False, False
 
     def update(self, builder: Builder | None) -> None:
-        screen, io = self.lab.screen, imgui.get_io()
+        screen, io = self.context.screen, imgui.get_io()
         if not imgui.is_mouse_pos_valid():
             return
         mouse = np.array([io.mouse_pos.x, io.mouse_pos.y])
         place, session = screen.place(mouse), screen.session
         if screen.loop.hand and not self._pulling and not session.paused and not session.has_future:
-            self.lab.submit(Release())  # going on from the middle of an old drag
+            self.context.submit(Release())  # going on from the middle of an old drag
         screen.hover = None
         if builder:
             builder.hover(None if self._stroke or io.want_capture_mouse else place)
@@ -50,7 +50,7 @@ class Pointer:
             self._idle(builder, mouse, place)
 
     def _idle(self, builder: Builder | None, mouse: Floats, place: Floats) -> None:
-        screen = self.lab.screen
+        screen = self.context.screen
         if wheel := imgui.get_io().mouse_wheel:
             screen.camera.zoom(ZOOM_STEP**wheel, place)
             screen.follows_scene = False
@@ -60,7 +60,9 @@ class Pointer:
         if button is None:
             return
         self._button, self._pressed, self._moved = button, mouse, False
-        knob = next((h for h in self.lab.handles if np.linalg.norm(screen.project(h.point) - mouse) < KNOB_REACH), None)
+        knob = next(
+            (h for h in self.context.handles if np.linalg.norm(screen.project(h.point) - mouse) < KNOB_REACH), None
+        )
         if button == LEFT and knob:
             self._stroke = self._drag(knob)
         elif button == LEFT and builder:
@@ -70,7 +72,7 @@ class Pointer:
         self._stroke = self._stroke or self._steer(place, deselects=button == LEFT and not builder)
 
     def _drag(self, handle: Handle) -> Stroke:
-        plane, screen = self.lab.plane, self.lab.screen
+        plane, screen = self.context.plane, self.context.screen
 
         def stroke(place: Floats, done: bool) -> None:
             if self._moved and handle.snaps:
@@ -81,50 +83,50 @@ class Pointer:
         return stroke
 
     def _pull(self, hit: Hit, first: Floats) -> Stroke:
-        screen, began, last = self.lab.screen, time.monotonic(), [first]
+        screen, began, last = self.context.screen, time.monotonic(), [first]
         drag = Drag(screen.picture, screen.camera, first, hit)
 
         def stroke(place: Floats, done: bool) -> None:
             if not self._pulling and (self._moved or (not done and time.monotonic() - began > CLICK_SECONDS)):
                 self._pulling = True
-                self.lab.submit(drag.grab)
+                self.context.submit(drag.grab)
             if self._pulling and (place != last[0]).any():
                 last[0] = place
-                self.lab.submit(drag.move(screen.camera, place))
+                self.context.submit(drag.move(screen.camera, place))
             if done and not self._moved:
                 screen.selected = drag.grab.body
             if done and self._pulling:
                 self._pulling = False
-                self.lab.submit(Release())
+                self.context.submit(Release())
 
         return stroke
 
     def _place(self, hit: Hit, first: Floats) -> Stroke:
         """While paused. Time starts again from what is then shown."""
-        lab, screen, build, last = self.lab, self.lab.screen, self.lab.loop.build, [first]
-        drag, magnet = Drag(screen.picture, screen.camera, first, hit), MAGNET * grain(screen) * lab.plane.snapping
+        context, screen, build, last = self.context, self.context.screen, self.context.loop.build, [first]
+        drag, magnet = Drag(screen.picture, screen.camera, first, hit), MAGNET * grain(screen) * context.plane.snapping
         held = np.array(drag.grab.target)
 
         @cache
         def placing() -> Placing:
-            return Placing(lab.loop, hit.body, held)
+            return Placing(context.loop, hit.body, held)
 
         def put(goal: Floats) -> None:
-            if lab.loop.build is build and screen.session.paused:
+            if context.loop.build is build and screen.session.paused:
                 screen.session.submit(placing().put(goal, magnet))
 
         def stroke(place: Floats, done: bool) -> None:
             if (place != last[0]).any():
                 last[0], shift = place, np.array(drag.move(screen.camera, place).target) - held
                 is_long = np.abs(shift).max() > 2 * magnet  # then a slight drift aside was not meant
-                lab.later(partial(put, held + shift * ~(is_long & (np.abs(shift) < magnet / 2))), "place")
+                context.later(partial(put, held + shift * ~(is_long & (np.abs(shift) < magnet / 2))), "place")
             if done:
                 screen.selected = drag.grab.body
 
         return stroke
 
     def _steer(self, first: Floats, deselects: bool) -> Stroke:
-        screen, last = self.lab.screen, [first]
+        screen, last = self.context.screen, [first]
 
         def stroke(place: Floats, done: bool) -> None:
             camera, shift, last[0] = screen.camera, place - last[0], place

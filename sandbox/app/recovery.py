@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from sandbox.language import tr
 from sandbox.session.archive import Unsaved, describe, left_unsaved, unsaved_path
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import dialog, text
+from sandbox.ui.widgets import dialog, draw_text
 
 WIDTH = 420.0
 MOST_OFFERED = 4  # at a time
@@ -32,7 +32,7 @@ class RecoveryOffer:
         chosen = None
         if self.found:
             with dialog(tr("Recover your unsaved scene?"), area):
-                text(tr("The sandbox closed before these edits were saved."), theme.muted, wrap=WIDTH)
+                draw_text(tr("The sandbox closed before these edits were saved."), theme.muted, wrap=WIDTH)
                 for session, unsaved in self.found[:MOST_OFFERED]:
                     if imgui.button(tr("Recover") + f"##{session.name}", (90, 0)):
                         chosen = session, unsaved
@@ -40,7 +40,7 @@ class RecoveryOffer:
                     if imgui.button(tr("Discard") + f"##{session.name}", (90, 0)):
                         self.forget(session)
                     imgui.same_line()
-                    text(describe(session))
+                    draw_text(describe(session))
                 if imgui.button(tr("Ask me next time")) or chosen:
                     self.found = []
         return chosen

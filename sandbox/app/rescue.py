@@ -26,23 +26,23 @@ class Rescue:
             self._window.frame()
         except Exception as error:
             self._failures = 1 + self._failures * (time.monotonic() - self._last < REPEAT_SECONDS)
-            words = _describe(error)
+            description = _describe(error)
             if self._failures > TRIES + 1:
-                raise RunError(tr("the window had to close. {words}", words=words)) from None
+                raise RunError(tr("the window had to close. {description}", description=description)) from None
             with suppress(Exception):  # the next frame then fails too, and stronger measures follow
                 self._window.start_afresh(close_scene=self._failures > TRIES)
-            self._window.messages.say(words, lasting=True)
+            self._window.messages.say(description, persistent=True)
             self._last = time.monotonic()
 
 
 def _describe(error: Exception) -> str:
     cause = "".join(traceback.format_exception_only(error)).strip()
-    words, report = (
+    description, report = (
         tr("Something went wrong: {cause}\nYour work is kept.", cause=cause[:200]),
         data_folder() / "last-error.txt",
     )
     with suppress(OSError):
         report.parent.mkdir(parents=True, exist_ok=True)
         report.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
-        words += tr(" The details, for a bug report, are in {report}", report=report)
-    return words
+        description += tr(" The details, for a bug report, are in {report}", report=report)
+    return description

@@ -14,7 +14,7 @@ from sandbox.language import tr
 from sandbox.render.still import Still
 from sandbox.ui.gui import Gui
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import card, text, text_size
+from sandbox.ui.widgets import card, draw_text, text_size
 
 QUIET_SECONDS = 0.3  # a shorter wait shows nothing, and what was typed or clicked meanwhile still counts
 QUIT_SECONDS = 0.3  # for work to stop, after which the window closes without it
@@ -76,11 +76,11 @@ class Waiting:
         imgui.set_next_window_bg_alpha(1.0)
         with card("waiting", (width / 2, height / 2), pivot=(0.5, 0.5), clickable=True):
             with text_size(21):
-                text(tr("Compiling the solver") if self.compiling else title)
+                draw_text(tr("Compiling the solver") if self.compiling else title)
             imgui.progress_bar(-waited, (360, 8), "")
             clicked = imgui.button(tr("Stop (Esc)"))
             imgui.same_line()
-            text(tr("This happens only on first use.  ") * self.compiling + f"{waited:.0f} s", theme.muted)
+            draw_text(tr("This happens only on first use.  ") * self.compiling + f"{waited:.0f} s", theme.muted)
         display.clear(theme.panel)
         if self._picture_size == display.size:
             self._picture.show(target, (0, 0, *display.size))

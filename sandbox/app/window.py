@@ -11,7 +11,6 @@ import pygame
 from imgui_bundle import imgui
 
 from sandbox.app.actions import ALWAYS, window_actions
-from sandbox.app.desk import Desk
 from sandbox.app.display import Display
 from sandbox.app.events import forward, is_quit, share_clipboard
 from sandbox.app.export_dialog import ExportDialog
@@ -21,6 +20,7 @@ from sandbox.app.job import Job
 from sandbox.app.kept_panel import KeptPanel
 from sandbox.app.keyboard import TextInput, key_name
 from sandbox.app.messages import Messages
+from sandbox.app.open_scene import OpenScene
 from sandbox.app.opening import make_screen, new_session
 from sandbox.app.portrait import Portrait
 from sandbox.app.preferences import save_theme, saved_theme
@@ -69,7 +69,9 @@ def play(
         elif seconds is None:
             window.offer.look()
         rescue = Rescue(window)
-        while window.running and (seconds is None or not window.desk or window.desk.lab.loop.steps_to(seconds) > 0):
+        while window.running and (
+            seconds is None or not window.scene or window.scene.context.loop.steps_to(seconds) > 0
+        ):
             rescue.frame()
 
 
@@ -80,7 +82,7 @@ class Window:
         share_clipboard()
         self.running, self.helping, self.presenting, self.in_gallery = True, False, False, True
         self.messages, self.ticker, self.most_fps = Messages(), pygame.time.Clock(), most_fps
-        self.desk: Desk | None = None
+        self.scene: OpenScene | None = None
         self.recording: LiveRecording | None = None
         self.scenes = {name: summary.title for name, summary in shipped_summaries().items()}
         self.opener, self._portrait = OpenDialog(self._take_file), Portrait()
@@ -98,12 +100,12 @@ class Window:
     @property
     def scale(self) -> float:
         """Pixels to one of ImGui's units."""
-        has_panel = self.in_gallery or self.desk is None or "plots" in self.desk.screen.show
+        has_panel = self.in_gallery or self.scene is None or "plots" in self.scene.screen.show
         return self.display.scale(self.presenting, has_panel)
 
     def open(
         self, make_session: Callable[[], Session], save: Path | None = None, may_pause: bool = True
-    ) -> Desk | None:
+    ) -> OpenScene | None:
         """None if the user stops it."""
         made: list[Screen] = []
         job = Job(lambda: made.append(make_screen(make_session, with_panel=not self.presenting)))
@@ -112,36 +114,36 @@ class Window:
             return None
         if job.error:
             raise job.error
-        self._close_desk()
-        self.desk = desk = Desk(made[0], self.gui, self.messages.say, save)
+        self._close_scene()
+        self.scene = scene = OpenScene(made[0], self.gui, self.messages.say, save)
         self.in_gallery = self.exporter.is_open = False
-        file = desk.lab.loop.build.setup.file
+        file = scene.context.loop.build.setup.file
         if file.source.label not in NEW:
             self.scenes.setdefault(file.source.label, f"{file.title} ({Path(file.source.label).name})")
-        if (file.source.label in NEW or len(desk.lab.world.names) == 1) and not desk.session.replaying:
-            desk.show_tab("Build")
-        if file.document.lesson.paused and may_pause and not desk.session.replaying:
-            desk.lab.submit(Pause(True))
+        if (file.source.label in NEW or len(scene.context.world.names) == 1) and not scene.session.replaying:
+            scene.show_tab("Build")
+        if file.document.lesson.paused and may_pause and not scene.session.replaying:
+            scene.context.submit(Pause(True))
         self.ticker.tick()
         self.idle.stay_awake()
-        return desk
+        return scene
 
     def frame(self) -> None:
         elapsed = self.ticker.tick(GALLERY_FPS if self.in_gallery else self.most_fps) / 1000
-        if self.desk and not self._take_turn(self.desk):
+        if self.scene and not self._take_over(self.scene):
             return
         if not self.display.software:
             self.display.show_last()
         self._handle_events()
-        desk = None if self.in_gallery else self.desk
-        if imgui.is_any_mouse_down() or (desk and desk.is_active()):
+        scene = None if self.in_gallery else self.scene
+        if imgui.is_any_mouse_down() or (scene and scene.is_active()):
             self.idle.stay_awake()
         expecting = self.messages.is_showing or self.gui.io.want_text_input or bool(self.exporter.job)
-        expecting |= self.opener.system.is_open or bool(desk and desk.saver.system.is_open)
-        if not self.idle.wants_frame(expecting or bool(desk and desk.awaits_analysis), bool(self.recording)):
+        expecting |= self.opener.system.is_open or bool(scene and scene.saver.system.is_open)
+        if not self.idle.wants_frame(expecting or bool(scene and scene.awaits_analysis), bool(self.recording)):
             self._rest()
-        elif desk:
-            self._show_desk(desk, elapsed)
+        elif scene:
+            self._show_scene(scene, elapsed)
         else:
             self._show_gallery(elapsed)
         if (open_next := self._next_scene) and self.running:
@@ -159,40 +161,40 @@ class Window:
         self.offer.found = []
         self.idle.stay_awake()
         if close_scene:
-            self._close_desk()
+            self._close_scene()
             self.offer.look()
-        elif self.desk:
-            self.desk.start_afresh()
+        elif self.scene:
+            self.scene.start_afresh()
 
     def close(self) -> None:
         with self._closing:
-            self._close_desk()
+            self._close_scene()
 
-    def _close_desk(self) -> None:
-        desk, self.desk, self.in_gallery = self.desk, None, True
-        if desk:
-            desk.close()
+    def _close_scene(self) -> None:
+        scene, self.scene, self.in_gallery = self.scene, None, True
+        if scene:
+            scene.close()
 
-    def _take_turn(self, desk: Desk) -> bool:
+    def _take_over(self, scene: OpenScene) -> bool:
         def ready(seconds: float) -> bool:
-            return desk.driver.take_turn(seconds, may_borrow=not self._waiting.compiling)
+            return scene.driver.take_over(seconds, may_borrow=not self._waiting.compiling)
 
-        if not ready(PATIENCE / 2 if desk.driver.is_slow else PATIENCE):
-            self.running &= self._waiting.until(ready, desk.driver.halt, tr("Working on the scene"))
+        if not ready(PATIENCE / 2 if scene.driver.is_slow else PATIENCE):
+            self.running &= self._waiting.until(ready, scene.driver.halt, tr("Working on the scene"))
         return self.running
 
     def _rest(self) -> None:
         self.display.show_last()
-        if self.desk:
-            self.desk.driver.rest()
+        if self.scene:
+            self.scene.driver.rest()
         self.idle.nap()
         self.ticker.tick()
 
     def _show_gallery(self, elapsed: float) -> None:
-        display, desk = self.gui.begin(self.display.size, self.scale, elapsed), self.desk
+        display, scene = self.gui.begin(self.display.size, self.scale, elapsed), self.scene
         self._gallery = self._gallery or Gallery(self.gui, self.opener.ask)
-        if (chosen := self._gallery.draw(display, desk is not None, desk.journal.own if desk else None)) is not None:
-            self.in_gallery = desk is None
+        if (chosen := self._gallery.draw(display, scene is not None, scene.journal.own if scene else None)) is not None:
+            self.in_gallery = scene is None
             self.choose_scene(chosen)
         self.opener.draw(display)
         if not self.opener.is_open:
@@ -203,28 +205,33 @@ class Window:
         self.display.clear(theme.panel)
         self.gui.draw(self.gui.end(), self.display.context.screen)
         self.display.finish_frame()
-        if desk:
-            desk.driver.rest()
+        if scene:
+            scene.driver.rest()
 
-    def _show_desk(self, desk: Desk, elapsed: float) -> None:
-        screen, size, target, lag = desk.screen, self.display.size, self.display.context.screen, desk.driver.clock.lag
+    def _show_scene(self, scene: OpenScene, elapsed: float) -> None:
+        screen, size, target, lag = (
+            scene.screen,
+            self.display.size,
+            self.display.context.screen,
+            scene.driver.clock.lag,
+        )
         display = self.gui.begin(size, self.scale, elapsed)
-        desk.take_input()
+        scene.take_input()
         screen.lay_out(display, lag)
-        draws_panel = self._panel.is_due(may_keep=not self.recording and desk.panel_may_lag())
-        self.choose_scene(desk.draw(self.actions, self.scenes, bool(self.recording), draws_panel))
+        draws_panel = self._panel.is_due(may_keep=not self.recording and scene.panel_may_lag())
+        self.choose_scene(scene.draw(self.actions, self.scenes, bool(self.recording), draws_panel))
         self.exporter.draw(screen)
         self.opener.draw(screen.area)
         if self.helping:
             controls.draw_help(self.actions, screen.area)
-        if not (self.helping or self.exporter.is_open or desk.saver.is_open or self.opener.is_open):
+        if not (self.helping or self.exporter.is_open or scene.saver.is_open or self.opener.is_open):
             self._draw_offer(screen.area)
         self.text_input.draw(self.gui.scale / self.display.density)
         in_front = self.messages.draw(screen.area, self.recording.seconds if self.recording else None)
         lists = self.gui.end()
 
         screen.draw(self.renderer, target, size, lag, self.display.show_last)
-        self._portrait.take(desk.lab, target, size)
+        self._portrait.take(scene.context, target, size)
         lists = self._panel.show(lists, screen.area[0])
         recorded = len(lists) - in_front
         self.gui.draw(lists[:recorded], target)
@@ -235,16 +242,16 @@ class Window:
                 self.recording = None
                 self.messages.say(error)
         self.gui.draw(lists[recorded:], target)
-        self.display.entitle(f"{'• ' * desk.lab.editor.unsaved}{screen.loop.build.setup.file.title} - Sandbox")
+        self.display.entitle(f"{'• ' * scene.context.editor.unsaved}{screen.loop.build.setup.file.title} - Sandbox")
         self.display.finish_frame()
-        desk.hand_over(elapsed)
+        scene.hand_over(elapsed)
 
     def _draw_offer(self, area: tuple[float, float]) -> None:
         if chosen := self.offer.draw(area):
             self._leave(lambda: setattr(self, "_next_scene", partial(self._recover, *chosen)))
 
     def _recover(self, session: Path, unsaved: Unsaved) -> None:
-        if (desk := self.open(partial(new_session, str(session)))) and desk.recover(unsaved):
+        if (scene := self.open(partial(new_session, str(session)))) and scene.recover(unsaved):
             self.offer.forget(session)
 
     def _handle_events(self) -> None:
@@ -270,9 +277,9 @@ class Window:
     def _take_file(self, path: str) -> None:
         if Path(path).suffix.lower() not in DATA_SUFFIXES:
             self.choose_scene(path)
-        elif self.desk:
+        elif self.scene:
             self.in_gallery = False
-            self.desk.lay_data(path)
+            self.scene.lay_data(path)
         else:
             self.messages.say(tr("Open a scene first, and then drop the data on it."))
 
@@ -281,19 +288,19 @@ class Window:
         self.helping = self.exporter.is_open = self.opener.is_open = False
         self.offer.found = []
         self.messages.dismiss()
-        if self.desk and not self.gui.io.want_text_input:
+        if self.scene and not self.gui.io.want_text_input:
             self.in_gallery = False
-            self.desk.escape()
+            self.scene.escape()
 
     def _leave(self, then: Callable[[], None]) -> None:
-        if self.desk:
-            self.in_gallery &= not self.desk.lab.editor.unsaved
-            self.desk.leave(then)
+        if self.scene:
+            self.in_gallery &= not self.scene.context.editor.unsaved
+            self.scene.leave(then)
         else:
             then()
 
     def quit(self) -> None:
-        if self.idle.minimised and self.desk and self.desk.lab.editor.unsaved:
+        if self.idle.minimised and self.scene and self.scene.context.editor.unsaved:
             self.display.window.restore()  # or the question would go unseen
         self._leave(lambda: setattr(self, "running", False))
 
@@ -302,11 +309,11 @@ class Window:
             self._leave(lambda: setattr(self, "_next_scene", partial(self.open, partial(new_session, source))))
 
     def shift_scene(self, by: int) -> None:
-        scenes, label = list(self.scenes), self.desk.session.setup.file.source.label if self.desk else ""
+        scenes, label = list(self.scenes), self.scene.session.setup.file.source.label if self.scene else ""
         self.choose_scene(scenes[(scenes.index(label) + by) % len(scenes) if label in scenes else 0])
 
     def toggle_gallery(self) -> None:
-        self.in_gallery = not (self.in_gallery and self.desk)
+        self.in_gallery = not (self.in_gallery and self.scene)
 
     def toggle_theme(self) -> None:
         use_theme(name := "dark" if theme.light else "light")
@@ -315,16 +322,16 @@ class Window:
     def toggle_presentation(self) -> None:
         self.presenting = not self.presenting
         pygame.display.set_allow_screensaver(not self.presenting)
-        if self.desk and ("plots" in self.desk.screen.show) == self.presenting:
-            self.desk.screen.toggle("plots")
+        if self.scene and ("plots" in self.scene.screen.show) == self.presenting:
+            self.scene.screen.toggle("plots")
 
     def toggle_recording(self) -> None:
         def start(name: str) -> None:
             self.recording = LiveRecording(default_path(name), self.display.size)
 
-        if desk := self.desk:
-            desk.driver.attempt(
-                self._stop_recording if self.recording else partial(start, desk.session.setup.file.name)
+        if scene := self.scene:
+            scene.driver.attempt(
+                self._stop_recording if self.recording else partial(start, scene.session.setup.file.name)
             )
 
     def _stop_recording(self) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.analysis.linear.study import Findings, NoLinearModelError, Study
-from sandbox.analysis.linear.words import as_json, sections
+from sandbox.analysis.linear.summary import as_json, sections
 from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
 from sandbox.cli.output import tell
 from sandbox.errors import RunError

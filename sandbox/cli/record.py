@@ -68,20 +68,20 @@ def record_video(
     from sandbox.cli.output import tell
     from sandbox.progress import console, progress_bar
     from sandbox.record.export import export
-    from sandbox.record.shot import Shot
+    from sandbox.record.options import ExportOptions
 
     looks = view, orbit, panes, show, hide, body, theme, background
-    shot = Shot(output, (int(sides[1]), int(sides[2])), fps, start, end, speed, *looks, pace, blur)
+    chosen = ExportOptions(output, (int(sides[1]), int(sides[2])), fps, start, end, speed, *looks, pace, blur)
     with compiling(), progress_bar("Recording") as progress:
         if supervised:  # by the window's export dialog, which reads these lines
             video, notices = export(
                 recording,
-                shot,
+                chosen,
                 lambda done: print(done, flush=True),
                 lambda partial: print(f"partial\t{partial}", file=sys.stderr, flush=True),
             )
         else:
-            video, notices = export(recording, shot, progress)
+            video, notices = export(recording, chosen, progress)
     tell(notices)
     frames = f"{video.frames} frame{'s' * (video.frames != 1)}"
     console().print(

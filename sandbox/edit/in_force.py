@@ -74,7 +74,7 @@ def _of_thing(world: World, name: str, key: str) -> Any:
             "belt": 0.0,
             "velocity": _vector(world, body.velocity[0]),
             "spin": about_axes(body.spin[0]),
-            "angle": about_axes(rotations_of(body.turn)[0]),
+            "angle": about_axes(rotations_of(body.orientation)[0]),
             "inertia": about_axes(body.inertia[0]),
             "radius": float(extent[1]),
             **dict.fromkeys(("depth", "length", "height"), float(2 * extent[2])),

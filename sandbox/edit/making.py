@@ -36,7 +36,7 @@ class Maker:
         """`pose` is where the bodies are seen. A new body that is within `magnet` of a surface comes to rest on it."""
         bodies = world.bodies
         self.draft, self.world, self.magnet = draft, world, magnet
-        self.pose = pose or Pose(bodies.position, bodies.turn, np.ones(len(bodies), dtype=bool))
+        self.pose = pose or Pose(bodies.position, bodies.orientation, np.ones(len(bodies), dtype=bool))
         self._restarted: set[int] = set()
         self._names: list[str] = []
 
@@ -90,7 +90,7 @@ class Maker:
             place = block_of(world, found[0]).location
             self.draft.set(place, "beads", [*listed(self.draft.read(place).get("beads", [])), name])
             return keys | {"position": coordinates(world, found[1])}
-        return keys | moved_keys(kind, keys, rested(world, self.pose, shape, self.magnet), alone.bodies.turn[1])
+        return keys | moved_keys(kind, keys, rested(world, self.pose, shape, self.magnet), alone.bodies.orientation[1])
 
     def _start_from_here(self, row: int) -> None:
         """So that a loose body is jointed as it is seen."""
@@ -99,7 +99,7 @@ class Maker:
             return
         if len(linkage(world, name)) == 1 and not block_of(world, name).shape:
             start = world.bodies.position[row]
-            rotation = rotations_of(composed(pose.turn[[row]], inverted(world.bodies.turn[[row]])))[0]
+            rotation = rotations_of(composed(pose.orientation[[row]], inverted(world.bodies.orientation[[row]])))[0]
             motion = Motion(pose.position[row] - start, pivot=start)
             if world.bodies.shape[row] != BALL and np.linalg.norm(rotation) > 1e-9:
                 motion = replace(motion, rotation=rotation)

@@ -10,7 +10,7 @@ import numpy as np
 from sandbox.edit.draft import Draft
 from sandbox.edit.mentions import Role, Written, role_of, written_tables
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.rotations import composed, rotated, rotations_of, turns_by
+from sandbox.physics.rotations import composed, quaternions_of, rotated, rotations_of
 from sandbox.scene.expression import Call, Number
 from sandbox.scene.fields import listed, read_scalar
 from sandbox.world.components import TRACK, Pairing
@@ -52,17 +52,17 @@ class Motion:
     pivot: Floats = field(default_factory=lambda: np.zeros(3))
 
     @property
-    def turn(self) -> Floats:
-        return turns_by(self.rotation[None])
+    def orientation(self) -> Floats:
+        return quaternions_of(self.rotation[None])
 
     def of(self, points: Floats) -> Floats:
-        return rotated(self.turn, points - self.pivot) + self.pivot + self.shift
+        return rotated(self.orientation, points - self.pivot) + self.pivot + self.shift
 
     def of_entries(self, entries: list[Any]) -> list[Any]:
         offset = self.of(np.zeros((1, 3)))[0]
         if not self.rotation.any():
             return [_plus(entry, offset[axis]) for axis, entry in enumerate(entries)]
-        matrix, trees, moved = rotated(self.turn, np.eye(3)), [read_scalar(entry) for entry in entries], []
+        matrix, trees, moved = rotated(self.orientation, np.eye(3)), [read_scalar(entry) for entry in entries], []
         for axis in range(len(entries)):
             factors = matrix[: len(entries), axis]
             known = sum(f * tree.value for f, tree in zip(factors, trees, strict=True) if isinstance(tree, Number))
@@ -109,14 +109,14 @@ def move(draft: Draft, world: World, names: str | list[str], motion: Motion) -> 
         keys, is_named = table.keys, not moved.isdisjoint(table.names)
         row = world.row(world.bodies, table.names[0])
         if (row is not None and is_named) or ("joins" in keys and table.mentioned("joins") <= moved):
-            changed = moved_keys(table.kind, keys, motion, world.bodies.turn[row or 0])
+            changed = moved_keys(table.kind, keys, motion, world.bodies.orientation[row or 0])
         else:
             changed = _moved_ends(table, moved, is_named, motion)
         for key, value in changed.items():
             draft.set(table.place, key, value)
 
 
-def moved_keys(kind: str, keys: dict[str, Any], motion: Motion, turn: Floats | None = None) -> dict[str, Any]:
+def moved_keys(kind: str, keys: dict[str, Any], motion: Motion, orientation: Floats | None = None) -> dict[str, Any]:
     """Those that change as a whole table moves. `turn` is a body's at the start."""
     changed: dict[str, Any] = {key: motion.of_entries(keys[key]) for key in _POINTS if key in keys}
     changed |= {key: list(map(motion.of_entries, keys[key])) for key in _LINES if key in keys}
@@ -128,8 +128,8 @@ def moved_keys(kind: str, keys: dict[str, Any], motion: Motion, turn: Floats | N
         changed |= {key: turning.of_entries(keys[key]) for key in _DIRECTIONS if key in keys}
     elif "position" in keys and kind != "pole" and len(keys["position"]) == 2:
         changed["angle"] = _turned(listed(keys.get("angle", 0))[0], motion.rotation[2])
-    elif "position" in keys and kind != "pole" and turn is not None:
-        changed["angle"] = list(map(tidy, rotations_of(composed(motion.turn, turn[None]))[0]))
+    elif "position" in keys and kind != "pole" and orientation is not None:
+        changed["angle"] = list(map(tidy, rotations_of(composed(motion.orientation, orientation[None]))[0]))
         changed |= {"axis": None} if "axis" in keys else {}  # the angle now says it all
     return changed
 

@@ -12,7 +12,7 @@ from sandbox.formula.graph import ZERO, Node
 from sandbox.formula.laws import Holds, Limits, Term
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.frames import bare_frames
-from sandbox.physics.rotations import composed, inverted, rotated, turns_by
+from sandbox.physics.rotations import composed, inverted, quaternions_of, rotated
 from sandbox.physics.state import ANGLE, copy_state, offsets
 from sandbox.session.commands import StartFrom
 from sandbox.session.loop import Loop
@@ -56,7 +56,7 @@ class Placing:
         self._reluctance = np.repeat(sizes, 3)[self._free.ravel()]
         pose = pose_of(world, model, state)
         is_gripped = held is not None and row in world.joint_points.body and rotors[0] >= 0
-        self._grip = rotated(inverted(pose.turn[row]), held - pose.position[row]) if is_gripped else np.zeros(3)
+        self._grip = rotated(inverted(pose.orientation[row]), held - pose.position[row]) if is_gripped else np.zeros(3)
         self._beyond = np.zeros(3) if held is None or is_gripped else held - pose.position[row]
         self._first = Shape.of(world, row, pose)
         gaps, slopes = self._linearised()
@@ -92,8 +92,8 @@ class Placing:
         motion = rested(build.world, pose, shape, magnet, [self.row]) if magnet else None
         state.position[self.row] = goal + (motion.shift if motion else 0)
         if len(self._rotors):
-            turned = composed(motion.turn[0], shape.turn) if motion else shape.turn
-            change = composed(turned, inverted(pose.turn[self.row]))
+            turned = composed(motion.orientation[0], shape.orientation) if motion else shape.orientation
+            change = composed(turned, inverted(pose.orientation[self.row]))
             step[1] = change[1:] * np.copysign(2, change[0]) / np.sinc(np.arccos(min(abs(change[0]), 1)) / np.pi)
             self._advance(step)
 
@@ -106,9 +106,9 @@ class Placing:
                 step = self._least_squares(slopes[held], -gaps[held], miss, EASY + np.linalg.norm(miss) / size)
                 held |= self._ours & (gaps + slopes @ step < 0)
             moves = np.linalg.norm(step := self._spread(step), axis=1)
-            shift, turn = moves[: len(self.rows)].max(), moves[len(self.rows) :].max(initial=0)
-            self._advance(step / max(1, shift / (LONGEST_STEP * size), turn / MOST_TURN))
-            if shift < 1e-6 * size and turn < 1e-6:
+            shift, orientation = moves[: len(self.rows)].max(), moves[len(self.rows) :].max(initial=0)
+            self._advance(step / max(1, shift / (LONGEST_STEP * size), orientation / MOST_TURN))
+            if shift < 1e-6 * size and orientation < 1e-6:
                 break
         for _ in range(CLOSING_STEPS):
             gaps, slopes = self._linearised()
@@ -127,7 +127,7 @@ class Placing:
         slopes, arm = np.zeros((3, len(self._slots), 3)), np.zeros(3)
         slopes[:, 0] = np.eye(3)
         if self._grip.any():
-            arm = rotated(self.state.turn[self._rotors[0], :ANGLE], self._grip)
+            arm = rotated(self.state.orientation[self._rotors[0], :ANGLE], self._grip)
             slopes[:, len(self.rows)] = np.cross(np.eye(3), arm).T
         return self.state.position[self.row] + arm, slopes[:, self._free]
 
@@ -157,8 +157,10 @@ class Placing:
     def _advance(self, step: Floats) -> None:
         state, rotations = self.state, step[len(self.rows) :]
         state.position[self.rows] += step[: len(self.rows)]
-        state.turn[self._rotors, :ANGLE] = composed(turns_by(rotations), state.turn[self._rotors, :ANGLE])
-        state.turn[self._rotors, ANGLE] += rotations[:, 2] * self.build.model.planar
+        state.orientation[self._rotors, :ANGLE] = composed(
+            quaternions_of(rotations), state.orientation[self._rotors, :ANGLE]
+        )
+        state.orientation[self._rotors, ANGLE] += rotations[:, 2] * self.build.model.planar
 
 
 def _gap(law: Holds | Limits) -> Node:

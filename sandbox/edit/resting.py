@@ -8,7 +8,7 @@ import numpy as np
 
 from sandbox.edit.moving import Motion
 from sandbox.physics.bundle import Floats
-from sandbox.physics.rotations import composed, inverted, rotated, turns_by
+from sandbox.physics.rotations import composed, inverted, quaternions_of, rotated
 from sandbox.world.components import BALL, BAR, BOX, CONE, CYLINDER, DRUM, ELLIPSOID, POLYGON, TRACK, WALL
 from sandbox.world.pose import Pose
 from sandbox.world.world import World
@@ -26,18 +26,22 @@ class Shape:
     extent: Floats
     outline: Floats | None
     position: Floats
-    turn: Floats
+    orientation: Floats
 
     @classmethod
     def of(cls, world: World, row: int, pose: Pose | None = None) -> "Shape":
         bodies, placed = world.bodies, pose or world.bodies
         return cls(
-            bodies.shape[row], bodies.extent[row], world.outlines.get(row), placed.position[row], placed.turn[row]
+            bodies.shape[row],
+            bodies.extent[row],
+            world.outlines.get(row),
+            placed.position[row],
+            placed.orientation[row],
         )
 
     def reach(self, direction: Floats) -> float:
         """How far it extends from its centre that way."""
-        own, extent = rotated(inverted(self.turn), direction), self.extent
+        own, extent = rotated(inverted(self.orientation), direction), self.extent
         if self.figure in (BALL, ELLIPSOID):
             return float(np.linalg.norm(own * extent))
         if self.figure == BAR:
@@ -47,11 +51,11 @@ class Shape:
         return float(np.abs(own) @ extent if self.outline is None else (self.outline @ own).max())
 
     def faces(self, dimensions: int) -> Iterator["Face"]:
-        axes = rotated(self.turn[None], np.eye(3))
+        axes = rotated(self.orientation[None], np.eye(3))
         if self.figure == WALL:
             yield Face(self.position, axes[0], axes[1:], np.full(2, np.inf), np.inf)
         elif self.outline is not None:
-            corners = self.position + rotated(self.turn[None], self.outline)
+            corners = self.position + rotated(self.orientation[None], self.outline)
             for first, second in zip(corners, np.roll(corners, -1, axis=0), strict=True):
                 half = np.linalg.norm(second - first) / 2
                 along = (second - first) / (2 * half)
@@ -79,7 +83,7 @@ def rested(world: World, pose: Pose, shape: Shape, magnet: float, moving: Collec
     options = []
     for face in _faces_near(world, pose, shape, magnet, moving):
         rotation = _squaring(shape, face.normal, dimensions)
-        turned = replace(shape, turn=composed(turns_by(rotation[None])[0], shape.turn))
+        turned = replace(shape, orientation=composed(quaternions_of(rotation[None])[0], shape.orientation))
         if (gap := _gap(turned, face, magnet)) is not None:
             options.append((abs(gap), face, rotation, turned, gap))
     if not options:

@@ -49,5 +49,7 @@ class Box(Solid):
         if self.dimensions == 3:
             lifts = [half * rise for half, rise in zip(halves, self.rises(body, plane), strict=True)]
             return immersion.cuboid(plane.depth(body.position), lifts, 8 * a * b * c, halves)
-        arms = [body.carries(rotated(self.table.turn, self.geometry.extent * corner)) for corner in convex.SQUARE]
+        arms = [
+            body.carries(rotated(self.table.orientation, self.geometry.extent * corner)) for corner in convex.SQUARE
+        ]
         return immersion.plate(plane, body.position, arms, 2 * c)

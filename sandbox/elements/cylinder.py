@@ -7,7 +7,7 @@ import numpy as np
 from sandbox.formula.graph import ZERO, Node
 from sandbox.formula.leaves import Body, parameter
 from sandbox.language import tr
-from sandbox.physics.rotations import composed, rotations_of, turns_by
+from sandbox.physics.rotations import composed, quaternions_of, rotations_of
 from sandbox.scene.fields import Scalar, Vector
 from sandbox.scene.keys import key
 from sandbox.world import convex, immersion
@@ -38,7 +38,7 @@ class Cylinder(Solid):
         if self.spec.axis is not None:
             block.require("axis", self.dimensions == 3, tr("in 2D a cylinder's axis is z"))
             upright = rotations_from_z(block.direction("axis"))
-            rotation = rotations_of(composed(turns_by(rotation), turns_by(upright)))
+            rotation = rotations_of(composed(quaternions_of(rotation), quaternions_of(upright)))
         polar = (radius**2 + bore**2) / 2
         gyration = np.column_stack([polar / 2 + length**2 / 12] * 2 + [polar])
         extent = np.column_stack([radius, radius, length / 2])

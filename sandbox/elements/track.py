@@ -145,7 +145,7 @@ class Track(Solid):
 
     def _own_axes(self, copy: int) -> Floats:
         """Rows: the world's axes at the start, in those of the carrier."""
-        return rotated(inverted(self.world.bodies.turn[self.carriers[[copy]]]), np.eye(3))
+        return rotated(inverted(self.world.bodies.orientation[self.carriers[[copy]]]), np.eye(3))
 
     def facets(self) -> Iterable[convex.Convex]:
         for copy, curve in enumerate(self.shifted):

@@ -19,7 +19,7 @@ def run_on(
     return call_routine(
         routine,
         (
-            count, indices, parameters, stride, state.values, state.motion, state.turn, derived,
+            count, indices, parameters, stride, state.values, state.motion, state.orientation, derived,
             bodies.rotor, bodies.attributes, len(bodies.rotor), outs[0], outs[1], outs[2],
         ),
     )  # fmt: skip

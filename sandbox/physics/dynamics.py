@@ -14,7 +14,7 @@ from sandbox.physics.workspace import CONTACT_ROUTINE, CONTACT_STORE, FED, Linea
 
 @kernel
 def add_gyroscopic_term(model: Model, state: State, work: Workspace, share: float) -> None:
-    for rotor in range(0 if model.planar else len(state.turn)):
+    for rotor in range(0 if model.planar else len(state.orientation)):
         slot = len(state.position) + rotor
         torque = cross(angular_momentum(model, state, rotor), get(state.motion, slot))
         accumulate(work.acceleration, slot, respond(model, state, slot, scale(torque, share)))

@@ -6,14 +6,14 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import kernel
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import locate
-from sandbox.physics.state import GRIP, HAND_DAMPING, HAND_STIFFNESS, HELD, TARGET, State
+from sandbox.physics.state import GRAB_POINT, HAND_DAMPING, HAND_STIFFNESS, HELD, TARGET, State
 from sandbox.physics.vectors import Vector, get, scale, subtract
 
 
 @kernel
 def hand_pull(model: Model, state: State) -> tuple[Vector, Vector]:
     """The held point's arm, and the force there."""
-    arm, point, velocity = locate(model, state, int(state.ledger[HELD]), get(state.hand, GRIP))
+    arm, point, velocity = locate(model, state, int(state.ledger[HELD]), get(state.hand, GRAB_POINT))
     pull = scale(subtract(get(state.hand, TARGET), point), state.ledger[HAND_STIFFNESS])
     return arm, subtract(pull, scale(velocity, state.ledger[HAND_DAMPING]))
 

@@ -69,7 +69,7 @@ def _apply_to_crowd(model: Model, state: State, work: Workspace, law: int, wants
         work.pair_energy[0] += call_routine(
             batches.routine[law],
             (
-                member, members, parameters, 0, position, state.motion, state.turn, work.derived,
+                member, members, parameters, 0, position, state.motion, state.orientation, work.derived,
                 model.bodies.rotor, laws.attributes[0, first:], len(laws.members), force, force, force,
             ),
         )  # fmt: skip

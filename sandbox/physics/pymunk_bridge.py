@@ -6,7 +6,7 @@ from sandbox.physics.bundle import Bundle, Floats, Ints, Vectors
 from sandbox.physics.compiler import entry, inline, kernel
 from sandbox.physics.forces import apply_forces, apply_some_forces, book_work, does_work
 from sandbox.physics.model import Model
-from sandbox.physics.rigid import displace, mend_turns
+from sandbox.physics.rigid import displace, normalise_orientations
 from sandbox.physics.state import ANGLE, TIME, State
 from sandbox.physics.steppers.driver import Watchdog, has_blown_up
 from sandbox.physics.vectors import Vector, accumulate, assign, clear, cross, get, put, scale
@@ -52,11 +52,11 @@ def adopt(
             put(state.motion, body, (reading[VX] - reading[SPIN] * y, reading[VY] + reading[SPIN] * x, 0.0))
             rotor = model.bodies.rotor[body]
             if rotor >= 0:
-                state.turn[rotor, ANGLE] = reading[HEADING]
+                state.orientation[rotor, ANGLE] = reading[HEADING]
                 state.motion[len(bridge.host) + rotor, 2] = reading[SPIN]
     for slot in range(len(state.motion) - model.controllers, len(state.motion)):
         accumulate(state.motion, slot, scale(get(work.force, slot), dt))
-    mend_turns(model, state)
+    normalise_orientations(model, state)
     state.ledger[TIME] = time
     if working:
         book_work(state, work, state.motion, dt / 2)

@@ -9,7 +9,7 @@ from sandbox.physics.internals.bundles import flat
 from sandbox.physics.model import Model
 from sandbox.physics.state import ANGLE, State
 from sandbox.physics.vectors import (
-    UNTURNED,
+    IDENTITY,
     ZERO,
     Quaternion,
     Vector,
@@ -22,26 +22,36 @@ from sandbox.physics.vectors import (
     invert,
     multiply,
     put,
+    quaternion_of,
     rotate,
     scale,
-    turn_by,
 )
 
 
 @inline
-def get_turn(state: State, rotor: int) -> Quaternion:
-    return state.turn[rotor, 0], state.turn[rotor, 1], state.turn[rotor, 2], state.turn[rotor, 3]
+def get_orientation(state: State, rotor: int) -> Quaternion:
+    return (
+        state.orientation[rotor, 0],
+        state.orientation[rotor, 1],
+        state.orientation[rotor, 2],
+        state.orientation[rotor, 3],
+    )
 
 
 @inline
-def _put_turn(state: State, rotor: int, turn: Quaternion) -> None:
-    state.turn[rotor, 0], state.turn[rotor, 1], state.turn[rotor, 2], state.turn[rotor, 3] = turn
+def _put_orientation(state: State, rotor: int, orientation: Quaternion) -> None:
+    (
+        state.orientation[rotor, 0],
+        state.orientation[rotor, 1],
+        state.orientation[rotor, 2],
+        state.orientation[rotor, 3],
+    ) = orientation
 
 
 @inline
-def turn_of(model: Model, state: State, body: Any) -> Quaternion:
+def orientation_of(model: Model, state: State, body: Any) -> Quaternion:
     rotor = model.bodies.rotor[body]
-    return UNTURNED if rotor < 0 else get_turn(state, rotor)
+    return IDENTITY if rotor < 0 else get_orientation(state, rotor)
 
 
 @inline
@@ -55,7 +65,7 @@ def locate(model: Model, state: State, body: Any, own_arm: Vector) -> tuple[Vect
     """A point of a body: its arm in world axes, its position and its velocity."""
     arm, velocity, rotor = own_arm, get(state.motion, body), model.bodies.rotor[body]
     if rotor >= 0:
-        arm = rotate(get_turn(state, rotor), own_arm)
+        arm = rotate(get_orientation(state, rotor), own_arm)
         velocity = add(velocity, cross(get(state.motion, len(state.position) + rotor), arm))
     return arm, add(get(state.position, body), arm), velocity
 
@@ -74,8 +84,8 @@ def apply_force(model: Model, forces: Vectors, body: Any, arm: Vector, force: Ve
 
 @inline
 def _about_own_axes(state: State, rotor: int, factors: Vector, vector: Vector) -> Vector:
-    turn = get_turn(state, rotor)
-    return rotate(turn, multiply(factors, rotate(invert(turn), vector)))
+    orientation = get_orientation(state, rotor)
+    return rotate(orientation, multiply(factors, rotate(invert(orientation), vector)))
 
 
 @inline
@@ -93,7 +103,7 @@ def respond_all(model: Model, state: State, forces: Vectors, accelerations: Vect
     for index in range(len(force)):
         acceleration[index] = inverse_mass[index] * force[index]
     if not model.planar:
-        for slot in range(len(state.position), len(state.position) + len(state.turn)):
+        for slot in range(len(state.position), len(state.position) + len(state.orientation)):
             put(accelerations, slot, respond(model, state, slot, get(forces, slot)))
 
 
@@ -104,48 +114,48 @@ def angular_momentum(model: Model, state: State, rotor: int) -> Vector:
 
 
 @inline
-def mend_turn(model: Model, state: State, rotor: int) -> None:
+def normalise_orientation(model: Model, state: State, rotor: int) -> None:
     """Makes a quaternion a rotation again, after arithmetic on the state."""
     if model.planar:
-        half = state.turn[rotor, ANGLE] / 2
-        _put_turn(state, rotor, (math.cos(half), 0.0, 0.0, math.sin(half)) if half != 0 else UNTURNED)
+        half = state.orientation[rotor, ANGLE] / 2
+        _put_orientation(state, rotor, (math.cos(half), 0.0, 0.0, math.sin(half)) if half != 0 else IDENTITY)
     else:
-        w, x, y, z = get_turn(state, rotor)
+        w, x, y, z = get_orientation(state, rotor)
         size = math.sqrt(w * w + x * x + y * y + z * z)
-        _put_turn(state, rotor, (w / size, x / size, y / size, z / size))
+        _put_orientation(state, rotor, (w / size, x / size, y / size, z / size))
 
 
 @kernel
-def mend_turns(model: Model, state: State) -> None:
-    for rotor in range(len(state.turn)):
-        mend_turn(model, state, rotor)
+def normalise_orientations(model: Model, state: State) -> None:
+    for rotor in range(len(state.orientation)):
+        normalise_orientation(model, state, rotor)
 
 
 @inline
 def turn_rotor(model: Model, state: State, rotor: int, rotation: Vector) -> None:
     if model.planar:
-        state.turn[rotor, ANGLE] += rotation[2]
+        state.orientation[rotor, ANGLE] += rotation[2]
     else:
-        _put_turn(state, rotor, compose(turn_by(rotation), get_turn(state, rotor)))
-    mend_turn(model, state, rotor)
+        _put_orientation(state, rotor, compose(quaternion_of(rotation), get_orientation(state, rotor)))
+    normalise_orientation(model, state, rotor)
 
 
 @kernel
 def displace(model: Model, state: State, motion: Vectors, duration: float) -> None:
     """Moves the pose along `motion` and leaves the state's own velocities alone."""
     add_scaled(state.position, motion, duration)
-    for rotor in range(len(state.turn)):
+    for rotor in range(len(state.orientation)):
         turn_rotor(model, state, rotor, scale(get(motion, len(state.position) + rotor), duration))
 
 
 @inline
 def coast(model: Model, state: State, duration: float) -> None:
     """Free flight: straight lines, and tumbling that keeps each body's angular momentum."""
-    if len(state.turn) and model.planar:
+    if len(state.orientation) and model.planar:
         displace(model, state, state.motion, duration)
     else:
         add_scaled(state.position, state.motion, duration)
-        if len(state.turn):
+        if len(state.orientation):
             _tumble(model, state, duration)
 
 
@@ -155,17 +165,19 @@ def _tumble(model: Model, state: State, duration: float) -> None:
 
     So spheres and symmetric tops are exact, and any other body is second order and reversible.
     """
-    for rotor in range(len(state.turn)):
+    for rotor in range(len(state.orientation)):
         slot = len(state.position) + rotor
         inverse_mass, momentum = get(model.bodies.inverse_mass, slot), angular_momentum(model, state, rotor)
         x, y, z = inverse_mass
         median = max(min(x, y), min(max(x, y), z))
-        turn = compose(turn_by(scale(momentum, median * duration)), get_turn(state, rotor))
+        orientation = compose(quaternion_of(scale(momentum, median * duration)), get_orientation(state, rotor))
         for part in range(6):
             axis = part if part < 3 else 5 - part
             if inverse_mass[axis] != median:
-                angle = rotate(invert(turn), momentum)[axis] * (inverse_mass[axis] - median) * duration / 2
-                turn = compose(turn, turn_by((angle * (axis == 0), angle * (axis == 1), angle * (axis == 2))))
-        _put_turn(state, rotor, turn)
+                angle = rotate(invert(orientation), momentum)[axis] * (inverse_mass[axis] - median) * duration / 2
+                orientation = compose(
+                    orientation, quaternion_of((angle * (axis == 0), angle * (axis == 1), angle * (axis == 2)))
+                )
+        _put_orientation(state, rotor, orientation)
         put(state.motion, slot, respond(model, state, slot, momentum))
-    mend_turns(model, state)
+    normalise_orientations(model, state)

@@ -18,26 +18,26 @@ def _on_columns(function: Callable[..., Any], *arrays: Floats) -> Floats:
     return result
 
 
-def rotated(turns: Floats, vectors: Floats) -> Floats:
-    return _on_columns(rotate, turns, vectors)
+def rotated(orientations: Floats, vectors: Floats) -> Floats:
+    return _on_columns(rotate, orientations, vectors)
 
 
-def inverted(turns: Floats) -> Floats:
-    return _on_columns(invert, turns)
+def inverted(orientations: Floats) -> Floats:
+    return _on_columns(invert, orientations)
 
 
 def composed(after: Floats, before: Floats) -> Floats:
     return _on_columns(compose, after, before)
 
 
-def turns_by(rotations: Floats) -> Floats:
+def quaternions_of(rotations: Floats) -> Floats:
     angles = np.linalg.norm(rotations, axis=1, keepdims=True)
     return np.hstack([np.cos(angles / 2), rotations * np.sinc(angles / (2 * np.pi)) / 2])
 
 
-def rotations_of(turns: Floats) -> Floats:
-    sines = np.linalg.norm(turns[:, 1:], axis=1, keepdims=True)
-    return turns[:, 1:] * 2 * np.arctan2(sines, turns[:, :1]) / np.where(sines > 0, sines, 1)
+def rotations_of(orientations: Floats) -> Floats:
+    sines = np.linalg.norm(orientations[:, 1:], axis=1, keepdims=True)
+    return orientations[:, 1:] * 2 * np.arctan2(sines, orientations[:, :1]) / np.where(sines > 0, sines, 1)
 
 
 def rotations_from_x(directions: Floats) -> Floats:
@@ -50,5 +50,5 @@ def rotations_from_x(directions: Floats) -> Floats:
 
 def perpendiculars(directions: Floats) -> tuple[Floats, Floats]:
     """Two unit vectors square to each direction. For one in the x-y plane, the first lies in that plane."""
-    turns = turns_by(rotations_from_x(directions))
-    return rotated(turns, np.array([[0.0, 1.0, 0.0]])), rotated(turns, np.array([[0.0, 0.0, 1.0]]))
+    orientations = quaternions_of(rotations_from_x(directions))
+    return rotated(orientations, np.array([[0.0, 1.0, 0.0]])), rotated(orientations, np.array([[0.0, 0.0, 1.0]]))

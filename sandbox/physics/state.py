@@ -10,27 +10,27 @@ from sandbox.physics.bundle import Bundle, Floats, Vectors
 from sandbox.physics.internals.bundles import Layout
 from sandbox.physics.model import Bodies, Model
 
-Turns = Annotated[NDArray[np.float64], Layout("float64", (5,))]
-ANGLE = 4  # a turn is a quaternion and, in 2D, the unwrapped angle that it follows
+Orientations = Annotated[NDArray[np.float64], Layout("float64", (5,))]
+ANGLE = 4  # an orientation is a quaternion and, in 2D, the unwrapped angle that it follows
 
 # The ledger. Methods integrate it from TIME on, along with the motion.
 STARTING_ENERGY, STRIDE, HELD, HAND_STIFFNESS, HAND_DAMPING, IMPACTS, TIME, INPUT, LOST = range(9)
 # An order, one for each drive and then each controller, comes from outside the scene. It adds its vector times
 # cos(FREQUENCY·t) to the drive's value or the controller's target. MUTE switches a drive's own value off.
-Orders = Turns
+Orders = Orientations
 MUTE, FREQUENCY = 3, 4
 READINESS, FIRINGS, FIRED_AT = range(3)  # of an event
 WAITING, ARMED, DUE, SPENT = range(4)  # its readiness. It is WAITING until its condition has been false.
-GRIP, TARGET = range(2)  # rows of `hand`: the held point in the body's axes, and where it is pulled to
+GRAB_POINT, TARGET = range(2)  # rows of `hand`: the held point in the body's axes, and where it is pulled to
 
 
 class State(Bundle):
     values: Floats  # all of the below
-    integrated: Floats  # the end of the ledger, position, motion and turn: all that turns comes last
+    integrated: Floats  # the end of the ledger, position, motion and orientation: all that turns comes last
     ledger: Floats  # HELD is the body in the hand, or 0; STRIDE is an adaptive method's next substep
     position: Vectors
     motion: Vectors  # by slot: velocity, spin or a controller's states
-    turn: Turns  # by rotor
+    orientation: Orientations  # by rotor
     hand: Vectors
     orders: Orders
     modes: Floats  # by switch: the side of a jump that an expression is held on; NaN to follow the expression
@@ -42,7 +42,7 @@ class Offsets(NamedTuple):
 
     position: int
     motion: int
-    turn: int
+    orientation: int
     hand: int
     orders: int
     modes: int

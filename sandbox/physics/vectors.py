@@ -14,7 +14,7 @@ Quaternion = tuple[float, float, float, float]
 
 ZERO = (0.0, 0.0, 0.0)
 _INFINITY = 0x7FF << 52
-UNTURNED = (1.0, 0.0, 0.0, 0.0)
+IDENTITY = (1.0, 0.0, 0.0, 0.0)
 
 
 @inline
@@ -95,19 +95,19 @@ def compose(after: Quaternion, before: Quaternion) -> Quaternion:
 
 
 @inline
-def invert(turn: Quaternion) -> Quaternion:
-    return turn[0], -turn[1], -turn[2], -turn[3]
+def invert(orientation: Quaternion) -> Quaternion:
+    return orientation[0], -orientation[1], -orientation[2], -orientation[3]
 
 
 @inline
-def rotate(turn: Quaternion, a: Vector) -> Vector:
-    axis = (turn[1], turn[2], turn[3])
+def rotate(orientation: Quaternion, a: Vector) -> Vector:
+    axis = (orientation[1], orientation[2], orientation[3])
     twice = scale(cross(axis, a), 2.0)
-    return add(add(a, scale(twice, turn[0])), cross(axis, twice))
+    return add(add(a, scale(twice, orientation[0])), cross(axis, twice))
 
 
 @inline
-def turn_by(rotation: Vector) -> Quaternion:
+def quaternion_of(rotation: Vector) -> Quaternion:
     """The quaternion of a rotation vector."""
     angle = norm(rotation)
     x, y, z = scale(rotation, math.sin(angle / 2) / angle if angle > 0 else 0.5)

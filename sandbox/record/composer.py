@@ -5,7 +5,7 @@ import math
 import moderngl
 from imgui_bundle import imgui
 
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.record.video import Size
 from sandbox.render.renderer import Renderer
 from sandbox.scene.parser import normalise
@@ -28,7 +28,7 @@ class Composer:
         self,
         context: moderngl.Context,
         session: Session,
-        shot: Shot,
+        options: ExportOptions,
         script: Build | None,
         beside: Screen | None = None,
     ) -> None:
@@ -37,18 +37,18 @@ class Composer:
         A preview is drawn `beside` the window's screen.
         """
         self.screen = Screen(session, USUAL_OVERLAYS, beside=beside)
-        self.gui, self.renderer = Gui(context, shot.theme_name), Renderer(context, thrifty=beside is not None)
+        self.gui, self.renderer = Gui(context, options.theme_name), Renderer(context, thrifty=beside is not None)
         self._played: Show | None = None
         self._unforced = set(USUAL_OVERLAYS), self.screen.selected  # as they would be without the options
         self._begun = False
-        self.choose(shot, script)
+        self.choose(options, script)
 
     def close(self) -> None:
         self.gui.close()
 
-    def choose(self, shot: Shot, script: Build | None) -> None:
-        self.shot, self.screen.script = shot, script
-        self.screen.background, self.screen.layout.side_by_side = shot.ground, shot.panes
+    def choose(self, options: ExportOptions, script: Build | None) -> None:
+        self.options, self.screen.script = options, script
+        self.screen.background, self.screen.layout.side_by_side = options.ground, options.panes
 
     def draw(self, target: moderngl.Framebuffer, size: Size, lag: float, seconds: float, elapsed: float) -> None:
         """The session's present moment, `seconds` into the video and `elapsed` after the last frame."""
@@ -58,15 +58,15 @@ class Composer:
 
     def lay_out(self, size: Size, lag: float, seconds: float, elapsed: float) -> list[imgui.ImDrawList]:
         """Returns what is drawn over the scene."""
-        screen, shot = self.screen, self.shot
-        if shot.as_played and screen.loop.show:
+        screen, options = self.screen, self.options
+        if options.as_played and screen.loop.show:
             screen.chosen = screen.loop.show.aids
         screen.sync()
         self._switch(lag)
-        if shot.view is not None and screen.camera.flat != (shot.view.lower() == "2d"):
+        if options.view is not None and screen.camera.flat != (options.view.lower() == "2d"):
             screen.camera.flat = not screen.camera.flat
             screen.reframe()
-        screen.director.circled = math.radians(shot.orbit) * seconds if shot.orbit else None
+        screen.director.circled = math.radians(options.orbit) * seconds if options.orbit else None
         scale = min(size) / (UPRIGHT_SIDE if size[1] > 1.15 * size[0] else WIDE_SIDE)
         for step in [elapsed] if self._begun else [SETTLING] * 4:  # ImGui sizes its windows from the frames before
             screen.lay_out(self.gui.begin(size, scale, step), lag)
@@ -78,15 +78,15 @@ class Composer:
 
     def _switch(self, lag: float) -> None:
         """The options have the last word, over the shots and over what was played."""
-        screen, shot = self.screen, self.shot
+        screen, options = self.screen, self.options
         screen.show, screen.selected = self._unforced
-        if shot.as_played and (played := screen.loop.show) and played is not self._played:
+        if options.as_played and (played := screen.loop.show) and played is not self._played:
             self._played, screen.selected = played, played.selected
             screen.show = (screen.show & FURNITURE) | (set(played.overlays) - FURNITURE)
         screen.cue(lag)
         self._unforced = screen.show, screen.selected
-        screen.show = shot.overlays(screen.show)
-        screen.selected = normalise(shot.body) if shot.body else screen.selected
+        screen.show = options.overlays(screen.show)
+        screen.selected = normalise(options.body) if options.body else screen.selected
 
     def _draw_panel(self) -> None:
         screen, below = self.screen, self.screen.layout.plots_below(self.screen.display)
@@ -98,6 +98,6 @@ class Composer:
                 if below:
                     imgui.same_line()
             if not below:
-                draw_plots(screen.loop, screen.runners, imgui.get_content_region_avail().y, "ghosts" in screen.show)
+                draw_plots(screen.loop, screen.shown_runs, imgui.get_content_region_avail().y, "ghosts" in screen.show)
             elif "plots" in screen.show:
-                draw_plots_in_columns(screen.loop, screen.runners, "ghosts" in screen.show)
+                draw_plots_in_columns(screen.loop, screen.shown_runs, "ghosts" in screen.show)

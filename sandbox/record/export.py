@@ -11,8 +11,8 @@ from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.record.composer import Composer
+from sandbox.record.options import ExportOptions
 from sandbox.record.pace import Pace
-from sandbox.record.shot import Shot
 from sandbox.record.stopping import deferred_interrupt
 from sandbox.record.video import Size, Video
 from sandbox.render.exposure import Exposure
@@ -31,35 +31,38 @@ EXPOSURES = 12  # that make a blurred frame
 
 
 def export(
-    recording: Recording, shot: Shot, progress: Progress, on_open: Callable[[Path], None] = lambda _: None
+    recording: Recording, options: ExportOptions, progress: Progress, on_open: Callable[[Path], None] = lambda _: None
 ) -> tuple[Video, list[str]]:
     """Returns the finished video and the session's notices. Ctrl+C finishes the file early."""
     build = Build(recording.setup)
     latest = latest_build(build, recording.log)
-    if shot.body:
-        latest.world.movable_body(normalise(shot.body))
-    span = shot.span(build.duration if recording.end is None else recording.end)
-    pace = Pace(recording.log, read_story(latest), span, shot.speed, even=shot.is_still or not shot.as_played)
-    if pace.seconds * shot.rate > MOST_FRAMES:
+    if options.body:
+        latest.world.movable_body(normalise(options.body))
+    span = options.span(build.duration if recording.end is None else recording.end)
+    pace = Pace(recording.log, read_story(latest), span, options.speed, even=options.is_still or not options.as_played)
+    if pace.seconds * options.rate > MOST_FRAMES:
         raise SceneError(
             tr(
                 "that would be more than {most_frames:,} frames; raise the speed or shorten the clip",
                 most_frames=MOST_FRAMES,
             )
         )
-    session, video = Session(build, recording), Video(shot.path, shot.size, shot.rate, alpha=shot.is_transparent)
+    session, video = (
+        Session(build, recording),
+        Video(options.path, options.size, options.rate, alpha=options.is_transparent),
+    )
     whole = False
     try:
         on_open(video.partial)
         script = None if latest is build else latest
         with (
             headless_context() as context,
-            closing(Composer(context, session, shot, script)) as composer,
+            closing(Composer(context, session, options, script)) as composer,
             deferred_interrupt() as stop_if_asked,
         ):
             for pixels, copies in _frames(composer, video.size, pace):
                 video.add(pixels, video.size, copies)
-                progress(min(video.frames / shot.frames(pace.seconds), 1.0))
+                progress(min(video.frames / options.frames(pace.seconds), 1.0))
                 stop_if_asked()
         whole = True
     except BaseException as error:
@@ -71,31 +74,31 @@ def export(
 
 def _frames(composer: Composer, size: Size, pace: Pace) -> Iterator[tuple[bytes, int]]:
     """Each picture, and for how many frames it stays."""
-    context, screen, shot = composer.renderer.context, composer.screen, composer.shot
-    exposure = Exposure(context, size) if shot.blur else None
+    context, screen, options = composer.renderer.context, composer.screen, composer.options
+    exposure = Exposure(context, size) if options.blur else None
     # A frame is read only after the next has been sent, so that preparing and drawing overlap.
     target, drawn = (context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size)) for _ in "ab")
     shown, copies = (np.nan, 0), 0
     for index in count():
-        if index >= shot.frames(pace.seconds):
+        if index >= options.frames(pace.seconds):
             break
-        seconds = index / shot.rate
+        seconds = index / options.rate
         moment = played, commands = pace.at(seconds)
-        if moment == shown and screen.settled and not shot.orbit:
+        if moment == shown and screen.settled and not options.orbit:
             copies += 1
             continue
         if exposure and played > shown[0]:
-            for time in played - shot.blur * (played - shown[0]) * np.linspace(1, 0, EXPOSURES + 1)[1:]:
+            for time in played - options.blur * (played - shown[0]) * np.linspace(1, 0, EXPOSURES + 1)[1:]:
                 lag = _advance(screen, time, commands)
                 screen.sync()
                 screen.aim(lag)
                 screen.draw(composer.renderer, exposure.plate, size, lag)
                 exposure.add(1 / EXPOSURES)
             exposure.develop(target)
-            composer.gui.draw(composer.lay_out(size, lag, seconds, 1 / shot.rate), target)
+            composer.gui.draw(composer.lay_out(size, lag, seconds, 1 / options.rate), target)
             shown = played, -1  # were time to stop here, the picture would be sharp
         else:
-            composer.draw(target, size, _advance(screen, played, commands), seconds, 1 / shot.rate)
+            composer.draw(target, size, _advance(screen, played, commands), seconds, 1 / options.rate)
             shown = moment
         pace.note_start(screen.loop.take.played)
         if copies:

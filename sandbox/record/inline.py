@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from sandbox.record.export import export
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.session.file import Recording
 from sandbox.session.sampling import Progress
 
@@ -31,6 +31,6 @@ def inline_video(
     end = min(duration, options.get("start", 0) + LONGEST * speed * options.get("speed", 1))
     options = {"size": (640, 360), "fps": 30, "end": end} | options
     with TemporaryDirectory() as folder:
-        shot = Shot(Path(folder) / "inline.mp4", **options)
-        export(recording, shot, progress)
-        return InlineVideo(shot.path.read_bytes())
+        chosen = ExportOptions(Path(folder) / "inline.mp4", **options)
+        export(recording, chosen, progress)
+        return InlineVideo(chosen.path.read_bytes())

@@ -16,14 +16,14 @@ from PIL import Image
 from sandbox.analysis.free_body import FreeBodies
 from sandbox.analysis.linear.plot import draw_findings
 from sandbox.analysis.linear.study import Findings
-from sandbox.analysis.linear.words import sections
+from sandbox.analysis.linear.summary import sections
 from sandbox.analysis.symbolic.sheet import Sheet
 from sandbox.analysis.symbolic.typeset import typeset
 from sandbox.errors import RunError
 from sandbox.files import write_text
 from sandbox.language import tr
 from sandbox.record.export import export
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.render.headless import headless_context
 from sandbox.resources import shipped
 from sandbox.session.file import Recording
@@ -31,7 +31,7 @@ from sandbox.session.session import Session
 from sandbox.ui.free_body import SIZE, draw_diagram
 from sandbox.ui.gui import Gui
 from sandbox.ui.plots import traces_of
-from sandbox.ui.widgets import card, text, window_box
+from sandbox.ui.widgets import card, draw_text, window_box
 from sandbox.view.forces import arrows_of
 from sandbox.view.picture import Picture
 from sandbox.view.stage import Stage
@@ -52,7 +52,7 @@ def write_report(path: Path, build: Build, sheet: Sheet | None, found: Findings 
     except RunError as error:
         notices = [*notices, tr("There are no pictures: {error}", error=error)]
     loop.run(loop.steps_to(build.duration))
-    plots = [traces_of(loop, picture.runners(), index) for index in range(len(loop.watchlist.plots[:MOST_PLOTS]))]
+    plots = [traces_of(loop, picture.shown_runs(), index) for index in range(len(loop.watchlist.plots[:MOST_PLOTS]))]
     page["plots"] = [(traces.title, _embedded(traces.write_chart)) for traces in plots]
     if sheet:
         page["sheet"] = set_sheet = typeset(sheet, EQUATION_WIDTH, DENSITY)
@@ -82,9 +82,11 @@ def _embedded_ink(ink: Any) -> str:
 
 def _scene_picture(build: Build, time: float) -> str:
     with TemporaryDirectory() as folder:
-        shot = Shot(Path(folder) / "scene.png", (1440, 720), end=time, hide="title,clock,legend,notes", theme="light")
-        export(Recording(build.setup), shot, lambda _: None)
-        return _embedded(lambda stream: stream.write(shot.path.read_bytes()))
+        options = ExportOptions(
+            Path(folder) / "scene.png", (1440, 720), end=time, hide="title,clock,legend,notes", theme="light"
+        )
+        export(Recording(build.setup), options, lambda _: None)
+        return _embedded(lambda stream: stream.write(options.path.read_bytes()))
 
 
 def _diagrams(picture: Picture) -> list[tuple[str, str]]:
@@ -99,7 +101,7 @@ def _diagrams(picture: Picture) -> list[tuple[str, str]]:
             for _ in range(3):  # ImGui sizes its windows from the frames before
                 gui.begin(size, DENSITY, 1.0)
                 with card(name, (0, 0)):
-                    text(name)
+                    draw_text(name)
                     draw_diagram(
                         build.world,
                         diagram,

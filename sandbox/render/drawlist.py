@@ -16,7 +16,7 @@ def _floats(**widths: int) -> np.dtype[np.void]:
 
 
 # The field names are the shaders' inputs. finish is (metallic, roughness, markings).
-SOLID = _floats(place=3, turn=4, extent=3, color=4, finish=3)
+SOLID = _floats(place=3, orientation=4, extent=3, color=4, finish=3)
 COIL = _floats(start=3, end=3, form=3, color=4, finish=3)
 LINE = _floats(start=3, end=3, color=4, width=1)
 

@@ -25,7 +25,7 @@ LONGEST_NOTE = 1000  # characters
 
 Overlays = Annotated[list[Annotated[str, one_of(*OVERLAYS)]], OneOrMore]
 Instruments = Annotated[list[list[End]], Field(max_length=MOST_INSTRUMENTS)]
-Words = Annotated[str, Field(max_length=LONGEST_NOTE)]
+NoteText = Annotated[str, Field(max_length=LONGEST_NOTE)]
 
 
 class Framing(Table):
@@ -65,8 +65,8 @@ class Shot(Framing):
 
 
 class Note(Table):
-    text: Words = key("Words. {ball.speed:.2f} is a live value, and {{ is a brace.", None, "")
-    math: Words = key("A formula in LaTeX.", None, "")
+    text: NoteText = key("Words. {ball.speed:.2f} is a live value, and {{ is a brace.", None, "")
+    math: NoteText = key("A formula in LaTeX.", None, "")
     equations: Annotated[str, one_of(*EQUATIONS)] | None = key(
         f"The scene's own derived equations: {', '.join(EQUATIONS)}."
     )

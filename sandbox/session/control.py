@@ -12,19 +12,19 @@ import numpy as np
 from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.session.commands import Actuate, Point, as_point
-from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop
+from sandbox.session.solver_run import SolverRun
 from sandbox.world.world import World
 
 
 class Sensors:
     """The scene at this moment. Index it by any quantity or expression."""
 
-    def __init__(self, loop: Loop, lane: Lane) -> None:
-        self._loop, self._lane = loop, lane
+    def __init__(self, loop: Loop, solver_run: SolverRun) -> None:
+        self._loop, self._solver_run = loop, solver_run
 
     def __getitem__(self, quantity: str) -> float:
-        return self._loop.build.reader(str(quantity))(self._lane.newest)
+        return self._loop.build.reader(str(quantity))(self._solver_run.newest)
 
 
 Law = Callable[[Sensors], Mapping[str, Any]]
@@ -44,16 +44,16 @@ class Control:
         return max(math.floor(math.ceil((loop.steps + after - 0.5) / period) * period + 0.5) - loop.steps, after)
 
     def sample(self, loop: Loop) -> list[Actuate]:
-        lanes, laws = [lane for lane in loop.lanes if lane.is_current], self._laws
+        solver_runs, laws = [solver_run for solver_run in loop.solver_runs if solver_run.is_current], self._laws
         commands: list[Actuate] = []
-        for lane in lanes:
-            if lane.name not in laws:
-                taken = any(laws.get(other.name) is self.law for other in lanes)
-                laws[lane.name] = _copy(self.law, lane.name) if taken else self.law
-        for lane in lanes:
+        for solver_run in solver_runs:
+            if solver_run.name not in laws:
+                taken = any(laws.get(other.name) is self.law for other in solver_runs)
+                laws[solver_run.name] = _copy(self.law, solver_run.name) if taken else self.law
+        for solver_run in solver_runs:
             # The first solver's forces go to all, for the sake of any that cannot be read just now.
-            forces = _forces(loop.build.world, laws[lane.name](Sensors(loop, lane)))
-            commands.append(Actuate(forces, lane.name if commands else None))
+            forces = _forces(loop.build.world, laws[solver_run.name](Sensors(loop, solver_run)))
+            commands.append(Actuate(forces, solver_run.name if commands else None))
         return commands
 
 

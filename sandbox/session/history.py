@@ -46,9 +46,9 @@ class Watchlist:
             columns += [series.value for series in (plot.x, *plot.y)]
         self.probes = list(world.probes)[: MOST_PROBES * (not blank)]  # watched, so that one which turns NaN is noticed
         columns += self.probes
-        self.posed, self.turn_start = self.trails[:FEW_BODIES], len(columns)
-        turn = ["angle"] if world.settings.dimensions == 2 else ["qw", "qx", "qy", "qz"]
-        columns += [f"{name}.{part}" for name in world.names_in(world.bodies[self.posed]) for part in turn]
+        self.posed, self.orientations_offset = self.trails[:FEW_BODIES], len(columns)
+        orientation = ["angle"] if world.settings.dimensions == 2 else ["qw", "qx", "qy", "qz"]
+        columns += [f"{name}.{part}" for name in world.names_in(world.bodies[self.posed]) for part in orientation]
         self.trail_start = len(columns)
         columns += [
             f"{name}.{axis}"
@@ -65,7 +65,7 @@ class Watchlist:
         return self.program is not None and bool(self.faults(build.observe(self.program, frames)).any())
 
     def faults(self, values: Floats) -> Flags:
-        return np.isnan(values[:, : self.turn_start]) & (values[:, :1] > 0)
+        return np.isnan(values[:, : self.orientations_offset]) & (values[:, :1] > 0)
 
 
 def _energy_plot() -> Plot:
@@ -90,7 +90,7 @@ class History:
             return
         values = build.observe(watchlist.program, frames)
         self.append(values[sampled])
-        if self.fault is None and np.isnan(values[:, : watchlist.turn_start].sum()):
+        if self.fault is None and np.isnan(values[:, : watchlist.orientations_offset].sum()):
             for row, column in np.argwhere(watchlist.faults(values))[:1]:
                 self.fault = watchlist.labels[column], values[row, 0]
         recent, size = self._recent, 1500 + frames.nbytes
@@ -109,7 +109,7 @@ class History:
         for row, label in enumerate(new.labels):
             if label in old.labels:
                 other._buffer[row] = self._buffer[old.labels.index(label), : self._end]
-            elif self._recent and row < new.turn_start:
+            elif self._recent and row < new.orientations_offset:
                 with suppress(SceneError):  # a label that uses `i` means nothing outside its table
                     columns = Columns(build, ["t", label])
                     past = np.vstack([columns.read(then, frames) for then, frames, _ in self._recent])

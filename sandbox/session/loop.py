@@ -32,8 +32,8 @@ from sandbox.session.commands import (
 )
 from sandbox.session.edits import edited
 from sandbox.session.history import Watchlist
-from sandbox.session.lane import Lane, LaneMoment
 from sandbox.session.sampling import batch_rows
+from sandbox.session.solver_run import RunCheckpoint, SolverRun
 from sandbox.session.systems import BLANK_SYSTEMS, SYSTEMS, Batch
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
@@ -68,7 +68,7 @@ class Moment:
     applied: int
     hand: Grab | None
     look: Look | None
-    lanes: tuple[LaneMoment, ...]
+    solver_runs: tuple[RunCheckpoint, ...]
     show: Show | None
 
 
@@ -84,7 +84,7 @@ class Loop:
         self.build, self.take, self._only = build, take or Take(build.setup), only
         self.applied = self.take.applied  # commands
         self.steps = 0  # since the scene last started
-        self.lanes: list[Lane] = []
+        self.solver_runs: list[SolverRun] = []
         self.hand: Grab | None = None
         self.look: Look | None = None
         self.show: Show | None = None
@@ -157,9 +157,9 @@ class Loop:
             case Show():
                 self.show = command
             case Check(hashes):
-                for lane in self.lanes:
-                    if lane.is_current and hashes.get(lane.name) not in (None, lane.digest()):
-                        self._mismatches.setdefault(lane.name, (min(self._checked, self.played), self.played))
+                for solver_run in self.solver_runs:
+                    if solver_run.is_current and hashes.get(solver_run.name) not in (None, solver_run.digest()):
+                        self._mismatches.setdefault(solver_run.name, (min(self._checked, self.played), self.played))
                 self._checked = self.played
         self.applied += 1
 
@@ -178,10 +178,18 @@ class Loop:
                 return
             (run or self.run)(steps)
 
-    def moment(self, resume: Callable[[Lane], Solver | Snapshot | None] = lambda _: None) -> Moment:
-        lanes = tuple(lane.moment(resume(lane)) for lane in self.lanes)
+    def moment(self, resume: Callable[[SolverRun], Solver | Snapshot | None] = lambda _: None) -> Moment:
+        solver_runs = tuple(solver_run.moment(resume(solver_run)) for solver_run in self.solver_runs)
         return Moment(
-            self.played, self.take, self.build.setup, self.steps, self.applied, self.hand, self.look, lanes, self.show
+            self.played,
+            self.take,
+            self.build.setup,
+            self.steps,
+            self.applied,
+            self.hand,
+            self.look,
+            solver_runs,
+            self.show,
         )
 
     def restore(self, moment: Moment) -> None:
@@ -190,38 +198,46 @@ class Loop:
             self.watchlist = Watchlist(self.build, self.is_blank)
         self.take, self.steps, self.applied = moment.take, moment.steps, moment.applied
         self.hand, self.look, self.show = moment.hand, moment.look, moment.show
-        self.lanes = [Lane(self.build, lane) for lane in moment.lanes if self._only in (None, lane.name)]
+        self.solver_runs = [
+            SolverRun(self.build, solver_run)
+            for solver_run in moment.solver_runs
+            if self._only in (None, solver_run.name)
+        ]
 
-    def lane(self, solver: str | None = None) -> Lane:
+    def solver_run(self, solver: str | None = None) -> SolverRun:
         if solver is None:
-            return self.lanes[0]
-        lanes = {lane.name: lane for lane in self.lanes}
-        if canonical(solver) not in lanes:
+            return self.solver_runs[0]
+        solver_runs = {solver_run.name: solver_run for solver_run in self.solver_runs}
+        if canonical(solver) not in solver_runs:
             raise SceneError(
-                tr("the solver '{solver}' is not running{hint}", solver=solver, hint=suggest(str(solver), lanes))
+                tr("the solver '{solver}' is not running{hint}", solver=solver, hint=suggest(str(solver), solver_runs))
             )
-        return lanes[canonical(solver)]
+        return solver_runs[canonical(solver)]
 
     def value(self, quantity: str, solver: str | None = None) -> float:
-        lane = self.lane(solver)
-        if lane.failure:
-            raise RunError(explain_failure(self.build, lane.name, lane.failure))
-        return self.build.reader(str(quantity))(lane.newest)
+        solver_run = self.solver_run(solver)
+        if solver_run.failure:
+            raise RunError(explain_failure(self.build, solver_run.name, solver_run.failure))
+        return self.build.reader(str(quantity))(solver_run.newest)
 
     @property
-    def leader(self) -> Lane:
+    def leader(self) -> SolverRun:
         """The solver that is drawn solid: the first that has not diverged."""
-        return next((lane for lane in self.lanes if lane.is_current), self.lanes[0])
+        return next((solver_run for solver_run in self.solver_runs if solver_run.is_current), self.solver_runs[0])
 
-    def recent(self, lane: Lane) -> Floats:
-        """The lane's history over the span that plots show, a row for each column of the watchlist."""
-        return lane.history.between(self.time - self.watchlist.span, self.time)
+    def recent(self, solver_run: SolverRun) -> Floats:
+        """The run's history over the span that plots show, a row for each column of the watchlist."""
+        return solver_run.history.between(self.time - self.watchlist.span, self.time)
 
     def notices(self) -> list[str]:
         if self._advice is None:
             names, refusals = lineup(self.build)
             self._advice = refusals + stability_notices(self.build, names)
-        failures = [explain_failure(self.build, lane.name, lane.failure) for lane in self.lanes if lane.failure]
+        failures = [
+            explain_failure(self.build, solver_run.name, solver_run.failure)
+            for solver_run in self.solver_runs
+            if solver_run.failure
+        ]
         if fault := self.leader.history.fault:
             failures.append(not_a_number(*fault))
         if self.take.state is not None:
@@ -236,7 +252,12 @@ class Loop:
         return [*self.build.notices, *self._advice, *self.approximations(), *failures]
 
     def approximations(self) -> list[str]:
-        return [notice for lane in self.lanes if lane.solver for notice in approximation_notices(lane.solver)]
+        return [
+            notice
+            for solver_run in self.solver_runs
+            if solver_run.solver
+            for notice in approximation_notices(solver_run.solver)
+        ]
 
     @property
     def stopped_by(self) -> int | None:
@@ -270,7 +291,9 @@ class Loop:
             state = copy_state(self.build.model, self.build.start)
             state.values[: len(self.take.state)] = self.take.state
             state.ledger[:] = 0
-        self.lanes = [Lane.start(self.build, name, self.watchlist, state) for name in self._names(self.build)]
+        self.solver_runs = [
+            SolverRun.start(self.build, name, self.watchlist, state) for name in self._names(self.build)
+        ]
 
     def _restart(self, build: Build, state: tuple[float, ...] | None = None) -> None:
         self.take = Take(build.setup, self.played, self.applied + 1, state)
@@ -291,10 +314,12 @@ class Loop:
                 build,
                 watchlist,
             )
-            for lane in self.lanes:
-                lane.history = lane.history.under(former, watchlist, build) if relabelled else lane.history
-                if lane.solver and lane.failure is None:
-                    lane.solver.edit(build)
+            for solver_run in self.solver_runs:
+                solver_run.history = (
+                    solver_run.history.under(former, watchlist, build) if relabelled else solver_run.history
+                )
+                if solver_run.solver and solver_run.failure is None:
+                    solver_run.solver.edit(build)
             self._hold(self.hand)
 
     def _carry(self, build: Build, watchlist: Watchlist, in_place: bool) -> None:
@@ -304,28 +329,35 @@ class Loop:
         if not self.steps or not alike or (transfer.moves_any and not in_place):
             self._restart(build)
             return
-        self.lanes = [lane.carried(transfer, self.watchlist, watchlist) for lane in self.lanes]
+        self.solver_runs = [solver_run.carried(transfer, self.watchlist, watchlist) for solver_run in self.solver_runs]
         self.watchlist, self.hand = watchlist, None
         self._choose_solvers(build)
 
     def _choose_solvers(self, build: Build) -> None:
-        names, lanes = self._names(build), {lane.name: lane for lane in self.lanes}
-        leaving = [lane for lane in self.lanes if lane.name not in names and lane.is_current]
-        for name in (name for name in names if name not in lanes):
-            former = next((lane for lane in leaving if split(build, lane.name)[0] == split(build, name)[0]), None)
+        names, solver_runs = self._names(build), {solver_run.name: solver_run for solver_run in self.solver_runs}
+        leaving = [
+            solver_run for solver_run in self.solver_runs if solver_run.name not in names and solver_run.is_current
+        ]
+        for name in (name for name in names if name not in solver_runs):
+            former = next(
+                (solver_run for solver_run in leaving if split(build, solver_run.name)[0] == split(build, name)[0]),
+                None,
+            )
             state = view_state(build.model, (former or self.leader).latest.states[0].copy())
             state.ledger[TIME] = self.time
-            lanes[name] = Lane.start(build, name, self.watchlist, state, former.history.copy() if former else None)
-        self.build, self.lanes, self._advice = build, [lanes[name] for name in names], None
+            solver_runs[name] = SolverRun.start(
+                build, name, self.watchlist, state, former.history.copy() if former else None
+            )
+        self.build, self.solver_runs, self._advice = build, [solver_runs[name] for name in names], None
         self._hold(self.hand)
 
     def _actuate(self, values: dict[str, Point], solver: str | None) -> None:
         orders = [(self.build.world.drive(name), (*value, 1.0, 0.0)) for name, value in values.items()]
-        for lane in self.lanes:
-            if lane.solver and solver in (None, lane.name):
+        for solver_run in self.solver_runs:
+            if solver_run.solver and solver in (None, solver_run.name):
                 for row, order in orders:
-                    lane.solver.order(row, order)
-                lane.refresh(self.time)
+                    solver_run.solver.order(row, order)
+                solver_run.refresh(self.time)
 
     def _hold(self, hand: Grab | None) -> None:
         build, self.hand = self.build, hand
@@ -334,7 +366,7 @@ class Loop:
         body = self.build.world.movable_body(hand.body) if hand else GROUND
         points: Floats = np.array([hand.grip, hand.target]) if hand else np.zeros((2, 3))
         points[:, build.world.settings.dimensions :] = 0
-        for lane in self.lanes:
-            if lane.solver:
-                lane.solver.hold(body, points[0], points[1], frequency)
-                lane.refresh(self.time)
+        for solver_run in self.solver_runs:
+            if solver_run.solver:
+                solver_run.solver.hold(body, points[0], points[1], frequency)
+                solver_run.refresh(self.time)

@@ -44,7 +44,7 @@ class Replay:
 
     def advice(self) -> list[str]:
         build = self._loop.build
-        return [*build.notices, *self._refusals, *stability_notices(build, [self._loop.lanes[0].name])]
+        return [*build.notices, *self._refusals, *stability_notices(build, [self._loop.solver_runs[0].name])]
 
     def batches(self, progress: Progress) -> Iterator[tuple[Build, Frames]]:
         """Frames for all the times, or until it fails or is stopped. A row at the time of a command comes after it."""
@@ -52,8 +52,8 @@ class Replay:
         self.times = times if self._at is None else times[:0]
         while True:
             loop.follow(log, loop.played, then=True)
-            lane = loop.lanes[0]
-            if lane.solver is None:  # it failed, and then the scene was edited
+            solver_run = loop.solver_runs[0]
+            if solver_run.solver is None:  # it failed, and then the scene was edited
                 return
             steps = loop.steps_to(log[loop.applied].time) if loop.applied < len(log) else math.inf
             end = int(np.searchsorted(times, loop.played + (steps - 1e-6) * loop.build.dt))
@@ -61,7 +61,7 @@ class Replay:
             if loop.take.played:  # the subtraction has rounded, and a row at a step is to be that step's
                 on_steps = np.round(own_times / loop.build.dt) * loop.build.dt
                 own_times = np.where(abs(own_times - on_steps) < 1e-12 * times[-1], on_steps, own_times)
-            solver, is_last = lane.solver, end == len(times)
+            solver, is_last = solver_run.solver, end == len(times)
             solver.firings = None if self._at is None else []
             for frames in sample(
                 solver, own_times, lambda reached: progress((loop.take.played + reached) / (times[-1] or 1))
@@ -76,13 +76,13 @@ class Replay:
                     return
                 done += len(frames) * (self._at is None)
             done = max(done, end)
-            if done == len(times) or lane.solver.failure:
+            if done == len(times) or solver_run.solver.failure:
                 return
             loop.steps += int(steps)
-            for each in loop.lanes:
+            for each in loop.solver_runs:
                 each.refresh(loop.time)
             if self._at is not None:
-                yield loop.build, self._firings(solver, lane.latest)
+                yield loop.build, self._firings(solver, solver_run.latest)
 
     def _firings(self, solver: Solver, like: Frames) -> Frames:
         """Those since it was last asked."""
@@ -101,7 +101,7 @@ class Replay:
 
     def conclude(self) -> list[str]:
         """Raises RunError if the solver failed. Otherwise, any differences from the recording."""
-        lane = self._loop.lanes[0]
-        if failure := lane.solver.failure if lane.solver else lane.failure:
-            raise RunError(explain_failure(self._loop.build, lane.name, failure))
+        solver_run = self._loop.solver_runs[0]
+        if failure := solver_run.solver.failure if solver_run.solver else solver_run.failure:
+            raise RunError(explain_failure(self._loop.build, solver_run.name, failure))
         return [*self._loop.approximations(), *self._loop.mismatches()]

@@ -20,8 +20,8 @@ from sandbox.session.commands import (
 from sandbox.session.control import Control
 from sandbox.session.file import Recording
 from sandbox.session.history import Watchlist, sparseness
-from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop, Moment, alone
+from sandbox.session.solver_run import SolverRun
 from sandbox.session.stoppable import StoppableLoop
 from sandbox.session.takes import Branch, Takes
 from sandbox.session.timeline import Timeline
@@ -86,7 +86,9 @@ class Session:
 
     @property
     def is_catching_up(self) -> bool:
-        return not self._shown_only and any(lane.solver is None and lane.failure is None for lane in self.loop.lanes)
+        return not self._shown_only and any(
+            solver_run.solver is None and solver_run.failure is None for solver_run in self.loop.solver_runs
+        )
 
     def submit(self, command: Command) -> None:
         """Applies a command and logs it. One that raises SceneError changes nothing."""
@@ -108,7 +110,7 @@ class Session:
                 self.catch_up()
             self._drop_future(command)
             if isinstance(command, Rewrite):  # going back to this time shows what was built
-                self._checkpoints.add(self.loop.moment(Lane.snapshot))
+                self._checkpoints.add(self.loop.moment(SolverRun.snapshot))
                 self._views.add(self.loop.moment())
         elif not self.has_future and self._goal is None:
             self._append(command)
@@ -160,7 +162,7 @@ class Session:
     def _start_again(self) -> None:
         with aside():
             start = Loop(Build(self.setup), blank=self.loop.is_blank)
-        self.loop.restore(start.moment(lambda lane: lane.solver))
+        self.loop.restore(start.moment(lambda solver_run: solver_run.solver))
         self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
         self._present, self._shown_only = None, False
         self._store()
@@ -171,8 +173,8 @@ class Session:
         self._catching_up.clear()
         self.former, self._goal = None, self._goal if keep_seeking else None
         self.replaying = self.has_future
-        for lane in () if self.has_future else self.loop.lanes:
-            lane.history.forget_after(self.loop.time)
+        for solver_run in () if self.has_future else self.loop.solver_runs:
+            solver_run.history.forget_after(self.loop.time)
 
     def seek(self, played: float) -> None:
         """Goes exactly to a time, in every solver. Commands of that very time lie in its future."""
@@ -184,7 +186,7 @@ class Session:
 
     def prepare(self, seconds: float = math.inf) -> bool:
         """Makes the moment shown one that can go on, working for about `seconds` at most. Returns whether it is."""
-        if not self._shown_only and self._goal is None and self.loop.lanes[0].solver:
+        if not self._shown_only and self._goal is None and self.loop.solver_runs[0].solver:
             return True
         loop, deadline = self.loop, time.perf_counter() + seconds
         if self._shown_only:
@@ -201,26 +203,28 @@ class Session:
                 return False
             self._goal = None
         # With nothing else to run, there is no going on without the solvers that must catch up.
-        return any(lane.solver for lane in loop.lanes) or self.catch_up(deadline - time.perf_counter())
+        return any(solver_run.solver for solver_run in loop.solver_runs) or self.catch_up(
+            deadline - time.perf_counter()
+        )
 
     def catch_up(self, seconds: float = math.inf) -> bool:
         """Replays from the scene's start each solver that cannot be restored. Returns whether all are back."""
         loop, deadline = self.loop, time.perf_counter() + seconds
-        for index, lane in enumerate(loop.lanes if not self._shown_only and self._goal is None else ()):
-            if lane.solver is None and lane.failure is None:
-                follower = self._catching_up.get(lane.name)
+        for index, solver_run in enumerate(loop.solver_runs if not self._shown_only and self._goal is None else ()):
+            if solver_run.solver is None and solver_run.failure is None:
+                follower = self._catching_up.get(solver_run.name)
                 if follower is None or follower.loop.take != loop.take:
-                    only = alone(lane.name, self.log[loop.take.applied :])
+                    only = alone(solver_run.name, self.log[loop.take.applied :])
                     follower = Follower(Loop(Build(loop.take.setup), loop.take, only, loop.is_blank), [])
-                    self._catching_up[lane.name] = follower
+                    self._catching_up[solver_run.name] = follower
                 follower.log = self.log[: loop.applied]
                 if not _follow_for(follower.loop, follower.log, loop.played, deadline, None, then=True):
                     return False
-                loop.lanes[index] = self._catching_up.pop(lane.name).loop.lane(lane.name)
+                loop.solver_runs[index] = self._catching_up.pop(solver_run.name).loop.solver_run(solver_run.name)
         return True
 
-    def progress_of(self, lane: Lane) -> float:
-        follower = self._catching_up.get(lane.name)
+    def progress_of(self, solver_run: SolverRun) -> float:
+        follower = self._catching_up.get(solver_run.name)
         return min(follower.loop.time / self.loop.time, 1.0) if follower and self.loop.time else 0.0
 
     def notices(self) -> list[str]:
@@ -235,7 +239,7 @@ class Session:
         self._catching_up.clear()
         self.former = None
         if not self._shown_only and (self._present is None or self.loop.played >= self._present.played):
-            self._present = self.loop.moment(lambda lane: lane.solver)
+            self._present = self.loop.moment(lambda solver_run: solver_run.solver)
 
     def _run(self, steps: int) -> None:
         loop, control = self.loop, self.control
@@ -269,8 +273,16 @@ class Session:
         played, speed = loop.played, loop.build.world.settings.speed
         if played >= self._checkpoints.end + CHECK_INTERVAL * speed * 0.999:
             if not self.has_future and played > 0:
-                self._append(Check({lane.name: lane.digest() for lane in loop.lanes if lane.is_current}))
-            self._checkpoints.add(loop.moment(Lane.snapshot))
+                self._append(
+                    Check(
+                        {
+                            solver_run.name: solver_run.digest()
+                            for solver_run in loop.solver_runs
+                            if solver_run.is_current
+                        }
+                    )
+                )
+            self._checkpoints.add(loop.moment(SolverRun.snapshot))
         if not loop.is_blank and played >= self._views.end + VIEW_INTERVAL * speed * 0.9:
             self._views.add(loop.moment())
 
@@ -286,8 +298,8 @@ class Session:
     def _drop_future(self, command: Command | None) -> None:
         """Then logs the command. It is applied first, so that a bad one leaves the future alone."""
         loop = self.loop
-        kept, played, scene_time, lanes = loop.applied, loop.played, loop.time, loop.lanes
-        branch = loop.moment(Lane.snapshot) if self.has_future else None
+        kept, played, scene_time, solver_runs = loop.applied, loop.played, loop.time, loop.solver_runs
+        branch = loop.moment(SolverRun.snapshot) if self.has_future else None
         differs = command or any(isinstance(entry.command, Physical) for entry in self.log[kept:])
         ghost = self._ghost_of(branch) if branch and differs and not loop.is_blank else self.former
         if command:
@@ -300,17 +312,17 @@ class Session:
             self.replaying = self.pauses_at_end = False
             for timeline in (self._views, self._checkpoints):
                 timeline.forget_after(played + loop.build.dt / 2)
-            for lane in lanes:
-                lane.history.forget_after(scene_time)
+            for solver_run in solver_runs:
+                solver_run.history.forget_after(scene_time)
         if command:
             self._record(Stamped(played, command))
 
     def _ghost_of(self, branch: Moment) -> Follower:
-        lane = next((lane for lane in branch.lanes if lane.resume), branch.lanes[0])
-        ghost = Loop(Build(branch.take.setup), branch.take, lane.name)
-        if lane.resume:
+        solver_run = next((solver_run for solver_run in branch.solver_runs if solver_run.resume), branch.solver_runs[0])
+        ghost = Loop(Build(branch.take.setup), branch.take, solver_run.name)
+        if solver_run.resume:
             ghost.restore(branch)
-            ghost.lanes[0].history = lane.history.copy()
+            ghost.solver_runs[0].history = solver_run.history.copy()
         return Follower(ghost, self.log, self.end)
 
 

@@ -8,8 +8,8 @@ from sandbox.errors import SceneError
 from sandbox.interrupt import is_supervised
 from sandbox.session.commands import Command, Physical
 from sandbox.session.history import Watchlist
-from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop, Moment
+from sandbox.session.solver_run import SolverRun
 from sandbox.world.build import Build
 
 Argument = TypeVar("Argument")
@@ -45,7 +45,7 @@ class StoppableLoop(Loop):
 
     def _change(self, change: Callable[[Argument], None], argument: Argument) -> None:
         if is_supervised():
-            self._before = self.moment(Lane.snapshot), self.build, self.watchlist
+            self._before = self.moment(SolverRun.snapshot), self.build, self.watchlist
         try:
             change(argument)
         except SceneError:  # refused before anything changed

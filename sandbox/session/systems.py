@@ -8,7 +8,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Flags
 from sandbox.physics.frames import Frames
-from sandbox.session.lane import Lane
+from sandbox.session.solver_run import SolverRun
 
 if TYPE_CHECKING:
     from sandbox.session.loop import Loop
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Batch:
     """From the loop's step count to `last`."""
 
-    samples: Sequence[tuple[Lane, Frames, Flags]] = ()  # each solver's frames, and which are for its history
+    samples: Sequence[tuple[SolverRun, Frames, Flags]] = ()  # each solver's frames, and which are for its history
 
     def __init__(self, last: int) -> None:
         self.last = last
@@ -28,26 +28,28 @@ def sample_solvers(loop: "Loop", batch: Batch) -> None:
     first, last, stride = loop.steps + 1, batch.last, loop.watchlist.stride
     ends = range(max(first, last - 1), last + 1)
     wanted = np.concatenate([np.arange(math.ceil(first / stride) * stride, ends[0], stride), ends])
-    sampled = ((lane, lane.advance(wanted, loop.build.dt)) for lane in loop.lanes if lane.solver)
-    batch.samples = [(lane, frames, wanted[: len(frames)] % stride == 0) for lane, frames in sampled]
+    sampled = (
+        (solver_run, solver_run.advance(wanted, loop.build.dt)) for solver_run in loop.solver_runs if solver_run.solver
+    )
+    batch.samples = [(solver_run, frames, wanted[: len(frames)] % stride == 0) for solver_run, frames in sampled]
 
 
 def run_solvers(loop: "Loop", batch: Batch) -> None:
-    for lane in loop.lanes:
-        if lane.solver:
-            lane.reach(batch.last * loop.build.dt)
+    for solver_run in loop.solver_runs:
+        if solver_run.solver:
+            solver_run.reach(batch.last * loop.build.dt)
 
 
 def record_histories(loop: "Loop", batch: Batch) -> None:
-    for lane, frames, kept in batch.samples:
-        lane.history.record(loop.build, loop.watchlist, frames, kept)
+    for solver_run, frames, kept in batch.samples:
+        solver_run.history.record(loop.build, loop.watchlist, frames, kept)
 
 
 def move_clock(loop: "Loop", batch: Batch) -> None:
-    """A lane without a solver is then behind."""
+    """A run without a solver is then behind."""
     loop.steps = batch.last
-    for lane in loop.lanes:
-        lane.behind = lane.solver is None and lane.failure is None
+    for solver_run in loop.solver_runs:
+        solver_run.behind = solver_run.solver is None and solver_run.failure is None
 
 
 SYSTEMS = sample_solvers, record_histories, move_clock

@@ -48,4 +48,4 @@ class Timeline:
 
 
 def _size(moment: Moment) -> int:
-    return sum(lane.nbytes for lane in moment.lanes)
+    return sum(solver_run.nbytes for solver_run in moment.solver_runs)

@@ -20,7 +20,7 @@ class Transfer:
         before, after = old.world.bodies, new.world.bodies
         source = _matches(old.world.names_in(before), new.world.names_in(after))
         same = source >= 0
-        for column in ("position", "turn", "velocity", "spin", "fixed"):
+        for column in ("position", "orientation", "velocity", "spin", "fixed"):
             same &= (getattr(before, column)[source] == getattr(after, column)).reshape(len(after), -1).all(axis=1)
         if not regardless:
             same &= ~_assemblies_with(new.world, ~same | _newly_jointed(old.world, new.world))
@@ -37,7 +37,7 @@ class Transfer:
 
         rotors, old_rotors = new.model.bodies.rotor[rows], old.model.bodies.rotor[sources]
         rotors, old_rotors = (each[(rotors >= 0) & (old_rotors >= 0)] for each in (rotors, old_rotors))
-        after.turn[rotors] = before.turn[old_rotors]
+        after.orientation[rotors] = before.orientation[old_rotors]
         after.motion[len(after.position) + rotors] = before.motion[len(before.position) + old_rotors]
 
         controllers = _matches(list(old.world.controllers), list(new.world.controllers))

@@ -111,10 +111,10 @@ def _change_scene(build: Build, before: Build, state: State, due: list[Actions])
     rotor = before.model.bodies.rotor
     for place, (entity, body) in enumerate(world.kept_poses):
         if entity in added and (not world.present[entity] or entity in removed or not table[place].any()):
-            angle = state.turn[rotor[body], -1] if rotor[body] >= 0 else bodies.angle[body]
-            start = [*bodies.position[body], *bodies.turn[body], bodies.angle[body]]
+            angle = state.orientation[rotor[body], -1] if rotor[body] >= 0 else bodies.angle[body]
+            start = [*bodies.position[body], *bodies.orientation[body], bodies.angle[body]]
             is_new = not world.present[entity] or entity in removed
-            table[place] = [*pose.position[body], *pose.turn[body], angle] if is_new else start
+            table[place] = [*pose.position[body], *pose.orientation[body], angle] if is_new else start
     after = build.under(state.values)
     _place(after, state, np.union1d(coming, np.flatnonzero(bodies.fixed & ~bodies.given)))
     gone = np.flatnonzero(~after.world.present[bodies.entity] & ~bodies.given)
@@ -136,4 +136,4 @@ def _slots(build: Build, rows: Ints) -> Ints:
 def _place(build: Build, state: State, rows: Ints) -> None:
     rotors, slots = build.model.bodies.rotor[rows], _slots(build, rows)
     state.position[rows], state.motion[slots] = build.start.position[rows], build.start.motion[slots]
-    state.turn[rotors[rotors >= 0]] = build.start.turn[rotors[rotors >= 0]]
+    state.orientation[rotors[rotors >= 0]] = build.start.orientation[rotors[rotors >= 0]]

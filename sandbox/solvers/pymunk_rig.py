@@ -163,7 +163,10 @@ class Rig:
         for body in self._own:
             own, rotor = self.carrying(body), self.model.bodies.rotor[body]
             if rotor >= 0:
-                own.angle, own.angular_velocity = state.turn[rotor, ANGLE], state.motion[len(self.host) + rotor, 2]
+                own.angle, own.angular_velocity = (
+                    state.orientation[rotor, ANGLE],
+                    state.motion[len(self.host) + rotor, 2],
+                )
             own.position, own.velocity = Vec2d(*state.position[body, :2]), Vec2d(*state.motion[body, :2])
         for carrier, ends in self._carriers.values():
             (start, start_span, _, _), (first, span, velocity, spin) = (self._rod(ends, s) for s in (self.start, state))
@@ -193,7 +196,7 @@ class Rig:
         rotor, motion = self.model.bodies.rotor[body], self.start.motion
         moment, spin, angle = float("inf"), 0.0, 0.0
         if rotor >= 0:
-            moment, angle = self.model.bodies.inertia[rotor, 2], self.start.turn[rotor, ANGLE]
+            moment, angle = self.model.bodies.inertia[rotor, 2], self.start.orientation[rotor, ANGLE]
             spin = motion[len(self.host) + rotor, 2]
         self.host[body] = len(self.bodies)
         self._add_body(self._mass[body], moment, self._positions[body], Vec2d(*motion[body, :2]), spin).angle = angle

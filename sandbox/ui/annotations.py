@@ -21,8 +21,8 @@ from sandbox.ui.scene_arrows import SceneArrows
 from sandbox.ui.sketch import Sketch
 from sandbox.ui.stopwatch import draw_stopwatch
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import card, figure, text, text_size, tip, window_box
-from sandbox.view.picture import Runner
+from sandbox.ui.widgets import card, draw_text, figure, text_size, tip, window_box
+from sandbox.view.picture import ShownRun
 from sandbox.view.targets import Target, targets
 from sandbox.world.pose import Pose
 
@@ -46,22 +46,25 @@ class Annotations:
     def clear(self) -> None:
         self.flags, self.arrows.diagram, self.zero_knob = [], None, None
 
-    def draw(self, sketch: Sketch, pane: "Pane", runner: Runner, lag: float) -> None:
+    def draw(self, sketch: Sketch, pane: "Pane", shown_run: ShownRun, lag: float) -> None:
         """What comes first has first choice of room for its labels."""
         screen, project, self.taken = self._screen, partial(self._screen.project, pane=pane), sketch.taken
-        pose, stage = screen.pose if runner.leads else screen.picture.pose(runner.lane, lag), screen.picture.stage
+        pose, stage = (
+            screen.pose if shown_run.leads else screen.picture.pose(shown_run.solver_run, lag),
+            screen.picture.stage,
+        )
         metre = pane.size[1] / (2 * SPREAD * screen.camera.distance * stage.radius)
-        arrows = self.arrows.find(runner, pose, lag)
-        if runner.leads:
+        arrows = self.arrows.find(shown_run, pose, lag)
+        if shown_run.leads:
             top = self._draw_cards(sketch, lag)
             if entries := self._key(metre, {arrow.quantity for arrow in arrows}):
                 draw_key(sketch, entries, sketch.high[0], max(top, sketch.low[1] + MARGIN))
         numbers = landmarks.draw_axes(sketch, stage, screen.camera, project) if "axes" in screen.show else []
-        if runner.leads:
+        if shown_run.leads:
             draw_instruments(sketch, screen.aids.instruments, screen.loop, pose, screen.time(lag), project)
-        self._draw_flags(sketch, project, runner, lag)
+        self._draw_flags(sketch, project, shown_run, lag)
         self.arrows.draw(sketch, arrows, project)
-        self._draw_landmarks(sketch, runner, pose, project, metre, lag)
+        self._draw_landmarks(sketch, shown_run, pose, project, metre, lag)
         landmarks.write_numbers(sketch, numbers)
 
     def draw_diagram(self) -> None:
@@ -73,7 +76,7 @@ class Annotations:
         axes = np.eye(3)[:2] if world.settings.dimensions == 2 else stage.world_direction(screen.camera.axes[:2].T).T
         left = imgui.get_cursor_pos_x()
         imgui.align_text_to_frame_padding()
-        text(tr("Forces on {selected}", selected=screen.selected))
+        draw_text(tr("Forces on {selected}", selected=screen.selected))
         if screen.interactive:
             imgui.same_line(left + SIZE[0] - 100)
             if imgui.checkbox("−ma", "inertia" in screen.show)[0]:
@@ -127,7 +130,7 @@ class Annotations:
         return entries
 
     def _draw_landmarks(
-        self, sketch: Sketch, runner: Runner, pose: Pose, project: Project, metre: float, lag: float
+        self, sketch: Sketch, shown_run: ShownRun, pose: Pose, project: Project, metre: float, lag: float
     ) -> None:
         screen, build = self._screen, self._screen.picture.build
         world, stage = build.world, screen.picture.stage
@@ -135,13 +138,13 @@ class Annotations:
             masses = world.bodies.mass[world.moving]
             if world.changing_masses:
                 masses = build.read(
-                    runner.lane.latest, *(f"{n}.mass" for n in world.names_in(world.bodies[world.moving]))
+                    shown_run.solver_run.latest, *(f"{n}.mass" for n in world.names_in(world.bodies[world.moving]))
                 )
             landmarks.draw_centre_of_mass(sketch, project(masses @ pose.position[world.moving] / masses.sum()))
         if "names" in screen.show:
             landmarks.draw_names(sketch, world, pose, project, metre)
         if "legend" in screen.show and not screen.layout.side_by_side:
-            for ghost, point in screen.picture.ghosts(screen.runners, pose, lag) if "ghosts" in screen.show else ():
+            for ghost, point in screen.picture.ghosts(screen.shown_runs, pose, lag) if "ghosts" in screen.show else ():
                 place = project(point)
                 if ((place > sketch.low) & (place < sketch.high)).all():
                     below = place + np.array([0, min(metre * screen.picture.bodies.typical_radius, 30)])
@@ -150,9 +153,9 @@ class Annotations:
             height = world.settings.zero_height if self.dragged_zero is None else self.dragged_zero
             self.zero_knob = landmarks.draw_zero_of_height(sketch, stage, screen.camera, height, project)
 
-    def _draw_flags(self, sketch: Sketch, project: Project, runner: Runner, lag: float) -> None:
+    def _draw_flags(self, sketch: Sketch, project: Project, shown_run: ShownRun, lag: float) -> None:
         build, stage = self._screen.loop.build, self._screen.picture.stage
-        for target in targets(build, runner.lane.shown(lag)) if build.world.controllers else ():
+        for target in targets(build, shown_run.solver_run.shown(lag)) if build.world.controllers else ():
             rise = stage.up * (not stage.table_top) * (target.slopes[:3] @ stage.up == 0) * target.slopes[:3].any()
             top = target.point + rise * (build.world.bodies.extent[target.body].max() + 0.12 * stage.radius)
             self.flags.append((target, top))

@@ -34,7 +34,7 @@ _INKS = {kind: [tuple(rgb(color)) for color in colors] for kind, colors in _COLO
 MOST_ARROWS, MOST_LABELS = 300, 24
 SHORTEST = 2.0
 PAST_OPACITY = 0.55  # of a strobe image's arrows, which have no name
-DASH, LANE = 5.0, 7.0
+DASH, OFFSET = 5.0, 7.0
 PARALLEL = math.cos(math.radians(4))
 
 
@@ -64,7 +64,7 @@ def draw_arrows(sketch: Sketch, arrows: list[Arrow], lines: Floats, labelled: li
     shown = [index for index in np.argsort(-lengths)[:MOST_ARROWS].tolist() if lengths[index] >= SHORTEST]
     named = sorted([index for index in shown if labelled[index]][:MOST_LABELS])  # in order, or labels would swap places
     lines, free = lines.copy(), [index for index in named if arrows[index].whole is None]
-    lines[free] += _lanes(lines[free, 0], lines[free, 1])[:, None]
+    lines[free] += _solver_runs(lines[free, 0], lines[free, 1])[:, None]
     for index in shown:
         (tail, tip, corner), color = lines[index].tolist(), color_of(arrows[index].kind)
         if arrows[index].whole is None:
@@ -81,7 +81,7 @@ def draw_arrows(sketch: Sketch, arrows: list[Arrow], lines: Floats, labelled: li
         sketch.label(caption(arrows[index]), color_of(arrows[index].kind), *lines[index, :2].tolist())
 
 
-def _lanes(tails: Floats, tips: Floats) -> Floats:
+def _solver_runs(tails: Floats, tips: Floats) -> Floats:
     """How far to move each arrow sideways, so that it does not lie on an earlier one."""
     shifts, lengths = np.zeros_like(tails), np.linalg.norm(tips - tails, axis=1)
     headings = (tips - tails) / lengths[:, None]
@@ -91,6 +91,8 @@ def _lanes(tails: Floats, tips: Floats) -> Floats:
         overlaps = (along.max(axis=0) > 3) & (along.min(axis=0) < lengths[index] - 3)
         rivals = overlaps & (np.abs(headings[:index] @ heading) > PARALLEL)
         taken = (tails + shifts - tails[index])[:index][rivals] @ aside
-        free = (lane for lane in LANE * np.array([0, 1, -1, 2, -2]) if (np.abs(taken - lane) > 0.7 * LANE).all())
+        free = (
+            offset for offset in OFFSET * np.array([0, 1, -1, 2, -2]) if (np.abs(taken - offset) > 0.7 * OFFSET).all()
+        )
         shifts[index] = aside * next(free, 0.0)
     return shifts

@@ -15,7 +15,7 @@ from sandbox.session.archive import describe, saved_sessions, sessions_folder
 from sandbox.session.loop import Loop
 from sandbox.ui.slider import thumbed_slider
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import dialog, label, note, text, text_size
+from sandbox.ui.widgets import dialog, draw_text, label, note, text_size
 from sandbox.ui.wording import symbol
 
 _CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
@@ -68,7 +68,7 @@ def draw_recent_sessions(playing: Path | None) -> str | None:
     paths = [path for path in _recent_sessions() if path != playing]
     picked = [path for path in paths[:MOST_RECENT] if imgui.selectable(f"{describe(path)}##{path.name}", False)[0]]
     if not paths or len(paths) > MOST_RECENT:
-        text(
+        draw_text(
             tr("The rest are in {sessions_folder}", sessions_folder=sessions_folder()) if paths else tr("None yet"),
             theme.muted,
         )
@@ -95,7 +95,7 @@ def draw_sliders(loop: Loop) -> dict[str, float] | None:
         column = min(max(widths, default=0) + 4, 0.6 * imgui.get_window_width())
         for slider, name, width in zip(sliders, names, widths, strict=True):
             imgui.align_text_to_frame_padding()
-            text(name)
+            draw_text(name)
             if width > column:  # the slider then has a line of its own
                 imgui.dummy((0, 0))
             imgui.same_line(column)
@@ -129,10 +129,10 @@ def draw_help(actions: Mapping[str, Action], area: tuple[float, float]) -> None:
         for number, rows in enumerate((mouse, [a + b for a, b in zip_longest(keys[:half], keys[half:], fillvalue=())])):
             imgui.separator()
             for row in rows:
-                for column, words in enumerate(row):
+                for column, text in enumerate(row):
                     if column:
                         imgui.same_line((0, 96, 290, 386)[column] if number else 160)
-                    text(words, theme.muted if column % 2 else theme.text)
+                    draw_text(text, theme.muted if column % 2 else theme.text)
         if language() != ENGLISH:
             imgui.separator()
-            text(tr("This translation was made by its contributors."), theme.muted)
+            draw_text(tr("This translation was made by its contributors."), theme.muted)

@@ -4,10 +4,10 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sandbox.language import tr
-from sandbox.ui.lab import Lab
+from sandbox.ui.context import ToolContext
 from sandbox.ui.plots import series_color
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import dot, figure, packed, text, text_size, tip
+from sandbox.ui.widgets import dot, draw_text, figure, packed, text_size, tip
 from sandbox.world.quantities import ACCOUNT
 
 MOST_BODIES = 10
@@ -20,8 +20,8 @@ class EnergyBars:
         self._range = np.zeros(2)  # J: it only widens, until the scene is changed
         self._build: object = None
 
-    def draw(self, lab: Lab) -> None:
-        world, selected = lab.world, lab.screen.selected_body
+    def draw(self, context: ToolContext) -> None:
+        world, selected = context.world, context.screen.selected_body
         rows = [
             *world.moving[: MOST_BODIES - 1].tolist(),
             *([selected] if selected else world.moving[MOST_BODIES - 1 : MOST_BODIES]),
@@ -29,24 +29,21 @@ class EnergyBars:
         names = [world.names[world.bodies.entity[row]] for row in dict.fromkeys(rows)]
         own = [f"{name}.{part}" for name in names for part in ("kinetic", "potential")]
         values = np.nan_to_num(
-            lab.loop.build.read(lab.loop.leader.latest, *own, *(f"energy.{part}" for part in ACCOUNT))
+            context.loop.build.read(context.loop.leader.latest, *own, *(f"energy.{part}" for part in ACCOUNT))
         )
-        kept = self._range * (self._build is lab.loop.build)
+        kept = self._range * (self._build is context.loop.build)
         self._range = np.array([min(kept[0], values.min()), max(kept[1], values.max())])
-        self._build = lab.loop.build
+        self._build = context.loop.build
         with text_size(13.5):
-            for kind, words in (
-                (KINETIC, tr("kinetic")),
-                (POTENTIAL, tr("potential (a body's is that of its height)")),
-            ):
+            for kind, text in ((KINETIC, tr("kinetic")), (POTENTIAL, tr("potential (a body's is that of its height)"))):
                 dot(series_color(kind))
-                text(words, theme.muted)
+                draw_text(text, theme.muted)
                 imgui.same_line()
             imgui.new_line()
             for name, parts in zip(names, values[: len(own)].reshape(-1, 2).tolist(), strict=True):
                 self._row(name, dict(enumerate(parts)))
             if len(world.moving) > len(names):
-                text(
+                draw_text(
                     tr("and {count:,} more: click one to see it here", count=len(world.moving) - len(names)),
                     theme.muted,
                 )
@@ -57,9 +54,9 @@ class EnergyBars:
                 self._row(titles.get(part, part), {min(kind, OTHER): value})
             if (
                 world.settings.gravity.any()
-                and imgui.checkbox(tr("Mark the zero of height"), "zero" in lab.screen.show)[0]
+                and imgui.checkbox(tr("Mark the zero of height"), "zero" in context.screen.show)[0]
             ):
-                lab.screen.toggle("zero")
+                context.screen.toggle("zero")
             tip(tr("Drag its knob to move it"))
 
     def _row(self, name: str, parts: dict[int, float]) -> None:

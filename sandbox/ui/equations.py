@@ -7,10 +7,10 @@ from sandbox.analysis.background import Typeset, equations_of
 from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
 from sandbox.language import tr
 from sandbox.ui.analyst import Analyst
+from sandbox.ui.context import ToolContext
 from sandbox.ui.gui import Gui, Picture
-from sandbox.ui.lab import Lab
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import PINNED, SMALL, note, rgba, text, text_size
+from sandbox.ui.widgets import PINNED, SMALL, draw_text, note, rgba, text_size
 
 WIDEST, LABEL_WIDTH = 900.0, 190.0
 
@@ -30,9 +30,9 @@ class EquationSheet:
         self._worker.close()
         self._gui.forget(self._pictures)
 
-    def draw(self, lab: Lab) -> None:
+    def draw(self, context: ToolContext) -> None:
         """Across the lower part of the scene, which moves up to stay in view."""
-        screen = lab.screen
+        screen = context.screen
         screen.covered = min(0.46 * screen.display[1], 440) * self.is_open
         if not self.is_open:
             return
@@ -43,19 +43,19 @@ class EquationSheet:
             "equations", flags=PINNED | imgui.WindowFlags_.no_background | imgui.WindowFlags_.horizontal_scrollbar
         )
         try:
-            check_size(lab.loop.build)
+            check_size(context.loop.build)
             found = self._worker.latest(
-                equations_of, lab.loop.build.setup, min(width, WIDEST) - LABEL_WIDTH - 30, self._gui.scale
+                equations_of, context.loop.build.setup, min(width, WIDEST) - LABEL_WIDTH - 30, self._gui.scale
             )
         except NoEquationsError as error:
             found = str(error)
         if isinstance(found, Typeset):
-            self._draw_sheet(lab, found)
+            self._draw_sheet(context, found)
         else:
             note(found or tr("Deriving the equations…"), theme.warning if found else None)
         imgui.end()
 
-    def _draw_sheet(self, lab: Lab, sheet: Typeset) -> None:
+    def _draw_sheet(self, context: ToolContext, sheet: Typeset) -> None:
         if sheet is not self._shown:
             self._gui.forget(self._pictures)
             inks = [ink for _, equations in sheet.sections for _, _, ink in equations]
@@ -68,13 +68,13 @@ class EquationSheet:
             if number:
                 imgui.separator()
             if equations[0][0]:
-                text(title, theme.accent)
-            for index, (words, _, _) in enumerate(equations):
+                draw_text(title, theme.accent)
+            for index, (text, _, _) in enumerate(equations):
                 picture, top = next(pictures), imgui.get_cursor_pos_y()
                 height = picture.size[1] / self._gui.scale
                 imgui.set_cursor_pos_y(top + min(height / 2 - 10, 12))
-                with text_size(SMALL if words else 16):
-                    text(words or title * (not index), theme.muted if words else theme.accent, wrap=LABEL_WIDTH - 6)
+                with text_size(SMALL if text else 16):
+                    draw_text(text or title * (not index), theme.muted if text else theme.accent, wrap=LABEL_WIDTH - 6)
                 bottom = imgui.get_cursor_pos_y()
                 imgui.set_cursor_pos((LABEL_WIDTH, round(top)))
                 imgui.image_with_bg(
@@ -85,4 +85,4 @@ class EquationSheet:
         note("\n".join([*sheet.key, *sheet.notices]))
         if imgui.button(tr("Copy as LaTeX")):
             imgui.set_clipboard_text(sheet.latex)
-            lab.say(tr("The equations are on the clipboard."))
+            context.say(tr("The equations are on the clipboard."))

@@ -9,7 +9,7 @@ from sandbox.physics.bundle import Floats
 from sandbox.ui.arrows import color_of, draw_arrows
 from sandbox.ui.sketch import sketching
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import SMALL, figure, packed, text, text_size
+from sandbox.ui.widgets import SMALL, draw_text, figure, packed, text_size
 from sandbox.view.arrow_scales import NOISE
 from sandbox.view.forces import Arrow, Kind
 from sandbox.view.silhouette import silhouette
@@ -27,7 +27,7 @@ def draw_diagram(world: World, diagram: Diagram, arrows: list[Arrow], pose: Pose
     """`axes` are the world directions of right and up, and `largest` is the force that has the longest arrow."""
     corner, body = imgui.get_cursor_screen_pos(), diagram.body
     centre, downward = np.array([corner.x, corner.y]) + np.array(SIZE) / 2, axes.T * [1, -1]
-    outline = silhouette(world, body, pose.turn[body], axes) * [1, -1]
+    outline = silhouette(world, body, pose.orientation[body], axes) * [1, -1]
     reach, extent = np.linalg.norm(outline, axis=1).max(), world.bodies.extent[body, :2]
     girth = SMALLEST_BODY + ROOM * max(len(arrows) - 4, 0)
     zoom = min(girth * reach / (extent.min() or reach), LARGEST_BODY) / reach
@@ -54,8 +54,8 @@ def draw_diagram(world: World, diagram: Diagram, arrows: list[Arrow], pose: Pose
         sketch.canvas.add_circle_filled(centre.tolist(), 2.5, packed(theme.text))
     imgui.dummy(SIZE)
     with text_size(SMALL):
-        for words, color in _remarks(world, diagram, largest):
-            text(words, color, wrap=imgui.get_cursor_pos_x() + SIZE[0])
+        for text, color in _remarks(world, diagram, largest):
+            draw_text(text, color, wrap=imgui.get_cursor_pos_x() + SIZE[0])
 
 
 def _remarks(world: World, diagram: Diagram, largest: float) -> list[tuple[str, tuple[float, ...]]]:
@@ -70,11 +70,11 @@ def _remarks(world: World, diagram: Diagram, largest: float) -> list[tuple[str, 
     for rod, power in diagram.powers.items():
         remarks.append((power_flow(world, diagram.body, rod, power), color_of(Kind.ACROSS)))
     if loose := sorted({load.name.split(",")[0] for load in diagram.loads if load.indeterminate}):
-        words = tr(
+        text = tr(
             "≈ Indeterminate: the joints are redundant, so {loose} could bear other forces too.",
             loose=" and ".join(loose),
         )
-        remarks.append((words, theme.warning))
+        remarks.append((text, theme.warning))
     if diagram.summed:
         remarks.append((tr("pymunk cannot tell this body's joint forces apart, so their sum is drawn."), theme.warning))
     return remarks

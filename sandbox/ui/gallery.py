@@ -18,10 +18,10 @@ from sandbox.ui.controls import draw_recent_sessions
 from sandbox.ui.gui import Gui, Picture
 from sandbox.ui.own_scenes import forget, own_scenes
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import PINNED, note, packed, text, text_size, tip
+from sandbox.ui.widgets import PINNED, draw_text, note, packed, text_size, tip
 
 NEW = {phrase("New scene"): 2, phrase("New 3D scene"): 3}  # what the gallery gives for an empty one, and its dimensions
-LEAST_WIDTH, GAP, WORDS_HEIGHT = 270.0, 16.0, 86.0
+LEAST_WIDTH, GAP, TEXT_HEIGHT = 270.0, 16.0, 86.0
 BUTTONS_WIDTH = 570.0
 
 
@@ -48,7 +48,7 @@ class Gallery:
         found = [scene for scene in (self._own | self._shipped).items() if _fits(self._search, scene[0], scene[1][0])]
         for topic, scenes in groupby(found, lambda scene: scene[1][0].topic):
             with text_size(20):
-                text(topic)
+                draw_text(topic)
             for index, (name, (summary, picture)) in enumerate(scenes):
                 if index % columns:
                     imgui.same_line(spacing=GAP)
@@ -66,12 +66,12 @@ class Gallery:
     def _draw_heading(self, width: float, can_return: bool, playing: Path | None) -> str | None:
         chosen = None
         with text_size(28):
-            text(tr("Physics sandbox"))
+            draw_text(tr("Physics sandbox"))
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (12, 7))
         if width > BUTTONS_WIDTH + 300:
             imgui.same_line(width - BUTTONS_WIDTH)
-        for words in NEW:
-            chosen = words if imgui.button(f"{icons.ICON_FA_PLUS}  {tr(words)}") else chosen
+        for text in NEW:
+            chosen = text if imgui.button(f"{icons.ICON_FA_PLUS}  {tr(text)}") else chosen
             imgui.same_line()
         if imgui.button(tr("{icon}  Open", icon=icons.ICON_FA_FOLDER_OPEN)):
             self._ask_to_open()
@@ -103,9 +103,9 @@ class Gallery:
 
     def _draw_card(self, name: str, summary: Summary, picture: Path, width: float) -> bool:
         (x, y), canvas, height = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list(), width * 9 / 16
-        clicked = imgui.invisible_button(name, (width, height + WORDS_HEIGHT + GAP - 5))
+        clicked = imgui.invisible_button(name, (width, height + TEXT_HEIGHT + GAP - 5))
         if imgui.is_item_visible():
-            bottom = (x + width, y + height + WORDS_HEIGHT)
+            bottom = (x + width, y + height + TEXT_HEIGHT)
             canvas.add_rect_filled(
                 (x, y + height - 8), bottom, packed(theme.lit if imgui.is_item_hovered() else theme.well), 8
             )
@@ -129,5 +129,5 @@ class Gallery:
 
 
 def _fits(search: str, name: str, summary: Summary) -> bool:
-    words = fold(" ".join([name, *summary])) if search else ""
-    return all(word in words for word in fold(search).split())
+    text = fold(" ".join([name, *summary])) if search else ""
+    return all(word in text for word in fold(search).split())

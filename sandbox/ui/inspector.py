@@ -7,8 +7,8 @@ from sandbox.language import phrase, tr
 from sandbox.scene.parameters import declared
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location
+from sandbox.ui.context import ToolContext
 from sandbox.ui.key_rows import KeyRows
-from sandbox.ui.lab import Lab
 from sandbox.ui.widgets import choose, note, tip
 
 MOST_LISTED = 300
@@ -26,8 +26,8 @@ class Inspector:
         self._place: Location = ()  # what is shown while no entity is selected
         self._rows = KeyRows()
 
-    def draw(self, lab: Lab) -> None:
-        world, screen = lab.world, lab.screen
+    def draw(self, context: ToolContext) -> None:
+        world, screen = context.world, context.screen
         tables = {
             f"{block.kind}  {world.names_from(block)[0]}{f' ×{block.count}' * (block.count > 1)}": block.location
             for block in world.blocks[:MOST_LISTED]
@@ -39,38 +39,38 @@ class Inspector:
         methods: dict[str, Location] = {
             tr("method  {name}", name=m.name): ("method", i) for i, m in enumerate(world.settings.methods)
         }
-        places = {tr(words): place for words, place in _SETTINGS.items()} | tables | parameters | methods
+        places = {tr(text): place for text, place in _SETTINGS.items()} | tables | parameters | methods
         place = world.origin(world.ids[screen.selected])[0].location if screen.selected else self._place
         if not screen.selected and place not in places.values():
             place = ()
-        if len(lab.selection) > 1:
+        if len(context.selection) > 1:
             note(
                 tr(
                     "{count} things are selected. Drag one to move them all, or copy or delete them.",
-                    count=len(lab.selection),
+                    count=len(context.selection),
                 )
             )
             return
         imgui.set_next_item_width(-38)
-        current = next((words for words, other in places.items() if other == place), screen.selected or "")
+        current = next((text for text, other in places.items() if other == place), screen.selected or "")
         if (picked := choose("##table", current, list(places))) is not None:
             self._place = list(places.values())[picked]
             screen.selected = next((world.names_from(b)[0] for b in world.blocks if b.location == self._place), None)
             self._place = () if screen.selected else self._place
         imgui.same_line(spacing=4)
-        self._draw_adder(lab)
-        self._rows.draw(lab, place)
+        self._draw_adder(context)
+        self._rows.draw(context, place)
         if place[:1] in (("params",), ("method",)) and imgui.button(tr("Remove")):
-            lab.edit(lambda draft, _: draft.remove(place))
+            context.edit(lambda draft, _: draft.remove(place))
 
-    def _draw_adder(self, lab: Lab) -> None:
+    def _draw_adder(self, context: ToolContext) -> None:
         if imgui.button(icons.ICON_FA_PLUS, (34, 0)):
             imgui.open_popup("add")
         tip(tr("Add a parameter"))
         if imgui.begin_popup("add"):
-            if (name := lab.fields.entry("new parameter", "", tr("A new parameter's name"))) is not None:
-                if (name := normalise(name)) not in declared(lab.world.file):
-                    lab.later(lambda: lab.editor.set_key(("params", name), "value", 1))
-                self._place, lab.screen.selected = ("params", name), None
+            if (name := context.fields.entry("new parameter", "", tr("A new parameter's name"))) is not None:
+                if (name := normalise(name)) not in declared(context.world.file):
+                    context.later(lambda: context.editor.set_key(("params", name), "value", 1))
+                self._place, context.screen.selected = ("params", name), None
                 imgui.close_current_popup()
             imgui.end_popup()

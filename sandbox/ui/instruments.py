@@ -27,14 +27,14 @@ FLASH = 0.2  # seconds of play for which a gate lights up
 def place_of(pin: Pin, world: World, pose: Pose) -> Floats:
     if (body := world.body_rows.get(pin.body or "")) is None:
         return np.array(pin.at)
-    turned = composed(pose.turn[[body]], inverted(world.bodies.turn[[body]]))[0]
+    turned = composed(pose.orientation[[body]], inverted(world.bodies.orientation[[body]]))[0]
     return pose.position[body] + rotated(turned, pin.at - world.bodies.position[body])
 
 
 def pin_at(point: Floats, name: str | None, world: World, pose: Pose) -> Pin:
     if (body := world.body_rows.get(name or "")) is None or (world.bodies.fixed & ~world.bodies.given)[body]:
         return Pin(as_point(point))
-    unturned = composed(world.bodies.turn[[body]], inverted(pose.turn[[body]]))[0]
+    unturned = composed(world.bodies.orientation[[body]], inverted(pose.orientation[[body]]))[0]
     return Pin(as_point(world.bodies.position[body] + rotated(unturned, point - pose.position[body])), name)
 
 
@@ -70,18 +70,18 @@ def _draw_photogate(sketch: Sketch, seen: Floats, number: int, passed: list[Pass
     lit = bool(passed) and time - passed[-1].time < FLASH * loop.build.world.settings.speed
     draw_dashes(sketch, seen[0], seen[1], theme.warning if lit else theme.alarm, 3.5 if lit else 2.0)
     top, foot = sorted(seen, key=lambda place: place[1])
-    words = tr("gate {number}", number=number)
+    text = tr("gate {number}", number=number)
     if passed:
         last, world = passed[-1], loop.build.world
         name = world.names[world.bodies.entity[last.body]]
-        words = tr(
+        text = tr(
             "gate {number}: {name}, {speed} m/s at {time}",
             number=number,
             name=name,
             speed=figure(last.speed, 4),
             time=clock_time(last.time, loop, 3),
         )
-    sketch.label(words, theme.text, foot, top + 6 * (top - foot) / (np.linalg.norm(top - foot) or 1))
+    sketch.label(text, theme.text, foot, top + 6 * (top - foot) / (np.linalg.norm(top - foot) or 1))
 
 
 def _draw_ruler(sketch: Sketch, points: Floats, seen: Floats) -> None:

@@ -21,7 +21,7 @@ SHORTEST_SAMPLE, SWATCH, PADDING = 32.0, 22.0, 8.0
 
 @dataclass(frozen=True)
 class Entry:
-    words: str
+    text: str
     color: Color
     length: float = 0.0  # of its sample
     is_arrow: bool = False
@@ -30,8 +30,8 @@ class Entry:
 def arrow_entry(quantity: str, length: float, is_locked: bool) -> Entry:
     """`length` is that of one unit's arrow."""
     size = round_up(SHORTEST_SAMPLE / length)
-    words = f"{figure(size)} {ARROW_UNITS[quantity]}  {icons.ICON_FA_LOCK * is_locked}".strip()
-    return Entry(words, theme.text if quantity == "force" else color_of(Kind[quantity.upper()]), size * length, True)
+    text = f"{figure(size)} {ARROW_UNITS[quantity]}  {icons.ICON_FA_LOCK * is_locked}".strip()
+    return Entry(text, theme.text if quantity == "force" else color_of(Kind[quantity.upper()]), size * length, True)
 
 
 def scale_bar(metre: float) -> Entry:
@@ -47,7 +47,7 @@ def draw_key(sketch: Sketch, entries: list[Entry], right: float, top: float) -> 
     pitch, canvas = imgui.get_text_line_height() + 4, sketch.canvas
     column = max(entry.length for entry in entries)
     indents = [(column + PADDING) * bool(entry.length) for entry in entries]
-    width = max(indent + imgui.calc_text_size(entry.words).x for entry, indent in zip(entries, indents, strict=True))
+    width = max(indent + imgui.calc_text_size(entry.text).x for entry, indent in zip(entries, indents, strict=True))
     left, bottom = right - MARGIN - width - PADDING, top + pitch * len(entries) + PADDING
     sketch.taken.append(box := (left - PADDING, top, right - MARGIN, bottom))
     canvas.add_rect_filled(box[:2], box[2:], packed(theme.card), 6)
@@ -59,4 +59,4 @@ def draw_key(sketch: Sketch, entries: list[Entry], right: float, top: float) -> 
             canvas.add_line((left, level), (end, level), packed(entry.color), 2.5)
             for x in (left, end):
                 canvas.add_line((x, level - 4), (x, level + 4), packed(entry.color), 1.5)
-        canvas.add_text((left + indent, level - pitch / 2 + 2), packed(theme.text), entry.words)
+        canvas.add_text((left + indent, level - pitch / 2 + 2), packed(theme.text), entry.text)

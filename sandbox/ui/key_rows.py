@@ -22,9 +22,9 @@ from sandbox.scene.fields import Table, listed, read_scalar
 from sandbox.scene.keys import Entity
 from sandbox.scene.parser import constant
 from sandbox.scene.source import Location
-from sandbox.ui.lab import Lab
+from sandbox.ui.context import ToolContext
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import SMALL, choose, figure, packed, text, text_size, tip
+from sandbox.ui.widgets import SMALL, choose, draw_text, figure, packed, text_size, tip
 from sandbox.world.looks import materials
 
 KEY_WIDTH, SLIDER_WIDTH = 100.0, 108.0
@@ -63,40 +63,42 @@ class KeyRows:
         self._decades: dict[str, int] = {}  # where each slider is centred, which must not change under the hand
         self._found: tuple[object, dict[tuple[Location, str], tuple[str, str, str, float | None]]] = None, {}
 
-    def draw(self, lab: Lab, place: Location) -> None:
+    def draw(self, context: ToolContext, place: Location) -> None:
         table = table_class(str(place[0])) if place else Document
-        written = _keys(lab.world.file.source.text, place)
+        written = _keys(context.world.file.source.text, place)
         with text_size(SMALL):
             for key in _ordered(table):
                 _draw_label(key.replace("_", " "), key in written, tr(table.meaning_of(key) or ""))
-                if (typed := self._draw_value(lab, place, table, key, written.get(key))) is not None:
-                    _enter(lab, place, table, key, typed)
-                if key == "normal" and lab.loop.build.model.planar and (name := lab.screen.selected):
-                    self._draw_slope(lab, name)
+                if (typed := self._draw_value(context, place, table, key, written.get(key))) is not None:
+                    _enter(context, place, table, key, typed)
+                if key == "normal" and context.loop.build.model.planar and (name := context.screen.selected):
+                    self._draw_slope(context, name)
 
-    def _draw_value(self, lab: Lab, place: Location, table: type[Table], key: str, value: Any) -> str | None:
+    def _draw_value(
+        self, context: ToolContext, place: Location, table: type[Table], key: str, value: Any
+    ) -> str | None:
         """Returns what was typed or chosen."""
-        if self._found[0] is not lab.world:
-            self._found = lab.world, {}
+        if self._found[0] is not context.world:
+            self._found = context.world, {}
         if (place, key) not in self._found[1]:
-            self._found[1][place, key] = _described(lab, place, table, key, value)
-        name, (words, usual, beside, number) = f"{place} {key}", self._found[1][place, key]
+            self._found[1][place, key] = _described(context, place, table, key, value)
+        name, (text, usual, beside, number) = f"{place} {key}", self._found[1][place, key]
         if choices := tuple(materials()) if key == "material" else CHOICES.get(key):
-            picked = choose(f"##{name}", words or usual, choices)
+            picked = choose(f"##{name}", text or usual, choices)
             return None if picked is None else choices[picked]
         is_switch = table.model_fields[table.attributes()[key]].annotation is bool
         if is_switch or (is_flag(table, key) and place[:1] != ("params",) and not isinstance(value, str)):
-            clicked, on = imgui.checkbox(f"##on {name}", (words or usual) not in ("false", "0", "none"))
+            clicked, on = imgui.checkbox(f"##on {name}", (text or usual) not in ("false", "0", "none"))
             if clicked or is_switch:
                 return str(on) if clicked else None
             imgui.same_line(spacing=4)
             imgui.set_next_item_width(-1)
-            return lab.fields.entry(name, "", tr("or a formula"))
+            return context.fields.entry(name, "", tr("or a formula"))
         stops = () if number is None else self._stops(name, key, number)
-        typed = _entry(lab, name, words, usual, beside, bool(stops))
+        typed = _entry(context, name, text, usual, beside, bool(stops))
         if stops and (slid := _slide(name, stops, number or 0.0)) is not None:
             setting = with_degrees(slid) if table.unit_of(key) == "rad" else slid
-            lab.later(lambda: lab.editor.set_key(place, key, setting, gesture=name), name)
+            context.later(lambda: context.editor.set_key(place, key, setting, gesture=name), name)
         return typed
 
     def _stops(self, name: str, key: str, number: float) -> tuple[float, ...]:
@@ -111,47 +113,47 @@ class KeyRows:
         ]
         return (0.0,) * (key not in ("mass", "radius", "length")) + tuple(stops)
 
-    def _draw_slope(self, lab: Lab, name: str) -> None:
+    def _draw_slope(self, context: ToolContext, name: str) -> None:
         """A wall's normal, as teachers give it."""
 
         def slope() -> float:
-            return (math.degrees(lab.world.bodies.angle[lab.world.body_rows[name]]) + 90) % 360 - 180
+            return (math.degrees(context.world.bodies.angle[context.world.body_rows[name]]) + 90) % 360 - 180
 
         def tilt(degrees: float) -> None:
-            if name in lab.world.body_rows:
+            if name in context.world.body_rows:
                 motion = Motion(rotation=np.array([0, 0, math.radians(degrees - slope())]))
-                place = lab.world.origin(lab.world.ids[name])[0].location
-                lab.editor.set_key(
-                    place, "normal", motion.of_entries(_keys(lab.editor.version.text, place)["normal"]), "slope"
+                place = context.world.origin(context.world.ids[name])[0].location
+                context.editor.set_key(
+                    place, "normal", motion.of_entries(_keys(context.editor.version.text, place)["normal"]), "slope"
                 )
 
         _draw_label("slope", True, tr("Its angle from the horizontal."))
-        if (typed := _entry(lab, "slope", figure(round(slope(), 6), 6), "", "°", True)) is not None:
-            lab.later(
+        if (typed := _entry(context, "slope", figure(round(slope(), 6), 6), "", "°", True)) is not None:
+            context.later(
                 lambda: tilt(
                     math.degrees(constant(str(with_degrees(understood("wall", "slope", typed) or 0.0)), "rad"))
                 )
             )
         if (slid := _slide("slope", _STOPS["slope"], slope())) is not None:
-            lab.later(lambda: tilt(slid), "slope")
+            context.later(lambda: tilt(slid), "slope")
 
 
-def _draw_label(words: str, is_written: bool, meaning: str) -> None:
+def _draw_label(text: str, is_written: bool, meaning: str) -> None:
     imgui.align_text_to_frame_padding()
-    text(words, theme.text if is_written else theme.muted)
+    draw_text(text, theme.text if is_written else theme.muted)
     tip(meaning)
     imgui.same_line(KEY_WIDTH)
     imgui.set_next_item_width(-1)
 
 
 def _described(
-    lab: Lab, place: Location, table: type[Table], key: str, value: Any
+    context: ToolContext, place: Location, table: type[Table], key: str, value: Any
 ) -> tuple[str, str, str, float | None]:
     """What is written, what holds if nothing is, what stands beside it, and the number for a slider."""
-    unit, hidden = table.unit_of(key), lab.loop.build.hidden
+    unit, hidden = table.unit_of(key), context.loop.build.hidden
     if place[:1] == ("params",) and place[1] in hidden and key == "value":
         return "", tr("hidden by the lesson"), "", None
-    usual, is_angle = unstated(lab.world, place, key) if value is None else None, unit == "rad"
+    usual, is_angle = unstated(context.world, place, key) if value is None else None, unit == "rad"
     sign = "°" if is_angle else (unit or "").translate(_SIGNS)
     entries = listed(usual if value is None else value)
     is_formula = bool(place) and role_of(str(place[0]), key) is Role.FORMULA
@@ -164,15 +166,15 @@ def _described(
         and "random" not in str(value)
         and all(tree and set(hidden).isdisjoint(names_in(tree)) for tree in trees)
     ):
-        values = [value_of(lab.world, place, tree) for tree in trees if tree]
+        values = [value_of(context.world, place, tree) for tree in trees if tree]
         figures = [figure(math.degrees(each) if is_angle else each, 4) for each in values if each is not None]
         beside = f"= {', '.join(figures)}{' ' * (not is_angle)}{sign}" if len(figures) == len(trees) else sign
     if value is None and hidden and key == "inertia":  # it would give a hidden mass away
         return "", tr("from its shape"), "", None
     value = " | ".join(listed(value)) if key == "steps" and value else value
-    words, hint = (" ".join(shown(in_degrees(each) if is_angle else each).split()) for each in (value, usual))
+    text, hint = (" ".join(shown(in_degrees(each) if is_angle else each).split()) for each in (value, usual))
     return (
-        words,
+        text,
         hint or (tr("automatic") if key in _AUTOMATIC else "none"),
         beside,
         math.degrees(number) if is_angle and number else number,
@@ -186,11 +188,11 @@ def _tree(entry: Any) -> Expression | None:
         return None
 
 
-def _entry(lab: Lab, name: str, words: str, usual: str, beside: str, leaves_room: bool) -> str | None:
+def _entry(context: ToolContext, name: str, text: str, usual: str, beside: str, leaves_room: bool) -> str | None:
     imgui.set_next_item_width(-1 - SLIDER_WIDTH * leaves_room)
-    typed = lab.fields.entry(name, words, usual)
+    typed = context.fields.entry(name, text, usual)
     low, high, size = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.calc_text_size(beside)
-    if imgui.calc_text_size(words or usual).x + size.x + 20 < high.x - low.x and not imgui.is_item_active():
+    if imgui.calc_text_size(text or usual).x + size.x + 20 < high.x - low.x and not imgui.is_item_active():
         imgui.get_window_draw_list().add_text((high.x - size.x - 7, low.y + 3), packed(theme.muted), beside)
     elif beside:
         tip(beside)
@@ -205,12 +207,12 @@ def _slide(name: str, stops: tuple[float, ...], number: float) -> float | None:
     return float(stops[index]) if moved else None
 
 
-def _enter(lab: Lab, place: Location, table: type[Table], key: str, typed: str) -> None:
+def _enter(context: ToolContext, place: Location, table: type[Table], key: str, typed: str) -> None:
     def perform() -> None:
         value = understood(str(place[0]) if place else "", key, typed)
-        lab.editor.set_key(place, key, with_degrees(value) if table.unit_of(key) == "rad" else value)
+        context.editor.set_key(place, key, with_degrees(value) if table.unit_of(key) == "rad" else value)
 
-    if key == "name" and (selected := lab.screen.selected):
-        lab.edit(lambda draft, world: rename(draft, world, selected, typed.strip()))
+    if key == "name" and (selected := context.screen.selected):
+        context.edit(lambda draft, world: rename(draft, world, selected, typed.strip()))
     else:
-        lab.later(perform)
+        context.later(perform)

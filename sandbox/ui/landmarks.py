@@ -60,22 +60,22 @@ def draw_axes(sketch: Sketch, stage: Stage, camera: Camera, project: Project) ->
         sketch.label(f"{name}′ (m)" if stage.reference else f"{name} (m)", theme.text, start, head[0])
         for value, tick in zip(values.tolist(), ticks, strict=True):
             sketch.canvas.add_line((tick - 3 * aside).tolist(), (tick + 4 * aside).tolist(), ink, 1.3)
-            size = imgui.calc_text_size(words := figure(value, 6))
+            size = imgui.calc_text_size(text := figure(value, 6))
             shift = aside * [size.x / 2 + 6, size.y / 2 + 5] - heading * 9 * (value == origin[axis])
             if axis == 0 or value or origin.any():  # the origin has one 0
-                numbers.append((words, tick + shift))
+                numbers.append((text, tick + shift))
     return numbers
 
 
 def write_numbers(sketch: Sketch, numbers: list[tuple[str, Floats]]) -> None:
     """Those that have room. One that was moved would no longer be at its tick."""
     with text_size(13):
-        for words, (x, y) in numbers:
-            half = imgui.calc_text_size(words) / 2
+        for text, (x, y) in numbers:
+            half = imgui.calc_text_size(text) / 2
             if sketch.is_free(box := (x - half.x - 2, y - half.y, x + half.x + 2, y + half.y)):
                 sketch.taken.append(box)
                 sketch.canvas.add_rect_filled(box[:2], box[2:], packed(theme.card), 3)
-                sketch.canvas.add_text((x - half.x, y - half.y), packed(theme.text, 0.85), words)
+                sketch.canvas.add_text((x - half.x, y - half.y), packed(theme.text, 0.85), text)
 
 
 def draw_names(sketch: Sketch, world: World, pose: Pose, project: Project, zoom: float) -> None:
@@ -116,6 +116,6 @@ def draw_zero_of_height(sketch: Sketch, stage: Stage, camera: Camera, height: fl
     if np.isfinite(seen).all() and sketch.low[1] < right[1] < sketch.high[1]:
         draw_dashes(sketch, left, right, theme.good, 1.6)
         sketch.knob(right, theme.good, 5)
-        words = tr("zero of height, at {height} m", height=figure(height)) if height else tr("zero of height")
-        sketch.label(words, theme.good, right, right - [0, 7])
+        text = tr("zero of height, at {height} m", height=figure(height)) if height else tr("zero of height")
+        sketch.label(text, theme.good, right, right - [0, 7])
     return ends[1]

@@ -7,7 +7,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sandbox.physics.bundle import Floats
-from sandbox.view.picture import Runner
+from sandbox.view.picture import ShownRun
 
 Size = tuple[float, float]
 
@@ -22,7 +22,7 @@ SLIDE = 0.5  # seconds that the plots take to come or go in a video
 class Pane:
     corner: Floats  # top left
     size: Floats
-    runners: list[Runner]
+    shown_runs: list[ShownRun]
 
 
 class Layout:
@@ -55,14 +55,14 @@ class Layout:
         width, height = self._panel_size(display)
         return (-1, area[1]) if self.plots_below(display) else (area[0] - 1, 0), (width + 2, height + 1)
 
-    def panes(self, area: Size, runners: list[Runner]) -> list[Pane]:
+    def panes(self, area: Size, shown_runs: list[ShownRun]) -> list[Pane]:
         if not self.side_by_side:
-            return [Pane(np.zeros(2), np.array(area), runners)]
-        few = 1 if len(runners) <= 3 else math.isqrt(len(runners))
-        many = math.ceil(len(runners) / few)
+            return [Pane(np.zeros(2), np.array(area), shown_runs)]
+        few = 1 if len(shown_runs) <= 3 else math.isqrt(len(shown_runs))
+        many = math.ceil(len(shown_runs) / few)
         columns, rows = (many, few) if area[0] >= area[1] else (few, many)
         pitch = (np.array([area[0], max(area[1] - self.foot, area[1] / 2)]) + PANE_GAP) / [columns, rows]
-        return [Pane(pitch * divmod(n, columns)[::-1], pitch - PANE_GAP, [each]) for n, each in enumerate(runners)]
+        return [Pane(pitch * divmod(n, columns)[::-1], pitch - PANE_GAP, [each]) for n, each in enumerate(shown_runs)]
 
     def _panel_size(self, display: Size) -> Size:
         if self.plots_below(display):

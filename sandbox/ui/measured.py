@@ -19,10 +19,10 @@ from sandbox.physics.bundle import Floats
 from sandbox.session.columns import Columns
 from sandbox.session.file import Recording
 from sandbox.session.replay import Replay
-from sandbox.ui.lab import Lab
+from sandbox.ui.context import ToolContext
 from sandbox.ui.plots import canvas, name_axis, range_of, series_color
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import SMALL, choose, dot, figure, note, rgba, text, text_size, tip
+from sandbox.ui.widgets import SMALL, choose, dot, draw_text, figure, note, rgba, text_size, tip
 from sandbox.ui.wording import spoken, symbol
 from sandbox.world.build import Build
 from sandbox.world.quantities import suggestions
@@ -51,11 +51,11 @@ class Measured:
         self._asked: tuple[Build, Laid] | None = None
         self._problem = ""
 
-    def open(self, lab: Lab, path: str) -> None:
+    def open(self, context: ToolContext, path: str) -> None:
         """Takes the first column that has a quantity's name, or else the first that could be one of those plotted."""
         with aside():
             data = read_data(path)
-        build, quantities = lab.loop.build, _quantities(lab)
+        build, quantities = context.loop.build, _quantities(context)
         pairs = [(column, quantity) for column in _columns(data) for quantity in quantities]
         if not pairs:
             raise SceneError(tr("{path}: it needs a column of times, and one of values", path=path))
@@ -66,21 +66,21 @@ class Measured:
                 return
         _laid(build, data, *pairs[0])  # for its message
 
-    def draw(self, lab: Lab) -> None:
+    def draw(self, context: ToolContext) -> None:
         if not (laid := self.laid):
             return
-        if not self._asked or self._asked[0] is not lab.loop.build or self._asked[1] is not laid:
-            self._asked = lab.loop.build, laid
-            lab.later(partial(self._run, *self._asked), "measured", False)
-        unit = unit_of(lab.world, laid.quantity) if laid.quantity in _quantities(lab) else ""
+        if not self._asked or self._asked[0] is not context.loop.build or self._asked[1] is not laid:
+            self._asked = context.loop.build, laid
+            context.later(partial(self._run, *self._asked), "measured", False)
+        unit = unit_of(context.world, laid.quantity) if laid.quantity in _quantities(context) else ""
         with text_size(SMALL):
             imgui.align_text_to_frame_padding()
-            text(with_unit(Path(laid.data.label).name[:36], unit))
+            draw_text(with_unit(Path(laid.data.label).name[:36], unit))
             imgui.same_line(imgui.get_content_region_avail().x - 26)
             self.laid = None if imgui.button(f"{icons.ICON_FA_XMARK}##data", (26, 0)) else laid
             tip(tr("Take the data away"))
-            self._draw_choices(lab, laid)
-            self._draw_plot(lab, laid)
+            self._draw_choices(context, laid)
+            self._draw_plot(context, laid)
             if self._problem:
                 note(self._problem, theme.warning)
             elif self.run:
@@ -88,8 +88,8 @@ class Measured:
                 note(tr("The scene misses by {miss} (rms). Move the sliders to make that less.", miss=miss))
         imgui.separator()
 
-    def _draw_choices(self, lab: Lab, laid: Laid) -> None:
-        columns, quantities = _columns(laid.data), _quantities(lab)
+    def _draw_choices(self, context: ToolContext, laid: Laid) -> None:
+        columns, quantities = _columns(laid.data), _quantities(context)
         headings = [
             column.heading or tr("column {index}", index=laid.data.columns.index(column) + 1) for column in columns
         ]
@@ -99,18 +99,20 @@ class Measured:
         imgui.same_line()
         dot(series_color(0))
         imgui.set_next_item_width(-1)
-        quantity = choose("##quantity", spoken(lab.world, laid.quantity), [spoken(lab.world, q) for q in quantities])
+        quantity = choose(
+            "##quantity", spoken(context.world, laid.quantity), [spoken(context.world, q) for q in quantities]
+        )
         if column is not None or quantity is not None:
-            lab.later(partial(self._choose, lab, laid, None if column is None else columns[column], quantity))
+            context.later(partial(self._choose, context, laid, None if column is None else columns[column], quantity))
 
-    def _choose(self, lab: Lab, laid: Laid, column: Column | None, quantity: int | None) -> None:
+    def _choose(self, context: ToolContext, laid: Laid, column: Column | None, quantity: int | None) -> None:
         """A new column takes the quantity of its name, if there is one."""
-        quantities, column = _quantities(lab), column or laid.column
+        quantities, column = _quantities(context), column or laid.column
         named = (each for each in quantities if _is_named(column, each))
         wanted = next(named, laid.quantity) if quantity is None else quantities[quantity]
-        self.laid = _laid(lab.loop.build, laid.data, column, wanted)
+        self.laid = _laid(context.loop.build, laid.data, column, wanted)
 
-    def _draw_plot(self, lab: Lab, laid: Laid) -> None:
+    def _draw_plot(self, context: ToolContext, laid: Laid) -> None:
         _, times, values, _ = self.run if self.run and self.run[0] is laid else (laid, np.zeros(0), np.zeros(0), 0)
         with canvas("##measured", HEIGHT, "", "") as visible:
             if not visible:
@@ -123,7 +125,9 @@ class Measured:
             )
             implot.plot_line("##run", times, values, implot.Spec(line_color=rgba(series_color(0)), line_weight=2.0))
             implot.plot_scatter("##data", laid.times[::every].copy(), laid.values[::every].copy(), dots)
-            implot.plot_inf_lines("##now", np.array([lab.loop.time]), implot.Spec(line_color=rgba(theme.muted, 0.6)))
+            implot.plot_inf_lines(
+                "##now", np.array([context.loop.time]), implot.Spec(line_color=rgba(theme.muted, 0.6))
+            )
 
     def _run(self, build: Build, laid: Laid) -> None:
         """From the start, with the sliders as they are now."""
@@ -157,14 +161,14 @@ def _columns(data: Data) -> list[Column]:
     return [column for column in data.columns if column is not clock and any(map(is_number, column.cells))]
 
 
-def _quantities(lab: Lab) -> list[str]:
+def _quantities(context: ToolContext) -> list[str]:
     """Those that the scene plots come first, and then those of the body that it draws attention to."""
-    plotted = [series.label for plot in lab.world.plots for series in plot.y if "{" not in series.label]
-    bodies = lab.world.bodies[lab.world.moving]
-    first = lab.screen.selected or next(
-        iter(lab.world.names_in(bodies[np.argsort(~bodies.trail, kind="stable")[:1]])), None
+    plotted = [series.label for plot in context.world.plots for series in plot.y if "{" not in series.label]
+    bodies = context.world.bodies[context.world.moving]
+    first = context.screen.selected or next(
+        iter(context.world.names_in(bodies[np.argsort(~bodies.trail, kind="stable")[:1]])), None
     )
-    return [each for each in dict.fromkeys([*plotted, *suggestions(lab.world, first)]) if each != "t"]
+    return [each for each in dict.fromkeys([*plotted, *suggestions(context.world, first)]) if each != "t"]
 
 
 def _laid(build: Build, data: Data, column: Column, quantity: str) -> Laid:

@@ -45,22 +45,20 @@ class _Card:
         height = 1.2 * self.size * len(self.lines) + sum(size[1] + GAP for _, size in self.formulas)
         return np.array([width, height]) + 2 * PADDING
 
-    def write(self, words: str, width: float) -> None:
+    def write(self, text: str, width: float) -> None:
         def wrapped(columns: int) -> list[str]:
-            return [
-                line for part in words.splitlines() for line in textwrap.wrap(part, columns, break_on_hyphens=False)
-            ]
+            return [line for part in text.splitlines() for line in textwrap.wrap(part, columns, break_on_hyphens=False)]
 
         with text_size(self.size):
-            if words and not self.columns:
-                columns = max(map(len, words.splitlines())) + 8  # room for readouts to grow
+            if text and not self.columns:
+                columns = max(map(len, text.splitlines())) + 8  # room for readouts to grow
                 while columns > 1 and max(imgui.calc_text_size(line).x for line in wrapped(columns)) > width:
                     columns -= 1
                 count = len(wrapped(columns))
-                if count > len(words.splitlines()):  # lines of like length read better
+                if count > len(text.splitlines()):  # lines of like length read better
                     columns = min(columns, 3 + next(n for n in range(1, columns + 1) if len(wrapped(n)) <= count))
                 self.columns = columns
-            self.lines = wrapped(self.columns) if words else []
+            self.lines = wrapped(self.columns) if text else []
             former = self.widths + [0.0] * len(self.lines)
             self.widths = [
                 max(imgui.calc_text_size(line).x, old) for line, old in zip(self.lines, former, strict=False)
@@ -196,8 +194,8 @@ class Notes:
     def _card(self, note: Note, size: float, pixel: float) -> _Card:
         card, room = _Card(size if note.is_caption else LABEL_SIZE), self._widths[1]
         found = [self._inks.get(formula, []) for formula in _formulas(note)]
-        words = [_filled(note, np.full(len(note.text), -88.888)), *(each for each in found if isinstance(each, str))]
-        card.write("\n".join(filter(None, words)), self._widths[note.is_caption])
+        text = [_filled(note, np.full(len(note.text), -88.888)), *(each for each in found if isinstance(each, str))]
+        card.write("\n".join(filter(None, text)), self._widths[note.is_caption])
         card.widths = card.widths if all(isinstance(piece, str) for piece in note.text) else [0.0] * len(card.lines)
         inks = [ink for each in found if not isinstance(each, str) for ink in each]
         if inks:  # what is too wide or too tall shrinks

@@ -7,8 +7,8 @@ from imgui_bundle import imgui
 
 from sandbox.elements import ELEMENTS
 from sandbox.language import phrase, tr
+from sandbox.ui.context import ToolContext
 from sandbox.ui.controls import Action
-from sandbox.ui.lab import Lab
 from sandbox.ui.widgets import SMALL, choose, note, share_of_row, text_size, tip, toggle
 from sandbox.view.workplane import PLANES
 
@@ -33,10 +33,10 @@ _BUTTONS = {
 }
 
 
-def draw_palette(lab: Lab, tool: str, actions: Mapping[str, Action]) -> str:
+def draw_palette(context: ToolContext, tool: str, actions: Mapping[str, Action]) -> str:
     """Returns the tool in use."""
-    _draw_buttons(lab, actions)
-    width, planar = share_of_row(COLUMNS, GAP), lab.loop.build.model.planar
+    _draw_buttons(context, actions)
+    width, planar = share_of_row(COLUMNS, GAP), context.loop.build.model.planar
     imgui.push_style_var(imgui.StyleVar_.frame_padding, (0, 4))
     imgui.push_style_var(imgui.StyleVar_.item_spacing, (GAP, GAP))
     with text_size(TOOL_SIZE):
@@ -49,7 +49,7 @@ def draw_palette(lab: Lab, tool: str, actions: Mapping[str, Action]) -> str:
     imgui.pop_style_var(2)
     if not planar:
         with text_size(SMALL):
-            _draw_work_plane(lab)
+            _draw_work_plane(context)
     top = imgui.get_cursor_pos_y()
     note(tr(TOOLS[tool][1]))
     imgui.set_cursor_pos_y(top + 2 * SMALL + 6)  # so that what follows keeps its place
@@ -57,9 +57,9 @@ def draw_palette(lab: Lab, tool: str, actions: Mapping[str, Action]) -> str:
     return tool
 
 
-def _draw_buttons(lab: Lab, actions: Mapping[str, Action]) -> None:
-    editor, width = lab.editor, share_of_row(len(_BUTTONS) + 1, GAP)
-    needs = {"undo": editor.past, "redo": editor.undone, "copy": lab.selection, "delete": lab.selection}
+def _draw_buttons(context: ToolContext, actions: Mapping[str, Action]) -> None:
+    editor, width = context.editor, share_of_row(len(_BUTTONS) + 1, GAP)
+    needs = {"undo": editor.past, "redo": editor.undone, "copy": context.selection, "delete": context.selection}
     with text_size(SMALL):
         for name, icon in _BUTTONS.items():
             imgui.begin_disabled(not needs.get(name, True))
@@ -68,18 +68,18 @@ def _draw_buttons(lab: Lab, actions: Mapping[str, Action]) -> None:
             imgui.end_disabled()
             tip(actions[name].hint)
             imgui.same_line(spacing=GAP)
-        lab.plane.snapping ^= toggle(f"{icons.ICON_FA_MAGNET}##snap", lab.plane.snapping, width)
+        context.plane.snapping ^= toggle(f"{icons.ICON_FA_MAGNET}##snap", context.plane.snapping, width)
         tip(tr("Snap to the grid, to bodies and surfaces, and to steps of 15°"))
 
 
-def _draw_work_plane(lab: Lab) -> None:
-    plane, names = lab.plane, [tr("{name} plane", name=name) for name in PLANES]
+def _draw_work_plane(context: ToolContext) -> None:
+    plane, names = context.plane, [tr("{name} plane", name=name) for name in PLANES]
     imgui.set_next_item_width(share_of_row(2))
     if (picked := choose("##plane", tr("{name} plane", name=plane.name), names)) is not None:
         plane.name = list(PLANES)[picked]
     imgui.same_line(spacing=4)
     imgui.set_next_item_width(-1)
-    normal, spacing = "xyz"[abs(plane.axes[2]).argmax()], lab.screen.picture.stage.grid_spacing
+    normal, spacing = "xyz"[abs(plane.axes[2]).argmax()], context.screen.picture.stage.grid_spacing
     _, offset = imgui.drag_float(
         "##offset", plane.offset, spacing / 20, format=tr("at {normal} = %.3g m", normal=normal)
     )

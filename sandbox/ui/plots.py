@@ -12,9 +12,9 @@ from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.session.loop import Loop
 from sandbox.ui.theme import Color, theme
-from sandbox.ui.widgets import PINNED, dot, label, packed, rgba, text, text_size
+from sandbox.ui.widgets import PINNED, dot, draw_text, label, packed, rgba, text_size
 from sandbox.ui.wording import spoken
-from sandbox.view.picture import Runner
+from sandbox.view.picture import ShownRun
 from sandbox.world.components import Plot
 from sandbox.world.looks import rgb
 from sandbox.world.units import unit_of, with_unit
@@ -30,16 +30,18 @@ def series_color(number: int) -> Color:
     return theme.ink(_COLORS[number % len(_COLORS)])
 
 
-def traces_of(loop: Loop, runners: list[Runner], index: int) -> Traces:
+def traces_of(loop: Loop, shown_runs: list[ShownRun], index: int) -> Traces:
     watchlist, world = loop.watchlist, loop.build.world
     plot, first, traces = watchlist.plots[index], watchlist.plot_start[index], []
     alike = [
-        runner for runner in runners if runner.loop.watchlist.labels == watchlist.labels and not runner.lane.behind
+        shown_run
+        for shown_run in shown_runs
+        if shown_run.loop.watchlist.labels == watchlist.labels and not shown_run.solver_run.behind
     ]
-    for runner in sorted(alike or runners[:1], key=lambda runner: runner.leads):
+    for shown_run in sorted(alike or shown_runs[:1], key=lambda shown_run: shown_run.leads):
         columns, about = (
-            runner.loop.recent(runner.lane),
-            (runner.label, runner.tint, runner.leads or not alike, not runner.lane.failure),
+            shown_run.loop.recent(shown_run.solver_run),
+            (shown_run.label, shown_run.tint, shown_run.leads or not alike, not shown_run.solver_run.failure),
         )
         traces += [
             Trace(*about, number, series.label, columns[0], columns[first], columns[first + 1 + number])
@@ -49,7 +51,7 @@ def traces_of(loop: Loop, runners: list[Runner], index: int) -> Traces:
     return Traces(plot.name, plot.x.label, unit_of(world, plot.x.label), units.pop() if len(units) == 1 else "", traces)
 
 
-def draw_plots_in_columns(loop: Loop, runners: list[Runner], ghosts: bool) -> None:
+def draw_plots_in_columns(loop: Loop, shown_runs: list[ShownRun], ghosts: bool) -> None:
     """Fills a panel that is wider than it is tall, with as few columns as will hold them."""
     room, count = imgui.get_content_region_avail(), len(loop.watchlist.plots)
     rows = min(max(int(room.y // (1.3 * LEAST_HEIGHT)), 1), count)
@@ -57,13 +59,13 @@ def draw_plots_in_columns(loop: Loop, runners: list[Runner], ghosts: bool) -> No
     for column, indices in enumerate(np.array_split(np.arange(min(count, rows * columns)), columns)):
         size = (room.x + imgui.get_style().item_spacing.x) / columns - imgui.get_style().item_spacing.x, room.y
         imgui.begin_child(f"column{column}", size, window_flags=PINNED | imgui.WindowFlags_.no_scrollbar)
-        draw_plots(loop, runners, room.y, ghosts, indices.tolist())
+        draw_plots(loop, shown_runs, room.y, ghosts, indices.tolist())
         imgui.end_child()
         imgui.same_line()
 
 
 def draw_plots(
-    loop: Loop, runners: list[Runner], height: float, ghosts: bool = True, indices: Sequence[int] = ()
+    loop: Loop, shown_runs: list[ShownRun], height: float, ghosts: bool = True, indices: Sequence[int] = ()
 ) -> None:
     """Shares `height` among the plots, or among some of them. Without `ghosts`, only the leader has lines."""
     plots = {index: loop.watchlist.plots[index] for index in indices or range(len(loop.watchlist.plots))}
@@ -72,8 +74,8 @@ def draw_plots(
         if not imgui.is_rect_visible((1, each)):
             imgui.dummy((1, each))
             continue
-        top, traces = imgui.get_cursor_pos_y(), traces_of(loop, runners, index)
-        text(with_unit(title_of(loop.build.world, plot), traces.y_unit), wrap=0)
+        top, traces = imgui.get_cursor_pos_y(), traces_of(loop, shown_runs, index)
+        draw_text(with_unit(title_of(loop.build.world, plot), traces.y_unit), wrap=0)
         with text_size(13.5):
             if len(plot.y) == 1 and plot.title:
                 imgui.same_line(spacing=10)
@@ -97,11 +99,11 @@ def title_of(world: World, plot: Plot) -> str:
 
 def draw_key(world: World, plot: Plot) -> None:
     for number, series in enumerate(plot.y):
-        words = spoken(world, series.label)
-        if imgui.get_content_region_avail().x < imgui.calc_text_size(words).x + 16:
+        text = spoken(world, series.label)
+        if imgui.get_content_region_avail().x < imgui.calc_text_size(text).x + 16:
             imgui.new_line()
         dot(series_color(number))
-        text(words, theme.muted)
+        draw_text(text, theme.muted)
         imgui.same_line(spacing=10)
 
 
@@ -162,10 +164,10 @@ def _is_hidden(trace: Trace, leader: Trace, pixel: float) -> bool:
     )
 
 
-def name_axis(words: str) -> None:
+def name_axis(text: str) -> None:
     """Inside the plot's corner, which takes no room."""
-    corner, size = implot.get_plot_pos() + implot.get_plot_size(), imgui.calc_text_size(words)
-    imgui.get_window_draw_list().add_text((corner.x - size.x - 1, corner.y - size.y), packed(theme.muted), words)
+    corner, size = implot.get_plot_pos() + implot.get_plot_size(), imgui.calc_text_size(text)
+    imgui.get_window_draw_list().add_text((corner.x - size.x - 1, corner.y - size.y), packed(theme.muted), text)
 
 
 @contextmanager
@@ -173,8 +175,8 @@ def canvas(name: str, height: float, x_label: str, y_label: str, clickable: bool
     """Yields whether the plot is in view."""
     flags = implot.Flags_.canvas_only | (0 if clickable else implot.Flags_.no_inputs)
     if visible := implot.begin_plot(name, (-1, height), flags):
-        for axis, words in ((implot.ImAxis_.x1, x_label), (implot.ImAxis_.y1, y_label)):
-            implot.setup_axis(axis, label(words), implot.AxisFlags_.no_highlight | implot.AxisFlags_.no_side_switch)
+        for axis, text in ((implot.ImAxis_.x1, x_label), (implot.ImAxis_.y1, y_label)):
+            implot.setup_axis(axis, label(text), implot.AxisFlags_.no_highlight | implot.AxisFlags_.no_side_switch)
             implot.setup_axis_format(axis, "%.6g")
     yield visible
     if visible:

@@ -13,7 +13,7 @@ from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.session.commands import Pause, StartFrom
 from sandbox.session.loop import Take
-from sandbox.ui.lab import Lab
+from sandbox.ui.context import ToolContext
 from sandbox.ui.plots import canvas, name_axis, series_color
 from sandbox.ui.theme import Color, theme
 from sandbox.ui.widgets import figure, note, rgba, text_size
@@ -32,12 +32,12 @@ class _Test:
     output: str
     samples: deque[tuple[float, float]] = field(default_factory=deque)
 
-    def measure(self, lab: Lab) -> complex | None:
-        now, period, samples = lab.loop.time, 2 * np.pi / self.frequency, self.samples
+    def measure(self, context: ToolContext) -> complex | None:
+        now, period, samples = context.loop.time, 2 * np.pi / self.frequency, self.samples
         if samples and now < samples[-1][0]:
             samples.clear()
-        if lab.loop.leader.is_current and (not samples or now > samples[-1][0]):
-            samples.append((now, lab.loop.build.read(lab.loop.leader.latest, self.output)[0]))
+        if context.loop.leader.is_current and (not samples or now > samples[-1][0]):
+            samples.append((now, context.loop.build.read(context.loop.leader.latest, self.output)[0]))
         while len(samples) > 40 and samples[0][0] < now - FITTED_PERIODS * period:
             samples.popleft()
         if len(samples) < 12 or now - samples[0][0] < period or not np.isfinite(samples).all():
@@ -51,14 +51,14 @@ class ResponsePlots:
         self._test: _Test | None = None
         self._shown: Response | None = None
 
-    def draw(self, lab: Lab, response: Response, source: str | None) -> None:
+    def draw(self, context: ToolContext, response: Response, source: str | None) -> None:
         system, test = response.system, self._test
         if response is not self._shown:
             self._shown, self._frequencies = response, frequencies_of(system)
             self._curves = bode(system, self._frequencies)
         frequencies, (gains, phases) = self._frequencies, self._curves
-        running = test and test.take is lab.loop.take and test.output == system.output
-        marks, measured = (list[float](), list[float]()), test.measure(lab) if test and running else None
+        running = test and test.take is context.loop.take and test.output == system.output
+        marks, measured = (list[float](), list[float]()), test.measure(context) if test and running else None
         if test and measured:
             expected = bode(system, np.array([test.frequency]))
             lead = np.degrees(np.angle(measured))
@@ -70,7 +70,7 @@ class ResponsePlots:
                     name, response, frequencies, values, test.frequency if test and running else None, mark
                 )
                 if clicked:
-                    lab.later(lambda at=clicked: self._shake(lab, source, system.output, at))  # type: ignore[misc]
+                    context.later(lambda at=clicked: self._shake(context, source, system.output, at))  # type: ignore[misc]
         if aligned:
             implot.end_aligned_plots()
         if test and running:
@@ -95,12 +95,12 @@ class ResponsePlots:
                 _line(response.step.times[::20].copy(), response.step.values[::20].copy())
         note(response.step.summary, theme.text)
 
-    def _shake(self, lab: Lab, source: str | None, output: str, frequency: float) -> None:
-        lab.editor.reassert()
-        state, amplitude = Study(lab.loop.build).shaken(source, frequency)
-        lab.screen.session.submit(StartFrom(tuple(state.values.tolist())))
-        lab.screen.session.submit(Pause(False))
-        self._test = _Test(lab.loop.take, frequency, amplitude, output)
+    def _shake(self, context: ToolContext, source: str | None, output: str, frequency: float) -> None:
+        context.editor.reassert()
+        state, amplitude = Study(context.loop.build).shaken(source, frequency)
+        context.screen.session.submit(StartFrom(tuple(state.values.tolist())))
+        context.screen.session.submit(Pause(False))
+        self._test = _Test(context.loop.take, frequency, amplitude, output)
 
 
 def _draw_bode(

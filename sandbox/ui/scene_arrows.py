@@ -13,7 +13,7 @@ from sandbox.ui.sketch import Sketch
 from sandbox.view.arrow_scales import OVERSHOOT, ArrowScales
 from sandbox.view.forces import Arrow, Kind, arrows_of, components
 from sandbox.view.past import Past
-from sandbox.view.picture import Runner
+from sandbox.view.picture import ShownRun
 from sandbox.world.pose import Pose
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ class SceneArrows:
         self._bodies: FreeBodies | None = None
         self._fitted: ArrowScales | None = None
 
-    def find(self, runner: Runner, pose: Pose, lag: float) -> list[Arrow]:
+    def find(self, shown_run: ShownRun, pose: Pose, lag: float) -> list[Arrow]:
         screen, selected = self._screen, self._screen.selected_body
-        build, stage, lane = screen.picture.build, screen.picture.stage, runner.lane
+        build, stage, solver_run = screen.picture.build, screen.picture.stage, shown_run.solver_run
         if screen.show.intersection(ARROWS):
             rows = build.world.moving[:MOST_BODIES]
             rows = np.append(rows[:-1], selected) if selected and selected not in rows else rows
@@ -39,20 +39,20 @@ class SceneArrows:
         if not len(rows):
             return []
         bodies, fitted = self._prepared(rows)
-        diagrams = bodies.diagrams(lane.latest)
+        diagrams = bodies.diagrams(solver_run.latest)
         if stage.reference:
-            diagrams = stage.reference.relative(build, lane.latest, screen.picture.pose(lane), diagrams)
+            diagrams = stage.reference.relative(build, solver_run.latest, screen.picture.pose(solver_run), diagrams)
         axes = stage.frame_axes
         arrows = fitted.telling(arrows_of(build.world, diagrams, pose, screen.show, selected, axes))
-        if runner.leads:
+        if shown_run.leads:
             fitted.watch(arrows, screen.time(lag), screen.loop.hand is not None)
         self.scales = fitted.lengths(screen.camera, screen.frames_whole_motion) | screen.aids.scales
-        if selected and runner.leads:
+        if selected and shown_run.leads:
             own = [arrow for arrow in arrows if arrow.body == selected and arrow.quantity == "force"]
             self.diagram = diagrams[rows.tolist().index(selected)], own, pose, fitted.largest["force"]
-        if "strobe" in screen.show and runner.leads and not stage.reference:
-            screen.picture.strobe.take(runner.loop, lane, pose, lag, screen.strobe_interval)
-            arrows += fitted.telling(self._on_images(runner, arrows, axes))
+        if "strobe" in screen.show and shown_run.leads and not stage.reference:
+            screen.picture.strobe.take(shown_run.loop, solver_run, pose, lag, screen.strobe_interval)
+            arrows += fitted.telling(self._on_images(shown_run, arrows, axes))
         return arrows
 
     def draw(self, sketch: Sketch, arrows: list[Arrow], project: Callable[[Floats], Floats]) -> None:
@@ -78,11 +78,11 @@ class SceneArrows:
             self._fitted = ArrowScales(stage, known if stage.build is build else FreeBodies(stage.build, rows))
         return known, self._fitted
 
-    def _on_images(self, runner: Runner, arrows: list[Arrow], axes: Floats) -> list[Arrow]:
+    def _on_images(self, shown_run: ShownRun, arrows: list[Arrow], axes: Floats) -> list[Arrow]:
         """Each strobe image keeps the velocity that it had, with no label."""
         if not any(arrow.kind == Kind.VELOCITY for arrow in arrows) and "velocity" not in self._screen.show:
             return []
-        past, found = Past(runner.loop, runner.lane), list[Arrow]()
+        past, found = Past(shown_run.loop, shown_run.solver_run), list[Arrow]()
         for time, pose, shown in self._screen.picture.strobe.images:
             for body, velocity in zip(past.bodies.tolist(), past.velocities(time), strict=True):
                 if shown[body]:

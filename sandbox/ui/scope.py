@@ -14,13 +14,13 @@ from sandbox.edit.draft import Draft
 from sandbox.edit.typed import understood
 from sandbox.files import stamped_path
 from sandbox.language import tr
+from sandbox.ui.context import ToolContext
 from sandbox.ui.energy_bars import EnergyBars
 from sandbox.ui.instrument_panel import draw_instrument_panel
-from sandbox.ui.lab import Lab
 from sandbox.ui.plots import draw_key, plotting, title_of, traces_of
 from sandbox.ui.theme import theme
 from sandbox.ui.trend_panel import TrendPanel
-from sandbox.ui.widgets import SMALL, choose, dot, figure, note, rgba, share_of_row, text, text_size, tip, toggle
+from sandbox.ui.widgets import SMALL, choose, dot, draw_text, figure, note, rgba, share_of_row, text_size, tip, toggle
 from sandbox.ui.wording import spoken
 from sandbox.world.quantities import suggestions
 from sandbox.world.world import World
@@ -35,77 +35,77 @@ class Scope:
         self._chosen, self._spectral = 0, False
         self._cursors: list[float] = []  # as shares of the width, so that they stay in view
 
-    def draw(self, lab: Lab) -> None:
-        self._draw_new_plot(lab)
-        plots = lab.loop.watchlist.plots
+    def draw(self, context: ToolContext) -> None:
+        self._draw_new_plot(context)
+        plots = context.loop.watchlist.plots
         self._chosen = min(self._chosen, len(plots) - 1)
         imgui.set_next_item_width(-34)
-        titles = [title_of(lab.world, plot) for plot in plots]
+        titles = [title_of(context.world, plot) for plot in plots]
         if (picked := choose("##plot", titles[self._chosen], titles)) is not None:
             self._chosen = picked
         imgui.same_line(spacing=4)
-        imgui.begin_disabled(not lab.world.plots)
+        imgui.begin_disabled(not context.world.plots)
         if imgui.button(icons.ICON_FA_TRASH, (30, 0)):
-            lab.edit(lambda draft, _, place=plots[self._chosen].x.value.location[:2]: draft.remove(place))  # type: ignore[misc]
+            context.edit(lambda draft, _, place=plots[self._chosen].x.value.location[:2]: draft.remove(place))  # type: ignore[misc]
         imgui.end_disabled()
         tip(tr("Remove this plot"))
 
-        timed = traces_of(lab.loop, lab.screen.runners, self._chosen)
+        timed = traces_of(context.loop, context.screen.shown_runs, self._chosen)
         shown = timed.spectra() if self._spectral else timed
         with text_size(13.5):
-            draw_key(lab.world, plots[self._chosen])
+            draw_key(context.world, plots[self._chosen])
             imgui.new_line()
-            with plotting("##scope", shown, HEIGHT, lab.loop, labelled=True) as limits:
+            with plotting("##scope", shown, HEIGHT, context.loop, labelled=True) as limits:
                 self._drag_cursors(limits)
                 if np.isfinite(limits[0]):
                     self.trends.fit(shown, self._cursor_places(limits))
                     self.trends.draw_curve()
-        self._draw_buttons(lab, shown)
+        self._draw_buttons(context, shown)
         with text_size(SMALL):
-            self._draw_readings(lab.world, shown, limits)
-            self.trends.draw(lab.world, shown, bool(self._cursors))
-            draw_instrument_panel(lab)
+            self._draw_readings(context.world, shown, limits)
+            self.trends.draw(context.world, shown, bool(self._cursors))
+            draw_instrument_panel(context)
             imgui.separator_text(tr("Period timer"))
-            self._draw_periods(lab.world, timed)
+            self._draw_periods(context.world, timed)
             imgui.separator_text(tr("Energy"))
-        self._bars.draw(lab)
+        self._bars.draw(context)
 
-    def _draw_new_plot(self, lab: Lab) -> None:
+    def _draw_new_plot(self, context: ToolContext) -> None:
         entered = False
-        for axis, words, hint, room in (
+        for axis, text, hint, room in (
             ("y", tr("Plot"), tr("a quantity or expression"), 0),
             ("x", tr("against"), "t", 56),
         ):
             imgui.align_text_to_frame_padding()
-            text(words)
+            draw_text(text)
             imgui.same_line(72)
             imgui.set_next_item_width(-24 - room)
             _, self._typed[axis] = imgui.input_text_with_hint(f"##{axis}", hint, self._typed[axis])
             entered |= imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
             imgui.same_line(spacing=2)
-            known = suggestions(lab.world, lab.screen.selected)
+            known = suggestions(context.world, context.screen.selected)
             if (
                 picked := choose(
                     f"##known {axis}",
                     "",
-                    [spoken(lab.world, each) for each in known],
+                    [spoken(context.world, each) for each in known],
                     imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left,
                 )
             ) is not None:
                 self._typed[axis] = known[picked]
         imgui.same_line(spacing=6)
         if (imgui.button(tr("Add"), (-1, 0)) or entered) and self._typed["y"].strip():
-            lab.later(lambda: self._add_plot(lab))
+            context.later(lambda: self._add_plot(context))
 
-    def _add_plot(self, lab: Lab) -> None:
+    def _add_plot(self, context: ToolContext) -> None:
         def add(draft: Draft, _: World) -> None:
             x = self._typed["x"].strip() or "t"
             draft.add("plot", ({} if x == "t" else {"x": x}) | {"y": understood("plot", "y", self._typed["y"])})
 
-        lab.editor.change(add)
-        self._chosen, self._typed["y"] = len(lab.world.plots) - 1, ""
+        context.editor.change(add)
+        self._chosen, self._typed["y"] = len(context.world.plots) - 1, ""
 
-    def _draw_buttons(self, lab: Lab, shown: Traces) -> None:
+    def _draw_buttons(self, context: ToolContext, shown: Traces) -> None:
         width = share_of_row(4)
         if toggle(tr("Cursors"), bool(self._cursors), width):
             self._cursors = [] if self._cursors else [0.3, 0.7]
@@ -114,7 +114,7 @@ class Scope:
         for suffix, write in ((".csv", shown.write_table), (".png", shown.write_chart)):
             imgui.same_line(spacing=4)
             if imgui.button(suffix[1:].upper(), (width, 0)):
-                lab.later(lambda suffix=suffix, write=write: _export(lab, suffix, write))  # type: ignore[misc]
+                context.later(lambda suffix=suffix, write=write: _export(context, suffix, write))  # type: ignore[misc]
             tip(tr("Save this plot in your documents folder"))
 
     def _drag_cursors(self, limits: tuple[float, float]) -> None:
@@ -141,27 +141,27 @@ class Scope:
             places = self._cursor_places(limits)
             rows = [(shown.x_label, places)] + [(t.label, [_nearest(t, place) for place in places]) for t in leading]
             for name, (first, second) in rows:
-                text(words := spoken(world, name))
-                if imgui.calc_text_size(words).x > 86:  # the figures then have a line of their own
+                draw_text(text := spoken(world, name))
+                if imgui.calc_text_size(text).x > 86:  # the figures then have a line of their own
                     imgui.dummy((0, 0))
                 for column, value in ((92, first), (166, second)):
                     imgui.same_line(column)
-                    text(f"{value:.5g}")
+                    draw_text(f"{value:.5g}")
                 imgui.same_line(240)
-                text(f"Δ {second - first:.4g}", theme.muted)
+                draw_text(f"Δ {second - first:.4g}", theme.muted)
 
     def _draw_periods(self, world: World, timed: Traces) -> None:
         for trace in reversed([trace for trace in timed.traces if trace.series == 0]):
             found = period(trace.times, trace.y)
             dot(trace.tint)
-            text(trace.solver)
+            draw_text(trace.solver)
             imgui.same_line(130)
             if found is None:
-                text(tr("waiting for a whole swing"), theme.muted)
+                draw_text(tr("waiting for a whole swing"), theme.muted)
             else:
-                text(f"{found[0]:#.5g} s")
+                draw_text(f"{found[0]:#.5g} s")
                 imgui.same_line()
-                text(
+                draw_text(
                     tr("in {quantity}", quantity=spoken(world, trace.label))
                     if found[1]
                     else tr("on average; it varies"),
@@ -176,6 +176,6 @@ def _nearest(trace: Trace, place: float) -> float:
     return float(trace.y[::-1][np.nan_to_num(np.abs(trace.x[::-1] - place), nan=np.inf).argmin()])
 
 
-def _export(lab: Lab, suffix: str, write: Callable[[Path], None]) -> None:
-    write(path := stamped_path(user_documents_path(), lab.loop.build.setup.file.name, suffix))
-    lab.say(tr("Wrote {path}", path=path))
+def _export(context: ToolContext, suffix: str, write: Callable[[Path], None]) -> None:
+    write(path := stamped_path(user_documents_path(), context.loop.build.setup.file.name, suffix))
+    context.say(tr("Wrote {path}", path=path))

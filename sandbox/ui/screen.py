@@ -26,7 +26,7 @@ from sandbox.ui.sketch import sketching
 from sandbox.ui.theme import theme
 from sandbox.ui.widgets import PINNED, text_size
 from sandbox.view.director import Clearance, Director
-from sandbox.view.picture import Picture, Runner
+from sandbox.view.picture import Picture, ShownRun
 from sandbox.view.reference_frame import centre_of
 from sandbox.view.stage import Stage
 from sandbox.world.build import Build
@@ -68,7 +68,7 @@ class Screen:
         self.annotations, self.notes = Annotations(self), Notes(patient=not (interactive or beside))
         self.pose = self.picture.pose(self.loop.leader)
         self.display = self.area = (1.0, 1.0)  # the frame and the scene's part of it, in ImGui's units
-        self.runners: list[Runner] = []
+        self.shown_runs: list[ShownRun] = []
         self._staged, self._told, self._held_still = self.loop.build, self.loop.build, False
         self._followed: Look | None = None
         self._logged = self.director.handling
@@ -116,9 +116,9 @@ class Screen:
         return not self._beside and (self.aids.frame, self.aids.turning) != self.picture.stage.ridden
 
     @property
-    def _drawn_runners(self) -> list[Runner]:
+    def _drawn_runners(self) -> list[ShownRun]:
         everyone = "ghosts" in self.show or self.layout.side_by_side
-        return [runner for runner in self.runners if everyone or runner.leads]
+        return [shown_run for shown_run in self.shown_runs if everyone or shown_run.leads]
 
     def time(self, lag: float) -> float:
         """The scene's, as it is shown."""
@@ -221,14 +221,14 @@ class Screen:
         plots, told = "plots" in self.show, "notes" in self.show and bool(story.notes)
         # In a narrow frame the selection's card would cover the scene, so it too goes below.
         width, height = layout.scene_area(display, plots or (layout.plots_below(display) and bool(self.selected_body)))
-        self.display, self.area, self.runners = display, (width, height - self.covered), self.picture.runners()
+        self.display, self.area, self.shown_runs = display, (width, height - self.covered), self.picture.shown_runs()
         if told:
             ever = plots or any(shot.switches.get("plots") for shot in story.shots)
             self.notes.prepare(story, self._told, layout.narrowest(display, ever))
             self.notes.fade(story, self._told, self.time(lag))
         bottom = CONTROLS_HEIGHT if self.interactive else 1.5 * MARGIN
         layout.foot = self.notes.foot + bottom if told and self.notes.foot else 0.0
-        legend = [] if layout.side_by_side else self.runners
+        legend = [] if layout.side_by_side else self.shown_runs
         taken = draw_heading(self.session, legend, self.show, self.time(lag), self._heading_opacity, self.interactive)
         panes = layout.panes(self.area, self._drawn_runners)
         self._clear(taken, panes[0])
@@ -244,11 +244,11 @@ class Screen:
             taken,
         )
         for pane in panes:
-            leader = max(pane.runners, key=lambda runner: runner.leads)
+            leader = max(pane.shown_runs, key=lambda shown_run: shown_run.leads)
             if layout.side_by_side:
                 foot = pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1]
                 draw_pane_label(self.session, leader, foot)
-            if leader.lane.is_current and not self.picture.preview:
+            if leader.solver_run.is_current and not self.picture.preview:
                 with sketching(imgui.get_background_draw_list(), pane.corner, pane.size) as sketch:
                     sketch.taken += taken + [(0, self.area[1] - BAR_ROOM, *self.area)] * self.interactive
                     with nullcontext() if self.interactive else text_size(VIDEO_LABEL_SIZE):
@@ -314,7 +314,7 @@ class Screen:
         ready: Callable[[], None] = lambda: None,
     ) -> None:
         """`ready` is called once the draw lists are made, before the target is touched."""
-        self.runners, scale = self.picture.runners(), size[0] / self.display[0]  # a control may have changed them
+        self.shown_runs, scale = self.picture.shown_runs(), size[0] / self.display[0]  # a control may have changed them
         looks = (
             lag,
             self.hover,
@@ -325,7 +325,7 @@ class Screen:
         )
         panes = []
         for pane in self.layout.panes(self.area, self._drawn_runners):
-            drawlist = self.picture.draw(self.camera, pane.runners, *looks)
+            drawlist = self.picture.draw(self.camera, pane.shown_runs, *looks)
             drawlist.background = self.background
             left, top, width, height = (round(part * scale) for part in (*pane.corner, *pane.size))
             panes.append((drawlist, (left, size[1] - top - height, max(width, 1), max(height, 1))))

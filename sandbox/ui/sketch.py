@@ -61,9 +61,9 @@ class Sketch:
         left, top, right, bottom = box
         return not any(left < r and right > a and top < b and bottom > t for a, t, r, b in self.taken)
 
-    def label(self, words: str, color: Color, tail: Point, tip: Point) -> bool:
+    def label(self, text: str, color: Color, tail: Point, tip: Point) -> bool:
         """Just beyond `tip`, or as near to there as is free. Returns whether it found room."""
-        size, (x, y) = imgui.calc_text_size(words), _heading(tail, tip)
+        size, (x, y) = imgui.calc_text_size(text), _heading(tail, tip)
         width, height = size.x / 2 + 4, size.y / 2 + 1
         reach = min((width + 3) / (abs(x) or 1e-9), (height + 3) / (abs(y) or 1e-9))
         side = math.copysign(width + 7, x)
@@ -79,7 +79,7 @@ class Sketch:
                     self.canvas.add_line((tip[0], tip[1]), nearest, packed(color, 0.5))
                 self.taken.append(box)
                 self.canvas.add_rect_filled((left, top), (right, bottom), packed(theme.card), 4)
-                self.canvas.add_text((left + 4, top + 1), packed(color), words)
+                self.canvas.add_text((left + 4, top + 1), packed(color), text)
                 return True
         return False
 

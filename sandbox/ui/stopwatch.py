@@ -11,7 +11,7 @@ from sandbox.language import tr
 from sandbox.session.commands import Aids
 from sandbox.ui.overlay import clock_time
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import SMALL, text, text_size
+from sandbox.ui.widgets import SMALL, draw_text, text_size
 
 if TYPE_CHECKING:
     from sandbox.ui.screen import Screen
@@ -30,11 +30,11 @@ def draw_stopwatch(screen: "Screen", lag: float) -> None:
     played = loop.take.played + screen.time(lag)
     clicks, laps = (tuple(time for time in times if time <= played) for times in (aids.clicks, aids.laps))
     with text_size(26):
-        text(f"{icons.ICON_FA_STOPWATCH} {clock_time(reading(aids, played), loop, 3)}")
+        draw_text(f"{icons.ICON_FA_STOPWATCH} {clock_time(reading(aids, played), loop, 3)}")
     with text_size(SMALL):
         readings = [0.0, *(reading(aids, lap) for lap in laps)]
         for number, lap in list(enumerate(np.diff(readings).tolist(), 1))[-MOST_LAPS:]:
-            text(tr("lap {number}: {time}", number=number, time=clock_time(lap, loop, 3)), theme.muted)
+            draw_text(tr("lap {number}: {time}", number=number, time=clock_time(lap, loop, 3)), theme.muted)
         if not screen.interactive:
             imgui.dummy((WIDTH, 0))
             return

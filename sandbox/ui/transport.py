@@ -8,8 +8,8 @@ from imgui_bundle import imgui
 
 from sandbox.language import tr
 from sandbox.session.commands import Pause, SetSpeed
+from sandbox.ui.context import ToolContext
 from sandbox.ui.controls import Action
-from sandbox.ui.lab import Lab
 from sandbox.ui.overlay import clock_time
 from sandbox.ui.screen import Screen
 from sandbox.ui.slider import thumbed_slider
@@ -33,8 +33,8 @@ def _button(icon: str, action: Action, color: Color | None = None, last: bool = 
         imgui.same_line(spacing=5)
 
 
-def draw_transport(lab: Lab, actions: Mapping[str, Action], recording: bool) -> None:
-    screen, session = lab.screen, lab.screen.session
+def draw_transport(context: ToolContext, actions: Mapping[str, Action], recording: bool) -> None:
+    screen, session = context.screen, context.screen.session
     area, flat, has_takes = screen.area, screen.camera.flat, len(session.takes) > 1
     with card("transport", (area[0] / 2, area[1] - 10), pivot=(0.5, 1), clickable=True):
         _button(icons.ICON_FA_BACKWARD_FAST, actions["restart"])
@@ -45,15 +45,15 @@ def draw_transport(lab: Lab, actions: Mapping[str, Action], recording: bool) -> 
         if imgui.begin_combo("##speed", f"{session.speed:g}×", imgui.ComboFlags_.no_arrow_button):
             for speed in SPEEDS:
                 if imgui.selectable(f"{speed:g}×", speed == session.speed)[0]:
-                    lab.submit(SetSpeed(speed))
+                    context.submit(SetSpeed(speed))
             imgui.end_combo()
         imgui.pop_style_var()
         imgui.set_item_tooltip(tr("Speed (− and +)"))
         imgui.same_line(spacing=10)
-        _draw_timeline(lab, min(max(area[0] - 510 - (TAKE_WIDTH + 5) * has_takes, 40), 420))
+        _draw_timeline(context, min(max(area[0] - 510 - (TAKE_WIDTH + 5) * has_takes, 40), 420))
         if has_takes:
             imgui.same_line(spacing=5)
-            _draw_takes(lab)
+            _draw_takes(context)
         imgui.same_line(spacing=10)
         _button("3D" if flat else "2D", actions["view"])
         _button(icons.ICON_FA_EXPAND, actions["frame"])
@@ -63,8 +63,8 @@ def draw_transport(lab: Lab, actions: Mapping[str, Action], recording: bool) -> 
         _button(icons.ICON_FA_QUESTION, actions["help"], last=True)
 
 
-def _draw_timeline(lab: Lab, width: float) -> None:
-    session = lab.screen.session
+def _draw_timeline(context: ToolContext, width: float) -> None:
+    session = context.screen.session
     end = session.end
     shown = (
         clock_time(session.position, session.loop)
@@ -76,25 +76,25 @@ def _draw_timeline(lab: Lab, width: float) -> None:
     moved, share = thumbed_slider("##timeline", session.position / end if end else 1.0, 0, 1, shown, flags)
     imgui.pop_style_var()
     if imgui.is_item_activated():
-        lab.submit(Pause(True))
+        context.submit(Pause(True))
     if moved:
-        lab.scrub(share * end)
+        context.scrub(share * end)
 
 
-def _draw_takes(lab: Lab) -> None:
-    session, takes = lab.screen.session, lab.screen.session.takes
+def _draw_takes(context: ToolContext) -> None:
+    session, takes = context.screen.session, context.screen.session.takes
     if imgui.button(tr("Take {current}", current=takes.current + 1) + "###take", (TAKE_WIDTH, 28)):
         imgui.open_popup("takes")
     tip(tr("Acting after a rewind starts a new take. Choose one to play or to export."))
     if _begin_menu("takes"):
         for index, take in enumerate(takes.listed(session.log, session.end)):
             chosen = imgui.selectable(
-                tr("Take {index}   {time}", index=index + 1, time=clock_time(take.end, lab.loop)) + f"###{index}",
+                tr("Take {index}   {time}", index=index + 1, time=clock_time(take.end, context.loop)) + f"###{index}",
                 index == takes.current,
             )
             if chosen[0] and index != takes.current:
-                lab.submit(Pause(True))
-                lab.later(partial(lab.editor.choose_take, index))
+                context.submit(Pause(True))
+                context.later(partial(context.editor.choose_take, index))
         imgui.end_popup()
 
 

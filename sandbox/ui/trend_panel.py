@@ -9,7 +9,7 @@ from sandbox.analysis.traces import Traces
 from sandbox.analysis.trend import Trend, fit_trend
 from sandbox.language import phrase, tr
 from sandbox.ui.theme import theme
-from sandbox.ui.widgets import choose, figure, note, rgba, text
+from sandbox.ui.widgets import choose, draw_text, figure, note, rgba
 from sandbox.ui.wording import spoken, symbol
 from sandbox.world.world import World
 
@@ -52,7 +52,7 @@ class TrendPanel:
     def draw(self, world: World, shown: Traces, has_cursors: bool) -> None:
         names = [spoken(world, trace.label) for trace in shown.traces if trace.leads]
         imgui.align_text_to_frame_padding()
-        text(tr("Fit"))
+        draw_text(tr("Fit"))
         imgui.same_line()
         imgui.set_next_item_width(124)
         if (picked := choose("##curve", tr(_CURVES[self.curve]), list(map(tr, _CURVES.values())))) is not None:
@@ -65,8 +65,8 @@ class TrendPanel:
         if self.curve and not self.trend:
             note(tr("There are too few points to fit."))
         elif self.curve and (trend := self.trend):
-            text(trend.formula.format(x=symbol(shown.x_label) if shown.x_label.isidentifier() else "x"))
-            text(",   ".join(f"{letter}\u00a0=\u00a0{figure(v, 4)}" for letter, v in trend.values.items()), wrap=0)
+            draw_text(trend.formula.format(x=symbol(shown.x_label) if shown.x_label.isidentifier() else "x"))
+            draw_text(",   ".join(f"{letter}\u00a0=\u00a0{figure(v, 4)}" for letter, v in trend.values.items()), wrap=0)
             miss = f"{figure(trend.rms, 2)} {shown.y_unit}".strip()
             note(
                 tr("Between the cursors, it misses by {miss} (rms).", miss=miss)

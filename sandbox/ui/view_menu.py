@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from sandbox.language import phrase, tr
 from sandbox.session.story import SYSTEM
 from sandbox.ui.screen import Screen
-from sandbox.ui.widgets import SMALL, choose, figure, text, text_size, tip
+from sandbox.ui.widgets import SMALL, choose, draw_text, figure, text_size, tip
 from sandbox.view.stage import round_up
 
 _ARROWS = {
@@ -50,8 +50,8 @@ def draw_view_menu(screen: Screen) -> None:
 
 
 def _draw_switches(screen: Screen, switches: dict[str, str]) -> None:
-    for overlay, words in switches.items():
-        if imgui.checkbox(tr(words), overlay in screen.show)[0]:
+    for overlay, text in switches.items():
+        if imgui.checkbox(tr(text), overlay in screen.show)[0]:
             screen.toggle(overlay)
 
 
@@ -93,13 +93,13 @@ def _draw_riding(screen: Screen) -> None:
     imgui.end_disabled()
 
 
-def _pick_body(screen: Screen, words: str, name: str, nothing: str, chosen: str | None) -> str | None:
+def _pick_body(screen: Screen, text: str, name: str, nothing: str, chosen: str | None) -> str | None:
     world = screen.loop.build.world
     rows = [*[screen.selected_body] * bool(screen.selected_body), *world.moving[:MOST_LISTED].tolist()]
     choices: dict[str | None, str] = {None: nothing, SYSTEM: tr("the centre of mass")}
     choices |= {(body := world.names[world.bodies.entity[row]]): body for row in rows}
     imgui.align_text_to_frame_padding()
-    text(words)
+    draw_text(text)
     imgui.same_line(INDENT + 12)
     imgui.set_next_item_width(WIDTH + 30)
     picked = choose(f"##{name}", choices.get(chosen, chosen or ""), list(choices.values()))

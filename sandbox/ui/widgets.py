@@ -44,7 +44,7 @@ def dialog(title: str, area: tuple[float, float]) -> Iterator[None]:
         imgui.pop_style_color()
         imgui.pop_style_var()
         with text_size(21):
-            text(title)
+            draw_text(title)
         yield
 
 
@@ -53,39 +53,39 @@ def window_box() -> tuple[float, float, float, float]:
     return corner.x, corner.y, corner.x + size.x, corner.y + size.y
 
 
-def text(words: str, color: Color | None = None, wrap: float = -1.0) -> None:
+def draw_text(text: str, color: Color | None = None, wrap: float = -1.0) -> None:
     """Shows users' words as they are: no `%` or `##` in them means anything. `wrap` 0 wraps at the window's edge."""
     if color is None and wrap < 0:
-        imgui.text_unformatted(words)
+        imgui.text_unformatted(text)
         return
     imgui.push_style_color(imgui.Col_.text, rgba(color or theme.text))
     imgui.push_text_wrap_pos(wrap)
-    imgui.text_unformatted(words)
+    imgui.text_unformatted(text)
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
 
 
-def note(words: str, color: Color | None = None) -> None:
+def note(text: str, color: Color | None = None) -> None:
     with text_size(SMALL):
-        text(words, color or theme.muted, wrap=0)
+        draw_text(text, color or theme.muted, wrap=0)
 
 
-def label(words: str) -> str:
+def label(text: str) -> str:
     """Users' words as a widget's label, where ImGui would hide what follows `##`."""
-    return words.replace("#", "#\u200b")
+    return text.replace("#", "#\u200b")
 
 
-def tip(words: str) -> None:
+def tip(text: str) -> None:
     if imgui.begin_item_tooltip():
-        text(words, wrap=340)
+        draw_text(text, wrap=340)
         imgui.end_tooltip()
 
 
-def toggle(words: str, on: bool, width: float = 0.0) -> bool:
+def toggle(text: str, on: bool, width: float = 0.0) -> bool:
     """A button that shows whether it is on. Returns whether it was clicked."""
     for slot, idle in ((imgui.Col_.button, theme.well), (imgui.Col_.button_hovered, theme.lit)):
         imgui.push_style_color(slot, rgba(theme.chosen if on else idle))
-    clicked = imgui.button(words, (width, 0))
+    clicked = imgui.button(text, (width, 0))
     imgui.pop_style_color(2)
     return clicked
 

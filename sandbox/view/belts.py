@@ -38,7 +38,7 @@ def conveyors(world: World, fixtures: Fixtures) -> list[tuple[Belt, float]]:
     for body in np.flatnonzero(bodies.surface.belt.any(axis=1) | (bodies.surface.belt_speed != 0))[
         :MOST_BELTS
     ].tolist():
-        axes, velocity = rotated(bodies.turn[[body]], np.eye(3)), bodies.surface.belt[body]
+        axes, velocity = rotated(bodies.orientation[[body]], np.eye(3)), bodies.surface.belt[body]
         halves, order, speed = axes * extents[body, :, None], [0, 1, 2], -bodies.surface.belt_speed[body]
         if velocity.any():  # its upper side runs that way
             along = int(np.abs(axes @ velocity).argmax())

@@ -65,7 +65,7 @@ class BodyFigures:
     def _draw(self, brush: Brush, pose: Pose, mesh: Mesh, rows: Ints, paint: Paint, margin: float) -> None:
         if not len(rows):
             return
-        places, turns, extents = pose.position[rows], pose.turn[rows], self.extent[rows]
+        places, turns, extents = pose.position[rows], pose.orientation[rows], self.extent[rows]
         if mesh == "tube":
             extents[:, 1] = np.maximum(self.bore[rows] - 2 * margin, -margin)
         if mesh != "bar":

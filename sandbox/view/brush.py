@@ -43,10 +43,14 @@ class Brush:
         """What has a `tint`, or an `opacity` below 1, shows only where it stands clear of what is solid."""
         self.stage, self.drawlist, self.tint, self.opacity = stage, drawlist, tint, opacity
 
-    def solids(self, mesh: Mesh, places: Floats, turns: Floats, extents: Any, paint: Paint) -> None:
+    def solids(self, mesh: Mesh, places: Floats, orientations: Floats, extents: Any, paint: Paint) -> None:
         if len(places):
             stage = self.stage
-            columns = {"place": stage.place(places), "turn": stage.turn(turns), "extent": extents / stage.radius}
+            columns = {
+                "place": stage.place(places),
+                "orientation": stage.orientation(orientations),
+                "extent": extents / stage.radius,
+            }
             self._layer(paint).add(
                 mesh, instances(SOLID, len(places), **columns, color=self._color(paint), finish=paint.finish)
             )
@@ -58,9 +62,17 @@ class Brush:
         span = ends - starts
         length = np.linalg.norm(span, axis=1)
         # The half-way quaternion from z to the span; the speck of x settles a span along −z.
-        turns = np.column_stack([length + span[:, 2], 1e-9 * length - span[:, 1] + 1e-100, span[:, 0], 0 * length])
+        orientations = np.column_stack(
+            [length + span[:, 2], 1e-9 * length - span[:, 1] + 1e-100, span[:, 0], 0 * length]
+        )
         extents = np.column_stack(np.broadcast_arrays(radii, radii, np.maximum(length / 2, 1e-6 * self.stage.radius)))
-        self.solids(mesh, (starts + ends) / 2, turns / np.linalg.norm(turns, axis=1, keepdims=True), extents, paint)
+        self.solids(
+            mesh,
+            (starts + ends) / 2,
+            orientations / np.linalg.norm(orientations, axis=1, keepdims=True),
+            extents,
+            paint,
+        )
 
     def coils(self, starts: Floats, ends: Floats, forms: Floats, paint: Paint) -> None:
         stage = self.stage

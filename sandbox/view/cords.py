@@ -4,7 +4,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
-from sandbox.physics.rotations import rotated, turns_by
+from sandbox.physics.rotations import quaternions_of, rotated
 from sandbox.view.brush import Brush, Paint, material, paint_of
 from sandbox.view.stage import Stage
 from sandbox.world.build import Build
@@ -66,8 +66,8 @@ class CordFigures:
         sweep = np.abs(bends[:, SWEEP])
         sweep = np.copysign(np.where(sweep > 2 * np.pi, 2 * np.pi + sweep % (2 * np.pi), sweep), bends[:, SWEEP])
         rotations = np.linspace(0, 1, ARC_PIECES + 1)[:, None, None] * sweep[:, None] * bends[:, AXIS]
-        turns = turns_by(rotations.reshape(-1, 3)).reshape(ARC_PIECES + 1, -1, 4)
-        return bends, bends[:, CENTRE] + rotated(turns, bends[:, ARRIVAL] - bends[:, CENTRE])
+        orientations = quaternions_of(rotations.reshape(-1, 3)).reshape(ARC_PIECES + 1, -1, 4)
+        return bends, bends[:, CENTRE] + rotated(orientations, bends[:, ARRIVAL] - bends[:, CENTRE])
 
     def spans(self, pose: Pose) -> tuple[Floats, Floats, Floats]:
         """The entity and the two ends of each."""

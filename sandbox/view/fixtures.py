@@ -29,7 +29,7 @@ class Fixtures:
         self.wall_paint = paint_of(world, world.bodies.entity[world.bodies.shape == WALL])
         self.wall_places, self.wall_extents = self._slabs()
 
-        self._wall_arms = rotated(inverted(stage.walls.turn), self.wall_places - stage.walls.position)
+        self._wall_arms = rotated(inverted(stage.walls.orientation), self.wall_places - stage.walls.position)
         held = world.joint_points[np.repeat(~np.isin(world.joints.kind, SLIDING), world.joints.end_count)]
         points = np.vstack(
             [ends.at[ends.body == GROUND] for ends in (world.links.first, world.links.second, held, world.landmarks)]
@@ -58,7 +58,7 @@ class Fixtures:
         places = pose.position[self._pole_rows] + self._pole_lift
         for mesh, shape in (("cylinder", CYLINDER), ("cone", CONE)):
             rows = poles.shape == shape
-            brush.solids(mesh, places[rows], poles.turn[rows], poles.extent[rows], self.pole_paint[rows])
+            brush.solids(mesh, places[rows], poles.orientation[rows], poles.extent[rows], self.pole_paint[rows])
         brush.spheres(self.anchors, self.anchor_radius, self._steel)
         brush.spheres(pose.position[self._shaken], 1.6 * self.anchor_radius, material("red-rubber"))
         if len(stage.walls):
@@ -67,12 +67,12 @@ class Fixtures:
             self._draw_stands(brush)
 
     def _draw_walls(self, brush: Brush, camera: Camera, pose: Pose) -> None:
-        stage, turns = self.stage, pose.turn[self._wall_rows]
-        places = pose.position[self._wall_rows] + rotated(turns, self._wall_arms)  # one may be being dragged
+        stage, orientations = self.stage, pose.orientation[self._wall_rows]
+        places = pose.position[self._wall_rows] + rotated(orientations, self._wall_arms)  # one may be being dragged
         extents = np.maximum(self.wall_extents, [THINNEST_WALL * camera.distance * stage.radius / 2, 0, 0])
-        places -= rotated(turns, (extents - self.wall_extents) * [1, 0, 0])
+        places -= rotated(orientations, (extents - self.wall_extents) * [1, 0, 0])
         if camera.flat and len(places) == 1:  # nothing closes it off, so it goes on out of the picture
-            along, middle = rotated(turns, np.array([[0.0, 1, 0]])), stage.world_point(camera.target)
+            along, middle = rotated(orientations, np.array([[0.0, 1, 0]])), stage.world_point(camera.target)
             places += along * ((middle - places) @ along.T)
             extents[:, 1] = np.linalg.norm(camera.spread) * camera.distance * stage.radius
         shown = (self.wall_extents > 0).all(axis=1) & (camera.flat | ~stage.is_floor)
@@ -83,7 +83,7 @@ class Fixtures:
         behind &= (not self.planar) & ~stage.is_floor
         glass = Paint(self.wall_paint.color * [1, 1, 1, 0.08], self.wall_paint.finish)
         for rows, paint in ((shown & ~behind, self.wall_paint), (shown & behind, glass)):
-            brush.solids("box", places[rows], turns[rows], extents[rows], paint[rows])
+            brush.solids("box", places[rows], orientations[rows], extents[rows], paint[rows])
 
     def _draw_stands(self, brush: Brush) -> None:
         stage, radius = self.stage, 0.013 * self.stage.gauge
@@ -103,7 +103,7 @@ class Fixtures:
         )
         extents = np.full((len(walls), 3), thickness / 2)
         for axis in (1, 2):
-            along = rotated(walls.turn, np.eye(3)[axis : axis + 1])
+            along = rotated(walls.orientation, np.eye(3)[axis : axis + 1])
             half = np.abs(along) @ reach
             start, end = stage.clip_to_walls(places, along, -half, half)
             start, end = (start - thickness * (start > -half), end + thickness * (end < half))  # closes the corners

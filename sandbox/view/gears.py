@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.rotations import composed, rotated, turns_by
+from sandbox.physics.rotations import composed, quaternions_of, rotated
 from sandbox.render.drawlist import Prism
 from sandbox.view.belts import Belt
 from sandbox.view.bodies import BodyFigures
@@ -73,7 +73,11 @@ class GearFigures:
 
     def _wheel(self, shaft: Shaft, axis: Floats, radius: float) -> Wheel:
         """A disc of the shaft if one fits, and otherwise a pinion of its own."""
-        bodies, disc, upright = self.world.bodies, self._disc(shaft, radius), turns_by(rotations_from_z(axis[None]))
+        bodies, disc, upright = (
+            self.world.bodies,
+            self._disc(shaft, radius),
+            quaternions_of(rotations_from_z(axis[None])),
+        )
         if disc is not None and abs(bodies.extent[disc, 0] / radius - 1) < FITS:
             wheel = Wheel(disc, bodies.position[disc], upright, radius, min(bodies.extent[disc, 2], radius))
             if bodies.shape[disc] == BALL:
@@ -103,7 +107,7 @@ class GearFigures:
     def _half_size(self, body: int, way: Floats) -> Floats:
         """What each of its axes adds to its reach along a unit vector."""
         bodies = self.world.bodies
-        return np.abs(rotated(bodies.turn[[body]], np.eye(3)) @ way) * bodies.extent[body]
+        return np.abs(rotated(bodies.orientation[[body]], np.eye(3)) @ way) * bodies.extent[body]
 
     def _reaches(self, rail: Shaft, point: Floats, way: Floats) -> bool:
         radius = float(np.linalg.norm(way))
@@ -112,7 +116,7 @@ class GearFigures:
 
     def _add_belt(self, gearing: Gearing, first: Shaft, second: Shaft, radii: Floats) -> None:
         """Anticlockwise round the first. It is crossed if the second's radius is negative."""
-        wheel = Wheel(first.body, first.at, turns_by(rotations_from_z(first.direction[None])), radii[0], 0.0)
+        wheel = Wheel(first.body, first.at, quaternions_of(rotations_from_z(first.direction[None])), radii[0], 0.0)
         way = second.at - first.at
         spread = np.arccos((radii[0] - radii[1]) / np.linalg.norm(np.cross(way, first.direction)))
         sweeps = (
@@ -122,7 +126,9 @@ class GearFigures:
         loop = []
         for centre, radius, angles in zip((first.at, second.at), radii, sweeps, strict=True):
             rotations = np.outer(angles + wheel.bearing(way), [0, 0, 1])
-            loop.append(centre + rotated(composed(wheel.upright, turns_by(rotations)), np.array([[radius, 0, 0]])))
+            loop.append(
+                centre + rotated(composed(wheel.upright, quaternions_of(rotations)), np.array([[radius, 0, 0]]))
+            )
         across = first.direction * 1.05 * self.world.bodies.extent[[first.body, second.body]].min()
         belt = Belt(first.carrier, np.vstack([*loop, loop[0][:1]]), across, 2 * np.pi * radii[0] / 8)
         self._belts.append((gearing.entity, belt, wheel))
@@ -149,16 +155,20 @@ class GearFigures:
                 way = wheel.centre - known.centre
                 wheel.phase = wheel.bearing(-way) + (known.teeth_to(way) - 0.5) * 2 * np.pi / max(wheel.count, 1)
 
-    def _add_teeth(self, body: int, places: Floats, turns: Floats, wheel: Wheel) -> None:
+    def _add_teeth(self, body: int, places: Floats, orientations: Floats, wheel: Wheel) -> None:
         extent = np.array([0.36 * wheel.pitch, 0.33 * wheel.pitch, 0.86 * wheel.half_width])
-        places = places - rotated(turns, np.array([[0.07 * wheel.pitch, 0, 0]]))
-        self._parts[TOOTH] += [(body, place, turn, extent) for place, turn in zip(places, turns, strict=True)]
+        places = places - rotated(orientations, np.array([[0.07 * wheel.pitch, 0, 0]]))
+        self._parts[TOOTH] += [
+            (body, place, orientation, extent) for place, orientation in zip(places, orientations, strict=True)
+        ]
 
     def _cut_wheel(self, wheel: Wheel) -> None:
         bodies, root = self.world.bodies, wheel.radius - 0.34 * wheel.pitch
         angles = (wheel.phase or 0.0) + np.linspace(0, 2 * np.pi, wheel.count, endpoint=False)
-        turns = composed(wheel.upright, turns_by(np.outer(angles, [0, 0, 1])))
-        self._add_teeth(wheel.body, wheel.centre + rotated(turns, np.array([[wheel.radius, 0, 0]])), turns, wheel)
+        orientations = composed(wheel.upright, quaternions_of(np.outer(angles, [0, 0, 1])))
+        self._add_teeth(
+            wheel.body, wheel.centre + rotated(orientations, np.array([[wheel.radius, 0, 0]])), orientations, wheel
+        )
         if bodies.shape[wheel.body] in (DRUM, BALL) and abs(bodies.extent[wheel.body, 0] / wheel.radius - 1) < FITS:
             self.figures.extent[wheel.body, : 2 + (bodies.shape[wheel.body] == BALL)] = root
         else:
@@ -177,9 +187,12 @@ class GearFigures:
         numbers = (
             np.arange(np.ceil((middle - half) / pitch - first), (middle + half) / pitch - first)[:MOST_TEETH] + first
         )
-        turn = composed(wheel.upright, turns_by(np.array([[0, 0, wheel.bearing(-way)]])))
+        orientation = composed(wheel.upright, quaternions_of(np.array([[0, 0, wheel.bearing(-way)]])))
         self._add_teeth(
-            rail.body, wheel.centre + way + np.outer(numbers * pitch, onward), turn.repeat(len(numbers), 0), wheel
+            rail.body,
+            wheel.centre + way + np.outer(numbers * pitch, onward),
+            orientation.repeat(len(numbers), 0),
+            wheel,
         )
         if bodies.shape[rail.body] == BOX:
             side = self._half_size(rail.body, way / wheel.radius).argmax()
@@ -187,10 +200,13 @@ class GearFigures:
 
     def draw(self, brush: Brush, pose: Pose) -> None:
         world = self.world
-        for mesh, (bodies, places, turns, extents) in self._rows.items():
+        for mesh, (bodies, places, orientations, extents) in self._rows.items():
             paint = paint_of(world, world.bodies.entity[bodies])
-            places, turns = carried(world, pose, bodies, places), composed(turned(world, pose, bodies), turns)
-            brush.solids(mesh, places, turns, extents, paint)
+            places, orientations = (
+                carried(world, pose, bodies, places),
+                composed(turned(world, pose, bodies), orientations),
+            )
+            brush.solids(mesh, places, orientations, extents, paint)
         for entity, belt, wheel in self._belts:
             loop = carried(world, pose, belt.body, belt.loop)[:, None]
             draw_strands(brush, loop, 1.4 * ROPE_RADIUS * brush.stage.gauge, paint_of(world, np.array([entity])))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.rotations import composed, inverted, rotated, turns_by
+from sandbox.physics.rotations import composed, inverted, quaternions_of, rotated
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material, paint_of
 from sandbox.view.links import tinted
@@ -32,10 +32,12 @@ class JointFigures:
         direction = np.where(
             np.abs(joints.direction).sum(axis=1, keepdims=True) > 0, joints.direction, [0, 0, build.model.planar]
         )
-        unturn = np.where(
-            start.turning[self.first.body, None], world.bodies.turn[self.first.body] * [1, -1, -1, -1], [1, 0, 0, 0]
+        to_body = np.where(
+            start.turning[self.first.body, None],
+            world.bodies.orientation[self.first.body] * [1, -1, -1, -1],
+            [1, 0, 0, 0],
         )
-        self.direction = rotated(unturn, direction)
+        self.direction = rotated(to_body, direction)
 
         girth = np.where(world.bodies.fixed, 0, figures.extent.min(axis=1))
         depth = np.where(world.bodies.fixed, 0, figures.extent[:, 2])
@@ -45,7 +47,9 @@ class JointFigures:
 
         riders = self.second.body[self.rails]
         square = (
-            np.abs(rotated(world.bodies.turn[riders], np.array([[1.0, 0, 0]])) * direction[self.rails]).sum(axis=1)
+            np.abs(rotated(world.bodies.orientation[riders], np.array([[1.0, 0, 0]])) * direction[self.rails]).sum(
+                axis=1
+            )
             > 0.999
         )
         level = np.abs(direction[self.rails, 0]) > 0.5
@@ -63,9 +67,9 @@ class JointFigures:
         clear = np.where(
             self._is_slot,
             2 * self.thin,
-            (np.abs(rotated(inverted(world.bodies.turn[riders]), direction[self.rails])) * self.extent[riders]).sum(
-                axis=1
-            ),
+            (
+                np.abs(rotated(inverted(world.bodies.orientation[riders]), direction[self.rails])) * self.extent[riders]
+            ).sum(axis=1),
         )
         self._stops += np.outer([-1, 1], clear + self.thin)
         reach = np.where(self._is_slot, 4 * clear, margin)
@@ -120,10 +124,10 @@ class JointFigures:
         carts = self.second.body[self.rails[cart]]
         if not len(carts):
             return
-        extent, turn = self.extent[carts], pose.turn[carts]
+        extent, orientation = self.extent[carts], pose.orientation[carts]
         radius = WHEEL * np.minimum(extent[:, 1], 1.3 * extent[:, 0])
-        forward, up, side = rotated(turn[None], np.eye(3)[:, None])
-        rolled = turns_by(-side * (travel[cart] * (direction[cart] * forward).sum(axis=1) / radius)[:, None])
+        forward, up, side = rotated(orientation[None], np.eye(3)[:, None])
+        rolled = quaternions_of(-side * (travel[cart] * (direction[cart] * forward).sum(axis=1) / radius)[:, None])
         axle = -up * (extent[:, 1] + 0.1 * radius)[:, None]
         sides = [side * sign * (extent[:, 2] + 0.1 * radius)[:, None] for sign in (-1, 1)]
         centres = np.vstack(
@@ -133,11 +137,11 @@ class JointFigures:
                 for sign in (-1, 1)
             ]
         )
-        turns, radii = np.tile(composed(rolled, turn), (4, 1)), np.tile(radius, 4)[:, None]
-        brush.solids("cylinder", centres, turns, radii * [1, 1, 0.28], self._tyre)
-        brush.solids("cylinder", centres, turns, radii * [0.66, 0.66, 0.33], self._hub)
+        orientations, radii = np.tile(composed(rolled, orientation), (4, 1)), np.tile(radius, 4)[:, None]
+        brush.solids("cylinder", centres, orientations, radii * [1, 1, 0.28], self._tyre)
+        brush.solids("cylinder", centres, orientations, radii * [0.66, 0.66, 0.33], self._hub)
         if not brush.tint:
             half = np.column_stack([np.linalg.norm(end - start, axis=1)[cart] / 2, 0.2 * radius, 0.3 * radius])
             for aside in sides:
                 middle = (start + end)[cart] / 2 + axle + aside - up * 1.2 * radius[:, None]
-                brush.solids("box", middle, turn, half, paint[cart])
+                brush.solids("box", middle, orientation, half, paint[cart])

@@ -8,7 +8,7 @@ import numpy as np
 from sandbox.formula.graph import rewritten
 from sandbox.formula.leaves import parameter
 from sandbox.physics.bundle import Floats
-from sandbox.physics.rotations import rotated, rotations_from_x, turns_by
+from sandbox.physics.rotations import quaternions_of, rotated, rotations_from_x
 from sandbox.physics.state import TIME
 from sandbox.render.drawlist import Prism
 from sandbox.view.belts import conveyors
@@ -98,8 +98,8 @@ class MachineFigures:
         radius, paint = max(wire.radius, WIRE_RADIUS * self.stage.gauge), paint_of(self.world, np.array([wire.entity]))
         if cam := self._cams.get(wire.entity):
             mesh, centre, extent = cam
-            place, turn = carried(self.world, pose, wire.body, centre[None]), turned(self.world, pose, wire.body)
-            brush.solids(mesh, place, turn, extent, paint)
+            place, orientation = carried(self.world, pose, wire.body, centre[None]), turned(self.world, pose, wire.body)
+            brush.solids(mesh, place, orientation, extent, paint)
             return
         is_wide = wire.is_solid and self.planar and radius > wire.radius
         sides = [np.array([0, 0, side * self._gauge]) for side in ((-1, 1) if is_wide else (0,))]
@@ -112,8 +112,8 @@ class MachineFigures:
 
     def _draw_water(self, brush: Brush, water: Water) -> None:
         stage, paint = self.stage, paint_of(self.world, np.array([water.entity]))
-        turn = turns_by(rotations_from_x(water.up[None]))
-        axes = rotated(turn, np.eye(3))
+        orientation = quaternions_of(rotations_from_x(water.up[None]))
+        axes = rotated(orientation, np.eye(3))
         extent = np.abs(axes) @ ((stage.high - stage.low) / 2 + MARGIN * stage.radius)
         below = [other.level for other in self._waters if other.level < water.level]
         bottom = max([stage.floor if water.up @ stage.up > 0.999 else stage.centre @ water.up - extent[0], *below])
@@ -122,7 +122,9 @@ class MachineFigures:
         for axis in (1, 2):
             start, end = stage.clip_to_walls(centre[None], axes[[axis]], -extent[[axis]], extent[[axis]])
             centre, extent[axis] = centre + axes[axis] * (start + end) / 2, (end - start)[0] / 2
-        brush.solids("box", centre[None], turn, extent, Paint(paint.color * [1, 1, 1, WATER_OPACITY], paint.finish))
+        brush.solids(
+            "box", centre[None], orientation, extent, Paint(paint.color * [1, 1, 1, WATER_OPACITY], paint.finish)
+        )
         rim = centre + (np.array([[1, -1, -1], [1, 1, -1], [1, 1, 1], [1, -1, 1]]) * extent) @ axes
         brush.lines(rim, np.roll(rim, 1, axis=0), 0.25 + 0.75 * paint.color, 2.0)
 

@@ -12,7 +12,7 @@ from sandbox.world.world import World
 
 def turned(world: World, pose: Pose, bodies: Any) -> Floats:
     """Since the start."""
-    return composed(pose.turn[bodies].reshape(-1, 4), inverted(world.bodies.turn[bodies].reshape(-1, 4)))
+    return composed(pose.orientation[bodies].reshape(-1, 4), inverted(world.bodies.orientation[bodies].reshape(-1, 4)))
 
 
 def carried(world: World, pose: Pose, bodies: Any, points: Floats) -> Floats:

@@ -1,13 +1,13 @@
-"""Where the bodies have been, from a lane's history: for strobe images and photogates."""
+"""Where the bodies have been, from a solver run's history: for strobe images and photogates."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.rotations import composed, turns_by
-from sandbox.session.lane import Lane
+from sandbox.physics.rotations import composed, quaternions_of
 from sandbox.session.loop import Loop
+from sandbox.session.solver_run import SolverRun
 from sandbox.world.pose import Pose
 
 
@@ -21,26 +21,28 @@ class Passage:
 class Past:
     """Over the span that plots show. It has every moving body of a small scene, and else those with trails."""
 
-    def __init__(self, loop: Loop, lane: Lane) -> None:
-        watchlist, samples = loop.watchlist, loop.recent(lane)
+    def __init__(self, loop: Loop, solver_run: SolverRun) -> None:
+        watchlist, samples = loop.watchlist, loop.recent(solver_run)
         self.bodies, self._start, self.times = watchlist.posed, loop.build.world.bodies, samples[0]
         self._places = samples[watchlist.trail_start :][: 3 * len(self.bodies)].T.reshape(len(self.times), -1, 3)
-        self._turns = samples[watchlist.turn_start : watchlist.trail_start].T
+        self._turns = samples[watchlist.orientations_offset : watchlist.trail_start].T
 
     def pose(self, time: float, now: Pose) -> Pose:
         """Bodies that it does not know stay as they are `now`."""
         rows, (nearest, weights, _) = self.bodies, self._round(time)
-        position, turn = now.position.copy(), now.turn.copy()
+        position, orientation = now.position.copy(), now.orientation.copy()
         places, turns = (
             np.tensordot(weights, self._places[nearest], 1),
             (weights @ self._turns[nearest]).reshape(len(rows), -1),
         )
         if turns.shape[1] == 1:
-            turns = composed(turns_by((turns - self._start.angle[rows, None]) * [0, 0, 1]), self._start.turn[rows])
+            turns = composed(
+                quaternions_of((turns - self._start.angle[rows, None]) * [0, 0, 1]), self._start.orientation[rows]
+            )
         known = np.isfinite(places).all(axis=1) & np.isfinite(turns).all(axis=1)  # one may have been added since
         position[rows[known]] = places[known]
-        turn[rows[known]] = turns[known] / np.linalg.norm(turns[known], axis=1, keepdims=True)
-        return Pose(position, turn, now.turning)
+        orientation[rows[known]] = turns[known] / np.linalg.norm(turns[known], axis=1, keepdims=True)
+        return Pose(position, orientation, now.turning)
 
     def velocities(self, time: float) -> Floats:
         nearest, _, rates = self._round(time)

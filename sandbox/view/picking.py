@@ -43,8 +43,8 @@ def hits(picture: Picture, camera: Camera, screen: Floats, with_fixed: bool = Fa
     if not near.any():
         return []
     rows, offset = rows[near], offset[near]
-    unturn = inverted(pose.turn[rows])
-    start, heading = rotated(unturn, offset), rotated(unturn, direction[None])
+    to_body = inverted(pose.orientation[rows])
+    start, heading = rotated(to_body, offset), rotated(to_body, direction[None])
     found: dict[int, Hit] = {}
     for margin in (0.0, slack):
         depth = _depths(world.bodies.shape[rows], start / (extents[rows] + margin), heading / (extents[rows] + margin))
@@ -106,7 +106,7 @@ class Drag:
         self._held, self._touched = pose.position[hit.body] + arm, hit.point
         self._normal = np.array([0.0, 0.0, 1.0]) if planar else self.stage.world_direction(camera.axes[2])
         self._first = on_plane(self.stage, camera, screen, self._touched, self._normal)
-        grip = rotated(inverted(pose.turn[hit.body]), arm)
+        grip = rotated(inverted(pose.orientation[hit.body]), arm)
         self.grab = Grab(world.names[world.bodies.entity[hit.body]], as_point(grip), as_point(self._held))
 
     def move(self, camera: Camera, screen: Floats) -> MoveHand:

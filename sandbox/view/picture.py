@@ -15,9 +15,9 @@ from sandbox.physics.rotations import composed
 from sandbox.render.camera import Camera
 from sandbox.render.drawlist import DrawList
 from sandbox.session.history import SAMPLES
-from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop
 from sandbox.session.session import Session
+from sandbox.session.solver_run import SolverRun
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, material
 from sandbox.view.fixtures import Fixtures
@@ -47,12 +47,12 @@ def tint(index: int) -> tuple[float, ...]:
 
 
 @dataclass(frozen=True)
-class Runner:
-    """A lane as it is shown, and how it stands against the leader."""
+class ShownRun:
+    """A solver's run as it is shown, and how it stands against the leader."""
 
     label: str
     loop: Loop
-    lane: Lane
+    solver_run: SolverRun
     tint: tuple[float, ...]
     leads: bool
     distance: float  # m: the greatest between a body and its twin
@@ -70,33 +70,45 @@ class Picture:
         self._greatest_tension = 0.0
         self._fixed: tuple[list[object], DrawList] = [], stage.drawlist(0.0)  # the fixtures, as seen from there
 
-    def pose(self, lane: Lane, lag: float = 0.0) -> Pose:
-        return pose_of(self.build.world, self.build.model, lane.shown(lag))
+    def pose(self, solver_run: SolverRun, lag: float = 0.0) -> Pose:
+        return pose_of(self.build.world, self.build.model, solver_run.shown(lag))
 
-    def runners(self) -> list[Runner]:
+    def shown_runs(self) -> list[ShownRun]:
         """Each solver, and then the future that a rewind left behind, while it has the same bodies."""
         loop, former = self.loop, self.session.former
-        shown = [(lane.name, loop, lane, tint(index)) for index, lane in enumerate(loop.lanes)]
+        shown = [(solver_run.name, loop, solver_run, tint(index)) for index, solver_run in enumerate(loop.solver_runs)]
         if former and np.array_equal(former.loop.build.model.bodies.rotor, self.build.model.bodies.rotor):
-            shown.append((tr("before the rewind"), former.loop, former.loop.lanes[0], FORMER_TINT))
-        places = {lane: lane.shown().position for _, _, lane, _ in shown}
+            shown.append((tr("before the rewind"), former.loop, former.loop.solver_runs[0], FORMER_TINT))
+        places = {solver_run: solver_run.shown().position for _, _, solver_run, _ in shown}
 
-        def apart(a: Lane, b: Lane) -> float:
+        def apart(a: SolverRun, b: SolverRun) -> float:
             shifts = places[a] - places[b]
             return 0.0 if a is b else float(np.einsum("ij,ij->i", shifts, shifts).max() ** 0.5)
 
-        found: list[Runner] = []
-        for label, owner, lane, color in shown:
-            twins = (other.label for other in found if apart(lane, other.lane) <= COINCIDENT * self.build.model.size)
+        found: list[ShownRun] = []
+        for label, owner, solver_run, color in shown:
+            twins = (
+                other.label
+                for other in found
+                if apart(solver_run, other.solver_run) <= COINCIDENT * self.build.model.size
+            )
             found.append(
-                Runner(label, owner, lane, color, lane is loop.leader, apart(lane, loop.leader), next(twins, None))
+                ShownRun(
+                    label,
+                    owner,
+                    solver_run,
+                    color,
+                    solver_run is loop.leader,
+                    apart(solver_run, loop.leader),
+                    next(twins, None),
+                )
             )
         return found
 
     def draw(
         self,
         camera: Camera,
-        runners: list[Runner],
+        shown_runs: list[ShownRun],
         lag: float,
         hover: int | None,
         selected: str | None,
@@ -105,10 +117,10 @@ class Picture:
         strobe: float | None = None,
     ) -> DrawList:
         """The leader among `runners` is solid, or else the first. `strobe` is the time between its images."""
-        stage, leader = self.stage, max(runners, key=lambda runner: runner.leads)
+        stage, leader = self.stage, max(shown_runs, key=lambda shown_run: shown_run.leads)
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)
         drawlist.light = light
-        solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.lane, lag))
+        solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.solver_run, lag))
         if (
             self._fixed[0] != (view := [*camera.eye, camera.flat, camera.aspect, self.preview is None, stage.has_floor])
             or self.preview
@@ -118,21 +130,21 @@ class Picture:
             self._fixed = view, stage.drawlist(0.0)
             self.fixtures.draw(Brush(stage, self._fixed[1]), camera, leading)
         drawlist.include(self._fixed[1])
-        for runner in runners if not self.preview else [leader]:
-            pose = leading if runner is leader else self.pose(runner.lane, lag)
-            gaps = np.zeros(1) if runner is leader else self._gaps(pose, leading)
-            if runner is leader or (runner.lane.is_current and gaps.max() > GHOST_NEAR):
+        for shown_run in shown_runs if not self.preview else [leader]:
+            pose = leading if shown_run is leader else self.pose(shown_run.solver_run, lag)
+            gaps = np.zeros(1) if shown_run is leader else self._gaps(pose, leading)
+            if shown_run is leader or (shown_run.solver_run.is_current and gaps.max() > GHOST_NEAR):
                 opacity = min(float(gaps.max() - GHOST_NEAR) / (GHOST_CLEAR - GHOST_NEAR), 1.0)
-                brush = solid if runner is leader else Brush(stage, drawlist, runner.tint, opacity)
-                self.bodies.draw(brush, pose, None if runner is leader else gaps > GHOST_NEAR)
-                links, rods = self._strains(runner.lane) if "tension" in show else (None, None)
+                brush = solid if shown_run is leader else Brush(stage, drawlist, shown_run.tint, opacity)
+                self.bodies.draw(brush, pose, None if shown_run is leader else gaps > GHOST_NEAR)
+                links, rods = self._strains(shown_run.solver_run) if "tension" in show else (None, None)
                 self._links.draw(brush, pose, links)
                 self._joints.draw(brush, pose, rods)
                 self.machines.draw(brush, pose)
                 if "trails" in show or "paths" in show:
-                    self._draw_trails(brush, runner, pose, "paths" in show)
+                    self._draw_trails(brush, shown_run, pose, "paths" in show)
         if strobe and not self.preview:
-            drawlist.include(self.strobe.take(leader.loop, leader.lane, leading, lag, strobe))
+            drawlist.include(self.strobe.take(leader.loop, leader.solver_run, leading, lag, strobe))
         world = self.build.world
         for body in {hover, world.row(world.bodies, selected or "")} - {None}:
             self.bodies.highlight(solid, leading, body or 0)
@@ -144,12 +156,12 @@ class Picture:
             self._draw_hand(solid, leading)
         return drawlist
 
-    def ghosts(self, runners: list[Runner], leading: Pose, lag: float) -> Iterator[tuple[Runner, Floats]]:
+    def ghosts(self, shown_runs: list[ShownRun], leading: Pose, lag: float) -> Iterator[tuple[ShownRun, Floats]]:
         """Those that stand clear, each with the place of the body that has strayed most."""
-        for runner in runners:
-            if not runner.leads and runner.lane.is_current and not runner.twin:
-                gaps = self._gaps(pose := self.pose(runner.lane, lag), leading)
-                yield from [(runner, pose.position[gaps.argmax()])] if gaps.max() > GHOST_CLEAR else []
+        for shown_run in shown_runs:
+            if not shown_run.leads and shown_run.solver_run.is_current and not shown_run.twin:
+                gaps = self._gaps(pose := self.pose(shown_run.solver_run, lag), leading)
+                yield from [(shown_run, pose.position[gaps.argmax()])] if gaps.max() > GHOST_CLEAR else []
 
     @cached_property
     def strobe(self) -> Strobe:
@@ -158,7 +170,7 @@ class Picture:
     def _gaps(self, pose: Pose, other: Pose) -> Floats:
         """How far each body is from its twin, in its own least radius. Turning counts as far as it moves its ends."""
         extent, shifts = self.bodies.extent, pose.position - other.position
-        turned = np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", pose.turn, other.turn) ** 2, 0))
+        turned = np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", pose.orientation, other.orientation) ** 2, 0))
         gaps = np.sqrt(np.einsum("ij,ij->i", shifts, shifts)) + 2 * turned * np.ptp(extent[:, :2], axis=1)
         return gaps / np.clip(extent.min(axis=1), 0.015 * self.stage.radius, 0.08 * self.stage.radius)
 
@@ -174,9 +186,12 @@ class Picture:
     def _previewed(self, pose: Pose) -> Pose:
         if self.preview is None:
             return pose
-        (rows, motion), start, turn = self.preview, self.build.world.bodies, pose.turn.copy()
-        pose.position[rows], turn[rows] = motion.of(start.position[rows]), composed(motion.turn, start.turn[rows])
-        return Pose(pose.position, turn, pose.turning, pose.values)
+        (rows, motion), start, orientation = self.preview, self.build.world.bodies, pose.orientation.copy()
+        pose.position[rows], orientation[rows] = (
+            motion.of(start.position[rows]),
+            composed(motion.orientation, start.orientation[rows]),
+        )
+        return Pose(pose.position, orientation, pose.turning, pose.values)
 
     @cached_property
     def _tensions(self) -> Program:
@@ -186,15 +201,15 @@ class Picture:
         rods: list[Link | Rod] = [each for each in elements if isinstance(each, Rod)]
         return self.build.compiled.program((each.block.count, [each.tension]) for each in links + rods)
 
-    def _strains(self, lane: Lane) -> list[Floats]:
+    def _strains(self, solver_run: SolverRun) -> list[Floats]:
         """The links' and the rods', from −1 to 1, against the most that they have borne."""
-        tensions = np.nan_to_num(self.build.observe(self._tensions, lane.latest)[0])
+        tensions = np.nan_to_num(self.build.observe(self._tensions, solver_run.latest)[0])
         self._greatest_tension = max(self._greatest_tension, np.abs(tensions).max(initial=1e-300))
         strains = np.sign(tensions) * np.sqrt(np.abs(tensions) / self._greatest_tension)  # so that slight ones show
         return np.split(strains, [len(self.build.world.links)])
 
-    def _draw_trails(self, brush: Brush, runner: Runner, pose: Pose, of_all: bool) -> None:
-        watchlist = runner.loop.watchlist
+    def _draw_trails(self, brush: Brush, shown_run: ShownRun, pose: Pose, of_all: bool) -> None:
+        watchlist = shown_run.loop.watchlist
         chosen = np.flatnonzero(self.build.world.bodies.trail[watchlist.trails] | of_all)
         bodies = watchlist.trails[chosen]
         if not len(bodies):
@@ -209,7 +224,7 @@ class Picture:
             SAMPLES,
         )
         # The newest sample may lie ahead of the body as drawn, so the body itself takes its place.
-        samples = runner.loop.recent(runner.lane)[:, -length - 1 : -1]
+        samples = shown_run.loop.recent(shown_run.solver_run)[:, -length - 1 : -1]
         past = samples[watchlist.trail_start :].T.reshape(-1, len(watchlist.trails), 3)[:, chosen]
         past = self.stage.reference.carried(samples[0], past) if self.stage.reference else past
         past = past[np.isfinite(past).all(axis=(1, 2))]  # a body that was added has no earlier past

@@ -7,13 +7,13 @@ import numpy as np
 from sandbox.analysis.free_body import Diagram
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames
-from sandbox.physics.rotations import composed, inverted, rotated, rotations_from_x, turns_by
+from sandbox.physics.rotations import composed, inverted, quaternions_of, rotated, rotations_from_x
 from sandbox.session.story import SYSTEM
 from sandbox.world.build import Build
 from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
-UNTURNED = np.array([[1.0, 0.0, 0.0, 0.0]])
+IDENTITY = np.array([[1.0, 0.0, 0.0, 0.0]])
 AT_REST = 1e-6  # of the frame's own speed: less is the solver's error, and gets no arrow
 TRACK_SAMPLES = 1200  # across the scene's duration, at most
 LONGEST_GAP = 0.02  # of the duration: over a longer one, the frame's path is not known
@@ -44,9 +44,9 @@ class ReferenceFrame:
         self._turning, self._duration = turning, build.world.settings.duration
         self._names = build.world.names_in(build.world.bodies[self._rows])
         start = pose_of(build.world, build.model, build.start)
-        self.home, self._first_turn = self._shares @ start.position[self._rows], self._orientation(start)
-        self.origin, self.turn = self.home, UNTURNED
-        self._track = np.array([[0, *self.origin, *self.turn[0]]])  # rows of time, origin and turn, for trails
+        self.home, self._first_orientation = self._shares @ start.position[self._rows], self._orientation(start)
+        self.origin, self.orientation = self.home, IDENTITY
+        self._track = np.array([[0, *self.origin, *self.orientation[0]]])  # rows of time, origin and turn, for trails
 
     @property
     def spacing(self) -> float:
@@ -54,33 +54,33 @@ class ReferenceFrame:
         return self._duration / TRACK_SAMPLES
 
     def move(self, pose: Pose, time: float) -> None:
-        self.origin, self.turn = self._placement(pose)
+        self.origin, self.orientation = self._placement(pose)
         kept = self._track[self._track[:, 0] < time][-TRACK_SAMPLES:]
         if len(kept) and time - kept[-1, 0] > LONGEST_GAP * self._duration:
             kept = kept[:0]
         if len(kept) > 1 and kept[-1, 0] - kept[-2, 0] < 0.999 * self.spacing:
             kept = kept[:-1]
-        sign = -1 if len(kept) and kept[-1, 4:] @ self.turn[0] < 0 else 1  # q and −q are one turn
-        self._track = np.vstack([kept, [time, *self.origin, *sign * self.turn[0]]])
+        sign = -1 if len(kept) and kept[-1, 4:] @ self.orientation[0] < 0 else 1  # q and −q are one turn
+        self._track = np.vstack([kept, [time, *self.origin, *sign * self.orientation[0]]])
 
     def seen(self, pose: Pose) -> Pose:
         """As it looks from this frame."""
-        origin, turn = self._placement(pose)
-        back = inverted(turn)
-        return Pose(self.home + rotated(back, pose.position - origin), composed(back, pose.turn), pose.turning)
+        origin, orientation = self._placement(pose)
+        back = inverted(orientation)
+        return Pose(self.home + rotated(back, pose.position - origin), composed(back, pose.orientation), pose.turning)
 
     def brought(self, pose: Pose) -> Pose:
         """An earlier pose, as a picture that was taken in this frame then shows it now."""
         seen = self.seen(pose)
-        position = self.origin + rotated(self.turn, seen.position - self.home)
-        return Pose(position, composed(self.turn, seen.turn), pose.turning)
+        position = self.origin + rotated(self.orientation, seen.position - self.home)
+        return Pose(position, composed(self.orientation, seen.orientation), pose.turning)
 
     def carried(self, times: Floats, points: Floats) -> Floats:
         """Where marks left in this frame at those times are now. NaN for times before it was watched."""
         track = self._track
         then = np.column_stack([np.interp(times, track[:, 0], column, left=np.nan) for column in track[:, 1:].T])
         turns = then[:, None, 3:] / np.linalg.norm(then[:, None, 3:], axis=2, keepdims=True)
-        return self.origin + rotated(self.turn, rotated(inverted(turns), points - then[:, None, :3]))
+        return self.origin + rotated(self.orientation, rotated(inverted(turns), points - then[:, None, :3]))
 
     def relative(self, build: Build, frames: Frames, pose: Pose, diagrams: list[Diagram]) -> list[Diagram]:
         """With their velocities as seen from this frame."""
@@ -96,11 +96,15 @@ class ReferenceFrame:
         return [replace(diagram, velocity=own) for diagram, own in zip(diagrams, seen, strict=True)]
 
     def _placement(self, pose: Pose) -> tuple[Floats, Floats]:
-        return self._shares @ pose.position[self._rows], composed(self._orientation(pose), inverted(self._first_turn))
+        return self._shares @ pose.position[self._rows], composed(
+            self._orientation(pose), inverted(self._first_orientation)
+        )
 
     def _orientation(self, pose: Pose) -> Floats:
         if not self._turning:
-            return UNTURNED
+            return IDENTITY
         if len(self._rows) == 1:
-            return pose.turn[self._rows]
-        return turns_by(rotations_from_x(pose.position[self._rows[:1]] - self._shares @ pose.position[self._rows]))
+            return pose.orientation[self._rows]
+        return quaternions_of(
+            rotations_from_x(pose.position[self._rows[:1]] - self._shares @ pose.position[self._rows])
+        )

@@ -12,9 +12,13 @@ _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 _AROUND = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
-def silhouette(world: World, body: int, turn: Floats, axes: Floats) -> Floats:
+def silhouette(world: World, body: int, orientation: Floats, axes: Floats) -> Floats:
     """Its corners about its centre, anticlockwise. `axes` are the world directions of right and up."""
-    shape, extent, own = world.bodies.shape[body], world.bodies.extent[body], axes @ rotated(turn[None], np.eye(3)).T
+    shape, extent, own = (
+        world.bodies.shape[body],
+        world.bodies.extent[body],
+        axes @ rotated(orientation[None], np.eye(3)).T,
+    )
     if shape == POLYGON and world.settings.dimensions == 2:
         return world.outlines[body] @ own.T
     outward = _AROUND @ own  # in the body's own axes. Its farthest point in each direction is on the outline.

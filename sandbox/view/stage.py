@@ -7,7 +7,7 @@ import numpy as np
 from sandbox.formula.laws import Term
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
-from sandbox.physics.rotations import composed, inverted, rotated, turns_by
+from sandbox.physics.rotations import composed, inverted, quaternions_of, rotated
 from sandbox.physics.state import view_state
 from sandbox.render.camera import Bounds, Camera
 from sandbox.render.drawlist import DrawList
@@ -22,7 +22,9 @@ from sandbox.world.pose import Pose, pose_of
 from sandbox.world.world import World
 
 BOX_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
-RIMS = np.array([[np.cos(turn), np.sin(turn), z] for turn in np.arange(12) * np.pi / 6 for z in (-1, 1)])
+RIMS = np.array(
+    [[np.cos(orientation), np.sin(orientation), z] for orientation in np.arange(12) * np.pi / 6 for z in (-1, 1)]
+)
 EMPTY_RADIUS = 2.0  # m
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
 
@@ -39,11 +41,11 @@ class Stage:
         world = build.world
         self.settings = settings = world.settings
         self.table_top = settings.up == "z" and settings.dimensions == 2
-        self._turn = self._upright = turns_by(np.array([[-np.pi / 2 * (settings.up == "z"), 0.0, 0.0]]))
+        self._turn = self._upright = quaternions_of(np.array([[-np.pi / 2 * (settings.up == "z"), 0.0, 0.0]]))
         self._axes = self._resting_axes = rotated(self._turn, np.eye(3))  # rows: the world's axes in stage space
         self.up = self._axes[:, 1].round()
         self.walls = walls = world.bodies[world.bodies.shape == WALL]
-        self.normals = rotated(walls.turn, np.array([[1.0, 0.0, 0.0]]))
+        self.normals = rotated(walls.orientation, np.array([[1.0, 0.0, 0.0]]))
 
         self.build, self.moments = build, [bare_frames(build.start.values[None])] if like else preview(build)
         self.poses = [pose_of(world, build.model, view_state(build.model, each.states[0])) for each in self.moments]
@@ -89,8 +91,8 @@ class Stage:
             self.has_floor = bool(heights.min(initial=np.inf) > self.floor)
         if frame := self.reference:
             frame.move(pose, time)
-            self._origin = frame.origin + rotated(frame.turn, (self.centre - frame.home)[None])[0]
-            self._turn = composed(self._upright, inverted(frame.turn))
+            self._origin = frame.origin + rotated(frame.orientation, (self.centre - frame.home)[None])[0]
+            self._turn = composed(self._upright, inverted(frame.orientation))
             self._axes = rotated(self._turn, np.eye(3))
 
     @property
@@ -111,7 +113,7 @@ class Stage:
     def direction(self, directions: Floats) -> Floats:
         return directions @ self._axes
 
-    def turn(self, turns: Floats) -> Floats:
+    def orientation(self, turns: Floats) -> Floats:
         return composed(self._turn, turns) if self.settings.up == "z" or self.reference else turns
 
     def world_point(self, place: Floats) -> Floats:
@@ -148,7 +150,7 @@ class Stage:
     def frame(self, camera: Camera, bounds: Bounds, all_round: bool) -> None:
         centres, radii = self._framed
         if all_round:
-            turns = turns_by(np.outer(np.linspace(0, 2 * np.pi, 12, endpoint=False), [0, 1, 0]))
+            turns = quaternions_of(np.outer(np.linspace(0, 2 * np.pi, 12, endpoint=False), [0, 1, 0]))
             centres, radii = rotated(turns[:, None], centres).reshape(-1, 3), np.tile(radii, 12)
         camera.frame(centres, radii, bounds)
         if all_round and not camera.flat:  # slides along the line of sight to the axis that it circles
@@ -182,7 +184,7 @@ def _is_held_up(world: World, up: Floats) -> bool:
 def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats, Floats]:
     """Centres and radii that cover the bodies in every pose, and the fixed ends of links and joints."""
     bodies = world.bodies
-    position, turn = np.stack([pose.position for pose in poses]), np.stack([pose.turn for pose in poses])
+    position, orientation = np.stack([pose.position for pose in poses]), np.stack([pose.orientation for pose in poses])
     pole = np.isin(bodies.shape, (CYLINDER, CONE))
     ball, bar = bodies.shape == BALL, bodies.shape == BAR
     curved = np.isin(bodies.shape, (DRUM, ELLIPSOID))
@@ -198,11 +200,11 @@ def _spheres(world: World, poses: list[Pose], with_poles: bool) -> tuple[Floats,
         (curved, RIMS, 0),
         (blocky, BOX_CORNERS, 0),
     ):
-        arms = rotated(turn[:, chosen, None], bodies.extent[chosen, None] * corners)
+        arms = rotated(orientation[:, chosen, None], bodies.extent[chosen, None] * corners)
         centres.append((position[:, chosen, None] + arms).reshape(-1, 3))
         radii.append(np.broadcast_to(rounded * bodies.extent[chosen, 1:2], arms.shape[:3]).ravel())
     if not sum(map(len, centres)):
         walls = bodies[bodies.shape == WALL][:1]  # an empty stage stands on its first
-        centre = walls.position + rotated(walls.turn, np.array([[EMPTY_RADIUS, 0, 0]]))
+        centre = walls.position + rotated(walls.orientation, np.array([[EMPTY_RADIUS, 0, 0]]))
         return centre.sum(axis=0, keepdims=True), np.full(1, EMPTY_RADIUS)
     return np.vstack(centres), np.concatenate(radii)

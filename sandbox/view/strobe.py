@@ -7,8 +7,8 @@ import numpy as np
 from sandbox.physics.bundle import Flags
 from sandbox.physics.state import view_state
 from sandbox.render.drawlist import DrawList
-from sandbox.session.lane import Lane
 from sandbox.session.loop import Loop
+from sandbox.session.solver_run import SolverRun
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush
 from sandbox.view.past import Past
@@ -35,13 +35,15 @@ class Strobe:
             min(apart / fastest if fastest else math.inf, build.world.settings.duration / 20)
         )
 
-    def take(self, loop: Loop, lane: Lane, now: Pose, lag: float, interval: float) -> DrawList:
+    def take(self, loop: Loop, solver_run: SolverRun, now: Pose, lag: float, interval: float) -> DrawList:
         last = math.floor(max(loop.time - lag * loop.build.dt, 0) / interval + 1e-9)
-        view = [lane.history, last, interval]
+        view = [solver_run.history, last, interval]
         if view != self._taken[0] or self.stage.reference:
             self._taken = view, self.stage.drawlist(0.0)
             self._expose(
-                Past(loop, lane), now, [count * interval for count in range(max(last + 1 - MOST_IMAGES, 0), last + 1)]
+                Past(loop, solver_run),
+                now,
+                [count * interval for count in range(max(last + 1 - MOST_IMAGES, 0), last + 1)],
             )
         return self._taken[1]
 

@@ -65,7 +65,7 @@ class WorkPlane:
     def _on_body(self, picture: Picture, camera: Camera, screen: Floats, pose: Pose, hit: Hit) -> Floats:
         shape, centre = picture.build.world.bodies.shape[hit.body], pose.position[hit.body]
         point = self.snapped(picture, self.point(picture, camera, screen, None if shape == WALL else centre))
-        along = rotated(pose.turn[hit.body], np.eye(3)[0])
+        along = rotated(pose.orientation[hit.body], np.eye(3)[0])
         if shape == WALL:
             return point - along * ((point - centre) @ along)
         return centre + along * ((point - centre) @ along) if shape == BAR else point
@@ -81,4 +81,4 @@ def _features(picture: Picture, pose: Pose, hit: Hit) -> Floats:
     elif shape != WALL:
         reach = [1, 0, 0] if shape == BAR else [1, 1, world.settings.dimensions == 3]
         own = (np.indices((3, 3, 3)).reshape(3, -1).T - 1) * reach * extent
-    return pose.position[hit.body] + rotated(pose.turn[hit.body][None], own)
+    return pose.position[hit.body] + rotated(pose.orientation[hit.body][None], own)

@@ -215,7 +215,7 @@ class Build:
             joints = world.joint_points.body, world.joint_points.at, world.joints.direction
             motion = (
                 bodies.position,
-                bodies.turn,
+                bodies.orientation,
                 bodies.velocity,
                 bodies.spin,
                 bodies.fixed,

@@ -11,7 +11,7 @@ from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.collision.shapes import COLLIDE, FRICTION, RULE_WIDTH, STICK, FeatureKind, Features, Shapes
 from sandbox.physics.rotations import rotated
-from sandbox.physics.vectors import UNTURNED
+from sandbox.physics.vectors import IDENTITY
 from sandbox.world.convex import Convex
 
 if TYPE_CHECKING:
@@ -87,13 +87,13 @@ def _rules(world: "World") -> tuple[Ints, Floats]:
 
 def build_shapes(world: "World", solid: Flags, turning: Flags, joined: Ints, faceted: bool = False) -> Shapes:
     # What cannot turn has no axes of its own, so its shape is stored as it stands.
-    turns, tables = np.where(turning[:, None], UNTURNED, world.bodies.turn), list[dict[str, Any]]()
+    orientations, tables = np.where(turning[:, None], IDENTITY, world.bodies.orientation), list[dict[str, Any]]()
     for element in world.solids:
         rows = element.rows_in_table
         for piece in (element.facets() if faceted else element.colliders()) if solid[rows].any() else ():
             owners, bodies = (each if piece.copies is None else each[piece.copies] for each in (rows, element.carriers))
             if (kept := solid[owners] & (True if piece.kept is None else piece.kept)).any():
-                tables.append(_table(piece, bodies, kept, turns) | {"owner": owners[kept]})
+                tables.append(_table(piece, bodies, kept, orientations) | {"owner": owners[kept]})
 
     def column(name: str, empty: Any = ()) -> Any:
         return np.concatenate([table[name] for table in tables]) if tables else np.array(empty)
@@ -118,8 +118,8 @@ def build_shapes(world: "World", solid: Flags, turning: Flags, joined: Ints, fac
     )
 
 
-def _table(piece: Convex, bodies: Ints, kept: Flags, turns: Floats) -> dict[str, Any]:
-    count, turn = len(bodies), turns[bodies[kept]]
+def _table(piece: Convex, bodies: Ints, kept: Flags, orientations: Floats) -> dict[str, Any]:
+    count, orientation = len(bodies), orientations[bodies[kept]]
 
     def each(value: Any, *row: int) -> Any:
         return np.broadcast_to(value, (count, *row))[kept]
@@ -127,7 +127,9 @@ def _table(piece: Convex, bodies: Ints, kept: Flags, turns: Floats) -> dict[str,
     def stacked(name: str, *row: int) -> Any:
         return np.stack([each(getattr(part, name), *row) for part in piece.parts], axis=1)
 
-    vectors = {name: rotated(turn[:, None], stacked(name, 3).astype(float)) for name in ("origin", "axis", "tangent")}
+    vectors = {
+        name: rotated(orientation[:, None], stacked(name, 3).astype(float)) for name in ("origin", "axis", "tangent")
+    }
     columns = {name: stacked(name).ravel() for name in ("kind", "radius", "only_flat")}
     kinds = [part.kind for part in piece.parts]
     outline = sum(part.kind < FeatureKind.EDGE and not part.only_flat for part in piece.parts)
@@ -141,7 +143,7 @@ def _table(piece: Convex, bodies: Ints, kept: Flags, turns: Floats) -> dict[str,
     has_lever = not is_ball and np.isfinite(piece.bound).all()
     return {
         "body": bodies[kept],
-        "centre": rotated(turn, centre),
+        "centre": rotated(orientation, centre),
         **{name: each(getattr(piece, name)) for name in ("bound", "thickness", "rolling_radius")},
         "lever": np.linalg.norm(centre, axis=1) + (each(piece.bound) if has_lever else 0),
         "is_ball": each(is_ball),

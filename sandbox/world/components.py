@@ -40,7 +40,7 @@ class BodyTable(Bundle):
     extent: Vectors  # half sizes along its own axes; a bar and a wall's normal lie along x
     bore: Floats  # a drum's inner radius
     position: Vectors
-    turn: Quaternions
+    orientation: Quaternions
     angle: Floats  # 2D
     velocity: Vectors
     spin: Vectors

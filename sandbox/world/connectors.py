@@ -111,10 +111,10 @@ class Joint(Element):
         Each body has carried `place` along with it, and the one that is then nearer the second's centre is taken.
         """
         sides = [(self.world.bodies.position[each], self.formed(each)[:, :3], self.turned(each)) for each in rows.T]
-        first, second = (centre + rotated(turn, place - start) for start, centre, turn in sides)
+        first, second = (centre + rotated(orientation, place - start) for start, centre, orientation in sides)
         far = [np.linalg.norm(point - sides[1][1], axis=1, keepdims=True) for point in (first, second)]
         meeting = np.where(far[0] < far[1], first, second)
-        return [start + rotated(inverted(turn), meeting - centre) for start, centre, turn in sides]
+        return [start + rotated(inverted(orientation), meeting - centre) for start, centre, orientation in sides]
 
     @property
     def misfit(self) -> Floats:

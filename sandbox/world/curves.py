@@ -53,13 +53,13 @@ class Curve:
 
     def joins(self) -> tuple[Floats, Floats]:
         """The gap and the angle from each piece to the next, and from the last to the first."""
-        gaps, turns = (np.roll(of(-1.0), -1, axis=0) - of(1.0) for of in (self.points, self.tangents))
-        return np.linalg.norm(gaps, axis=1) / self.size, np.linalg.norm(turns, axis=1)
+        gaps, bends = (np.roll(of(-1.0), -1, axis=0) - of(1.0) for of in (self.points, self.tangents))
+        return np.linalg.norm(gaps, axis=1) / self.size, np.linalg.norm(bends, axis=1)
 
     @cached_property
     def is_closed(self) -> bool:
-        gaps, turns = self.joins()
-        return bool(gaps[-1] < JOINED and turns[-1] < ALIGNED)
+        gaps, bends = self.joins()
+        return bool(gaps[-1] < JOINED and bends[-1] < ALIGNED)
 
 
 def fitted(sample: Sampler, breaks: Floats) -> Curve:
@@ -83,8 +83,8 @@ def fitted(sample: Sampler, breaks: Floats) -> Curve:
                 np.linalg.norm(polynomial.polyval(u, slope_terms) - slopes[-3 + end], axis=1)
                 for end, u in enumerate(_ENDS)
             ]
-            turn = np.linalg.norm(slopes / speeds[..., None] - slopes[-1] / speeds[-1, :, None], axis=2).max(axis=0)
-            is_good = (np.maximum(*misses) <= SLOPE_ERROR * speeds[-1] + 1e-15 * size) & (2 * turn <= MOST_TURN)
+            bend = np.linalg.norm(slopes / speeds[..., None] - slopes[-1] / speeds[-1, :, None], axis=2).max(axis=0)
+            is_good = (np.maximum(*misses) <= SLOPE_ERROR * speeds[-1] + 1e-15 * size) & (2 * bend <= MOST_TURN)
         is_good &= speeds.max(axis=0) <= MOST_SPEEDUP * speeds.min(axis=0)
         is_short = (speeds[: TERMS - 1].max(axis=0) < SHORTEST * size) | (np.abs(half) < 1e-14 * np.abs(middle))
         kept.append((middle[is_good & ~is_short], terms[:, is_good & ~is_short]))
@@ -121,8 +121,8 @@ def _cut_at_inflections(terms: Floats) -> Curve:
 
 
 def _smooth(curve: Curve) -> Curve:
-    gaps, turns = curve.joins()
-    for is_faulty, fault in ((gaps > JOINED, tr("a gap")), (turns > ALIGNED, tr("a corner"))):
+    gaps, bends = curve.joins()
+    for is_faulty, fault in ((gaps > JOINED, tr("a gap")), (bends > ALIGNED, tr("a corner"))):
         if is_faulty[:-1].any():
             place = ", ".join(
                 f"{part:.3g}"

@@ -146,8 +146,8 @@ class Drawing(Gesture):
         row, bodies = self.row(spot), self.world.bodies
         if not row or row in self.restarted:
             return spot.point
-        own = rotated(inverted(self.pose.turn[row]), spot.point - self.pose.position[row])
-        return bodies.position[row] + rotated(bodies.turn[row], own)
+        own = rotated(inverted(self.pose.orientation[row]), spot.point - self.pose.position[row])
+        return bodies.position[row] + rotated(bodies.orientation[row], own)
 
     def written(self, spot: Spot) -> Any:
         """As an end."""

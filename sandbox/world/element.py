@@ -126,12 +126,12 @@ class Element:
         """The pose of a body of each copy when that came to be: its position, its quaternion and its 2D angle."""
         bodies, kept = self.world.bodies, dict(self.world.situation.poses)
         rows = np.broadcast_to(rows, self.block.count)
-        start = np.column_stack([bodies.position[rows], bodies.turn[rows], bodies.angle[rows]])
+        start = np.column_stack([bodies.position[rows], bodies.orientation[rows], bodies.angle[rows]])
         return np.array(list(map(kept.get, zip(self.entities.tolist(), rows.tolist(), strict=True), start)))
 
     def turned(self, rows: Ints) -> Floats:
         """How those bodies had by then turned since the start."""
-        return composed(self.formed(rows)[:, 3:7], inverted(self.world.bodies.turn[rows]))
+        return composed(self.formed(rows)[:, 3:7], inverted(self.world.bodies.orientation[rows]))
 
     def _leaf_when_formed(self, leaf: Node) -> Any:
         owner, part = leaf.owner, leaf.part

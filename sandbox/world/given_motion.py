@@ -46,8 +46,8 @@ class GivenMotion:
     def spin(self) -> Vector:
         if self.world.settings.dimensions == 2 or not any(map(reads, self.rotation)):
             return Vector(*rates(self.rotation))
-        scalar, vector = turn = _turn_by(self.rotation)
-        return compose((rate(scalar), Vector(*rates(vector))), invert(turn))[1] * 2
+        scalar, vector = orientation = _quaternion_of(self.rotation)
+        return compose((rate(scalar), Vector(*rates(vector))), invert(orientation))[1] * 2
 
     def starting(self, vector: Vector) -> Floats:
         return at_time(vector, len(self.entities))
@@ -70,7 +70,7 @@ class GivenMotion:
     def _turning_miss(self, body: Body, start: Vector) -> list[Node]:
         if body.dimensions == 2:
             return [body.angle - body.attribute("angle") - (self.rotation.z - start.z)]
-        turned = compose(_turn_by(self.rotation), invert(_turn_by(start)))
+        turned = compose(_quaternion_of(self.rotation), invert(_quaternion_of(start)))
         return list(compose(turned_since_start(body), invert(turned))[1] * 2)
 
 
@@ -79,7 +79,7 @@ def turned_since_start(body: Body) -> Quaternion:
     return compose(body.orientation, invert((w, Vector(*parts))))
 
 
-def _turn_by(rotation: Vector) -> Quaternion:
+def _quaternion_of(rotation: Vector) -> Quaternion:
     squared, angle = rotation.dot(rotation), rotation.length
     is_small = squared < SMALL_TURN**2
     scalar = where(is_small, 1 - squared / 8 + squared * squared / 384, apply("cos", angle / 2))

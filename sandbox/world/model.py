@@ -69,7 +69,7 @@ class Compiled:
         solid, self.twisted = can_touch(world, joined) & world.present[world.bodies.entity], twisted_bodies(world)
         bodies = build_bodies(world, turning := _turning(world, solid) | self.twisted)
         freedom = np.where(world.bodies.fixed & ~world.bodies.given, FIXED, np.where(turning, TURNING, SLIDING))
-        self.layout = Layout(bodies, world.bodies.turn, freedom)
+        self.layout = Layout(bodies, world.bodies.orientation, freedom)
         searched = [term for term in world.terms if isinstance(term, Pairs) and self._is_searched(term)]
         self.terms = terms = [
             each.term() if isinstance(each, Pairs) else each for each in world.terms if each not in searched
@@ -283,7 +283,7 @@ def starting_state(world: World, model: Model) -> State:
     state, bodies = blank_state(model), world.bodies
     turning = model.bodies.rotor >= 0
     state.position[:] = bodies.position
-    state.turn[:, :ANGLE], state.turn[:, ANGLE] = bodies.turn[turning], bodies.angle[turning]
+    state.orientation[:, :ANGLE], state.orientation[:, ANGLE] = bodies.orientation[turning], bodies.angle[turning]
     state.motion[: len(bodies) + turning.sum()] = np.vstack([bodies.velocity, bodies.spin[turning]])
     state.events[:, READINESS] = [ARMED if actions.breaks else WAITING for actions in world.events]
     return state
@@ -292,7 +292,7 @@ def starting_state(world: World, model: Model) -> State:
 def _turning(world: World, solid: Flags) -> Flags:
     """The bodies that need a rotor. A ball that nothing can turn is a particle, which is cheaper."""
     bodies = world.bodies
-    turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.turn[:, 1:].any(axis=1)
+    turning = (bodies.shape != BALL) | bodies.spin.any(axis=1) | bodies.orientation[:, 1:].any(axis=1)
     turning |= world.can_change  # so that its State stays the same
     return (turning | (solid & has_friction(world))) & ~bodies.fixed & bodies.inertia.any(axis=1)
 

@@ -20,27 +20,29 @@ class Ends(Bundle):
 @dataclass(frozen=True)
 class Pose:
     position: Floats
-    turn: Floats
+    orientation: Floats
     turning: Flags  # arms on these bodies are in their own axes, and on the rest in the world's
     values: Floats = field(default_factory=lambda: np.zeros(0))  # of the whole state, of which `position` is a part
 
     def arms(self, bodies: Ints, own: Floats) -> Floats:
         turning = self.turning[bodies]
-        return np.where(turning[:, None], rotated(self.turn[bodies], own), own) if turning.any() else own
+        return np.where(turning[:, None], rotated(self.orientation[bodies], own), own) if turning.any() else own
 
     def points(self, ends: Ends) -> Floats:
         return self.position[ends.body] + self.arms(ends.body, ends.arm)
 
 
 def pose_of(world: World, model: Model, state: State) -> Pose:
-    turning, turn = model.bodies.rotor >= 0, world.bodies.turn
-    if len(state.turn):
-        turn = turn.copy()
-        turn[turning] = state.turn[:, :ANGLE] / np.linalg.norm(state.turn[:, :ANGLE], axis=1, keepdims=True)
+    turning, orientation = model.bodies.rotor >= 0, world.bodies.orientation
+    if len(state.orientation):
+        orientation = orientation.copy()
+        orientation[turning] = state.orientation[:, :ANGLE] / np.linalg.norm(
+            state.orientation[:, :ANGLE], axis=1, keepdims=True
+        )
     values, start = state.values.copy(), offsets(model.bodies).position
-    return Pose(values[start : start + state.position.size].reshape(-1, 3), turn, turning, values)
+    return Pose(values[start : start + state.position.size].reshape(-1, 3), orientation, turning, values)
 
 
 def ends_of(world: World, model: Model, points: Points) -> Ends:
     arms, turning = points.at - world.bodies.position[points.body], model.bodies.rotor[points.body, None] >= 0
-    return Ends(points.body, np.where(turning, rotated(inverted(world.bodies.turn[points.body]), arms), arms))
+    return Ends(points.body, np.where(turning, rotated(inverted(world.bodies.orientation[points.body]), arms), arms))

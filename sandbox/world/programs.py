@@ -93,7 +93,7 @@ class Linker:
             return None
         rotor = int(bodies.rotor[row])
         return (
-            starts.turn + 5 * rotor + ANGLE
+            starts.orientation + 5 * rotor + ANGLE
             if node.part is None
             else starts.motion + 3 * (len(bodies) + rotor) + node.part
         )

@@ -99,7 +99,7 @@ def _axis(rope: "Element", stations: list[Station], first: int, end: int) -> Flo
     )
     for station in stations[first:end]:
         shape = bodies.shape[station.points.body, None]
-        own = rotated(bodies.turn[station.points.body], np.where(shape == BAR, [1.0, 0, 0], [0, 0, 1.0]))
+        own = rotated(bodies.orientation[station.points.body], np.where(shape == BAR, [1.0, 0, 0], [0, 0, 1.0]))
         is_askew = (np.linalg.norm(np.cross(own, axis), axis=1, keepdims=True) > PARALLEL) & is_set & (shape != BALL)
         problem = tr(
             "{name} is not parallel to the pulley before it; put an eyelet between", name=name_of(rope, station)

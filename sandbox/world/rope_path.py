@@ -41,7 +41,8 @@ class RopePath:
         self.circles = [station.circle for station in stations]
         self.knots = [self._knot(*pair) for pair in pairwise(stations)]
         self.windings = {
-            place: self._keep(Winding(CELL * np.floor(turn / CELL))) for place, turn in self._first_turns().items()
+            place: self._keep(Winding(CELL * np.floor(wrap_angle / CELL)))
+            for place, wrap_angle in self._first_wrap_angles().items()
         }
         self.is_on = [apply("<=", 0, self.windings[p].low) if p in self.windings else ONE for p in range(len(stations))]
         drums = {end: self._drum(end) for end in (0, -1) if stations[end].wrap}
@@ -49,7 +50,7 @@ class RopePath:
             self.circles[end] = drum.circle
         self._spans = self._trace(self.is_on)
         self.sweeps = {
-            place: winding.unwrapped(self._turn(self._spans, place)) for place, winding in self.windings.items()
+            place: winding.unwrapped(self._wrap_angle(self._spans, place)) for place, winding in self.windings.items()
         }
         # The length up to where it meets each station, were it to.
         self.reached, left = [ZERO], drums[0].wound if 0 in drums else ZERO
@@ -89,11 +90,11 @@ class RopePath:
             found.append((span(before[place], circle, earlier), span(circle, after[place], later)))
         return found
 
-    def _turn(self, spans: list[tuple[Span, Span]], place: int) -> Node:
+    def _wrap_angle(self, spans: list[tuple[Span, Span]], place: int) -> Node:
         station, (arriving, leaving) = self.stations[place], spans[place]
         return parameter(station.sense) * angle_from(arriving.heading, leaving.heading, station.axis)
 
-    def _first_turns(self) -> dict[int, Floats]:
+    def _first_wrap_angles(self) -> dict[int, Floats]:
         """Round each pulley at the start. To lift off one changes the turns round its neighbours."""
         pulleys = [place for place, station in enumerate(self.stations) if station.is_pulley]
         turns: dict[int, Floats] = {place: np.zeros(1) for place in pulleys}
@@ -101,9 +102,9 @@ class RopePath:
             was_on = [parameter(turns[place] >= 0) if place in turns else ONE for place in range(len(self.stations))]
             spans = self._trace(was_on)
             for place in pulleys:
-                turn = self.rope.values(self._turn(spans, place))
-                goes_round = (turn < -1e-9) & (self.stations[place].bends_so | (turn < DOUBLED_BACK))
-                turns[place] = turn + 2 * np.pi * goes_round
+                wrap_angle = self.rope.values(self._wrap_angle(spans, place))
+                goes_round = (wrap_angle < -1e-9) & (self.stations[place].bends_so | (wrap_angle < DOUBLED_BACK))
+                turns[place] = wrap_angle + 2 * np.pi * goes_round
         return turns
 
     def _bearing(self, station: Station, heading: Vector) -> Node:

@@ -12,7 +12,7 @@ from sandbox.formula.vector import Vector
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.collision.shapes import Surfaces
-from sandbox.physics.rotations import rotated, rotations_from_x, turns_by
+from sandbox.physics.rotations import quaternions_of, rotated, rotations_from_x
 from sandbox.scene import fields
 from sandbox.scene.expression import Number
 from sandbox.scene.fields import Flag, Scalar, Scalars
@@ -81,7 +81,7 @@ def rotations_from_z(directions: Floats) -> Floats:
 
 
 def ground() -> BodyTable:
-    return replace(BodyTable.zeros(1), shape=[NOTHING], turn=[1.0, 0, 0, 0], fixed=[True])  # type: ignore[arg-type]
+    return replace(BodyTable.zeros(1), shape=[NOTHING], orientation=[1.0, 0, 0, 0], fixed=[True])  # type: ignore[arg-type]
 
 
 def surface_values(block: Any) -> dict[str, Floats]:
@@ -132,7 +132,7 @@ class Solid(Element):
 
     def rises(self, body: Body, plane: Plane) -> list[Node]:
         """The upward part of each of its own axes."""
-        return [plane.up.dot(body.carries(rotated(self.table.turn, axis[None]))) for axis in np.eye(3)]
+        return [plane.up.dot(body.carries(rotated(self.table.orientation, axis[None]))) for axis in np.eye(3)]
 
     def _read_timed(self) -> None:
         spec, self._path, self._turning = self.spec, None, None
@@ -178,7 +178,7 @@ class Solid(Element):
             extent=geometry.extent,
             bore=np.broadcast_to(geometry.bore, block.count),
             position=geometry.position,
-            turn=turns_by(geometry.rotation),
+            orientation=quaternions_of(geometry.rotation),
             angle=geometry.rotation[:, 2],
             collide=block.flag("collide", default=self.collides),
             surface=self._surface(table.fixed),

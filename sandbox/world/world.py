@@ -228,7 +228,9 @@ class World:
         bodies = self.bodies
         if name.startswith("inertia"):
             return bodies.inertia[:, "xyz".index(name[-1])]
-        return bodies.turn[:, "wxyz".index(name[1])] if name[0] == "q" and len(name) == 2 else getattr(bodies, name)
+        return (
+            bodies.orientation[:, "wxyz".index(name[1])] if name[0] == "q" and len(name) == 2 else getattr(bodies, name)
+        )
 
     def at_start(self, formula: Node, leaf: Callable[[Node], Any] | None = None) -> Any:
         """Its value for each copy, with the bodies as the file gives them."""
@@ -247,7 +249,7 @@ class World:
             case "position" | "velocity" | "spin" as column if not owner.is_controller:
                 return getattr(bodies, column)[owner.rows, part]
             case "orientation":
-                return bodies.turn[owner.rows, (part + 1) % 4]
+                return bodies.orientation[owner.rows, (part + 1) % 4]
             case "angle" | "attribute":
                 return self.attribute(part or "angle")[owner.rows]
             case "stored" if isinstance(owner.region, Switch):
@@ -337,7 +339,7 @@ class World:
     def corners(self) -> Floats:
         """The lowest and highest corner of a box around the scene at the start, walls aside."""
         bodies = self.bodies[(self.bodies.shape != NOTHING) & (self.bodies.shape != WALL)]
-        reach = np.abs(rotated(bodies.turn[:, None], bodies.extent[:, None] * np.eye(3))).sum(axis=1)
+        reach = np.abs(rotated(bodies.orientation[:, None], bodies.extent[:, None] * np.eye(3))).sum(axis=1)
         ends = self.links.first.at, self.links.second.at, self.joint_points.at, self.landmarks.at
         points = np.vstack([bodies.position - reach, bodies.position + reach, *ends])
         return np.array([points.min(axis=0), points.max(axis=0)] if len(points) else [[-0.5] * 3, [0.5] * 3])

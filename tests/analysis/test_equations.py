@@ -135,12 +135,12 @@ def test_the_equations_give_the_solvers_accelerations_at_random_states(name):
     state.ledger[TIME], state.motion[:] = 0.7, 0
     for body in bodies:
         position, attitude, rotor = kinematics.positions[body], kinematics.attitudes[body], model.bodies.rotor[body]
-        parts = [*position, *kinematics.rate(position), *attitude.spin, attitude.angle, *attitude.turn]
+        parts = [*position, *kinematics.rate(position), *attitude.spin, attitude.angle, *attitude.orientation]
         values = numeric(parts)(q, v).ravel().astype(float)
         state.position[body], state.motion[body] = values[:3], values[3:6]
         if rotor >= 0:
-            turn = Rotation.from_matrix(values[10:].reshape(3, 3)).as_quat(scalar_first=True)
-            state.motion[len(state.position) + rotor], state.turn[rotor] = values[6:9], [*turn, values[9]]
+            orientation = Rotation.from_matrix(values[10:].reshape(3, 3)).as_quat(scalar_first=True)
+            state.motion[len(state.position) + rotor], state.orientation[rotor] = values[6:9], [*orientation, values[9]]
     frames, names = bare_frames(state.values[None]), scene.world.names_in(scene.world.bodies[bodies])
     solver = scene.read(frames, *(f"{body}.a{axis}" for body in names for axis in "xyz"))
     output = scene.read(frames, "pid.output")[0] if scene.world.controllers else 0

@@ -11,7 +11,7 @@ from sandbox.session.loop import Loop
 
 
 def diagrams(loop, solver=None):
-    found = FreeBodies(loop.build, loop.build.world.moving).diagrams(loop.lane(solver).latest)
+    found = FreeBodies(loop.build, loop.build.world.moving).diagrams(loop.solver_run(solver).latest)
     return {loop.build.world.names[loop.build.world.bodies.entity[diagram.body]]: diagram for diagram in found}
 
 

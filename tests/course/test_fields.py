@@ -87,8 +87,8 @@ def test_rutherford_scattering_at_its_own_scale():
     lenz = -1j * velocity * (-mass * speed * miss) / strength + place / abs(place)
     agree(lenz, lenz[0])
     far_speed = sqrt(speed**2 + 2 * strength / mass / abs(place[0]))
-    turn = 2 * np.arctan(strength / (mass * far_speed * speed * miss))
-    assert np.angle(velocity[-1]) == pytest.approx(turn, rel=2e-3)
+    orientation = 2 * np.arctan(strength / (mass * far_speed * speed * miss))
+    assert np.angle(velocity[-1]) == pytest.approx(orientation, rel=2e-3)
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])

@@ -48,13 +48,13 @@ def rolling(result, mass, inertia, contact, spin, up):
 
 def test_rolling_coin():
     radius, half, lean = 0.1, 0.001, 0.2
-    turn = Rotation.from_rotvec([lean, 0, 0])
+    orientation = Rotation.from_rotvec([lean, 0, 0])
 
     def contact(up):
         return np.array([*(-radius * up[:2] / sqrt(up[0] ** 2 + up[1] ** 2)), half])
 
-    up, spin = turn.inv().apply([0, 1, 0]), np.array([0, 0, -12.0])
-    arm, world_spin = turn.apply(contact(up)), turn.apply(spin)
+    up, spin = orientation.inv().apply([0, 1, 0]), np.array([0, 0, -12.0])
+    arm, world_spin = orientation.apply(contact(up)), orientation.apply(spin)
     coin = ball(
         "c", -arm, radius, length=2 * half, angle=[lean, 0, 0], spin=world_spin, velocity=np.cross(arm, world_spin)
     )

@@ -63,12 +63,12 @@ def test_photogates_and_strobe_images_find_the_parabola_between_steps(size):
     assert not past.passages(gate[0], gate[0] * [1, 0, 1], loop.time, 5)  # it flies over a short one
     image = past.pose(0.123, pose)
     assert image.position[1] == pytest.approx(size * np.array([3 * 0.123, 4 * 0.123 - G * 0.123**2 / 2, 0]))
-    assert image.turn[1] == pytest.approx([np.cos(0.123), 0, 0, np.sin(0.123)])
+    assert image.orientation[1] == pytest.approx([np.cos(0.123), 0, 0, np.sin(0.123)])
 
 
 def test_the_body_drawn_apart_has_its_shape_and_tilt():
     world = build(box={"position": [0, 0], "size": [4, 2], "angle": "atan2(3, 4)"}).world
-    corners = silhouette(world, 1, world.bodies.turn[1], np.eye(3)[:2])
+    corners = silhouette(world, 1, world.bodies.orientation[1], np.eye(3)[:2])
     assert np.array(sorted(corners.tolist())) == pytest.approx(np.array([[-2.2, -0.4], [-1, -2], [1, 2], [2.2, 0.4]]))
 
 

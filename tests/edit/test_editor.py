@@ -103,7 +103,9 @@ def test_random_edits_undo_redo_save_and_replay(start, tmp_path_factory, seed):
     write_session(folder / "played.session", session.setup, session.log, session.end)
     replayed = sandbox.load(folder / "played.session").start()
     replayed.advance(session.end)
-    assert [lane.digest() for lane in replayed._loop.lanes] == [lane.digest() for lane in session.loop.lanes]
+    assert [solver_run.digest() for solver_run in replayed._loop.solver_runs] == [
+        solver_run.digest() for solver_run in session.loop.solver_runs
+    ]
 
 
 def test_saving_keeps_comments_parameters_and_expressions(tmp_path):
@@ -196,14 +198,14 @@ def test_solvers_come_and_go_mid_run_and_that_replays(tmp_path):
         before = session.loop.value("bob2.x")
         session.submit(ChooseSolvers(names))
         assert session.loop.value("bob2.x") == pytest.approx(before, abs=1e-5)
-    ending = [lane.digest() for lane in session.loop.lanes]
+    ending = [solver_run.digest() for solver_run in session.loop.solver_runs]
     write_session(tmp_path / "a.session", session.setup, session.log, session.end)
     assert sandbox.load(tmp_path / "a.session").run(every=0.5)["bob2.x"][-1] == before
     session.seek(0.7)
     session.seek(1.2)
     session.replaying = True
     session.run(72)
-    assert [lane.digest() for lane in session.loop.lanes] == ending
+    assert [solver_run.digest() for solver_run in session.loop.solver_runs] == ending
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from support import WEIGHTLESS, decode, toml
 import sandbox
 from sandbox.document.load import read_scene
 from sandbox.record.export import export
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.record.video import Video
 from sandbox.resources import shipped_scenes
 from sandbox.session.file import open_source
@@ -14,10 +14,10 @@ from sandbox.session.file import open_source
 BARE = "title,clock,legend,notes"
 
 
-def record(path, name="rod-pendulum", duration=0.4, solvers=(), **shot):
+def record(path, name="rod-pendulum", duration=0.4, solvers=(), **options):
     """Returns the notices."""
     recording = open_source(str(name)).changed({}, solvers, None).lasting(duration)
-    return export(recording, Shot(path, **{"size": (320, 180)} | shot), lambda _: None)[1]
+    return export(recording, ExportOptions(path, **{"size": (320, 180)} | options), lambda _: None)[1]
 
 
 def picture(path, *arguments, **options):

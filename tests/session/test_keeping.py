@@ -34,7 +34,7 @@ def lesson(close=True):
 
 
 def digests(session):
-    return [lane.digest() for lane in session.loop.lanes]
+    return [solver_run.digest() for solver_run in session.loop.solver_runs]
 
 
 def test_a_glance_leaves_no_session_but_a_long_look_does():

@@ -28,7 +28,7 @@ def test_the_motion_is_the_same_at_any_frame_rate_bit_for_bit(name, body):
                 timer.tick(session, 1 / rate)
             session.run(goal - loop.steps)
             session.submit(command)
-        outcomes.append([(lane.digest(), loop.recent(lane).tobytes()) for lane in loop.lanes])
+        outcomes.append([(solver_run.digest(), loop.recent(solver_run).tobytes()) for solver_run in loop.solver_runs])
     assert outcomes[0] == outcomes[1] == outcomes[2]
 
 

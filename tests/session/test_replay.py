@@ -33,7 +33,7 @@ SCENES = {"smooth": (lambda: sandbox.load("rod-pendulum"), "bob2", "m1", "h1"), 
 
 
 def fingerprint(simulation):
-    return [simulation.time, *(lane.latest.states.tobytes() for lane in simulation._loop.lanes)]
+    return [simulation.time, *(solver_run.latest.states.tobytes() for solver_run in simulation._loop.solver_runs)]
 
 
 ACTIONS = st.one_of(
@@ -113,7 +113,7 @@ def test_going_on_after_a_rewind_drops_the_mistake_and_keeps_it_as_a_ghost():
     simulation.advance(1)
     untouched.advance(2)
     assert fingerprint(simulation) == fingerprint(untouched)
-    assert watched.former.loop.lanes[0].latest.states.tobytes() == old_end[1]
+    assert watched.former.loop.solver_runs[0].latest.states.tobytes() == old_end[1]
 
 
 def test_scrubbing_shows_stored_states_and_pymunk_catches_up_while_the_rest_go_on():
@@ -122,15 +122,17 @@ def test_scrubbing_shows_stored_states_and_pymunk_catches_up_while_the_rest_go_o
         played.run(240)
     played.scrub(30.01)
     assert played.loop.time == pytest.approx(30, abs=0.04)
-    assert played.loop.recent(played.loop.lanes[1])[0, -1] == played.loop.time
-    assert [lane.solver for lane in played.loop.lanes] == [None, None]
+    assert played.loop.recent(played.loop.solver_runs[1])[0, -1] == played.loop.time
+    assert [solver_run.solver for solver_run in played.loop.solver_runs] == [None, None]
     played.run(10)
-    assert [lane.behind for lane in played.loop.lanes] == [False, True]
+    assert [solver_run.behind for solver_run in played.loop.solver_runs] == [False, True]
     timer = Clock()
-    while played.loop.lanes[1].behind:
+    while played.loop.solver_runs[1].behind:
         timer.tick(played, 1 / 60)
     untouched.run(played.loop.steps)
-    assert [lane.digest() for lane in played.loop.lanes] == [lane.digest() for lane in untouched.loop.lanes]
+    assert [solver_run.digest() for solver_run in played.loop.solver_runs] == [
+        solver_run.digest() for solver_run in untouched.loop.solver_runs
+    ]
 
 
 def test_stored_moments_stay_within_their_memory(monkeypatch):

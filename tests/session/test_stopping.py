@@ -53,6 +53,8 @@ def test_stopped_work_is_undone(work, heeds_checkpoints, monkeypatch):
         session.submit(Grab("bob2", (0, 0, 0), (0.5, -0.5, 0)))
         session.run(100)
         session.catch_up()
-    assert [lane.digest() for lane in stopped.loop.lanes] == [lane.digest() for lane in plain.loop.lanes]
-    histories = [session.loop.recent(session.loop.lane("auto")) for session in (stopped, plain)]
+    assert [solver_run.digest() for solver_run in stopped.loop.solver_runs] == [
+        solver_run.digest() for solver_run in plain.loop.solver_runs
+    ]
+    histories = [session.loop.recent(session.loop.solver_run("auto")) for session in (stopped, plain)]
     assert histories[0].tobytes() == histories[1].tobytes()

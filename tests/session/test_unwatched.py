@@ -15,7 +15,7 @@ def test_a_simulation_that_is_looked_at_late_has_the_same_past():
     for quantity in ("cart.x", "phi", "pole.alpha"):
         assert late.value(quantity) == early.value(quantity)
     first, second = (
-        [(lane.digest(), loop.recent(lane).tobytes()) for lane in loop.lanes]
+        [(solver_run.digest(), loop.recent(solver_run).tobytes()) for solver_run in loop.solver_runs]
         for loop in (early._session.loop, late._session.loop)
     )
     assert first == second

@@ -18,8 +18,8 @@ def test_a_tumbling_box_follows_eulers_equations_and_keeps_its_angular_momentum(
     ).run(solver, every=0.1)
 
     def euler(_, state):
-        own, turn = state[:3], state[3:].reshape(3, 3)
-        return [*np.cross(inertia * own, own) / inertia, *np.cross(turn, own).ravel()]
+        own, orientation = state[:3], state[3:].reshape(3, 3)
+        return [*np.cross(inertia * own, own) / inertia, *np.cross(orientation, own).ravel()]
 
     exact = solve_ivp(euler, (0, 10), [*spin, *np.eye(3).ravel()], "DOP853", result["t"], rtol=1e-13, atol=1e-13).y.T
     turns, ours = exact[:, 3:].reshape(-1, 3, 3), vectors(result, "b.w")

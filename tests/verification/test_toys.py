@@ -87,7 +87,7 @@ def test_a_vibrating_conveyor_carries_a_block():
     assert abs(result["energy.error"][0]) < 1e-8
 
 
-def rolled(mass, inertia, arm, turn, spin, times):
+def rolled(mass, inertia, arm, orientation, spin, times):
     """A body that rolls on the ground. `arm` gives the contact from the upward direction, both in its own axes."""
 
     def slope(_, y):
@@ -98,39 +98,39 @@ def rolled(mass, inertia, arm, turn, spin, times):
         about_contact = inertia + mass * (r @ r * np.eye(3) - np.outer(r, r))
         return [*np.linalg.solve(about_contact, np.cross(r, known) - np.cross(spin, inertia @ spin)), *up_rate]
 
-    start = [*turn.inv().apply(spin), *turn.inv().apply(UP)]
+    start = [*orientation.inv().apply(spin), *orientation.inv().apply(UP)]
     found = solve_ivp(slope, (0, times[-1]), start, t_eval=times, **TIGHT).y.T
     return np.array([-arm(up) @ up for up in found[:, 3:]]), (found[:, :3] * found[:, 3:]).sum(axis=1)
 
 
-def placed(arm, turn, spin):
-    r = turn.apply(arm(turn.inv().apply(UP)))
+def placed(arm, orientation, spin):
+    r = orientation.apply(arm(orientation.inv().apply(UP)))
     return {
         "name": "b",
         "position": -r[1] * UP,
-        "angle": turn.as_rotvec(),
+        "angle": orientation.as_rotvec(),
         "spin": spin,
         "velocity": -np.cross(spin, r),
     }
 
 
 def test_a_leaning_coin_rolls_and_nods():
-    radius, thickness, turn = 0.012, 0.002, Rotation.from_rotvec([0.3, 0, 0])
-    spin, times = turn.apply([0, 0, 60]) + 2 * UP, np.linspace(0, 1, 11)
+    radius, thickness, orientation = 0.012, 0.002, Rotation.from_rotvec([0.3, 0, 0])
+    spin, times = orientation.apply([0, 0, 60]) + 2 * UP, np.linspace(0, 1, 11)
 
     def arm(up):
         return np.array([*(-radius * up[:2] / np.sqrt(up[0] ** 2 + up[1] ** 2)), thickness / 2])
 
     inertia = np.diag([radius**2 / 4 + thickness**2 / 12] * 2 + [radius**2 / 2])
-    height, turning = rolled(1, inertia, arm, turn, spin, times)
-    coin = placed(arm, turn, spin) | {"radius": radius, "length": thickness}
+    height, turning = rolled(1, inertia, arm, orientation, spin, times)
+    coin = placed(arm, orientation, spin) | {"radius": radius, "length": thickness}
     result = scene(world={"dimensions": 3}, wall=GROUND, cylinder=coin).run(times=times)
     assert result["b.y"] == approx(height, abs=1e-6 * radius)
     assert result["b.wy"] == approx(turning, abs=1e-4)
 
 
 def test_a_rattleback_reverses():
-    radii, turn, spin = np.array([0.2, 0.02, 0.03]), Rotation.from_rotvec([0.02, 0, 0.005]), -3 * UP
+    radii, orientation, spin = np.array([0.2, 0.02, 0.03]), Rotation.from_rotvec([0.02, 0, 0.005]), -3 * UP
     times, skew = np.linspace(0, 3, 13), Rotation.from_rotvec(0.3 * UP).apply([0.15, 0, 0])
 
     def arm(up):
@@ -139,10 +139,15 @@ def test_a_rattleback_reverses():
     own = np.diag(radii @ radii - radii**2) / 5
     axis = skew / 0.15
     height, turning = rolled(
-        1.2, own + 1.5e-3 * (np.eye(3) - np.outer(axis, axis)) + 1e-6 * np.outer(axis, axis), arm, turn, spin, times
+        1.2,
+        own + 1.5e-3 * (np.eye(3) - np.outer(axis, axis)) + 1e-6 * np.outer(axis, axis),
+        arm,
+        orientation,
+        spin,
+        times,
     )
-    stone = placed(arm, turn, spin) | {"radii": radii}
-    ends = [stone["position"] + side * turn.apply(skew) for side in (-1, 1)]
+    stone = placed(arm, orientation, spin) | {"radii": radii}
+    ends = [stone["position"] + side * orientation.apply(skew) for side in (-1, 1)]
     weight = bar(
         "w", *ends, mass=0.2, inertia=[1e-6, 1.5e-3, 1.5e-3], collide=False, velocity=stone["velocity"], spin=spin
     )

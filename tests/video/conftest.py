@@ -4,7 +4,7 @@ import pytest
 from support import WEIGHTLESS, build
 
 from sandbox.record.export import export
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.session.file import Recording
 
 
@@ -24,7 +24,7 @@ class Studio:
         """The file's frames, as RGBA."""
         options = {"size": (160, 90), "fps": 10, "background": "black", "hide": "title,clock,legend"} | options
         recording = Recording(self.setup(**tables or {}), tuple(log), end)
-        export(recording, Shot(self.folder / name, **options), lambda _: None)
+        export(recording, ExportOptions(self.folder / name, **options), lambda _: None)
         with av.open(str(self.folder / name)) as container:
             stream = container.streams.video[0]
             # FFmpeg's own VP9 decoder drops the alpha.

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from sandbox.errors import SceneError
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.record.video import Video
 from sandbox.render.patches import patches
 from sandbox.session.commands import Look, Stamped
@@ -37,7 +37,7 @@ def test_a_transparent_clip_over_a_colour_is_the_clip_on_that_colour(studio, nam
 )
 def test_impossible_choices_are_refused(name, options, message, tmp_path):
     with pytest.raises(SceneError, match=message):
-        Shot(tmp_path / name, **options)
+        ExportOptions(tmp_path / name, **options)
 
 
 def test_numbered_frames_include_those_that_are_held(studio):

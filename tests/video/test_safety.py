@@ -13,7 +13,7 @@ from support import build, decode
 from sandbox.app.export_dialog import typed_path
 from sandbox.interrupt import on_checkpoint
 from sandbox.record.export import export
-from sandbox.record.shot import Shot
+from sandbox.record.options import ExportOptions
 from sandbox.render.headless import headless_context
 from sandbox.resources import shipped
 from sandbox.session.file import open_source
@@ -43,7 +43,9 @@ def test_an_interrupted_export_spares_the_whole_one_and_earlier_partial_files(tm
         if done >= 0.5:
             raise KeyboardInterrupt
 
-    video, _ = export(open_source("rod-pendulum").lasting(1), Shot(tmp_path / "clip.mp4", (64, 64), 10), interrupt)
+    video, _ = export(
+        open_source("rod-pendulum").lasting(1), ExportOptions(tmp_path / "clip.mp4", (64, 64), 10), interrupt
+    )
     assert [(tmp_path / name).read_text() for name in ("clip.mp4", "clip.partial.mp4")] == [
         "clip.mp4",
         "clip.partial.mp4",

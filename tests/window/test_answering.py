@@ -45,10 +45,10 @@ def test_a_stuck_step_leaves_the_window_alive_and_gives_way(user, stick):
     for key in ("space", "escape", "home"):
         stuck = stick(CustomSolver, "advance")
         user.until(stuck.is_set)
-        user.until(lambda: user.desk.driver.is_slow)
-        flat, end = user.desk.screen.camera.flat, user.session.end
+        user.until(lambda: user.scene.driver.is_slow)
+        flat, end = user.scene.screen.camera.flat, user.session.end
         user.drag((100, 100), (160, 120))
-        assert not user.desk.screen.follows_scene and user.desk.screen.camera.flat == flat
+        assert not user.scene.screen.follows_scene and user.scene.screen.camera.flat == flat
         user.press(key)
         if key != "home":
             user.settle()
@@ -64,17 +64,17 @@ def test_a_stuck_reload_or_opening_can_be_stopped(user, stick, tmp_path, monkeyp
     (path := tmp_path / "scene.toml").write_text(toml(ball={"position": [0, 0]}))
     user.window.display.software = False  # with a GPU, frames are shown at another moment
     user.open(path)
-    desk, stuck = user.desk, stick(loop, "edited")
+    scene, stuck = user.scene, stick(loop, "edited")
     press_on_the_card(user, "escape", monkeypatch)
     path.write_text(toml(ball={"position": [0, 0], "mass": 3}))
     user.until(stuck.is_set)
     user.settle()
-    assert user.desk.lab.world.bodies.mass.max() == 1 and user.desk.lab.editor.has_unseen_edit()
+    assert user.scene.context.world.bodies.mass.max() == 1 and user.scene.context.editor.has_unseen_edit()
 
     stick(opening, "open_source")
-    assert user.window.open(lambda: new_session("cart-pole")) is None and user.desk is desk
+    assert user.window.open(lambda: new_session("cart-pole")) is None and user.scene is scene
 
-    stuck = stick(user.desk.driver, "_settle")  # here it is not aside, so it cannot be left behind
+    stuck = stick(user.scene.driver, "_settle")  # here it is not aside, so it cannot be left behind
     press_on_the_card(user, "ctrl+q", monkeypatch)
     user.until(lambda: not user.window.running)
     assert stuck.is_set()

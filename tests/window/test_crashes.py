@@ -4,23 +4,23 @@ import pytest
 from monkey import Monkey
 from support import toml
 
-from sandbox.app import desk
-from sandbox.app.desk import TABS
+from sandbox.app import scene
+from sandbox.app.open_scene import TABS
 from sandbox.app.rescue import Rescue
 from sandbox.edit.draft import Draft
 from sandbox.errors import RunError, SceneError
 from sandbox.session import archive
-from sandbox.session.lane import Lane
+from sandbox.session.solver_run import SolverRun
 from sandbox.ui.gallery import Gallery
 from sandbox.ui.palette import TOOLS
 
 
 def add_ball(user):
-    user.desk.show_tab("Build")
+    user.scene.show_tab("Build")
     user.click("Ball")
     user.click((120, 200))
     user.settle()
-    assert user.desk.lab.editor.unsaved
+    assert user.scene.context.editor.unsaved
 
 
 def test_a_monkey_raises_nothing(user, tmp_path):
@@ -38,13 +38,13 @@ def test_what_once_ended_the_window(user):
     user.press("f5", "h", "f5", "p", "escape", "p")
     user.until(lambda: user.session.end > 0.3)
     add_ball(user)
-    ball, place = user.desk.screen.selected, user.place_of_body(-1)
+    ball, place = user.scene.screen.selected, user.place_of_body(-1)
     user.click("Move")
     user.press("ctrl+z", "ctrl+y")
     user.drag(place)  # in the very frame that brings it back
     user.click("timeline", across=0.1)
     user.settle()
-    assert ball not in user.desk.lab.world.ids and user.desk.screen.selected is None
+    assert ball not in user.scene.context.world.ids and user.scene.screen.selected is None
     user.press("e")
     user.click("File", across=0.2)
     user.press("ctrl+a")
@@ -62,13 +62,13 @@ def test_an_unforeseen_error_is_said_and_the_work_is_kept(user, tmp_path, monkey
     user.frame = Rescue(user.window).frame
     add_ball(user)
     with monkeypatch.context() as patch:  # in the middle of a panel
-        patch.setattr(user.desk.inspector, "draw", fail)
+        patch.setattr(user.scene.inspector, "draw", fail)
         user.wait(6)
     assert "ZeroDivisionError: unforeseen" in capsys.readouterr().err
     assert "in fail" in (archive.data_folder() / "last-error.txt").read_text()
     user.frame = Rescue(user.window).frame
     with monkeypatch.context() as patch:  # in the middle of a step
-        patch.setattr(Lane, "advance", fail)
+        patch.setattr(SolverRun, "advance", fail)
         user.press("space")
         user.until(lambda: user.session.paused)
     end = user.session.end
@@ -76,10 +76,10 @@ def test_an_unforeseen_error_is_said_and_the_work_is_kept(user, tmp_path, monkey
     user.press("space")
     user.until(lambda: user.session.end > end)
 
-    text = user.desk.lab.editor.version.text
+    text = user.scene.context.editor.version.text
     user.frame = Rescue(user.window).frame
-    monkeypatch.setattr(desk, "draw_transport", fail)
-    user.until(lambda: user.desk is None)
+    monkeypatch.setattr(scene, "draw_transport", fail)
+    user.until(lambda: user.scene is None)
     assert [unsaved.text for _, unsaved in user.window.offer.found] == [text]
     monkeypatch.setattr(Gallery, "draw", fail)
     with pytest.raises(RunError, match="had to close"):

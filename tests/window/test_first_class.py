@@ -39,7 +39,7 @@ class Teacher:
         assert not self.user.session.notices()
         self.user.press("space")
         self.user.settle()
-        self.user.desk.lab.editor.save(path := self.user.window.opener.folder / "built.toml")
+        self.user.scene.context.editor.save(path := self.user.window.opener.folder / "built.toml")
         return sandbox.load(path).run(**options)
 
 
@@ -84,7 +84,7 @@ def test_a_projectile(teacher):
     teacher.click(-1.5, -1.4)
     teacher.click("Move")
     teacher.drag((-0.2, -0.1), knob=-1)
-    velocity = teacher.user.desk.lab.world.bodies.velocity[2]
+    velocity = teacher.user.scene.context.world.bodies.velocity[2]
     speed = np.linalg.norm(velocity)
     assert (2 * speed, velocity[0]) == pytest.approx((round(2 * speed), velocity[1]))  # a round speed, at 45°
     run = teacher.play(times=[np.sqrt(2) * speed / G])
@@ -99,7 +99,7 @@ def test_a_loop(teacher):
     teacher.click(0, -0.8)
     teacher.click("Move")
     teacher.drag((2.35, -0.73), knob=-1)
-    radius, speed = 0.9 - 0.15, teacher.user.desk.lab.world.bodies.velocity[2, 0]
+    radius, speed = 0.9 - 0.15, teacher.user.scene.context.world.bodies.velocity[2, 0]
     assert speed**2 > 5 * G * radius
     run = teacher.play(duration=1)
     height = run["ball1.y"] + radius
@@ -120,7 +120,7 @@ def test_a_polygon_is_clicked_out_and_several_things_are_copied(teacher):
     teacher.click("copy")
     teacher.click("paste")
     teacher.drag((0.05, -0.9), (0.55, -0.4))
-    world = user.desk.lab.world
+    world = user.scene.context.world
     assert world.names[1:] == ["polygon1", "spring1", "polygon2", "spring2"]
     shift = world.bodies.position[2] - world.bodies.position[1]
     assert shift[1] == pytest.approx(0.5)
@@ -150,7 +150,7 @@ def test_dragging_while_paused_places_a_pendulum_and_its_knob_throws_it(user, tm
     user.settle()
     assert value("bob.speed") > 1
     assert value("bob.x*bob.vx + bob.y*bob.vy") == pytest.approx(0, abs=1e-6)
-    assert user.session.paused and not user.desk.lab.editor.unsaved
+    assert user.session.paused and not user.scene.context.editor.unsaved
 
 
 def test_a_lesson_is_opened_from_a_list_hides_its_value_and_is_then_found_in_the_gallery(user, tmp_path):
@@ -175,15 +175,15 @@ def test_a_lesson_is_opened_from_a_list_hides_its_value_and_is_then_found_in_the
     user.settle()
     user.press("b")
     user.look()
-    assert (user.session.paused, user.session.position, user.desk.tab) == (True, 0, "Scene")
+    assert (user.session.paused, user.session.position, user.scene.tab) == (True, 0, "Scene")
     assert {"Measure", "Build", "Model", "##m", "##k"} & user.widgets.keys() == {"Measure", "##m"}
     user.click("next step")
-    assert user.desk.lesson.step == 1
+    assert user.scene.lesson.step == 1
     user.click("answer k")
     user.type("40.5 N/m")
     user.press("return")
     user.settle()
-    assert user.desk.lesson.is_right(user.desk.lab, "k")
+    assert user.scene.lesson.is_right(user.scene.context, "k")
 
     user.press("g")
     user.click("search")
@@ -205,9 +205,9 @@ def test_the_systems_dialogs_open_and_save(user, tmp_path, monkeypatch):
     user.click(user.at(0, 1))
     user.settle()
     user.press("ctrl+s")
-    user.until(lambda: user.desk.lab.editor.path, seconds=30)
+    user.until(lambda: user.scene.context.editor.path, seconds=30)
     assert sandbox.load(tmp_path / "chosen.toml").run(duration=1)["ball1.y"].min() > 0  # the floor
-    first = user.desk
+    first = user.scene
     user.press("ctrl+o")
-    user.until(lambda: user.desk is not first, seconds=30)
-    assert user.desk.lab.world.names[1:] == ["floor", "ball1"]
+    user.until(lambda: user.scene is not first, seconds=30)
+    assert user.scene.context.world.names[1:] == ["floor", "ball1"]

@@ -20,7 +20,7 @@ def open_paused(user, **tables):
 
 def test_a_saved_scene_reopens_with_its_camera_arrows_and_instruments(user):
     open_paused(user, view={"mode": "2d", "show": "velocity"})
-    screen = user.desk.screen
+    screen = user.scene.screen
     scales = dict(screen.annotations.arrows.scales)
     user.wait(3)
     assert screen.annotations.arrows.scales == scales  # they hold still in a pause
@@ -37,7 +37,7 @@ def test_a_saved_scene_reopens_with_its_camera_arrows_and_instruments(user):
 
     user.open("throw.toml")
     user.press("space")
-    screen = user.desk.screen
+    screen = user.scene.screen
     assert (screen.aids, screen.show) == (aids, show)
     assert user._points(screen.project(np.zeros(3))) == pytest.approx(seen, abs=2)
     user.press("f")
@@ -49,12 +49,12 @@ def test_dropped_data_lies_over_a_run_that_follows_the_sliders(user):
     open_paused(user)
     Path("track.csv").write_text("t;x (cm)\n" + "".join(f"0,{tenth};{20 * tenth}\n" for tenth in range(10)))
     Path("notes.txt").write_text("nothing was measured")
-    measured = user.desk.measured
+    measured = user.scene.measured
     for name in ("track.csv", "notes.txt"):  # the second is refused, and the first stays
         user.post(pygame.DROPFILE, file=name)
         user.settle()
     user.until(lambda: measured.run)
     assert measured.laid.quantity == "ball.x"
     assert measured.run[3] == pytest.approx(np.sqrt(np.mean((np.arange(10) / 10) ** 2)))
-    user.desk.lab.later(lambda: user.desk.lab.editor.set_parameters({"v": 2}))
+    user.scene.context.later(lambda: user.scene.context.editor.set_parameters({"v": 2}))
     user.until(lambda: measured.run and measured.run[3] < 1e-9, seconds=20)

@@ -14,16 +14,16 @@ def test_keys_of_other_keyboards(user):
     assert user.session.speed == 4
     user.post_key(ord("ф"), pygame.KSCAN_A)
     user.press("space")
-    assert "forces" in user.desk.screen.show
+    assert "forces" in user.scene.screen.show
     user.settle()
-    user.desk.screen.selected, time = "bob2", user.session.loop.time
+    user.scene.screen.selected, time = "bob2", user.session.loop.time
     user.press("backspace")  # a MacBook's delete
     user.settle()
     assert user.session.loop.time == time > 0
-    user.desk.screen.selected = "rod"
+    user.scene.screen.selected = "rod"
     user.press("backspace")
     user.settle()
-    assert "rod" not in user.desk.lab.world.ids
+    assert "rod" not in user.scene.context.world.ids
 
 
 def test_japanese_is_composed_in_a_text_box_and_only_there(user, monkeypatch):
@@ -44,11 +44,11 @@ def test_japanese_is_composed_in_a_text_box_and_only_there(user, monkeypatch):
     user.press("escape", "return")  # on macOS the confirming Enter comes before the text
     user.type("振り子")
     user.wait(2)
-    assert user.desk.saver.is_open
+    assert user.scene.saver.is_open
     user.press("return")
-    user.until(lambda: not user.desk.saver.is_open)
+    user.until(lambda: not user.scene.saver.is_open)
     user.wait(2)
-    assert user.desk.lab.editor.path.name == "振り子.toml" and calls[-1] == ("stop_text_input",)
+    assert user.scene.context.editor.path.name == "振り子.toml" and calls[-1] == ("stop_text_input",)
 
 
 @pytest.mark.parametrize(
@@ -73,13 +73,13 @@ def test_small_and_dense_screens(user, monkeypatch):
         user.wait(3)
         assert window.display.size == size
         ends = [user.place(label, across)[0] for label, across in (("Restart", 0), ("Help", 1))]
-        assert 0 < ends[0] < ends[1] < window.desk.screen.area[0] * window.gui.scale
+        assert 0 < ends[0] < ends[1] < window.scene.screen.area[0] * window.gui.scale
     scale = window.scale
     monkeypatch.setattr(sdl, "drawable_size", lambda: (1280, 800))
     user.click("Measure")
-    assert window.scale == 2 * scale and user.desk.tab == "Measure"
+    assert window.scale == 2 * scale and user.scene.tab == "Measure"
     user.post(pygame.MOUSEWHEEL, precise_x=1.0, precise_y=0.0)
-    wheel, take_input = [], user.desk.take_input
-    monkeypatch.setattr(user.desk, "take_input", lambda: (wheel.append(window.gui.io.mouse_wheel_h), take_input()))
+    wheel, take_input = [], user.scene.take_input
+    monkeypatch.setattr(user.scene, "take_input", lambda: (wheel.append(window.gui.io.mouse_wheel_h), take_input()))
     user.wait(2)
     assert sum(wheel) == -1

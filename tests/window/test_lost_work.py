@@ -11,10 +11,10 @@ def test_a_glance_leaves_nothing_and_a_take_is_chosen_again_after_a_rewind(user)
     user.press("page up")
     user.wait(3)
     assert user.session.setup.file.name == "rod-pendulum" and not archive.saved_sessions()
-    user.desk.lab.submit(SetSpeed(1e-3))  # or the bob could swing out from under the pointer
+    user.scene.context.submit(SetSpeed(1e-3))  # or the bob could swing out from under the pointer
     user.wait(3)
-    user.drag(user.place_of_body(user.desk.lab.world.movable_body("bob2")), (100, 100), (120, 110))
-    user.desk.lab.submit(SetSpeed(1))
+    user.drag(user.place_of_body(user.scene.context.world.movable_body("bob2")), (100, 100), (120, 110))
+    user.scene.context.submit(SetSpeed(1))
     user.until(lambda: user.session.end > 0.6)
     user.press("space")
     user.settle()
@@ -38,7 +38,7 @@ def test_unsaved_edits_are_recovered_and_save_asks_about_an_outside_edit(user, t
     user.open(path)
     user.until(lambda: user.session.end > 0.2)
     user.press("space")
-    user.desk.lab.later(lambda: user.desk.lab.editor.set_key(("ball", 0), "mass", 5))
+    user.scene.context.later(lambda: user.scene.context.editor.set_key(("ball", 0), "mass", 5))
     user.settle()
     end = user.session.end
     assert not archive.left_unsaved()  # its window is still open
@@ -48,8 +48,8 @@ def test_unsaved_edits_are_recovered_and_save_asks_about_an_outside_edit(user, t
     user.window.offer.look()
     user.click("Recover")
     user.settle()
-    assert (user.desk.lab.world.bodies.mass.max(), user.session.position) == (5, end)
-    assert user.desk.lab.editor.unsaved and not archive.left_unsaved()
+    assert (user.scene.context.world.bodies.mass.max(), user.session.position) == (5, end)
+    assert user.scene.context.editor.unsaved and not archive.left_unsaved()
     user.press("ctrl+s")
     user.settle()
     assert path.read_text() == outside
@@ -58,7 +58,7 @@ def test_unsaved_edits_are_recovered_and_save_asks_about_an_outside_edit(user, t
     assert "mass = 5" in path.read_text() and (tmp_path / "scene-1.toml").read_text() == outside
     assert not list(archive.sessions_folder().glob("*.unsaved"))
 
-    user.desk.lab.later(lambda: user.desk.lab.editor.set_key(("ball", 0), "mass", 6))
+    user.scene.context.later(lambda: user.scene.context.editor.set_key(("ball", 0), "mass", 6))
     user.settle()
     user.press("page down")
     user.click("Discard")

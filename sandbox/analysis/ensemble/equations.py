@@ -150,7 +150,7 @@ class Equations:
         if isinstance(owner, Carried) and self._turns[self._own(owner.body, copies)]:
             if operation == "carried":
                 return self._in_state([turning(owner)[part]], copies)[0]
-            turns = world.bodies.turn[chosen(owner.body.rows, copies)]
+            turns = world.bodies.orientation[chosen(owner.body.rows, copies)]
             own_axes = rotated(inverted(turns), chosen(owner.vectors, copies))
             return self._constant((owner, part, copies[0]), own_axes[:, part])
         if isinstance(owner, Body):

@@ -107,7 +107,7 @@ class LinearModel:
 
     def _precession(self) -> Any:
         statics, spins = self.statics, self.state.motion.copy()
-        spins[: len(self.state.position)] = spins[len(self.state.position) + len(self.state.turn) :] = 0
+        spins[: len(self.state.position)] = spins[len(self.state.position) + len(self.state.orientation) :] = 0
         rows = np.arange(len(spins) + 1)
         blocks = np.cross(spins[:, None], np.eye(3))
         return sparse.bsr_array((blocks, rows[:-1], rows)).tocsr()[statics.axes][:, statics.axes]

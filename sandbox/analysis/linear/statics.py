@@ -177,8 +177,8 @@ class Statics:
             )
         blocks = np.tile(np.eye(3), (len(state.motion), 1, 1))
         blocks[: len(bodies)] *= bodies.mass[:, None, None]
-        own_axes = rotated(state.turn[:, None, :ANGLE], np.eye(3)[None])
-        blocks[len(bodies) :][: len(state.turn)] = np.einsum("rai,ra,raj->rij", own_axes, inertia, own_axes)
+        own_axes = rotated(state.orientation[:, None, :ANGLE], np.eye(3)[None])
+        blocks[len(bodies) :][: len(state.orientation)] = np.einsum("rai,ra,raj->rij", own_axes, inertia, own_axes)
         rows = np.arange(len(blocks) + 1)
         return sparse.bsr_array((blocks, rows[:-1], rows)).tocsr()[self.axes][:, self.axes]
 

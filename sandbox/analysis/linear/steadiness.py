@@ -22,8 +22,8 @@ AGREEING = 1e-6
 def spinning(model: LinearModel) -> LinearModel | None:
     """The same pose with the bodies' starting spins, if they go on so for ever."""
     statics, start, bodies = model.statics, model.statics.build.start, len(model.state.position)
-    state, rotors = copy_state(statics.model, model.state), np.s_[bodies : bodies + len(model.state.turn)]
-    turned = composed(state.turn[:, :ANGLE], inverted(start.turn[:, :ANGLE]))
+    state, rotors = copy_state(statics.model, model.state), np.s_[bodies : bodies + len(model.state.orientation)]
+    turned = composed(state.orientation[:, :ANGLE], inverted(start.orientation[:, :ANGLE]))
     state.motion[rotors] = rotated(turned, start.motion[rotors])
     state.motion.flat[statics.given_axes] = 0
     if not (spin := state.motion.ravel()[statics.axes]).any() and not state.motion.any():

@@ -46,7 +46,7 @@ class _Feature:
     def _carried(self, name: str) -> Vector:
         vector, build = getattr(self._own, name), self._build
         if build.model.bodies.rotor[self.row] >= 0:
-            vector = rotated(build.world.bodies.turn[[self.row]], vector)
+            vector = rotated(build.world.bodies.orientation[[self.row]], vector)
         return Carried(self.body, vector, Written(Outline((self.row,)), name)).vector
 
     def _length(self, value: float) -> Node:

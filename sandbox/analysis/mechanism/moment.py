@@ -35,7 +35,7 @@ class Moment:
 
     @cached_property
     def _turn(self) -> Floats:
-        return pose_of(self.build.world, self.build.model, self.state).turn
+        return pose_of(self.build.world, self.build.model, self.state).orientation
 
     def values(self, nodes: Iterable[Node], count: int = 1) -> Floats:
         """A row for each formula, and a column for each copy."""
@@ -64,7 +64,7 @@ class Moment:
             case "spin":
                 return self._by_rotor(state.motion[len(state.position) :, part], owner.rows, 0.0)
             case "angle":
-                return self._by_rotor(state.turn[:, ANGLE], owner.rows, world.bodies.angle[owner.rows])
+                return self._by_rotor(state.orientation[:, ANGLE], owner.rows, world.bodies.angle[owner.rows])
             case "orientation":
                 return self._turn[owner.rows, (part + 1) % 4]
             case "carried":
@@ -84,7 +84,7 @@ class Moment:
     def _turned(self, carried: Any) -> Floats:
         if carried not in self._carried:
             rows, vectors = carried.body.rows, carried.vectors
-            own = rotated(inverted(self.build.world.bodies.turn[rows]), vectors)
+            own = rotated(inverted(self.build.world.bodies.orientation[rows]), vectors)
             turning = self.build.model.bodies.rotor[rows, None] >= 0
             self._carried[carried] = np.where(turning, rotated(self._turn[rows], own), vectors)
         return self._carried[carried]

@@ -99,7 +99,7 @@ class Balances:
             way = (outer.force if is_force else outer.torque).applyfunc(tidy)
             lead = min((abs(part.as_coeff_Mul()[0]) for part in way if part != 0), default=1)
             scale = lead * length(way / lead, self.reader.value) if self._size(way) else sympy.S.One
-            name, meaning, sign = self._words(row, rows, outer, way / scale, is_force)
+            name, meaning, sign = self._label(row, rows, outer, way / scale, is_force)
             self.unknowns[row] = symbol = self._unknown(name, meaning)
             self.translate.reactions[row.law, row.copy] = sign * symbol / scale
             if row.term in kinematics.regime.rubbing:  # its friction reads the size of this force
@@ -113,7 +113,7 @@ class Balances:
     def _size(self, vector: Matrix) -> float:
         return float(np.abs(self.reader.numbers(vector)).max().round(11))
 
-    def _words(self, row: Row, rows: list[Row], outer: Arrow, way: Matrix, is_force: bool) -> tuple[str, str, int]:
+    def _label(self, row: Row, rows: list[Row], outer: Arrow, way: Matrix, is_force: bool) -> tuple[str, str, int]:
         kinematics, body, name = self.kinematics, self.kinematics.shapes[outer.body].name, row.name
         numbers = self.reader.numbers(way)
         sign = int(np.sign(numbers[np.abs(numbers).argmax()])) or 1
@@ -181,15 +181,15 @@ class Balances:
             ]
         own = []
         for shape, arm, place in zip(shapes, arms, places, strict=True):
-            for letter, way, words in parts:
-                size = self._unknown(f"{letter}_{shape.name}", f"{name}'s {words}, on {shape.name}")
+            for letter, way, label in parts:
+                size = self._unknown(f"{letter}_{shape.name}", f"{name}'s {label}, on {shape.name}")
                 self._arrows.append(Arrow(shape.row, size, way, arm.cross(way)))
                 own.append(Arrow(shape.row, size, way, (place - places[support]).cross(way)))
         for axis in (Z,) if kinematics.planar else kinematics.axes:
             terms = [arrow.size * tidy(arrow.torque.dot(axis)) for arrow in own]
             self._rods.append(Equation(terms, [], f"{name}, moments about {shapes[support].name}"))
-        for _, way, words in () if shapes[support].fixed else parts:
-            self._rods.append(Equation([a.size * tidy(a.force.dot(way)) for a in own], [], f"{name}, {words}"))
+        for _, way, label in () if shapes[support].fixed else parts:
+            self._rods.append(Equation([a.size * tidy(a.force.dot(way)) for a in own], [], f"{name}, {label}"))
 
     def _of_body(self, shape: Shape) -> Iterator[Equation]:
         kinematics, row = self.kinematics, shape.row
@@ -197,10 +197,10 @@ class Balances:
         own = [arrow for arrow in self._arrows if arrow.body == row]
         acceleration = kinematics.rate(kinematics.rate(kinematics.positions[row]))
         square = [(f"along {name}", axis) for name, axis in zip("xyz", kinematics.axes, strict=False)]
-        for words, axis in kinematics.natural_axes.get(row, square):
+        for label, axis in kinematics.natural_axes.get(row, square):
             terms = [_times(arrow.size, arrow.force.dot(axis)) for arrow in own]
             yield Equation(
-                grouped(shape.mass * simplest(acceleration.dot(axis)), variables), terms, f"{shape.name}, {words}"
+                grouped(shape.mass * simplest(acceleration.dot(axis)), variables), terms, f"{shape.name}, {label}"
             )
         attitude = kinematics.attitudes[row]
         if kinematics.planar:
@@ -211,15 +211,15 @@ class Balances:
                 f"{shape.name}, moments about its centre",
             )
             return
-        turn = attitude.turn
-        spins = [simplest(part) for part in (turn.T * attitude.spin + STILL)]
+        orientation = attitude.orientation
+        spins = [simplest(part) for part in (orientation.T * attitude.spin + STILL)]
         rates = [simplest(kinematics.rate(part)) for part in spins]
         if attitude.is_loose and len(attitude.spin.atoms(sympy.Dummy)) > 2:
             spins, rates = self._named_spins(shape, spins, rates)
         for k, letter in enumerate("xyz"):
             moments = shape.inertia
             left = [moments[k] * rates[k], tidy(moments[k - 1] - moments[k - 2]) * spins[k - 2] * spins[k - 1]]
-            terms = [_times(arrow.size, arrow.torque.dot(turn[:, k])) for arrow in own]
+            terms = [_times(arrow.size, arrow.torque.dot(orientation[:, k])) for arrow in own]
             yield Equation(left, terms, f"{shape.name}, moments about its own {letter}")
 
     def _named_spins(self, shape: Shape, spins: list[Expr], rates: list[Expr]) -> list[list[Expr]]:

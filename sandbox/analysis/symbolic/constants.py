@@ -86,7 +86,7 @@ class Constants:
         reader, world, numbers, written = self.reader, self.world, entry(owner.vectors, copy), owner.written
         shape = self.kinematics.shapes[int(entry(owner.body.rows, copy))]
         if written and isinstance(written.block, Outline):
-            return (shape.turn * shape.outline_vector(written.expression, numbers)).applyfunc(simplest)
+            return (shape.orientation * shape.outline_vector(written.expression, numbers)).applyfunc(simplest)
         if not owner.is_arm:
             return reader.direction(entity, numbers)
         at = shape.numbers.position[0] + numbers

@@ -85,7 +85,7 @@ def _confirmed(reduction: Reduction) -> Derivation:
     with distribute(False):
         sheet = _mapped(sheet, lambda term: term.xreplace(names | reader.stand_ins))
     sheet.coordinates = [(names[a], names[b], names[c]) for a, b, c in sheet.coordinates]
-    sheet.legend = {names.get(symbol, symbol): words for symbol, words in legend.items() if symbol in {*used, *names}}
+    sheet.legend = {names.get(symbol, symbol): text for symbol, text in legend.items() if symbol in {*used, *names}}
     sheet.values = {
         each: float(reader.values[each]) for each in reader.values if each in used & set(reader.parameters.values())
     }

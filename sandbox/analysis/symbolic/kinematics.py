@@ -13,7 +13,7 @@ from sandbox.analysis.mechanism.regime import Regime
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, expanded, length, measured, simplest
 from sandbox.analysis.symbolic.limits import NoEquationsError
 from sandbox.analysis.symbolic.reader import Reader
-from sandbox.analysis.symbolic.shapes import Shape, X, Y, Z, angle_of, turn_about
+from sandbox.analysis.symbolic.shapes import Shape, X, Y, Z, angle_of, rotation_about
 from sandbox.analysis.symbolic.sheet import Moving
 from sandbox.formula.laws import Holds, Term
 from sandbox.formula.leaves import reads
@@ -45,7 +45,7 @@ class Attitude:
     start: Matrix  # the same, as they start
     spin: Matrix
     angle: Expr  # 2D: as the quantity BODY.angle
-    turn: Matrix  # from the body's own axes to the world's
+    orientation: Matrix  # from the body's own axes to the world's
     is_loose: bool = False  # 3D: it has three angles of its own
 
 
@@ -60,7 +60,7 @@ class Kinematics:
         self.natural_axes: dict[int, list[tuple[str, Matrix]]] = {}  # by body: for its balance of forces
         self.positions: dict[int, Matrix] = {}
         self.attitudes: dict[int, Attitude] = {}
-        self.upright = sympy.eye(3) if self.planar or not world.settings.gravity[2] else turn_about(X, sympy.pi / 2)
+        self.upright = sympy.eye(3) if self.planar or not world.settings.gravity[2] else rotation_about(X, sympy.pi / 2)
         reader.values[TIME] = sympy.Float(0)
         self._turns = regime.twisted | world.bodies.spin.any(axis=1)
         self._turns &= regime.build.model.bodies.rotor >= 0
@@ -94,7 +94,9 @@ class Kinematics:
 
     def attitude(self, row: int) -> Attitude:
         shape = self.shapes[row]
-        return self.attitudes.get(row) or Attitude(shape.turn, shape.turn, STILL, shape.angle, shape.turn)
+        return self.attitudes.get(row) or Attitude(
+            shape.orientation, shape.orientation, STILL, shape.angle, shape.orientation
+        )
 
     def carried(self, row: int, vector: Matrix) -> Matrix:
         """One that is given at the start, as the body has turned it."""
@@ -140,13 +142,15 @@ class Kinematics:
         self.positions = {row: changed(position) for row, position in self.positions.items()}
         self.natural_axes = {row: [(w, changed(a)) for w, a in own] for row, own in self.natural_axes.items()}
         for row, old in self.attitudes.items():
-            parts = {name: changed(getattr(old, name)) for name in ("frame", "spin", "angle", "turn")}
+            parts = {name: changed(getattr(old, name)) for name in ("frame", "spin", "angle", "orientation")}
             self.attitudes[row] = replace(old, **parts)
         self._check_depth()
 
     def _check_depth(self) -> None:
         angles, most = {each.symbols[0] for each in self.coordinates if each.is_angle}, DEEPEST[self.planar]
-        placings = (self.position(row).free_symbols | each.turn.free_symbols for row, each in self.attitudes.items())
+        placings = (
+            self.position(row).free_symbols | each.orientation.free_symbols for row, each in self.attitudes.items()
+        )
         if max(len(symbols & angles) for symbols in placings) > most:
             raise _too_deep(most)
 
@@ -223,8 +227,10 @@ class Kinematics:
         if len(parts := [axis for axis in (X, Y, Z) if rotation.dot(axis) != 0]) > 1:
             raise OutOfReachError(f"the given angle of {shape.name} is about more than one axis")
         angle = rotation.dot(parts[0]) - rotation.dot(parts[0]).xreplace({TIME: sympy.S.Zero})
-        frame = turn_about(parts[0], angle)
-        return Attitude(frame, sympy.eye(3), parts[0] * angle.diff(TIME), shape.angle + angle, frame * shape.turn)
+        frame = rotation_about(parts[0], angle)
+        return Attitude(
+            frame, sympy.eye(3), parts[0] * angle.diff(TIME), shape.angle + angle, frame * shape.orientation
+        )
 
     def _guided(self, shape: Shape, above: Attitude, name: str, axis: Matrix, arm: Matrix) -> Attitude:
         """3D: it turns with another body, and perhaps about an axis of that. If this stays level, it is a pendulum."""
@@ -237,33 +243,33 @@ class Kinematics:
                 angle = self.tilt(
                     name, shape.row, f"{shape.name} about {name}", flat[:2], self.stands_up(up * flat[1])
                 )[0]
-                start = turn_about(axis, angle.start)
+                start = rotation_about(axis, angle.start)
             else:
                 angle = self.new("theta", name, shape.row, f"how far {name} has turned", sympy.S.Zero)
-            frame, spin = frame * turn_about(axis, angle.symbols[0]), spin + frame * axis * angle.symbols[1]
+            frame, spin = frame * rotation_about(axis, angle.symbols[0]), spin + frame * axis * angle.symbols[1]
         frame = frame.applyfunc(simplest)
-        turn = frame * (start.T * shape.turn).applyfunc(simplest)
-        return Attitude(frame, start, spin.applyfunc(simplest), sympy.S.Zero, turn)
+        orientation = frame * (start.T * shape.orientation).applyfunc(simplest)
+        return Attitude(frame, start, spin.applyfunc(simplest), sympy.S.Zero, orientation)
 
     def _swinging(self, shape: Shape, arm: Matrix) -> Attitude:
         along = (arm / length(arm, self.reader.value)).applyfunc(simplest)
         tilt, (x, y) = self.tilt(shape.name, shape.row, shape.name, along[:2], self.stands_up(along))
         frame, start = (sympy.Matrix([[a, -b, 0], [b, a, 0], [0, 0, 1]]) for a, b in ((x, y), along[:2]))
         angle, rate, _ = tilt.symbols
-        turn = frame * (start.T * shape.turn).applyfunc(simplest)
-        return Attitude(frame, start, Z * rate, angle + expanded(shape.angle - tilt.start), turn)
+        orientation = frame * (start.T * shape.orientation).applyfunc(simplest)
+        return Attitude(frame, start, Z * rate, angle + expanded(shape.angle - tilt.start), orientation)
 
     def _loose(self, shape: Shape) -> Attitude:
         name, row = shape.name, shape.row
         if self.planar:
             angle, rate, _ = self.new("theta", name, row, f"{name}.angle", shape.angle).symbols
-            return Attitude(turn := turn_about(Z, angle), shape.turn, Z * rate, angle, turn)
-        turn, spin = self.pointing(name, row, shape.turn[:, 0], f"{name}'s own x axis", up=True)
-        rolled = self.reader.numbers(turn).reshape(3, 3).T @ shape.axes
+            return Attitude(orientation := rotation_about(Z, angle), shape.orientation, Z * rate, angle, orientation)
+        orientation, spin = self.pointing(name, row, shape.orientation[:, 0], f"{name}'s own x axis", up=True)
+        rolled = self.reader.numbers(orientation).reshape(3, 3).T @ shape.axes
         start = exact(math.atan2(rolled[2, 1], rolled[1, 1]))
         roll, rate, _ = self.new("psi", name, row, f"{name}'s roll about it", start).symbols
-        frame = turn * turn_about(X, roll)
-        return Attitude(frame, shape.turn, spin + turn[:, 0] * rate, sympy.S.Zero, frame, True)
+        frame = orientation * rotation_about(X, roll)
+        return Attitude(frame, shape.orientation, spin + orientation[:, 0] * rate, sympy.S.Zero, frame, True)
 
     def tilt(self, owner: str, body: int, what: str, start: Any, up: bool) -> tuple[Coordinate, list[Expr]]:
         """Of a unit vector that starts as `start`, across and up; and that vector."""
@@ -280,11 +286,11 @@ class Kinematics:
         x, _, z = self.reader.numbers(local)
         level = length(sympy.Matrix([local[0], local[2]]), self.reader.value)
         tilt, rate, _ = self.tilt(owner, body, what, [sign * level, sign * local[1]], up)[0].symbols
-        turn, spin = turn_about(Z, tilt - sign * sympy.pi / 2), Z * rate
+        orientation, spin = rotation_about(Z, tilt - sign * sympy.pi / 2), Z * rate
         meaning = f"the heading of {what} about the vertical"
         heading, rate, _ = self.new("phi", owner, body, meaning, exact(math.atan2(-z, x))).symbols
-        turn, spin = turn_about(Y, heading) * turn, turn_about(Y, heading) * spin + Y * rate
-        return self.upright * turn, self.upright * spin
+        orientation, spin = rotation_about(Y, heading) * orientation, rotation_about(Y, heading) * spin + Y * rate
+        return self.upright * orientation, self.upright * spin
 
     def stands_up(self, along: Matrix) -> bool:
         """Whether to measure from the top: it starts there, or feedback may hold it there."""

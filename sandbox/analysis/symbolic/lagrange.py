@@ -94,9 +94,12 @@ def _kinetic_energy(kinematics: Kinematics) -> Expr:
     """Each entry of the mass matrix is simplified alone, which keeps this quick. Time counts as a coordinate."""
     entries = defaultdict[Expr, Expr](int)
     for shape in (kinematics.shapes[row] for row in kinematics.positions):
-        moved, turn = list(_partial_velocities(kinematics, shape.row)), kinematics.attitudes[shape.row].turn
+        moved, orientation = (
+            list(_partial_velocities(kinematics, shape.row)),
+            kinematics.attitudes[shape.row].orientation,
+        )
         first, second, third = shape.inertia
-        axes = [] if kinematics.planar else [(first - third, turn[:, 0]), (second - third, turn[:, 1])]
+        axes = [] if kinematics.planar else [(first - third, orientation[:, 0]), (second - third, orientation[:, 1])]
         shares = [(moment, [simplest(spin.dot(axis)) for _, spin, _ in moved]) for moment, axis in axes if moment != 0]
         for index, (slide, spin, rate) in enumerate(moved):
             for other, (other_slide, other_spin, other_rate) in enumerate(moved[index:], index):

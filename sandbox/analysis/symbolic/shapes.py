@@ -20,7 +20,7 @@ class Shape:
         self.reader, self.row, self.numbers = reader, row, reader.world.bodies[[row]]
         self.entity, self.fixed = int(self.numbers.entity[0]), bool(self.numbers.fixed[0])
         self.name, self.planar = reader.world.names[self.entity], reader.world.settings.dimensions == 2
-        self.axes: Floats = rotated(self.numbers.turn, np.eye(3)).T  # columns: its own axes in the world
+        self.axes: Floats = rotated(self.numbers.orientation, np.eye(3)).T  # columns: its own axes in the world
 
     @cached_property
     def _traced(self) -> Any:
@@ -35,10 +35,10 @@ class Shape:
         return self.reader.vector_among(found, self.numbers.position[0], self.reader.world.size)
 
     @cached_property
-    def turn(self) -> Matrix:
+    def orientation(self) -> Matrix:
         """In symbols where it is about one of the world's axes."""
         found = [
-            turn_about(axis, rotation.dot(axis))
+            rotation_about(axis, rotation.dot(axis))
             for rotation in self._geometry("rotation")
             for axis in (X, Y, Z)
             if rotation.dot(axis).free_symbols
@@ -54,7 +54,7 @@ class Shape:
 
     @cached_property
     def angle(self) -> Expr:
-        return angle_of(self.reader, self.turn[0, 0], self.turn[1, 0], self.numbers.angle[0])
+        return angle_of(self.reader, self.orientation[0, 0], self.orientation[1, 0], self.numbers.angle[0])
 
     def attribute(self, name: str) -> Expr:
         if name.startswith("inertia"):
@@ -107,7 +107,7 @@ def angle_of(reader: Reader, cosine: Expr, sine: Expr, number: float) -> Expr:
     return angle + 2 * sympy.pi * round((number - reader.value(angle)) / (2 * np.pi))
 
 
-def turn_about(axis: Matrix, angle: Expr) -> Matrix:
+def rotation_about(axis: Matrix, angle: Expr) -> Matrix:
     x, y, z = axis
     across = sympy.Matrix([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     return axis * axis.T + sympy.cos(angle) * (sympy.eye(3) - axis * axis.T) + sympy.sin(angle) * across

@@ -44,11 +44,11 @@ class Equation:
         for opening, side in (("", self.left), (f"{self.relation} ", self.right)):
             for number, term in enumerate(side or [sympy.S.Zero]):
                 with distribute(False):
-                    words = printer.doprint(_arranged(_decimals(term if number else _upright(term))))
-                negative = words.startswith("-") and not term.is_Add
-                words = words.removeprefix("-").strip() if negative else words
-                words = printer.bracketed(words) if term.is_Add and len(side) > 1 else words
-                pieces.append((("- " if negative else "+ ") if number else opening + "-" * bool(negative)) + words)
+                    text = printer.doprint(_arranged(_decimals(term if number else _upright(term))))
+                negative = text.startswith("-") and not term.is_Add
+                text = text.removeprefix("-").strip() if negative else text
+                text = printer.bracketed(text) if term.is_Add and len(side) > 1 else text
+                pieces.append((("- " if negative else "+ ") if number else opening + "-" * bool(negative)) + text)
         return pieces
 
 
@@ -122,8 +122,8 @@ class Sheet:
 
     def _repr_markdown_(self) -> str:
         """For a notebook, with the words that the equations need. Those are set as code, so that they stay text."""
-        words = "".join(f"    {line}\n" for line in (*self.key(), *self.notices))
-        return f"{self._repr_latex_()}\n\n{words}"
+        text = "".join(f"    {line}\n" for line in (*self.key(), *self.notices))
+        return f"{self._repr_latex_()}\n\n{text}"
 
 
 class Moving(sympy.Symbol):
@@ -182,8 +182,8 @@ class _Text(StrPrinter):
             .replace("Max(", "max(")
         )
 
-    def bracketed(self, words: str) -> str:
-        return f"({words})"
+    def bracketed(self, text: str) -> str:
+        return f"({text})"
 
     def _print_Symbol(self, symbol: Expr) -> str:
         head, bar, tail = symbol.name.replace("Lcal", "ℒ").partition("_")
@@ -214,8 +214,8 @@ class _Latex(LatexPrinter):
     def doprint(self, expression: Expr) -> str:
         return re.sub(r"[^\x00-\x7f]+", r"\\text{\g<0>}", super().doprint(expression))
 
-    def bracketed(self, words: str) -> str:
-        return rf"\left({words}\right)"
+    def bracketed(self, text: str) -> str:
+        return rf"\left({text}\right)"
 
     def _print_Piecewise(self, choice: Expr) -> str:
         return _choices(self, choice, r"\ \mathrm{if}\ ", r"\ \mathrm{else}\ ")

@@ -159,7 +159,7 @@ class Translation:
             since = attitude.frame * measured(self.reader.numbers(attitude.start).reshape(3, 3)).T
             scalar, skew = sympy.sqrt(1 + since.trace()) / 2, since - since.T
             turned = sympy.Quaternion(scalar, *(skew[k - 1, k - 2] / (4 * scalar) for k in range(3)))
-        w, *vector = (turned * sympy.Quaternion(*measured(shape.numbers.turn[0]))).args
+        w, *vector = (turned * sympy.Quaternion(*measured(shape.numbers.orientation[0]))).args
         return [*vector, w]
 
     def _angle(self, sine: Expr, cosine: Expr) -> Expr:

@@ -116,9 +116,11 @@ class Witness:
             if (rotor := model.bodies.rotor[body]) >= 0:
                 attitude = kinematics.attitude(body)
                 state.motion[len(state.position) + rotor] = numbers(attitude.spin, values)
-                turn = Rotation.from_matrix(numbers(attitude.turn, values).reshape(3, 3)).as_quat(scalar_first=True)
-                state.turn[rotor] = (
-                    *turn * np.copysign(1, turn @ state.turn[rotor, :4]),
+                orientation = Rotation.from_matrix(numbers(attitude.orientation, values).reshape(3, 3)).as_quat(
+                    scalar_first=True
+                )
+                state.orientation[rotor] = (
+                    *orientation * np.copysign(1, orientation @ state.orientation[rotor, :4]),
                     self.reader.value(attitude.angle, values),
                 )
         return state
@@ -129,7 +131,7 @@ class Witness:
         if not np.isfinite(numbers([*self._motion, *self._gaps], values)).all():
             return None
         state = self.state(values)
-        state.motion[len(state.position) + len(state.turn) :, :2] = 0.0 if is_start else 1e-3
+        state.motion[len(state.position) + len(state.orientation) :, :2] = 0.0 if is_start else 1e-3
         signals = self.translate.signals
         values |= _floats(list(signals), Moment(self.build, state).values(signals.values())[:, 0])
         values |= {each.left[0]: each.right[0].xreplace(values) for each in sheet.lengths}

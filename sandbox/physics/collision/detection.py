@@ -12,7 +12,7 @@ from sandbox.physics.compiler import address_of, entry, inline, kernel
 from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.model import Model
 from sandbox.physics.neighbours import PAIRS, Neighbours, are_within, new_neighbours, update_neighbours
-from sandbox.physics.rigid import turn_of
+from sandbox.physics.rigid import orientation_of
 from sandbox.physics.state import State
 from sandbox.physics.vectors import ZERO, Vector, add, dot, get, largest, norm, put, rotate, scale, subtract, unit
 
@@ -63,17 +63,17 @@ def _insets(shapes: Shapes, fixed: Flags) -> Floats:
 
 @kernel
 def place_feature(model: Model, state: State, found: Manifolds, body: int, feature: int) -> None:
-    own, placed, turn = model.shapes.features, found.placed, turn_of(model, state, body)
-    put(placed.origin, feature, add(get(state.position, body), rotate(turn, get(own.origin, feature))))
+    own, placed, orientation = model.shapes.features, found.placed, orientation_of(model, state, body)
+    put(placed.origin, feature, add(get(state.position, body), rotate(orientation, get(own.origin, feature))))
     if own.kind[feature]:  # a vertex has no direction
-        put(placed.axis, feature, rotate(turn, get(own.axis, feature)))
-        put(placed.tangent, feature, rotate(turn, get(own.tangent, feature)))
+        put(placed.axis, feature, rotate(orientation, get(own.axis, feature)))
+        put(placed.tangent, feature, rotate(orientation, get(own.tangent, feature)))
 
 
 @inline
 def place_centre(model: Model, state: State, found: Manifolds, shape: int) -> None:
     shapes, body = model.shapes, model.shapes.body[shape]
-    arm = ZERO if shapes.is_ball[shape] else rotate(turn_of(model, state, body), get(shapes.centre, shape))
+    arm = ZERO if shapes.is_ball[shape] else rotate(orientation_of(model, state, body), get(shapes.centre, shape))
     put(found.centre, shape, add(get(state.position, body), arm))
 
 

@@ -97,7 +97,9 @@ def _stiffness(features: Features, first: int, second: int, normal: Vector, dist
 
 
 @kernel
-def _turn_for(features: Features, first: int, second: int, normal: Vector, distance: float, shift: Vector) -> Vector:
+def _normal_rate_for(
+    features: Features, first: int, second: int, normal: Vector, distance: float, shift: Vector
+) -> Vector:
     """The turn of the normal that takes up a sideways shift. It cannot turn towards an edge."""
     edge = add(_edge(features, first), _edge(features, second))
     side = perpendicular(normal) if dot(edge, edge) == 0 else cross(normal, edge)
@@ -123,15 +125,15 @@ def _separating_normal(features: Features, first: int, second: int, normal: Vect
     for _ in range(NEWTON_STEPS):
         span = _span(features, first, second, normal)
         distance = dot(span, normal)
-        turn = _turn_for(features, first, second, normal, max(distance, least), span)
-        angle = norm(turn)
+        normal_rate = _normal_rate_for(features, first, second, normal, max(distance, least), span)
+        angle = norm(normal_rate)
         if not angle > 1e-15:
             break
         share = min(1.0, LONGEST_TURN / angle)
-        trial = unit(add(normal, scale(turn, share)))
+        trial = unit(add(normal, scale(normal_rate, share)))
         while share * angle > CLOSE_TURN and dot(_span(features, first, second, trial), trial) < distance:
             share /= 3
-            trial = unit(add(normal, scale(turn, share)))
+            trial = unit(add(normal, scale(normal_rate, share)))
         normal = trial
         if angle < 1e-11:
             break
@@ -197,34 +199,36 @@ def wander(
     `velocity` is that of the second's material against the first's. Each point moves with its body, by its curvature as
     the normal turns against the body, and along whatever is straight there; and the two must stay opposite.
     """
-    first_turn, second_turn = cross(first_spin, normal), cross(second_spin, normal)
+    first_rate, second_rate = cross(first_spin, normal), cross(second_spin, normal)
     distance = gap + features.radius[first] + features.radius[second]
-    carried = add(_curvature(features, first, normal, first_turn), _curvature(features, second, normal, second_turn))
+    carried = add(_curvature(features, first, normal, first_rate), _curvature(features, second, normal, second_rate))
     shift = add(without(velocity, normal), carried)
     first_edge, second_edge = _edge(features, first), _edge(features, second)
     crossed = features.kind[first] == FeatureKind.EDGE and features.kind[second] == FeatureKind.EDGE
     first_across, second_across = cross(normal, first_edge), cross(normal, second_edge)
     if is_face(features, first) or is_face(features, second):
-        turn = first_turn if is_face(features, first) else second_turn
+        normal_rate = first_rate if is_face(features, first) else second_rate
     elif crossed:
-        turn = add(
-            scale(second_across, dot(first_turn, first_edge) / dot(second_across, first_edge)),
-            scale(first_across, dot(second_turn, second_edge) / dot(first_across, second_edge)),
+        normal_rate = add(
+            scale(second_across, dot(first_rate, first_edge) / dot(second_across, first_edge)),
+            scale(first_across, dot(second_rate, second_edge) / dot(first_across, second_edge)),
         )
     else:
-        turn = add(scale(first_edge, dot(first_turn, first_edge)), scale(second_edge, dot(second_turn, second_edge)))
-        rest = subtract(shift, _stiffness(features, first, second, normal, distance, turn))
-        turn = add(turn, _turn_for(features, first, second, normal, distance, rest))
+        normal_rate = add(
+            scale(first_edge, dot(first_rate, first_edge)), scale(second_edge, dot(second_rate, second_edge))
+        )
+        rest = subtract(shift, _stiffness(features, first, second, normal, distance, normal_rate))
+        normal_rate = add(normal_rate, _normal_rate_for(features, first, second, normal, distance, rest))
     straight = subtract(
-        shift, _stiffness(features, first, second, normal, distance, turn)
+        shift, _stiffness(features, first, second, normal, distance, normal_rate)
     )  # the first's less the second's
     on_first = ZERO
     if crossed:
         on_first = scale(first_edge, dot(straight, second_across) / dot(first_edge, second_across))
     elif features.kind[first] >= FeatureKind.EDGE:
         on_first = straight
-    over_first = add(on_first, _curvature(features, first, normal, subtract(turn, first_turn)))
+    over_first = add(on_first, _curvature(features, first, normal, subtract(normal_rate, first_rate)))
     over_second = subtract(
-        subtract(on_first, straight), _curvature(features, second, normal, subtract(turn, second_turn))
+        subtract(on_first, straight), _curvature(features, second, normal, subtract(normal_rate, second_rate))
     )
-    return turn, over_first, over_second
+    return normal_rate, over_first, over_second

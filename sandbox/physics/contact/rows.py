@@ -107,12 +107,12 @@ def write_rows(store: Store, model: Model, state: State, work: Workspace) -> Non
 
 
 @inline
-def belt_motion(model: Model, body: int, normal: Vector, turn: Vector) -> tuple[Vector, Vector]:
+def belt_motion(model: Model, body: int, normal: Vector, normal_rate: Vector) -> tuple[Vector, Vector]:
     """The velocity of a surface with this outward normal, and its rate as the normal turns."""
     belt, speed = get(model.shapes.surfaces.belt, body), model.shapes.surfaces.belt_speed[body]
     velocity = add(without(belt, normal), scale((normal[1], -normal[0], 0.0), speed))
-    turning = add(scale(normal, dot(belt, turn)), scale(turn, dot(belt, normal)))
-    return velocity, subtract(scale((turn[1], -turn[0], 0.0), speed), turning)
+    turning = add(scale(normal, dot(belt, normal_rate)), scale(normal_rate, dot(belt, normal)))
+    return velocity, subtract(scale((normal_rate[1], -normal_rate[0], 0.0), speed), turning)
 
 
 @kernel
@@ -128,14 +128,14 @@ def _write_point(store: Store, model: Model, state: State, contact: int, entry: 
     first_sweep, second_sweep = cross(first_spin, first_arm), cross(second_spin, second_arm)
     velocity = subtract(add(get(state.motion, second), second_sweep), add(get(state.motion, first), first_sweep))
     a, b, store.gap[contact] = point.first_feature[contact], point.second_feature[contact], gap
-    turn, over_first, over_second = wander(
+    normal_rate, over_first, over_second = wander(
         store.detector.found.placed, a, b, normal, gap, velocity, first_spin, second_spin
     )
     swing = subtract(
         cross(second_spin, add(second_sweep, over_second)), cross(first_spin, add(first_sweep, over_first))
     )
-    first_belt, first_belt_rate = belt_motion(model, first, normal, turn)
-    second_belt, second_belt_rate = belt_motion(model, second, scale(normal, -1.0), scale(turn, -1.0))
+    first_belt, first_belt_rate = belt_motion(model, first, normal, normal_rate)
+    second_belt, second_belt_rate = belt_motion(model, second, scale(normal, -1.0), scale(normal_rate, -1.0))
     belt, side = subtract(second_belt, first_belt), perpendicular(normal)
     for row in range(store.first_row[contact], store.first_row[contact + 1]):
         block = rows.block[row]
@@ -151,7 +151,7 @@ def _write_point(store: Store, model: Model, state: State, contact: int, entry: 
             axis = normal
             rows.offset[row], rows.bias[row], rows.rate[row] = (
                 0.0,
-                dot(normal, swing) + dot(turn, velocity),
+                dot(normal, swing) + dot(normal_rate, velocity),
                 dot(normal, velocity),
             )
         else:

@@ -11,7 +11,7 @@ from sandbox.physics.contact.guards import APART, THE_REST, Subject, other_margi
 from sandbox.physics.contact.store import CONTACTS, NO_STOP, Store
 from sandbox.physics.model import Model
 from sandbox.physics.state import ANGLE
-from sandbox.physics.steppers.dense import FIRST_POSITION, TERMS, Dense, first_turn, travel
+from sandbox.physics.steppers.dense import FIRST_POSITION, TERMS, Dense, orientations_start, travel
 from sandbox.physics.steppers.flow import SHARE, Flow
 from sandbox.physics.steppers.proposal import bend
 from sandbox.physics.steppers.step import NO_ROOM, OK
@@ -179,7 +179,7 @@ def _turning(model: Model, dense: Dense, shape: int) -> float:
     rotor = model.bodies.rotor[model.shapes.body[shape]]
     if rotor < 0 or model.shapes.lever[shape] == 0:
         return 0.0
-    start = first_turn(dense.start) + 5 * rotor
+    start = orientations_start(dense.start) + 5 * rotor
     return travel(dense, start + ANGLE, -1, 1) if model.planar else 2.5 * travel(dense, start, -1, 4)
 
 

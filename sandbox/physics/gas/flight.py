@@ -7,7 +7,7 @@ from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.gas.store import FIRST, GAIN, IMPULSE, LOSS, NORMAL, SECOND, WHEN, Gas
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import spin_of, turn_rotor
-from sandbox.physics.state import GRIP, HAND_DAMPING, HELD, IMPACTS, INPUT, LOST, TARGET, State
+from sandbox.physics.state import GRAB_POINT, HAND_DAMPING, HELD, IMPACTS, INPUT, LOST, TARGET, State
 from sandbox.physics.touches import read
 from sandbox.physics.vectors import Vector, accumulate, add, cross, dot, get, multiply, norm, put, scale, subtract
 
@@ -32,7 +32,7 @@ def path(gas: Gas, model: Model, state: State, body: int, time: float) -> tuple[
 def held_path(gas: Gas, model: Model, state: State, body: int, time: float) -> tuple[Vector, Vector, float]:
     """On the hand's critically damped spring. Also gives a bound on its acceleration from then on."""
     rate, gone = state.ledger[HAND_DAMPING] * model.bodies.inverse_mass[body, 0] / 2, time - gas.since[body]
-    rest = add(subtract(get(state.hand, TARGET), get(state.hand, GRIP)), scale(get(gas.pull, body), rate**-2))
+    rest = add(subtract(get(state.hand, TARGET), get(state.hand, GRAB_POINT)), scale(get(gas.pull, body), rate**-2))
     offset, fading = subtract(get(state.position, body), rest), math.exp(-rate * gone)
     growth = add(get(state.motion, body), scale(offset, rate))
     offset, growth = scale(add(offset, scale(growth, gone)), fading), scale(growth, fading)

@@ -26,7 +26,7 @@ from sandbox.physics.gas.store import (
 )
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import spin_of
-from sandbox.physics.state import GRIP, HELD, TIME, State
+from sandbox.physics.state import GRAB_POINT, HELD, TIME, State
 from sandbox.physics.steppers.dense import TERMS
 from sandbox.physics.steppers.flow import LONGEST, TOUCHES, Flow, Task
 from sandbox.physics.steppers.step import CROWDED, NO_ROOM, OK
@@ -70,7 +70,7 @@ def run_gas(gas: Gas, task: int, model: Model, state: State, work: Workspace, fl
     if task != Task.STEP:
         return OK
     held = int(state.ledger[HELD])
-    if time < clock[RETRY] or (model.bodies.rotor[held] >= 0 and get(state.hand, GRIP) != ZERO):
+    if time < clock[RETRY] or (model.bodies.rotor[held] >= 0 and get(state.hand, GRAB_POINT) != ZERO):
         return CROWDED
     outcome = _step(gas, model, state, work, flow)
     if outcome == CROWDED:

@@ -19,7 +19,7 @@ DEEP, SHALLOW = 0.03, 0.001  # overlaps, in thicknesses, beyond which ballast is
 MOST_GAIN, LOSS = 2.0, 0.9  # in one step
 # Of a body's points: the deepest that is loaded, the most mass that is near and that traps it, the sum of the loads'
 # sizes, and their sum.
-DEPTH, PARTNER, TRAPPER, PRESSURE, NET, SQUEEZE_WIDTH = 0, 1, 2, 3, 4, 7
+DEPTH, PARTNER, TRAPPER, TOTAL_LOAD, NET, SQUEEZE_WIDTH = 0, 1, 2, 3, 4, 7
 
 
 @kernel
@@ -30,7 +30,7 @@ def weigh(heap: Heap, model: Model, state: State, substep: float) -> tuple[bool,
     for body in range(len(mass)):
         if heap.is_awake[body] and not model.bodies.is_driven[body]:
             # An overlap counts only as far as opposed loads explain it, and not where a blow was seen late.
-            ballast, opposed = heap.ballast[body], squeeze[body, PRESSURE] - norm(read(squeeze, body, NET))
+            ballast, opposed = heap.ballast[body], squeeze[body, TOTAL_LOAD] - norm(read(squeeze, body, NET))
             depth = min(squeeze[body, DEPTH], opposed * substep**2 / (mass[body] * ballast * heap.extent[body]))
             gain = min(1.2 * depth / DEEP, MOST_GAIN) if depth > DEEP else LOSS if depth < SHALLOW else 1.0
             wanted = max(gain * ballast * mass[body], TRAPPED_SHARE * squeeze[body, TRAPPER])
@@ -60,7 +60,7 @@ def _find_squeezes(heap: Heap, model: Model) -> None:
                     is_extreme |= heap.is_awake[body] and TRAPPED_SHARE * behind > mass[body]
                     squeeze[body, DEPTH] = max(squeeze[body, DEPTH], depth)
                     squeeze[body, PARTNER] = max(squeeze[body, PARTNER], behind)
-                    squeeze[body, PRESSURE] += load
+                    squeeze[body, TOTAL_LOAD] += load
                     write(squeeze, body, NET, add(net, scale(push, load)))
                 elif dot(net, push) - load < -STRAIGHT * norm(add(net, scale(push, -load))):
                     squeeze[body, TRAPPER] = max(squeeze[body, TRAPPER], behind)

@@ -33,7 +33,7 @@ from sandbox.physics.heap.store import (
     Heap,
 )
 from sandbox.physics.model import Model
-from sandbox.physics.rigid import spin_of, turn_of
+from sandbox.physics.rigid import orientation_of, spin_of
 from sandbox.physics.state import State
 from sandbox.physics.touches import read, write
 from sandbox.physics.vectors import ZERO, Vector, add, assign, cross, dot, get, norm, put, rotate, scale, subtract
@@ -57,7 +57,7 @@ def find_contacts(
         return 0.0
     old, last = heap.tally[START], heap.tally[STOP] if follows else 0
     start = count = 1 if old > half else half + 1
-    lasting, detector.found.tally[OVERFLOWED] = horizon, 0
+    stride, detector.found.tally[OVERFLOWED] = horizon, 0
     for each in range(detector.pair_count[0]):
         a, b = int(detector.pairs[each, 0]), int(detector.pairs[each, 1])
         first, second, is_wall = shapes.body[a], shapes.body[b], shapes.bound[a] == math.inf
@@ -77,8 +77,8 @@ def find_contacts(
         thickness = min(heap.size[a], heap.size[b], model.size)
         leeway = MARGIN * thickness + heap.leeway[a] + heap.leeway[b]
         gap = _collide(heap, model, state, a, b, velocity, horizon, speed * horizon + leeway, thickness)
-        if max(gap, TRAVEL * thickness) < speed * lasting:
-            lasting = max(gap, TRAVEL * thickness) / speed
+        if max(gap, TRAVEL * thickness) < speed * stride:
+            stride = max(gap, TRAVEL * thickness) / speed
         if count + detector.found.tally[COUNT] + 1 >= start + half or detector.found.tally[OVERFLOWED]:
             return 0.0
         for point in range(detector.found.tally[COUNT]):
@@ -86,8 +86,8 @@ def find_contacts(
             count += _keep(heap, model, state, point, count, first, second, horizon, leeway)
         if count > begun:
             inverse = model.bodies.inverse_mass[first, 0] + model.bodies.inverse_mass[second, 0]
-            if lasting > dt and max(-dot(velocity, read(points, begun, NORMAL)), 0.0) ** 2 > noticeable * inverse:
-                lasting = dt
+            if stride > dt and max(-dot(velocity, read(points, begun, NORMAL)), 0.0) ** 2 > noticeable * inverse:
+                stride = dt
             end = count + (count > begun + 1 and _add_middle(heap, model, state, begun, count))
             _describe(model, points, begun, end, a, b)
             for point in range(begun, count if end > count else 0):
@@ -97,7 +97,7 @@ def find_contacts(
                 old += 1
             count = end
     heap.tally[START], heap.tally[STOP] = start, count
-    return lasting
+    return stride
 
 
 @inline
@@ -121,7 +121,7 @@ def _place_shapes(heap: Heap, model: Model, state: State, work: Workspace, horiz
             if shapes.bound[shape] == math.inf:
                 place_shape(model, state, detector, shape)
             for axis in range(3 * shape, 3 * shape + boxes.dimensions if lever > 0 else 0):
-                put(boxes.axes, axis, rotate(turn_of(model, state, body), get(boxes.own_axes, axis)))
+                put(boxes.axes, axis, rotate(orientation_of(model, state, body), get(boxes.own_axes, axis)))
     return motion
 
 

@@ -103,8 +103,8 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
     if not is_asleep(heap, model, state, work):
         horizon, usual = until - time, usual_substep(heap, model, dt)
         set_speeds(heap, model, usual)
-        lasting = find_contacts(heap, model, state, work, horizon, dt, follows)
-        if lasting == 0:
+        stride = find_contacts(heap, model, state, work, horizon, dt, follows)
+        if stride == 0:
             return NO_ROOM
         if not follows:
             clear(heap.stops.force)
@@ -112,7 +112,7 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
         usual /= clock[FIRMNESS]
         gained, ballast = weigh(heap, model, state, usual) if heap.is_uneven else (False, 1.0)
         if gained:
-            lasting = min(lasting, usual)
+            stride = min(stride, usual)
         steady = model.ballistic and state.ledger[HELD] == 0
         # Stiffness changes slowly, but for a command, a user's own law or a close encounter.
         if steady:
@@ -120,9 +120,9 @@ def _step(heap: Heap, model: Model, start: State, work: Workspace, flow: Flow) -
         elif heap.tally[STEPS] % REVIEW == 0 or time != clock[ENDED] or model.typed or state.ledger[HELD] != 0:
             clock[STABLE] = max(stable_substep(heap, model, state, work, usual), dt / MOST_SUBSTEPS)
             apply_forces(model, state, work)
-        until = step_end(flow.terms, time, lasting)
+        until = step_end(flow.terms, time, stride)
         substeps = math.ceil((until - time) / min(clock[STABLE], usual) * (1 - 1e-6))
-        clock[HORIZON] = 2 * lasting if lasting >= horizon * (1 - 1e-6) else lasting
+        clock[HORIZON] = 2 * stride if stride >= horizon * (1 - 1e-6) else stride
         set_terms(heap, model, until - time, (until - time) / substeps, usual)
         set_masses(heap, model, state)
         adjust_firmness(heap, usual, time - clock[BEGAN] if follows else 0.0)
@@ -206,7 +206,7 @@ def _take_substeps(
         if not steady:
             apply_forces(heap.model, state, work)
     _leap(heap, state, work, substep / 2)
-    if not is_twisted and len(state.turn):
+    if not is_twisted and len(state.orientation):
         _turn(heap, state, substeps * substep)
     _sweep(heap, Sweep.FINISH.value, state, drift)
     state.ledger[LOST] += max(lost, 0.0)

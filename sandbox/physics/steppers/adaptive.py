@@ -100,7 +100,7 @@ def _fly(model: Model, work: Workspace, dense: Dense, terms: Proposal, duration:
     displace(model, end, end.motion, duration)
     add_scaled(end.motion, work.acceleration, duration / 2)
     end.ledger[TIME] += duration
-    fit_line(dense, len(start.integrated) - (0 if can_turn(model, start, work) else 8 * len(start.turn)))
+    fit_line(dense, len(start.integrated) - (0 if can_turn(model, start, work) else 8 * len(start.orientation)))
     clear(dense.terms[1])
     add_scaled(
         dense.terms[1, FIRST_POSITION : FIRST_POSITION + start.position.size], work.acceleration, -(duration**2) / 2
@@ -167,7 +167,7 @@ def _estimate(method: Adaptive, model: Model, work: Workspace, duration: float, 
     combine(pair, row, pair.stages, duration, error.integrated)
     if is_delicate(work.anchor):
         project_motion(model, work, work.current, error.motion)
-    worst = max((largest(error.position) - excused * duration) / model.size, largest(error.turn))
+    worst = max((largest(error.position) - excused * duration) / model.size, largest(error.orientation))
     horizon = _horizon(model, duration)
     for slot in range(len(motion)):
         extent, excuse = (model.size, excused) if slot < len(error.position) else (1.0, 0.0)

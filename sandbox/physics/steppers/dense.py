@@ -9,7 +9,7 @@ import numpy as np
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.model import Model
-from sandbox.physics.rigid import mend_turn, mend_turns
+from sandbox.physics.rigid import normalise_orientation, normalise_orientations
 from sandbox.physics.state import LOST, TIME, State, blank_state
 from sandbox.physics.vectors import add_scaled, assign, clear
 
@@ -63,12 +63,12 @@ def interpolate(model: Model, dense: Dense, share: float, out: State) -> None:
     if 0 < share < 1:
         _interpolate_range(dense, share, 0, dense.shape[LENGTH], out)
         if dense.shape[LENGTH] == len(out.integrated):
-            mend_turns(model, out)
+            normalise_orientations(model, out)
 
 
 @inline
-def first_turn(state: State) -> int:
-    return len(state.integrated) - state.turn.size
+def orientations_start(state: State) -> int:
+    return len(state.integrated) - state.orientation.size
 
 
 @kernel
@@ -77,8 +77,10 @@ def interpolate_pose(model: Model, dense: Dense, share: float, body: int, out: S
     _interpolate_range(dense, share, FIRST_POSITION + 3 * body, FIRST_POSITION + 3 * body + 3, out)
     rotor = model.bodies.rotor[body]
     if rotor >= 0:
-        _interpolate_range(dense, share, first_turn(out) + 5 * rotor, first_turn(out) + 5 * rotor + 5, out)
-        mend_turn(model, out, rotor)
+        _interpolate_range(
+            dense, share, orientations_start(out) + 5 * rotor, orientations_start(out) + 5 * rotor + 5, out
+        )
+        normalise_orientation(model, out, rotor)
 
 
 @kernel

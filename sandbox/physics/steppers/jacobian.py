@@ -15,7 +15,7 @@ from sandbox.physics.internals.bundles import Layout, flat
 from sandbox.physics.joints.linear import eliminate, is_delicate, linearise, solve
 from sandbox.physics.joints.projection import has_joints, settle
 from sandbox.physics.model import Model, Sparsity
-from sandbox.physics.rigid import displace, get_turn, mend_turns
+from sandbox.physics.rigid import displace, get_orientation, normalise_orientations
 from sandbox.physics.state import ANGLE, State
 from sandbox.physics.steppers.runge_kutta import find_slope
 from sandbox.physics.vectors import add_scaled, assign, clear, compose, get, invert, largest, put
@@ -44,7 +44,7 @@ class Jacobian(Bundle):
 @kernel
 def slope_at(model: Model, state: State, work: Workspace, slope: State) -> bool:
     """For a state that arithmetic has made. Returns whether its joints could be closed."""
-    mend_turns(model, state)
+    normalise_orientations(model, state)
     if has_joints(model) and not is_delicate(work.anchor):
         linearise(model, state, work, work.current)
     elif has_joints(model) and not settle(model, state, work):
@@ -131,22 +131,22 @@ def _as_motion(model: Model, at: State, slope: State, motion: Matrix) -> None:
     """The motion that changes the pose as `slope` does."""
     clear(motion[len(at.position) :])
     assign(motion[: len(at.position)], slope.position)
-    for rotor in range(len(at.turn)):
+    for rotor in range(len(at.orientation)):
         if model.planar:
-            motion[len(at.position) + rotor, 2] = slope.turn[rotor, ANGLE]
+            motion[len(at.position) + rotor, 2] = slope.orientation[rotor, ANGLE]
         else:
-            _, x, y, z = compose(get_turn(slope, rotor), invert(get_turn(at, rotor)))
+            _, x, y, z = compose(get_orientation(slope, rotor), invert(get_orientation(at, rotor)))
             put(motion, len(at.position) + rotor, (2 * x, 2 * y, 2 * z))
 
 
 @kernel
 def _add_to_pose(model: Model, at: State, motion: Matrix, factor: float, slope: State) -> None:
     add_scaled(slope.position, motion, factor)
-    for rotor in range(len(at.turn)):
+    for rotor in range(len(at.orientation)):
         x, y, z = get(motion, len(at.position) + rotor)
         if model.planar:
-            slope.turn[rotor, ANGLE] += factor * z
+            slope.orientation[rotor, ANGLE] += factor * z
         else:
-            rate = compose((0.0, x, y, z), get_turn(at, rotor))
+            rate = compose((0.0, x, y, z), get_orientation(at, rotor))
             for part in range(4):
-                slope.turn[rotor, part] += factor / 2 * rate[part]
+                slope.orientation[rotor, part] += factor / 2 * rate[part]

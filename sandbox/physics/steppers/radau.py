@@ -16,7 +16,7 @@ from sandbox.physics.bundle import Bundle, Floats, Matrix
 from sandbox.physics.compiler import entry, kernel
 from sandbox.physics.joints.projection import has_joints, settle
 from sandbox.physics.model import Model
-from sandbox.physics.rigid import mend_turns
+from sandbox.physics.rigid import normalise_orientations
 from sandbox.physics.state import INPUT, LOST, STRIDE, TIME, State, blank_state
 from sandbox.physics.steppers.dense import LENGTH, TERMS, Dense, fit_line
 from sandbox.physics.steppers.jacobian import (
@@ -193,7 +193,7 @@ def _correct(method: Radau, model: Model, duration: float) -> float:
 def _size(method: Radau, model: Model, slope: State, span: float, duration: float, tolerance: float) -> float:
     """Of what a slope changes in `span`, against the tolerance and what rounding in the pose brings about."""
     motion, noise = method.middle.motion, ROUNDING * max(1.0, largest(method.middle.position) / model.size)
-    worst = max(largest(slope.position) / model.size, largest(slope.turn)) / (tolerance + noise)
+    worst = max(largest(slope.position) / model.size, largest(slope.orientation)) / (tolerance + noise)
     noise *= min(STAGES**2 / duration, math.sqrt(largest(method.jacobian.values[BY_POSE])))
     horizon = min(model.duration, 1e5 * duration)
     for slot in range(len(motion)):
@@ -226,7 +226,7 @@ def _finish(method: Radau, model: Model, work: Workspace, dense: Dense, duration
         _find_slope(method, model, state, work, stage, duration)
         assign(stages.slopes[stage, : LOST + 1 - TIME], stages.slope.integrated)
     _state_at(method, state, STAGES - 1, duration)
-    mend_turns(model, stages.trial)
+    normalise_orientations(model, stages.trial)
     if has_joints(model) and not settle(model, stages.trial, work):
         return False
     assign(dense.end.values, stages.trial.values)

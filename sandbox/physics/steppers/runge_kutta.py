@@ -11,7 +11,7 @@ from sandbox.physics.forces import book_work, does_work
 from sandbox.physics.joints.linear import is_delicate, linearise
 from sandbox.physics.joints.projection import has_joints, move_anchor, settle
 from sandbox.physics.model import Model
-from sandbox.physics.rigid import get_turn, mend_turns
+from sandbox.physics.rigid import get_orientation, normalise_orientations
 from sandbox.physics.state import ANGLE, HELD, INPUT, LOST, TIME, State, blank_state
 from sandbox.physics.steppers.step import JOINTS_OPEN, OK, step
 from sandbox.physics.vectors import add_scaled, assign, clear, compose, get, largest
@@ -49,7 +49,7 @@ def attempt(method: RungeKutta, model: Model, state: State, work: Workspace, dur
     """One step from `state` into method.trial."""
     method.weakest[0] = work.anchor.weakest[1]
     # Rotors that are there only in case of a collision stay as they are, and cost nothing.
-    method.length[0] = len(state.integrated) - (0 if can_turn(model, state, work) else 8 * len(state.turn))
+    method.length[0] = len(state.integrated) - (0 if can_turn(model, state, work) else 8 * len(state.orientation))
     assign(method.trial.values, state.values)
     return take_stages(method, model, state, work, duration, 0, method.stages + 1)
 
@@ -66,7 +66,7 @@ def take_stages(
         combine(method, stage, stage, duration, trial.integrated[:length])
         add_scaled(trial.integrated[:length], state.integrated, 1.0)
         if stage and turning:
-            mend_turns(model, trial)
+            normalise_orientations(model, trial)
         if stage and joined:
             # Redundant joints agree with each other only where they are closed.
             if stage != method.stages and not is_delicate(work.anchor):
@@ -82,7 +82,7 @@ def take_stages(
 
 @inline
 def can_turn(model: Model, state: State, work: Workspace) -> bool:
-    if not len(state.turn):
+    if not len(state.orientation):
         return False
     if model.twisted or state.ledger[HELD] != 0 or is_touching(work):
         return True
@@ -121,14 +121,14 @@ def find_slope(model: Model, state: State, work: Workspace, linear: Linearisatio
     accelerate(model, state, work, linear)
     assign(slope.position, state.motion)
     assign(slope.motion, work.acceleration)
-    for rotor in range(len(state.turn) if turning else 0):
+    for rotor in range(len(state.orientation) if turning else 0):
         x, y, z = get(state.motion, len(state.position) + rotor)
         if model.planar:  # the quaternion follows from the angle
-            slope.turn[rotor, ANGLE] = z
+            slope.orientation[rotor, ANGLE] = z
             continue
-        rate = compose((0.0, x / 2, y / 2, z / 2), get_turn(state, rotor))
+        rate = compose((0.0, x / 2, y / 2, z / 2), get_orientation(state, rotor))
         for part in range(4):
-            slope.turn[rotor, part] = rate[part]
+            slope.orientation[rotor, part] = rate[part]
     slope.ledger[TIME], slope.ledger[INPUT], slope.ledger[LOST] = 1.0, 0.0, 0.0
     if does_work(model, state, work):
         book_work(slope, work, state.motion, 1.0)

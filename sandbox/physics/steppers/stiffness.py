@@ -46,7 +46,7 @@ def _is_held_back(pair: RungeKutta, duration: float) -> bool:
     for stage in range(pair.stages):
         add_scaled(change.integrated, pair.slopes[stage, : pair.length[0]], duration * pair.tableau[pair.stages, stage])
     rate = UNRESOLVED / duration
-    slower = rate * largest(change.motion) + rate**2 * max(largest(change.position), largest(change.turn))
+    slower = rate * largest(change.motion) + rate**2 * max(largest(change.position), largest(change.orientation))
     assign(change.integrated[: pair.length[0]], pair.slopes[pair.stages])
     add_scaled(change.integrated, pair.slopes[last, : pair.length[0]], -1.0)
     return largest(change.motion) > slower

@@ -20,8 +20,8 @@ from sandbox.world.build import Build
 
 
 @dataclass(frozen=True)
-class LaneMoment:
-    """A lane as it was. To go on from it takes the solver itself, a snapshot, or for pymunk a replay."""
+class RunCheckpoint:
+    """A run as it was. To go on from it takes the solver itself, a snapshot, or for pymunk a replay."""
 
     name: str
     description: str
@@ -37,10 +37,10 @@ class LaneMoment:
         return 2000 + self.latest.nbytes + own
 
 
-class Lane:
-    """A lane without a solver can be looked at but not run; once the others move on, it is `behind`."""
+class SolverRun:
+    """A run without a solver can be looked at but not run; once the others move on, it is `behind`."""
 
-    def __init__(self, build: Build, moment: LaneMoment) -> None:
+    def __init__(self, build: Build, moment: RunCheckpoint) -> None:
         self.name, self.description, self.history = moment.name, moment.description, moment.history
         self._latest, self.failure, self.behind = moment.latest, moment.failure, moment.behind
         self.solver = moment.resume if isinstance(moment.resume, Solver) else None
@@ -56,22 +56,22 @@ class Lane:
     @classmethod
     def start(
         cls, build: Build, name: str, watchlist: Watchlist, state: State | None = None, history: History | None = None
-    ) -> "Lane":
+    ) -> "SolverRun":
         history = history or History(watchlist.width)
         with aside():
             solver = make_solver(build, name, state)
             first = solver.advance(np.array([solver.origin]))
         first = first if first else bare_frames(solver.state.values[None].copy())
         history.record(build, watchlist, first, slice(None))
-        return cls(build, LaneMoment(name, solver.description, first, solver.failure, history, False, solver))
+        return cls(build, RunCheckpoint(name, solver.description, first, solver.failure, history, False, solver))
 
-    def carried(self, transfer: Transfer, old: Watchlist, new: Watchlist) -> "Lane":
-        """This lane in an edited scene."""
+    def carried(self, transfer: Transfer, old: Watchlist, new: Watchlist) -> "SolverRun":
+        """This run in an edited scene."""
         build, state = transfer.new, transfer.state(self.latest.states[0])
         history = self.history.under(old, new, build)
         if self.solver and self.failure is None:
-            return Lane.start(build, self.name, new, state, history)
-        return Lane(build, replace(self.moment(), latest=bare_frames(state.values[None]), history=history))
+            return SolverRun.start(build, self.name, new, state, history)
+        return SolverRun(build, replace(self.moment(), latest=bare_frames(state.values[None]), history=history))
 
     @property
     def latest(self) -> Frames:
@@ -130,8 +130,8 @@ class Lane:
         values = self.latest.states[0]
         return hashlib.blake2b(values[: offsets(self._model.bodies).orders].tobytes(), digest_size=8).hexdigest()
 
-    def moment(self, resume: Solver | Snapshot | None = None) -> LaneMoment:
-        return LaneMoment(self.name, self.description, self.latest, self.failure, self.history, self.behind, resume)
+    def moment(self, resume: Solver | Snapshot | None = None) -> RunCheckpoint:
+        return RunCheckpoint(self.name, self.description, self.latest, self.failure, self.history, self.behind, resume)
 
     def snapshot(self) -> Snapshot | None:
         """pymunk cannot be copied exactly, so it has none."""

@@ -38,7 +38,7 @@ class Later(Protocol):
 
 
 @dataclass
-class Lab:
+class ToolContext:
     screen: Screen
     editor: Editor
     later: Later

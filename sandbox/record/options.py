@@ -20,7 +20,7 @@ TRANSPARENT = "transparent"
 
 
 @dataclass(frozen=True)
-class Shot:
+class ExportOptions:
     path: Path
     size: Size = (1280, 720)
     fps: float | None = None  # 60, or 25 for a GIF

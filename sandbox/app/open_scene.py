@@ -21,11 +21,11 @@ from sandbox.session.archive import Unsaved
 from sandbox.session.commands import Pause, Show
 from sandbox.session.journal import Journal
 from sandbox.ui import controls
+from sandbox.ui.context import Handle, ToolContext
 from sandbox.ui.controls import Action
 from sandbox.ui.gui import Gui
 from sandbox.ui.inspector import Inspector
 from sandbox.ui.instrument_panel import handles_of
-from sandbox.ui.lab import Handle, Lab
 from sandbox.ui.lesson import LessonPanel
 from sandbox.ui.measured import Measured
 from sandbox.ui.model_panel import ModelPanel
@@ -47,14 +47,16 @@ WATCH_SECONDS = 0.25
 LONG_STEP_SECONDS = 1.0  # a notice for shorter ones would flicker
 
 
-class Desk:
+class OpenScene:
     def __init__(self, screen: Screen, gui: Gui, say: Callable[[object], None], save: Path | None) -> None:
         self.screen, self.session, self.driver = screen, screen.session, Driver(screen, say, self._keep_edits)
-        self.lab = lab = Lab(screen, Editor(self.session, self.session.setup.file.path), self.driver.later, say)
-        self.pointer, self.builder, self.saver = Pointer(lab), Builder(lab), SaveDialog(lab)
+        self.context = context = ToolContext(
+            screen, Editor(self.session, self.session.setup.file.path), self.driver.later, say
+        )
+        self.pointer, self.builder, self.saver = Pointer(context), Builder(context), SaveDialog(context)
         self.scope, self.model, self.inspector = Scope(), ModelPanel(gui), Inspector()
         self.measured, self.lesson = Measured(), LessonPanel()
-        self.clipboard, self._thrower = Clipboard(lab), Thrower(lab, edits=False)
+        self.clipboard, self._thrower = Clipboard(context), Thrower(context, edits=False)
         self.story = StoryTrack()
         self.journal = Journal(self.session, save, say)
         self.tab, self._watched = self.tabs[0], 0.0
@@ -63,30 +65,30 @@ class Desk:
     @property
     def tabs(self) -> list[str]:
         """Those that the scene's lesson offers. One who is editing it keeps the tab that can bring the rest back."""
-        offered = self.lab.world.file.document.lesson.tabs
-        return [tab for tab in TABS if tab.lower() in offered or (tab == "Build" and self.lab.editor.unsaved)]
+        offered = self.context.world.file.document.lesson.tabs
+        return [tab for tab in TABS if tab.lower() in offered or (tab == "Build" and self.context.editor.unsaved)]
 
     def close(self) -> None:
         self.driver.close()
         self.saver.system.close()
-        editor = self.lab.editor
+        editor = self.context.editor
         if self.saver.discarded == editor.version.text:
             self.journal.keep_unsaved(None)
         elif editor.unsaved:
-            self.lab.say(tr("Your edits are not saved. The next start will offer them."))
+            self.context.say(tr("Your edits are not saved. The next start will offer them."))
         self.journal.close()
         self.model.close()
 
     def recover(self, unsaved: Unsaved) -> bool:
         """Goes to where that session ended. Returns whether the edits are safe in this one."""
-        self.lab.editor.recover(unsaved)
+        self.context.editor.recover(unsaved)
         self.show_tab("Build")
-        self.lab.scrub(self.session.end)
-        return self.journal.keep_unsaved(self.lab.editor.unsaved_edits())
+        self.context.scrub(self.session.end)
+        return self.journal.keep_unsaved(self.context.editor.unsaved_edits())
 
     def start_afresh(self) -> None:
         """After an unforeseen error: paused, with the plainest view."""
-        self.pointer, self.builder, self.scope = Pointer(self.lab), Builder(self.lab), Scope()
+        self.pointer, self.builder, self.scope = Pointer(self.context), Builder(self.context), Scope()
         self.tab, self.screen.selected, self.screen.picture.preview = self.tabs[0], None, None
         self.saver.is_open = self.model.sheet.is_open = False
         self.measured, self.screen.chosen = Measured(), None
@@ -108,23 +110,23 @@ class Desk:
         """Building starts paused, or a new ball would fall out of reach."""
         tab = tab if tab in self.tabs else self.tabs[0]
         if tab == "Build" != self.tab:
-            self.lab.submit(Pause(True))
+            self.context.submit(Pause(True))
         self.tab = tab
         self.screen.show.add("plots")
 
     def lay_data(self, path: str) -> None:
         """Over a plot, under the sliders."""
-        self.lab.later(lambda: self.measured.open(self.lab, path))
+        self.context.later(lambda: self.measured.open(self.context, path))
         self.show_tab("Scene")
         self.screen.selected = None
 
     def is_active(self) -> bool:
         """Whether there is reason to draw. A scene's file that has changed is one."""
-        editor = self.lab.editor
+        editor = self.context.editor
         if editor.path and not self.saver.is_open and time.monotonic() > self._watched + WATCH_SECONDS:
             self._watched = time.monotonic()
             if editor.file_has_changed():
-                self.lab.later(self._reload, "reload")
+                self.context.later(self._reload, "reload")
         return self.driver.has_work or not self.screen.settled
 
     @property
@@ -143,12 +145,12 @@ class Desk:
 
     def hand_over(self, elapsed: float) -> None:
         """After a frame is drawn, lets the session go on."""
-        editor, session = self.lab.editor, self.session
+        editor, session = self.context.editor, self.session
         at_rest = not imgui.is_any_item_active() and not imgui.is_any_mouse_down()
         if at_rest and not self.driver.has_tasks:
             editor.end_gesture()
         if not session.paused and not session.replaying and editor.is_ahead:
-            self.lab.later(editor.reassert, "reassert")
+            self.context.later(editor.reassert, "reassert")
         self.driver.hand_over(elapsed, restage=at_rest)
 
     def _track_overlays(self) -> None:
@@ -165,15 +167,15 @@ class Desk:
         self._followed = screen.loop.show
 
     def _keep_edits(self) -> None:
-        editor = self.lab.editor
+        editor = self.context.editor
         self.journal.keep_unsaved(editor.unsaved_edits())
         if not editor.unsaved and not editor.has_displaced:
             self.journal.mark_saved()
 
     def _reload(self) -> None:
-        lost = self.lab.editor.unsaved
-        if not self.saver.is_open and self.lab.editor.reload():
-            self.lab.say(tr("Reloaded the file.") + tr(" Undo brings back your unsaved edits.") * lost)
+        lost = self.context.editor.unsaved
+        if not self.saver.is_open and self.context.editor.reload():
+            self.context.say(tr("Reloaded the file.") + tr(" Undo brings back your unsaved edits.") * lost)
 
     def panel_may_lag(self) -> bool:
         """Not while it is in use, nor with a diagram, whose numbers must be those on the body."""
@@ -185,21 +187,23 @@ class Desk:
         self, actions: Mapping[str, Action], scenes: Mapping[str, str], recording: bool, panel: bool
     ) -> str | None:
         """Returns what to open next."""
-        lab, screen, session = self.lab, self.screen, self.session
-        lab.handles.clear()
-        if not lab.world.ids.get(screen.selected or ""):  # a click can end after an undo has taken its body away
+        context, screen, session = self.context, self.screen, self.session
+        context.handles.clear()
+        if not context.world.ids.get(screen.selected or ""):  # a click can end after an undo has taken its body away
             screen.selected = None
-        lab.handles += handles_of(lab)
+        context.handles += handles_of(context)
         self._draw_knobs()
-        lab.handles += [
+        context.handles += [
             Handle(flag, partial(self._move_target, target, flag), snaps=False)
             for target, flag in screen.annotations.flags
         ]
-        broken = [tr("{problem}\nThe last good scene goes on.", problem=lab.editor.problem)] * bool(lab.editor.problem)
+        broken = [tr("{problem}\nThe last good scene goes on.", problem=context.editor.problem)] * bool(
+            context.editor.problem
+        )
         draw_notices(session.notices() + self._delays() + broken, screen.area, max(screen.layout.foot, CONTROLS_HEIGHT))
-        draw_transport(lab, actions, recording)
-        self.story.draw(lab, BAR_HEIGHT, visible="plots" in screen.show and not screen.building)
-        self.model.sheet.draw(lab)
+        draw_transport(context, actions, recording)
+        self.story.draw(context, BAR_HEIGHT, visible="plots" in screen.show and not screen.building)
+        self.model.sheet.draw(context)
         chosen = None
         if "plots" in screen.show and panel:
             with screen.side_panel():
@@ -235,16 +239,18 @@ class Desk:
 
     def _move_target(self, target: Target, flag: np.ndarray, spot: Spot, _: bool) -> None:
         value = target.value_at(spot.point - flag + target.point)
-        self.lab.set_number(target.controller, "target", round(value, 3 - int(np.log10(self.lab.world.size))), "flag")
+        self.context.set_number(
+            target.controller, "target", round(value, 3 - int(np.log10(self.context.world.size))), "flag"
+        )
 
     def _draw_panel(self, actions: Mapping[str, Action], scenes: Mapping[str, str]) -> str | None:
-        lab = self.lab
+        context = self.context
         with text_size(19):
             if imgui.button(icons.ICON_FA_TABLE_CELLS_LARGE, (34, 0)):
                 actions["gallery"].perform()
             tip(actions["gallery"].hint)
             imgui.same_line(spacing=4)
-            chosen = controls.pick_scene(lab.loop.build.setup.file.title, scenes, self.journal.own)
+            chosen = controls.pick_scene(context.loop.build.setup.file.title, scenes, self.journal.own)
         with text_size(SMALL):
             width = share_of_row(len(self.tabs), 2)
             imgui.push_style_var(imgui.StyleVar_.frame_padding, (2, 4))
@@ -254,9 +260,9 @@ class Desk:
                 imgui.same_line(spacing=2)
             imgui.pop_style_var()
             imgui.new_line()
-        self.lesson.draw(lab)
+        self.lesson.draw(context)
         if self.tab == "Build":
-            self.builder.tool = draw_palette(lab, self.builder.tool, actions)
+            self.builder.tool = draw_palette(context, self.builder.tool, actions)
         imgui.begin_child(self.tab, window_flags=imgui.WindowFlags_.no_background)
         if self.tab != "Build":
             self.screen.annotations.draw_diagram()
@@ -264,27 +270,27 @@ class Desk:
             self._draw_parameters()
         match self.tab:
             case "Scene":
-                self.measured.draw(lab)
-                draw_plots(lab.loop, self.screen.runners, imgui.get_content_region_avail().y)
+                self.measured.draw(context)
+                draw_plots(context.loop, self.screen.shown_runs, imgui.get_content_region_avail().y)
             case "Measure":
-                self.scope.draw(lab)
+                self.scope.draw(context)
             case "Solvers":
-                draw_solvers(lab)
+                draw_solvers(context)
             case "Model":
-                self.model.draw(lab)
+                self.model.draw(context)
             case "Build":
-                self.inspector.draw(lab)
+                self.inspector.draw(context)
         imgui.end_child()
         return chosen
 
     def _draw_parameters(self) -> None:
-        lab, flags = self.lab, imgui.TreeNodeFlags_
+        context, flags = self.context, imgui.TreeNodeFlags_
         folding = flags.no_tree_push_on_open | flags.default_open * (self.tab == "Scene")
         if self.tab == "Scene" and not self.screen.selected_body:
             if not self.measured.laid:
-                controls.draw_description(lab.loop)
-        elif not lab.loop.build.sliders or not imgui.tree_node_ex(tr("Sliders"), folding):
+                controls.draw_description(context.loop)
+        elif not context.loop.build.sliders or not imgui.tree_node_ex(tr("Sliders"), folding):
             return
-        if values := controls.draw_sliders(lab.loop):
-            lab.later(lambda: lab.editor.set_parameters(values, gesture=tuple(values)), tuple(values))
+        if values := controls.draw_sliders(context.loop):
+            context.later(lambda: context.editor.set_parameters(values, gesture=tuple(values)), tuple(values))
         imgui.separator()
