@@ -11,7 +11,7 @@ import numpy as np
 from sandbox.errors import RunError, SceneError
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
-from sandbox.physics.compiler import watch_compilation
+from sandbox.physics.compiler import CompilationWatch
 from sandbox.physics.frames import Frames
 from sandbox.progress import compilation_bar, progress_bar
 from sandbox.session.columns import Columns
@@ -42,7 +42,7 @@ def replayed(
     build: Build, recording: Recording, every: float | None, times: Floats | None = None, at: str | None = None
 ) -> "Result":
     """Runs the first solver of the recording."""
-    with watch_compilation(compilation_bar), progress_bar("Running") as progress:
+    with CompilationWatch(compilation_bar), progress_bar("Running") as progress:
         replay = Replay(build, recording, every, times, at)
         if len(replay.times) * build.start.values.nbytes > MAX_RESULT_BYTES:
             raise SceneError(
@@ -76,7 +76,7 @@ class Result(Mapping[str, Floats]):
         if quantity == "t":
             return self._times.copy()
         columns = self._columns(quantity)
-        with watch_compilation(compilation_bar):
+        with CompilationWatch(compilation_bar):
             return np.concatenate([columns.read_soundly(*batch)[:, 0] for batch in self._batches])
 
     def __iter__(self) -> Iterator[str]:
@@ -111,7 +111,7 @@ class Result(Mapping[str, Floats]):
         """For a notebook to show. The options are those of `Simulation.record`."""
         from sandbox.record.inline import inline_video
 
-        with watch_compilation(compilation_bar), progress_bar("Recording") as progress:
+        with CompilationWatch(compilation_bar), progress_bar("Recording") as progress:
             return inline_video(
                 self._recording, self._times.max(initial=0), self._build.world.settings.speed, options, progress
             )

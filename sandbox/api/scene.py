@@ -15,7 +15,7 @@ from sandbox.edit.saving import scene_from_tables, text_with_values
 from sandbox.errors import SceneError
 from sandbox.files import check_suffix, write_text
 from sandbox.language import tr
-from sandbox.physics.compiler import watch_compilation
+from sandbox.physics.compiler import CompilationWatch
 from sandbox.progress import compilation_bar, progress_bar
 from sandbox.scene.parameters import resolve
 from sandbox.session.file import Recording, open_source
@@ -41,7 +41,7 @@ def load(scene: str | os.PathLike[str] | Mapping[str, Any], /, **parameters: Any
     else:
         recording = open_source(os.fspath(scene))
     recording = recording.changed(overrides(parameters), (), None)
-    with watch_compilation(compilation_bar):
+    with CompilationWatch(compilation_bar):
         return Scene(Build(recording.setup), recording)
 
 
@@ -87,7 +87,7 @@ class Scene:
             times = checked_times(array_in_si("times", times), in_si("duration", duration))
             duration = float(times[-1]) if duration is None else duration
         recording = _chosen(self._recording, solver, dt, duration)
-        with watch_compilation(compilation_bar):
+        with CompilationWatch(compilation_bar):
             build, recording, at = watching(self._build.with_choices(recording.setup), recording, until, at)
         return replayed(build, recording, in_si("every", every), times, at)
 
@@ -96,14 +96,14 @@ class Scene:
         check_size(self._build)
         from sandbox.analysis.symbolic.derivation import derive
 
-        with watch_compilation(compilation_bar):
+        with CompilationWatch(compilation_bar):
             sheet = derive(self._build).sheet
         warn(sheet.notices)
         return sheet
 
     def modes(self) -> "Findings":
         """The linear model at its equilibrium: `.coordinates`, `.matrices` (M, C, K), `.poles` and `.modes`."""
-        with watch_compilation(compilation_bar):
+        with CompilationWatch(compilation_bar):
             found = self._study().findings(guess=False)
         warn(found.notices)
         return found
@@ -112,7 +112,7 @@ class Scene:
         self, input: str | Sequence[str] | None = None, output: str | Sequence[str] | None = None
     ) -> "System":
         """From forces, torques, given motions or PID targets to any expressions: `.A .B .C .D`, `.to_control()`."""
-        with watch_compilation(compilation_bar):
+        with CompilationWatch(compilation_bar):
             system = (study := self._study()).system(input, output)
         warn(study.notices)
         return system
@@ -138,7 +138,7 @@ class Scene:
         With `at`, an event or a comparison, the measures are taken at each firing, along one more axis.
         """
         setup = _chosen(Recording(self._build.setup), solver, dt, duration).setup
-        with watch_compilation(compilation_bar), progress_bar("Sweeping") as progress:
+        with CompilationWatch(compilation_bar), progress_bar("Sweeping") as progress:
             measures = [measure] if isinstance(measure, str) else measure
             return sweep(self._build.with_choices(setup), vary, measures, in_si("start", start), executor, progress, at)
 
@@ -163,7 +163,7 @@ class Scene:
         table = read_data(data) if isinstance(data, str | os.PathLike) else data_from(data)
         build = self._build.with_choices(_chosen(Recording(self._build.setup), solver, dt).setup)
         names = [vary] if isinstance(vary, str) else list(vary)
-        with watch_compilation(compilation_bar), progress_bar("Fitting") as progress:
+        with CompilationWatch(compilation_bar), progress_bar("Fitting") as progress:
             problem = Problem(build, table, names, read_matches(match), time, in_si("start", start))
             found = fit(problem, lambda: progress(None))
         warn(found.notices)
@@ -172,7 +172,7 @@ class Scene:
     def start(self, solvers: str | Sequence[str] = (), dt: float | str | None = None) -> Simulation:
         """The loop that the window drives, at time 0."""
         recording = _chosen(self._recording, solvers, dt)
-        with watch_compilation(compilation_bar):
+        with CompilationWatch(compilation_bar):
             session = Session(self._build.with_choices(recording.setup), recording, watched=False)
             session.run(0)
             warn(session.notices())

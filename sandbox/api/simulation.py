@@ -12,7 +12,7 @@ from sandbox.api.result import Result, replayed
 from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
-from sandbox.physics.compiler import watch_compilation
+from sandbox.physics.compiler import CompilationWatch
 from sandbox.physics.rigid import locate, orientation_of
 from sandbox.physics.vectors import invert, rotate
 from sandbox.progress import compilation_bar, progress_bar
@@ -24,7 +24,7 @@ from sandbox.session.history import Watchlist
 from sandbox.session.session import Session
 from sandbox.world.build import Build, seconds
 
-_SHOWING_COMPILATION = watch_compilation(compilation_bar)
+_SHOWING_COMPILATION = CompilationWatch(compilation_bar)
 
 
 class Simulation:

@@ -30,7 +30,7 @@ from sandbox.app.waiting import Waiting
 from sandbox.document.load import shipped_summaries
 from sandbox.errors import RunError, SceneError
 from sandbox.language import tr
-from sandbox.physics.compiler import watch_compilation
+from sandbox.physics.compiler import CompilationWatch
 from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
 from sandbox.session.archive import Unsaved
@@ -95,7 +95,7 @@ class Window:
         for close in (display.close, self.gui.close, self._waiting.close, self._finish_export, self._stop_recording):
             self._closing.callback(close)
         self._closing.callback(self.opener.system.close)
-        self._closing.enter_context(watch_compilation(self._waiting.note_compiling))
+        self._closing.enter_context(CompilationWatch(self._waiting.note_compiling))
 
     @property
     def scale(self) -> float:

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 @contextmanager
 def compiling() -> Iterator[None]:
     """Goes round a command's work, after its imports."""
-    from sandbox.physics.compiler import watch_compilation
+    from sandbox.physics.compiler import CompilationWatch
     from sandbox.progress import compilation_bar
 
     gc.freeze()
     gc.enable()
-    with watch_compilation(compilation_bar):
+    with CompilationWatch(compilation_bar):
         yield

@@ -1,5 +1,6 @@
 """How kernels are compiled and cached."""
 
+import gc
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from functools import cache
@@ -12,6 +13,7 @@ from sandbox.physics.bundle import numba_type
 from sandbox.physics.cache import CACHE_FOLDER, CHECKED
 from sandbox.physics.internals.calls import entry_address
 from sandbox.physics.internals.linking import make_callable
+from sandbox.physics.internals.pipeline import KernelCompiler, VectorisingCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,9 +38,18 @@ def inline(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls: compiled at first use, and cached on disk."""
+    return _jitted(function, KernelCompiler)
+
+
+def vectorised_entry(function: Function) -> Function:
+    """An entry whose time goes on long loops. Vectorising and unrolling them doubles LLVM's share of compiling."""
+    return _jitted(function, VectorisingCompiler)
+
+
+def _jitted(function: Function, compiler: type) -> Function:
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, pipeline_class=compiler, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
 
@@ -91,15 +102,15 @@ class CompilationWatch:
         self.open.remove(self)
 
 
-watch_compilation = CompilationWatch
-
-
 class _CompileListener(event.Listener):
     def __init__(self) -> None:
         self.depth, self.displays = 0, ExitStack()
 
     def on_start(self, _: Any) -> None:
         if self.depth == 0:
+            if gc.isenabled():  # it would take a tenth of the time, and find little
+                gc.disable()
+                self.displays.callback(gc.enable)
             for announce in dict.fromkeys(watch.announce for watch in CompilationWatch.open):
                 self.displays.enter_context(announce())
         self.depth += 1

@@ -141,7 +141,9 @@ class Model(Bundle):
     ballistic: bool  # steady forces alone act
     twisted: bool  # some force or joint can turn a body, or there is a controller
     typed: bool  # some law is a user's expression
-    narrow: bool  # and may hide a brief pulse or a narrow hill
+    pulse_indicators: Program  # the dips of `formula/pulses.py`, and then its phases
+    first_phase: int
+    keeps_to_dt: bool  # a law has too many pairs to have indicators
     smooth: bool  # no law has a kink or a jump
     size: float  # m
     duration: float  # s

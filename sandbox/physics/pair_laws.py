@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sandbox.physics.batches import run_on
-from sandbox.physics.compiler import entry, kernel
+from sandbox.physics.compiler import kernel, vectorised_entry
 from sandbox.physics.internals.calls import call_routine
 from sandbox.physics.model import Model
 from sandbox.physics.neighbours import PAIRS, update_neighbours
@@ -16,7 +16,7 @@ from sandbox.physics.workspace import Workspace
 SKIN = 0.15  # of the cutoff, as is usual in molecular dynamics
 
 
-@entry
+@vectorised_entry
 def apply_pair_laws(model: Model, state: State, work: Workspace, wants_energy: int) -> int:
     """Adds to work.force, or else finds work.pair_energy. Pairs come in one order, listed or not."""
     laws, near, cutoff = model.pair_laws, work.neighbours, 0.0

@@ -1,18 +1,19 @@
-"""On the first start, a second process compiles what the first will need last. They meet in the cache."""
+"""On the first start, other processes compile what the first will need last. They meet in the cache."""
 
 import atexit
 import os
 import subprocess
 import sys
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
-from sandbox.physics import preparation, pymunk_bridge
 from sandbox.physics.cache import CACHE_FOLDER
-from sandbox.physics.compiler import address_of, argument_types
+from sandbox.physics.compiler import argument_types
 from sandbox.physics.internals.linking import compile_fragment
 from sandbox.physics.model import Model
-from sandbox.physics.observe import observe
+
+MOST_WORKERS = 3  # more would mostly compile the same kernels side by side
 
 
 def start_precompiling(model: Model) -> None:
@@ -23,31 +24,49 @@ def start_precompiling(model: Model) -> None:
 def _start(need: str) -> None:
     try:
         (CACHE_FOLDER / f"precompiled-{need}").touch(exist_ok=False)
-        if (os.cpu_count() or 1) > 1:
-            quiet, environment = subprocess.DEVNULL, os.environ | {"NUMBA_CACHE_DIR": str(CACHE_FOLDER.parent)}
-            command = [sys.executable, "-P", "-m", __name__, need]
+        workers = min((os.cpu_count() or 1) - 1, MOST_WORKERS)
+        quiet, environment = subprocess.DEVNULL, os.environ | {"NUMBA_CACHE_DIR": str(CACHE_FOLDER.parent)}
+        for worker in range(workers):
+            command = [sys.executable, "-P", "-m", __name__, need, str(worker), str(workers)]
             atexit.register(subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, env=environment).kill)
     except OSError:  # it has been done, or cannot be; this process compiles whatever is missing
         pass
 
 
-def _compile(need: str) -> None:
-    """With contact, the first process is busy with the rest of the exact stepper meanwhile."""
-    later: list[Any] = [observe, pymunk_bridge.prepare, pymunk_bridge.adopt, preparation.nudge]
-    if need == "contact":
-        from sandbox.physics.contact.search import cut
-        from sandbox.physics.heap.step import run_heap
-        from sandbox.physics.pymunk_touches import adopt_touches
-        from sandbox.physics.steppers.adaptive import Adaptive
-        from sandbox.physics.steppers.flow import advance_flow
+def jobs(need: str) -> list[Callable[[], object]]:
+    """In the order that they are needed. The first process is busy meanwhile with the flow, or with exact contact."""
+    from sandbox.physics import preparation, pymunk_bridge
+    from sandbox.physics.collision.detection import find_points_now
+    from sandbox.physics.collision.manifold import find_manifold
+    from sandbox.physics.contact.search import cut
+    from sandbox.physics.heap.step import run_heap
+    from sandbox.physics.observe import observe
+    from sandbox.physics.pymunk_touches import adopt_touches
+    from sandbox.physics.steppers.adaptive import Adaptive
+    from sandbox.physics.steppers.driver import advance
+    from sandbox.physics.steppers.flow import advance_flow
+    from sandbox.physics.steppers.runge_kutta import RungeKutta
 
-        compile_fragment(cut, argument_types(cut), False)
-        flow: Any = advance_flow
-        flow.compile(argument_types(flow.py_func, method=Adaptive))
-        later += [adopt_touches, run_heap]
-    for each in later:
-        address_of(each)
+    def job(entry: Any, **known: Any) -> Callable[[], object]:
+        return partial(entry.compile, argument_types(entry.py_func, **known))
+
+    readings = [job(observe), job(pymunk_bridge.prepare), job(pymunk_bridge.adopt)]
+    framing = [job(preparation.nudge), job(advance, method=RungeKutta)]  # the camera's preview runs rk4
+    if need == "smooth":
+        return [*readings, *framing]
+    return [
+        partial(compile_fragment, cut, argument_types(cut), False),
+        job(advance_flow, method=Adaptive),
+        job(find_manifold),
+        *readings,
+        job(adopt_touches),
+        job(advance_flow, method=RungeKutta),
+        job(find_points_now),
+        *framing,
+        job(run_heap),
+    ]
 
 
 if __name__ == "__main__":
-    _compile(sys.argv[1])
+    for each in jobs(sys.argv[1])[int(sys.argv[2]) :: int(sys.argv[3])]:
+        each()

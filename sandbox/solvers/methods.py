@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.physics.compiler import address_of
 from sandbox.physics.model import Model
 from sandbox.physics.state import blank_state
 from sandbox.physics.steppers import dop853
@@ -12,6 +13,7 @@ from sandbox.physics.steppers.adaptive import CASH_KARP, Adaptive
 from sandbox.physics.steppers.composition import Composition
 from sandbox.physics.steppers.fixed_point import fixed_point
 from sandbox.physics.steppers.implicit_euler import ImplicitEuler
+from sandbox.physics.steppers.pulses import may_hide_pulse, pulse_search
 from sandbox.physics.steppers.runge_kutta import runge_kutta
 from sandbox.physics.steppers.stiffness import RECORD_WIDTH
 
@@ -75,7 +77,8 @@ class Controlled(Method):
         jolt = model.pair_laws.jolt if self.is_thrifty and len(model.bodies) > MANY_BODIES else 0.0
         rows, stages = (CASH_KARP, len(CASH_KARP) - 2) if jolt else (dop853.TABLEAU, dop853.STAGES)
         pair = runge_kutta(model, rows, stages)
-        return Adaptive(pair, *self.tolerances(model), jolt, np.zeros(RECORD_WIDTH), np.zeros(2))
+        pulses = pulse_search(model), address_of(may_hide_pulse) if model.pulse_indicators.width else 0
+        return Adaptive(pair, *self.tolerances(model), jolt, np.zeros(RECORD_WIDTH), *pulses, np.zeros(2))
 
 
 def verlet_steps(*weights: float) -> tuple[float, ...]:

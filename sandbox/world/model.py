@@ -13,6 +13,7 @@ from sandbox.formula.crowds import suits_lanes
 from sandbox.formula.graph import Node, total
 from sandbox.formula.laws import Account, Acts, Holds, Limits, Pairs, Restores, Slips, Stores, Term
 from sandbox.formula.leaves import ATTRIBUTES, Body, Taken, parameter, reads
+from sandbox.formula.pulses import pulse_indicators
 from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Ints
 from sandbox.physics.compiler import address_of
@@ -44,11 +45,11 @@ from sandbox.world.quantities import LEDGER, MEASURED
 from sandbox.world.recipes import (
     crowd_batches,
     force_batches,
-    may_hide_something,
     row_batches,
     stop_batches,
     sum_batches,
     turned_bodies,
+    typed_formulas,
 )
 from sandbox.world.switches import Switch
 from sandbox.world.tracing import reads_reactions
@@ -57,6 +58,7 @@ from sandbox.world.world import World
 MOST_LISTED_PAIRS = 500_000  # 4 MB of indices. More are found at each step, as are those within a cutoff.
 POINT_INERTIA = 1e-9  # of mass × size²: what a point mass gets where a joint must turn it
 FEW_PAIRS = 200  # which are quicker to run through than to search
+MOST_WATCHED_PAIRS = 2000  # for narrow hills. Among more bodies that would cost more than the forces do.
 CROWD = 64  # members, from which a law between every two is worth its own routine
 
 
@@ -96,6 +98,7 @@ class Compiled:
         everything = Body(world.moving, world.settings.dimensions)
         holonomic = not len(driven) and all(law.measure for term in terms for law in term.of_kind(Holds))
         conservative = holonomic and not any(each.works for each in facts)
+        dips, phases = _pulse_blocks(world)
         self.model = Model(
             bodies=bodies,
             forces=forces,
@@ -126,7 +129,9 @@ class Compiled:
             ballistic=all(each.steady for each in facts) and not (rows or searched or self.twisted.any()),
             twisted=bool(self.twisted.any() or world.controllers),
             typed=any(term.key for term in world.terms),
-            narrow=any(term.key and may_hide_something(term) for term in world.terms),
+            pulse_indicators=self.program([*dips, *phases]),
+            first_phase=sum(count * len(formulas) for count, formulas in dips),
+            keeps_to_dt=any(isinstance(term, Pairs) and term.count > MOST_WATCHED_PAIRS for term in world.terms),
             smooth=all(each.smooth for each in facts) and all(term.cutoff == np.inf for term in searched),
             size=world.size,
             duration=world.settings.duration,
@@ -265,6 +270,15 @@ class Compiled:
             float(max(filter(np.isfinite, jolts), default=0.0)),
             address_of(apply_pair_laws) if laws else 0,
         )
+
+
+def _pulse_blocks(world: World) -> tuple[list[Block], list[Block]]:
+    """The dips and the phases of every typed law and every event's condition."""
+    few = (term for term in world.terms if not isinstance(term, Pairs) or term.count <= MOST_WATCHED_PAIRS)
+    terms = [term.term() if isinstance(term, Pairs) else term for term in few if term.key]
+    typed = [*((len(term), list(typed_formulas(term))) for term in terms), *world.conditions]
+    found = [(count, pulse_indicators(nodes)) for count, nodes in typed if not reads_reactions(nodes)]
+    return [(n, each.dips) for n, each in found if each.dips], [(n, each.phases) for n, each in found if each.phases]
 
 
 def _is_crowd(pairs: Pairs) -> bool:

@@ -22,7 +22,6 @@ from sandbox.world.switches import Switch
 from sandbox.world.tracing import TYPED
 
 _KINKS = ("min", "max", "abs", "atan2", "==", "!=")
-_GENTLE, _GENTLE_POWERS = ("+", "-", "*", "negate", "norm", "reciprocal", "sin", "cos", "wave", "gate"), range(6)
 Place = tuple[int, bool]  # a body of the formula, and whether it is its spin
 
 
@@ -106,25 +105,15 @@ def crowd_batches(layout: Layout, law: Pairs, wants_energy: bool) -> Iterator[Ba
     return batches_of(layout, purpose, [law.energy], 1, recipe, new_writer=partial(CrowdWriter, earlier=law.first))
 
 
-def may_hide_something(term: Term | Pairs) -> bool:
-    """Whether a typed law could have a brief pulse or a narrow hill. Waves and polynomials show from afar."""
-    if isinstance(term, Pairs) or len(laws := term.of_kind(Stores | Acts | Restores)) < len(term.laws):
-        return True
-    changing = set[Node]()
-    for node in ordered(law.energy if isinstance(law, Stores) else law.force for law in laws):
-        if not node.operands and node.operation not in (*CONSTANT, "number", "stored"):
-            changing.add(node)
-        elif changing.intersection(node.operands):
-            changing.add(node)
-            first, last = node.operands[0], node.operands[-1]
-            gentle = {
-                "if": first not in changing,
-                "/": last not in changing,
-                "^": any(map(last.equals, _GENTLE_POWERS)),
-            }
-            if not gentle.get(node.operation, node.operation in _GENTLE):
-                return True
-    return any(node.operation == "derived" for node in changing)
+def typed_formulas(term: Term) -> Iterator[Node]:
+    """Those of its formulas that may hold a user's expression."""
+    for law in term.laws if term.key else ():
+        if isinstance(law, Holds):
+            yield law.measure or law.rate
+        elif isinstance(law, Limits | Slips):
+            yield law.gap if isinstance(law, Limits) else law.rate
+        else:
+            yield law.energy if isinstance(law, Stores) else law.force
 
 
 def result_batches(layout: Layout, formulas: list[Node], count: int) -> Iterator[Batch]:

@@ -1,4 +1,5 @@
 import tomllib
+from itertools import count
 
 import numpy as np
 import pytest
@@ -79,14 +80,16 @@ def test_random_edits_undo_redo_save_and_replay(start, tmp_path_factory, seed):
     texts = {"empty": empty_scene("", 2).source.text, "untidy": UNTIDY}
     editor = opened(folder, texts.get(start) or shipped_scenes()[start].read_text("utf-8"))
     session, versions = editor.session, [editor.version]
-    for _ in range(14):
+    for tries in count(1):
+        if tries > 14 and len(versions) > 4:
+            break
+        assert tries < 200
         try:
             random_edit(editor, random)
         except SceneError:
             assert editor.version == versions[-1]
         versions += [editor.version] * (editor.version != versions[-1])
         session.run(int(random.integers(3)))
-    assert len(versions) > 4
 
     for version in reversed(versions[:-1]):
         editor.undo()

@@ -2,16 +2,19 @@
 
 import copy
 import ctypes
+import gc
 
 import numba
 import numpy as np
 import pytest
+from numba.core.types import BaseFunction
 
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix, Vectors
 from sandbox.physics.cache import CHECKED
-from sandbox.physics.compiler import _OPTIONS, address_of
+from sandbox.physics.compiler import _OPTIONS, address_of, argument_types
 from sandbox.physics.internals import linking
 from sandbox.physics.internals.calls import call_entry, call_routine
+from sandbox.physics.internals.pipeline import KernelCompiler
 
 
 class Inner(Bundle):
@@ -31,7 +34,7 @@ def pick(values: Floats, index: int) -> float:
 
 
 linking.make_callable(pick, lambda _: pick, force_inline=False)
-uncached = numba.njit(**_OPTIONS)
+uncached = numba.njit(pipeline_class=KernelCompiler, **_OPTIONS)
 
 
 @uncached
@@ -54,6 +57,8 @@ def second_entry(numbers):
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(linking, "CACHE_FOLDER", tmp_path)
+    monkeypatch.setattr(linking, "_COMPILED", {})
+    linking.compile_fragment.cache_clear()
 
 
 def call(outer, index=1):
@@ -81,3 +86,20 @@ def test_a_copy_of_a_bundle_points_at_its_own_arrays():
 def test_checked_kernels_raise_for_an_index_out_of_bounds(index):
     with pytest.raises(IndexError):
         call(bundle(), index)
+
+
+def test_a_kernel_that_another_process_compiled_is_linked_with_all_that_it_calls(monkeypatch):
+    def double(values: Floats) -> float:
+        return 2 * pick(values, 1)
+
+    linking.make_callable(double, lambda _: double, force_inline=False)
+    linking.compile_fragment(double, argument_types(double), False)  # as a precompiling process does, outside any entry
+    monkeypatch.setattr(linking, "_COMPILED", {})
+    linking.compile_fragment.cache_clear()
+    assert uncached(lambda values: double(values))(np.arange(3.0)) == 2
+
+
+def test_numba_is_left_as_it_was_for_a_users_own_code():
+    call(bundle())
+    assert BaseFunction.get_call_type.__module__.startswith("numba")
+    assert gc.isenabled()

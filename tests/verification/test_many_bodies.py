@@ -66,12 +66,3 @@ def test_many_atoms_step_over_their_cutoff_and_say_so():
     assert worst(solver.state.position[1:] - exact) < 1e-4
     assert "cutoff" in approximation_notices(solver)[0]
     assert not approximation_notices(make_solver(built, "reference"))
-
-
-@pytest.mark.parametrize(
-    ("law", "is_narrow"),
-    [("-b.x^3/2 + cos(2*t) - 0.1*b.vx", False), ("exp(-1e4*(t - 5)^2)", True), ("1/(1 + 1e6*(b.x - 5)^2)", True)],
-)
-def test_only_a_law_that_could_hide_something_keeps_steps_short(law, is_narrow):
-    built = build(world=WEIGHTLESS, ball={"name": "b", "position": [0, 0]}, force={"on": "b", "value": [law, 0]})
-    assert built.model.narrow == is_narrow

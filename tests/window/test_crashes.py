@@ -4,7 +4,7 @@ import pytest
 from monkey import Monkey
 from support import toml
 
-from sandbox.app import scene
+from sandbox.app import open_scene
 from sandbox.app.open_scene import TABS
 from sandbox.app.rescue import Rescue
 from sandbox.edit.draft import Draft
@@ -78,7 +78,7 @@ def test_an_unforeseen_error_is_said_and_the_work_is_kept(user, tmp_path, monkey
 
     text = user.scene.context.editor.version.text
     user.frame = Rescue(user.window).frame
-    monkeypatch.setattr(scene, "draw_transport", fail)
+    monkeypatch.setattr(open_scene, "draw_transport", fail)
     user.until(lambda: user.scene is None)
     assert [unsaved.text for _, unsaved in user.window.offer.found] == [text]
     monkeypatch.setattr(Gallery, "draw", fail)

@@ -16,6 +16,7 @@ from sandbox.physics.joints.linear import DELICATE
 from sandbox.physics.model import Model
 from sandbox.physics.steppers import dop853
 from sandbox.physics.steppers.adaptive import MOST_GROWTH, MOST_SHRINKING, SAFETY
+from sandbox.physics.steppers.flow import LONGEST
 from sandbox.solvers.methods import Controlled
 
 MOST_INSTRUCTIONS = 25_000  # about a second of compiling
@@ -45,6 +46,7 @@ class Runs:
         reductions: Sequence[tuple[str, Node]],
         rows: Rows,
     ) -> None:
+        require(not model.pulse_indicators.width)
         self._program = program = Lockstep()
         self._equations = equations = Equations(ensemble, program)
         self.ensemble, self._model, self._method = ensemble, model, method
@@ -127,7 +129,7 @@ class Runs:
 
     def _attempt(self) -> list[Step]:
         program, time, step, stride = self._program, self._now.entries[0], self._step, self._stride
-        longest = least(self._end - time, self._dt if self._model.narrow else self._end / 16)
+        longest = least(self._end - time, LONGEST * self._end)
         fifth, third = self._array(), self._array()
         estimates = {fifth: self._combined(dop853.FIFTH_ORDER_ERROR), third: self._combined(dop853.THIRD_ORDER_ERROR)}
         duration, budget, floor = map(program.variable, (self._model.duration, *self._method.tolerances(self._model)))

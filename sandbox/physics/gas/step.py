@@ -4,7 +4,7 @@ import math
 
 from sandbox.physics.collision.detection import list_pairs
 from sandbox.physics.collision.shapes import pair_values
-from sandbox.physics.compiler import entry, inline, kernel
+from sandbox.physics.compiler import inline, kernel, vectorised_entry
 from sandbox.physics.forces import apply_forces
 from sandbox.physics.gas.flight import fly, path, replay
 from sandbox.physics.gas.queue import foresee, list_partners, play_off, reschedule, skin, swerve, wall_normal
@@ -56,7 +56,7 @@ RATTLE = 1e4  # skins: a ball that the hand presses on something goes on bouncin
 OVERLAP = 1e-6  # of a radius: more at the start of a step is for the other paths to part
 
 
-@entry
+@vectorised_entry
 def run_gas(gas: Gas, task: int, model: Model, state: State, work: Workspace, flow: Flow) -> int:
     """A step that it does not take is CROWDED. To SAMPLE, `state` is the step's start but for its time."""
     flow.status[TOUCHES], time, clock = 0, state.ledger[TIME], gas.clock

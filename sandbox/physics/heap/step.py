@@ -10,7 +10,7 @@ relax    one more sweep, now rigid, so that parting an overlap leaves no speed
 import math
 
 from sandbox.physics.bundle import Floats
-from sandbox.physics.compiler import entry, inline, kernel
+from sandbox.physics.compiler import inline, kernel, vectorised_entry
 from sandbox.physics.forces import apply_forces, book_work, does_work
 from sandbox.physics.heap.ballast import set_masses, weigh
 from sandbox.physics.heap.colouring import deal_points
@@ -67,7 +67,7 @@ CRUSHED, CRUSHED_SWEEPS = 3.0, 8  # with more ballast than this on some body, ea
 REVIEW = 8  # steps between looks at the stiffness of the forces
 
 
-@entry
+@vectorised_entry
 def run_heap(heap: Heap, task: int, model: Model, state: State, work: Workspace, flow: Flow) -> int:
     if task == Task.STEP:
         return _step(heap, model, state, work, flow)

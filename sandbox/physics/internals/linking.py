@@ -1,9 +1,4 @@
-"""Lets kernels call plain Python functions, which are optimised only as part of the entry that uses them.
-
-Numba's own way optimises and assembles every function together with all that it calls, again at each level of
-the call tree. For our solver that takes several times as long as doing it once. Each function is also kept on
-disk, unoptimised, so that other entries and other processes start from there.
-"""
+"""Lets kernels call plain Python functions. Each is kept on disk, for other entries and other processes."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,49 +8,56 @@ from functools import cache
 from typing import Any
 
 from llvmlite import binding
-from numba.core import codegen, compiler, types
+from numba.core import compiler, types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from sandbox.physics.cache import CACHE_FOLDER, CHECKED, keep, read_kept
-
-
-class _Library(codegen.JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+from sandbox.physics.internals.libraries import Fragment
+from sandbox.physics.internals.pipeline import KernelCompiler
 
 
 @dataclass(frozen=True)
-class _Fragment:
+class _Compiled:
     signature: Any
     description: Any
-    library: _Library
+    fragment: Fragment
 
 
 @cache
-def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], force_inline: bool) -> _Fragment:
-    name = f"{function.__module__}.{function.__qualname__}"
-    path = CACHE_FOLDER / f"{name}-{hashlib.sha256(repr(arguments).encode()).hexdigest()[:12]}"
+@global_compiler_lock
+def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], force_inline: bool) -> _Compiled:
+    name = f"{function.__module__}.{function.__qualname__}-{hashlib.sha256(repr(arguments).encode()).hexdigest()[:12]}"
+    if compiled := _known(name):
+        return compiled
     typing, target = cpu_target.typing_context, cpu_target.target_context
-    library = _Library(target.codegen(), name)
-    if kept := read_kept(path):
-        signature, description, bitcode = kept
-        library._final_module, library._finalized = binding.parse_bitcode(bitcode), True
-        return _Fragment(signature, description, library)
-
-    flags = compiler.Flags()
+    fragment, flags = Fragment(target.codegen(), name), compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt, flags.error_model, flags.forceinline = False, "numpy", force_inline
     flags.boundscheck = CHECKED
-    result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library=library)
+    result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, fragment, KernelCompiler)
     description = copy(result.fndesc)
     description.typemap = description.calltypes = description.global_dict = None
-    keep(path, (result.signature, description, library._get_module_for_linking().as_bitcode()))
-    return _Fragment(result.signature, description, library)
+    bitcode = fragment._get_module_for_linking().as_bitcode()
+    keep(CACHE_FOLDER / name, (result.signature, description, bitcode, list(fragment.callees)))
+    return _COMPILED.setdefault(name, _Compiled(result.signature, description, fragment))
+
+
+_COMPILED: dict[str, _Compiled] = {}
+
+
+def _known(name: str) -> _Compiled | None:
+    """From memory or from disk."""
+    if name not in _COMPILED and (kept := read_kept(CACHE_FOLDER / name)):
+        signature, description, bitcode, callees = kept
+        fragment = Fragment(cpu_target.target_context.codegen(), name)
+        fragment._shared_module, fragment._finalized = binding.parse_bitcode(bitcode), True
+        fragment.callees = {callee: found.fragment for callee in callees if (found := _known(callee))}
+        if len(fragment.callees) == len(callees):
+            _COMPILED[name] = _Compiled(signature, description, fragment)
+    return _COMPILED.get(name)
 
 
 def _widened(kind: Any) -> Any:
@@ -66,7 +68,7 @@ def _widened(kind: Any) -> Any:
 def make_callable(function: Callable[..., Any], choose: Callable[[Any], Any], force_inline: bool) -> None:
     """A call of `function` in a kernel becomes a call of `choose(type of the first argument)`."""
 
-    def compiled(arguments: tuple[Any, ...]) -> _Fragment:
+    def compiled(arguments: tuple[Any, ...]) -> _Compiled:
         return compile_fragment(choose(arguments[0]), tuple(map(_widened, arguments)), force_inline)
 
     class Typing(AbstractTemplate):
@@ -79,9 +81,9 @@ def make_callable(function: Callable[..., Any], choose: Callable[[Any], Any], fo
 
     @lower_builtin(function, types.VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        fragment = compiled(signature.args)
-        context.add_linking_libs([fragment.library])
+        callee = compiled(signature.args)
+        context.add_linking_libs([callee.fragment])
         if CHECKED:
-            return context.call_internal(builder, fragment.description, signature, values)
+            return context.call_internal(builder, callee.description, signature, values)
         # Unchecked kernels raise nothing, so there is no status to pass on.
-        return context.call_internal_no_propagate(builder, fragment.description, signature, values)[1]
+        return context.call_internal_no_propagate(builder, callee.description, signature, values)[1]

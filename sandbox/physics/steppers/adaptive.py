@@ -3,7 +3,7 @@
 import math
 
 from sandbox.physics.bundle import Bundle, Floats, Ints
-from sandbox.physics.compiler import implements, kernel
+from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.forces import apply_forces
 from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.joints.linear import is_delicate
@@ -14,6 +14,7 @@ from sandbox.physics.state import HELD, STRIDE, TIME, State
 from sandbox.physics.steppers import dop853
 from sandbox.physics.steppers.dense import FIRST_POSITION, MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
+from sandbox.physics.steppers.pulses import PulseSearch
 from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_slope, take_stages
 from sandbox.physics.steppers.step import OK, STALLED, STIFF
 from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, notice_stiffness
@@ -21,6 +22,8 @@ from sandbox.physics.vectors import add_scaled, assign, clear, get, largest, nor
 from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
 SHORTEST = 1e-15  # of dt
+BRIEFEST_PULSE = 1e-13  # of the time so far, or of dt: the clock's own rounding would blur a briefer one
+PULSE_SHRINKING = 0.4
 CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
 NOISIEST = 1e-8  # the most that rounding in the contact forces may excuse in one step
 SINGULAR_TOLERANCE = 1e-8
@@ -47,14 +50,29 @@ class Adaptive(Bundle):
     floor: float  # relative error allowed in any one step
     jolt: float  # m/s²: jumps in acceleration up to this are stepped across, and not closed in on
     stiffness: Floats  # the record of `stiffness.py`, which is state
+    pulses: PulseSearch
+    pulse_routine: int  # the address of `may_hide_pulse`; 0 where no law could hide one
     implicit: Ints  # the addresses of `radau.propose_implicit` and of its Radau; 0 until STIFF has asked for them
 
 
 @implements(propose, Adaptive)
 def _propose(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms: Proposal) -> int:
-    state, longest, dt = dense.start, terms.longest[0], terms.dt
-    if model.narrow:
-        longest = min(longest, dt)
+    state, longest = dense.start, min(terms.longest[0], terms.dt if model.keeps_to_dt else math.inf)
+    briefest = BRIEFEST_PULSE * max(state.ledger[TIME], terms.dt)
+    while True:
+        outcome = _propose_within(method, model, work, dense, terms, longest)
+        if outcome != OK or not method.pulse_routine or dense.duration[0] < briefest:
+            return outcome
+        if not call_entry(method.pulse_routine, (method.pulses, model, work, dense)):
+            return OK
+        longest = state.ledger[STRIDE] = PULSE_SHRINKING * dense.duration[0]
+
+
+@inline
+def _propose_within(
+    method: Adaptive, model: Model, work: Workspace, dense: Dense, terms: Proposal, longest: float
+) -> int:
+    state, dt = dense.start, terms.dt
     steady = model.ballistic and state.ledger[HELD] == 0 and (terms.at_rest[0] or not is_touching(work))
     if steady and (model.planar or largest(state.motion[len(state.position) :]) == 0):
         _fly(model, work, dense, terms, longest)

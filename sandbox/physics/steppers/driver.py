@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
-from sandbox.physics.compiler import entry, inline, kernel
+from sandbox.physics.compiler import inline, kernel, vectorised_entry
 from sandbox.physics.energy import energy_error
 from sandbox.physics.forces import apply_forces
 from sandbox.physics.internals.bundles import flat
@@ -24,7 +24,7 @@ class Watchdog(Bundle):
     calm_speed: float  # below this, in every slot, the energy cannot have blown up
 
 
-@entry
+@vectorised_entry
 def advance(
     method: Any, model: Model, own: State, spare: State, work: Workspace, watchdog: Watchdog, origin: float, dt: float,
     taken: Ints, most_steps: int, times: Floats, states: Matrix,

@@ -13,7 +13,7 @@ from enum import IntEnum
 from typing import Any
 
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
-from sandbox.physics.compiler import entry, inline, kernel
+from sandbox.physics.compiler import inline, kernel, vectorised_entry
 from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.joints.projection import has_joints, settle
@@ -86,7 +86,7 @@ def _ask(flow: Flow, phase: int, task: int, model: Model, state: State, work: Wo
     return call_entry(flow.steppers[2 * phase], (flow.steppers[2 * phase + 1], task, model, state, work, flow))
 
 
-@entry
+@vectorised_entry
 def advance_flow(
     method: Any, model: Model, now: State, work: Workspace, watchdog: Watchdog, flow: Flow, most_steps: int,
     times: Floats, tape: Tape,

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial import Legendre
 
 from sandbox.physics.bundle import Bundle, Floats, Matrix
-from sandbox.physics.compiler import entry, kernel
+from sandbox.physics.compiler import kernel, vectorised_entry
 from sandbox.physics.joints.projection import has_joints, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import normalise_orientations
@@ -87,7 +87,7 @@ def radau(model: Model, jacobian: Jacobian, tolerance: float, cost: float) -> Ra
     return Radau(stages, *rest, np.zeros_like(stages.slopes), jacobian, middle, real, imaginary, tolerance, cost)  # type: ignore[call-arg]
 
 
-@entry
+@vectorised_entry
 def propose_implicit(method: Radau, model: Model, work: Workspace, dense: Dense, record: Floats, longest: float) -> int:
     """As `propose`. It gives up, with STALLED, once explicit steps would be quicker."""
     state = dense.start
