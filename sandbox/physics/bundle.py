@@ -62,16 +62,12 @@ class Bundle:
         words: list[int] = []
         for name, member in self._numba_type_.members.items():
             value = self.__dict__[name]
-            if isinstance(member, Layout):
+            if type(member) is Layout:
                 words += _address_of(value), len(value), value.shape[-1]
-            elif isinstance(member, BundleType):
+            elif type(member) is BundleType:
                 words += value._address, 0, 0
             else:
-                words += (
-                    *(struct.unpack("q", struct.pack("d", value)) if member == SCALARS[float] else [int(value)]),
-                    0,
-                    0,
-                )
+                words += _bits_of(value) if member is SCALARS[float] else int(value), 0, 0
         # If two threads come here at once, both get the same table.
         return self.__dict__.setdefault("_table", array("q", words)).buffer_info()[0]
 
@@ -117,7 +113,11 @@ def _zeros(member: Any, rows: int) -> Any:
 def _address_of(values: NDArray[Any]) -> int:
     if values.size and values.flags.writeable:  # three times as quick
         return ctypes.addressof(ctypes.c_char.from_buffer(values.data))
-    return values.ctypes.data
+    return values.ctypes.data if values.size else 0
+
+
+def _bits_of(number: float) -> int:
+    return int(struct.unpack("q", struct.pack("d", number))[0])
 
 
 def numba_type(annotation: Any) -> Any:

@@ -65,10 +65,13 @@ def address_of(compiled: Any) -> int:
     return entry_address(compiled, argument_types(compiled.py_func))
 
 
-def for_arguments(compiled: Function, *arguments: Any) -> Function:
-    """An entry's code for arguments of just these types. It checks none, which is most of the cost of a small call."""
-    dispatcher: Any = compiled
-    return cast(Function, dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments))))
+@cache
+def direct(compiled: Any, **known: Any) -> Any:
+    """An entry's code for its annotated types, or those `known`. Unlike the entry, it checks no argument's type.
+
+    That check is most of the cost of a small call.
+    """
+    return compiled.compile(argument_types(compiled.py_func, **known))
 
 
 def implements(generic: Callable[..., Any], first_argument: Any) -> Callable[[Function], Function]:

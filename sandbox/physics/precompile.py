@@ -6,10 +6,9 @@ import subprocess
 import sys
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 from sandbox.physics.cache import CACHE_FOLDER
-from sandbox.physics.compiler import argument_types
+from sandbox.physics.compiler import argument_types, direct
 from sandbox.physics.internals.linking import compile_fragment
 from sandbox.physics.model import Model
 
@@ -47,9 +46,7 @@ def jobs(need: str) -> list[Callable[[], object]]:
     from sandbox.physics.steppers.flow import advance_flow
     from sandbox.physics.steppers.runge_kutta import RungeKutta
 
-    def job(entry: Any, **known: Any) -> Callable[[], object]:
-        return partial(entry.compile, argument_types(entry.py_func, **known))
-
+    job = partial(partial, direct)
     readings = [job(observe), job(pymunk_bridge.prepare), job(pymunk_bridge.adopt)]
     framing = [job(preparation.nudge), job(advance, method=RungeKutta)]  # the camera's preview runs rk4
     if need == "smooth":

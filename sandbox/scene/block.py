@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sandbox.errors import SceneError
 from sandbox.language import tr
-from sandbox.scene.expression import Expression, Name, evaluate, fill, names_in
+from sandbox.scene.expression import Expression, Name, Number, evaluate, fill, names_in
 from sandbox.scene.fields import Table
 from sandbox.scene.kinds import Kinds, check_kind, expressions_in, has_units
 from sandbox.scene.parameters import generator, on_earth
@@ -89,7 +89,7 @@ class Block(Generic[Spec]):
             raise self.error(key, error) from None
 
     def require(self, key: str, holds: Any, problem: str) -> None:
-        if not np.all(holds):
+        if not (holds is True or np.asarray(holds).all()):
             raise self.error(key, problem)
 
     def scope(self, expression: Expression) -> Mapping[str, Any]:
@@ -121,6 +121,8 @@ class Block(Generic[Spec]):
         expression = expression or self.given(key)
         if expression is None:
             return np.full(self.count, default, dtype=float)
+        if isinstance(expression, Number) and abs(expression.value) <= MAX_MAGNITUDE:
+            return np.full(self.count, expression.value)
         if (self.kind, key) == ("world", "gravity") and "g" in getattr(self.parameters, "built_in", ()):
             expression = on_earth(expression)
         with self.blame(key):
@@ -183,7 +185,7 @@ class Block(Generic[Spec]):
             return fill(template, self.scope(template), self.count, self.random(key))
 
     def _check(self, key: str, values: Column, holds: NDArray[np.bool_], wanted: str) -> None:
-        if not holds.all():
+        if not (holds.item() if holds.size == 1 else holds.all()):
             copy = int(np.argmin(holds))
             which = tr(" (copy {copy} of {count})", copy=copy + 1, count=self.count) if self.count > 1 else ""
             raise self.error(

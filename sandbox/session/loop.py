@@ -193,7 +193,7 @@ class Loop:
         )
 
     def restore(self, moment: Moment) -> None:
-        if moment.setup != self.build.setup:
+        if moment.setup is not self.build.setup and moment.setup != self.build.setup:
             self.build, self._advice = Build(moment.setup), None
             self.watchlist = Watchlist(self.build, self.is_blank)
         self.take, self.steps, self.applied = moment.take, moment.steps, moment.applied

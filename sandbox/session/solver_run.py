@@ -18,6 +18,8 @@ from sandbox.solvers.lineup import make_solver
 from sandbox.solvers.solver import Failure, Solver
 from sandbox.world.build import Build
 
+MEMORY = 0.98  # of the measured cost, from one batch of steps to the next
+
 
 @dataclass(frozen=True)
 class RunCheckpoint:
@@ -43,15 +45,17 @@ class SolverRun:
     def __init__(self, build: Build, moment: RunCheckpoint) -> None:
         self.name, self.description, self.history = moment.name, moment.description, moment.history
         self._latest, self.failure, self.behind = moment.latest, moment.failure, moment.behind
-        self.solver = moment.resume if isinstance(moment.resume, Solver) else None
-        if isinstance(moment.resume, Snapshot):
+        self.solver: Solver | None = None
+        if not isinstance(moment.resume, Snapshot):
+            self.solver = moment.resume
+        else:
             self.solver = solver = make_solver(build, moment.name)
             assert isinstance(solver, CustomSolver)
             solver.restore(moment.resume)
         self.newest = moment.latest  # as `latest`, but perhaps on loan from the solver: read it and let it go
-        self._previous: Floats = self.latest.states[0]
+        self._previous: Floats = moment.latest.states[0]
         self._model = build.model
-        self._work = np.zeros(2)  # recent seconds on the clock, and in the scene
+        self._spent = self._covered = 0.0  # recent seconds on the clock, and in the scene
 
     @classmethod
     def start(
@@ -90,7 +94,7 @@ class SolverRun:
     @property
     def cost(self) -> float:
         """Seconds of computing, lately, for each second of the scene."""
-        return float(self._work[0] / self._work[1]) if self._work[1] > 0 else 0.0
+        return self._spent / self._covered if self._covered > 0 else 0.0
 
     def advance(self, steps: Ints, dt: float) -> Frames:
         """Runs through rising step counts, which must end with the last two of the batch."""
@@ -98,7 +102,8 @@ class SolverRun:
         began = perf_counter()
         with aside(showable=True):
             frames = self.solver.advance(steps * dt)
-        self._work = 0.98 * self._work + (perf_counter() - began, steps[-1] * dt - self.latest.states[0, TIME])
+        self._spent = MEMORY * self._spent + perf_counter() - began
+        self._covered = MEMORY * self._covered + float(steps[-1] * dt - self.latest.states[0, TIME])
         self.failure = self.solver.failure
         if len(frames):
             self._previous = frames.states[-2].copy() if len(frames) > 1 else self.latest.states[0]

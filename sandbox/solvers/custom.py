@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.interrupt import checkpoint
 from sandbox.physics.bundle import Floats
-from sandbox.physics.compiler import for_arguments
+from sandbox.physics.compiler import direct
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.model import Model
 from sandbox.physics.state import State, blank_state
@@ -88,8 +88,8 @@ class CustomSolver(Solver):
         for own, saved in zip(self._arrays(), snapshot.arrays, strict=True):
             own[:] = saved
 
-    def _load_driver(self, driver: Any, arguments: tuple[Any, ...]) -> Any:
-        self._driver = for_arguments(driver, *arguments)
+    def _load_driver(self, driver: Any) -> Any:
+        self._driver = direct(driver, method=self._stepper.__class__)
         return self._driver
 
     @abstractmethod
@@ -127,7 +127,7 @@ class FixedStepSolver(CustomSolver):
             self._stepper, self.model, self.state, self._spare, self.work, self.watchdog, self.origin, self.dt,
             self._taken, self._slice, times, states,
         )  # fmt: skip
-        rows, outcome = (self._driver or self._load_driver(advance, arguments))(*arguments)
+        rows, outcome = (self._driver or self._load_driver(advance))(*arguments)
         if outcome not in (OK, PAUSED):
             self.fail(min(float(times[rows]), self.origin + float(self._taken[0] + 1) * self.dt), outcome)
         return rows, outcome

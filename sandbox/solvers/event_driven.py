@@ -217,7 +217,7 @@ class EventDrivenSolver(CustomSolver):
             times,
             tape,
         )
-        rows, outcome = (self._driver or self._load_driver(advance_flow, arguments))(*arguments)
+        rows, outcome = (self._driver or self._load_driver(advance_flow))(*arguments)
         if outcome == NO_ROOM:
             kept, self._room = self._saved(), more_room(self._room)
             self._make_steppers(list(kept), kept)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandbox.physics.bundle import Floats
+from sandbox.physics.compiler import direct
 from sandbox.physics.frames import Frames
 from sandbox.physics.hand import set_hand
 from sandbox.physics.model import Model
@@ -36,7 +37,7 @@ class Solver(ABC):
         self.firings: list[Firing] | None = None  # a list, for whoever wants them
         self.state = copy_state(model, start)
         self.work = new_workspace(model)
-        kinetic, potential = energies(model, start, self.work)
+        kinetic, potential = direct(energies)(model, start, self.work)
         if not self.origin:
             self.state.ledger[STARTING_ENERGY] = kinetic + potential - start.ledger[INPUT]
         self.watchdog = _watchdog(model, start, kinetic, potential)

@@ -146,15 +146,13 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
 
 def _leading_vector(operator: Callable[[Floats], Floats], seed: Floats) -> Floats:
     """The unit vector of the operator's greatest eigenvalue, by Rayleigh-Ritz on a Krylov space."""
-    basis, images, vector = np.empty((0, seed.size)), [], seed.ravel()
-    for _ in range(KRYLOV_VECTORS):
-        before = np.linalg.norm(vector)
-        vector = vector - basis.T @ (basis @ vector)
-        if not np.linalg.norm(vector) > 1e-5 * before:
-            break
-        basis = np.vstack([basis, vector / np.linalg.norm(vector)])
-        images.append(vector := operator(basis[-1].reshape(seed.shape)).ravel())
-    if not images or not np.isfinite(images).all():
+    basis, projected = np.empty((KRYLOV_VECTORS, seed.size)), np.zeros((KRYLOV_VECTORS, KRYLOV_VECTORS))
+    vector, before, count = seed.ravel(), 0.0, 0
+    while count < KRYLOV_VECTORS and (length := np.linalg.norm(vector)) > 1e-5 * before:
+        basis[count], projected[count, count - 1] = vector / length, length if count else 0.0
+        image, count = operator(basis[count].reshape(seed.shape)).ravel(), count + 1
+        projected[:count, count - 1], before = basis[:count] @ image, float(np.linalg.norm(image))
+        vector = image - projected[:count, count - 1] @ basis[:count]
+    if not count or not np.isfinite(projected := projected[:count, :count]).all():
         return np.zeros_like(seed)
-    projected = basis @ np.transpose(images)
-    return (np.linalg.eigh(projected + projected.T)[1][:, -1] @ basis).reshape(seed.shape)
+    return (np.linalg.eigh(projected + projected.T)[1][:, -1] @ basis[:count]).reshape(seed.shape)

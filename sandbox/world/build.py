@@ -15,8 +15,8 @@ from sandbox.errors import SceneError
 from sandbox.formula.graph import Node
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
-from sandbox.physics.compiler import for_arguments
-from sandbox.physics.frames import Frames, bare_frames
+from sandbox.physics.compiler import direct
+from sandbox.physics.frames import Frames
 from sandbox.physics.model import Program
 from sandbox.physics.observe import observe
 from sandbox.physics.precompile import start_precompiling
@@ -191,7 +191,7 @@ class Build:
             return lambda frame: frame.states.item(place)
         model, scratch, work = self.model, self.scratch, self.work
         derived, out = np.empty(program.derived_size), np.empty((1, 1))
-        run = for_arguments(observe, model, scratch, work, program, bare_frames(out), derived, out)
+        run = direct(observe)
 
         def read(frame: Frames) -> float:
             run(model, scratch, work, program, frame, derived, out)

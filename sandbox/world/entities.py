@@ -57,8 +57,13 @@ class Entities:
         return [block for block in self.blocks if block.kind in kinds and block.count]
 
     def _register(self, block: Block[Any], names: list[str]) -> None:
-        first = self._first[block]
-        for entity, name in enumerate(names, first):
+        first, fresh = self._first[block], dict(zip(names, count(self._first[block]), strict=False))
+        self.names[first : first + block.count] = names
+        is_unique = len(fresh) == len(names) and fresh.keys().isdisjoint(self.by_name)
+        if is_unique and fresh.keys().isdisjoint(RESERVED) and "-" not in "".join(names):
+            self.by_name |= fresh
+            return
+        for entity, name in enumerate(names, first):  # to find the one at fault
             if self.by_name.setdefault(name, entity) != entity:
                 cure = (
                     tr('; number the copies, as in "{name}{{i+1}}"', name=name) if self.by_name[name] >= first else ""
@@ -68,7 +73,6 @@ class Entities:
                 raise block.error("name", tr("'{name}' is the name of a built-in quantity; choose another", name=name))
             if "-" in name:
                 raise block.error("name", tr("'{name}' is not a name: the number in braces is negative", name=name))
-        self.names[first : first + block.count] = names
 
     def _name_the_rest(self) -> None:
         free: dict[str, Iterator[str]] = {}

@@ -15,7 +15,7 @@ from sandbox.physics.bundle import Flags, Floats
 from sandbox.physics.joints.linear import DELICATE
 from sandbox.physics.model import Model
 from sandbox.physics.steppers import dop853
-from sandbox.physics.steppers.adaptive import MOST_GROWTH, MOST_SHRINKING, SAFETY
+from sandbox.physics.steppers.adaptive import HORIZON_STEPS, MOST_GROWTH, MOST_SHRINKING, SAFETY
 from sandbox.physics.steppers.flow import LONGEST
 from sandbox.solvers.methods import Controlled
 
@@ -133,7 +133,7 @@ class Runs:
         fifth, third = self._array(), self._array()
         estimates = {fifth: self._combined(dop853.FIFTH_ORDER_ERROR), third: self._combined(dop853.THIRD_ORDER_ERROR)}
         duration, budget, floor = map(program.variable, (self._model.duration, *self._method.tolerances(self._model)))
-        high, low = (self._relative(each, least(duration, 1e5 * step)) for each in (fifth, third))
+        high, low = (self._relative(each, least(duration, HORIZON_STEPS * step)) for each in (fifth, third))
         hope = where(high, high / apply("hypot", high, 0.1 * low), 1)
         error = high * (hope if self._model.smooth else most(hope, 0.1)) / most(floor, budget * step / duration)
         root = apply("sqrt", apply("sqrt", apply("sqrt", error)))

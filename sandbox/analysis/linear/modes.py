@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from sandbox.analysis.linear.roots import Roots, eigen, paired, rounded, with_twin
+from sandbox.analysis.linear.roots import Roots, Spectrum, eigen, paired, rounded, with_twin
 from sandbox.physics.bundle import Floats
 
 AGREEING = 1e-8  # relative
@@ -19,9 +19,12 @@ class Mode:
     growth: float  # 1/s, where it falls away
 
 
-def modes_of(mass: Floats, damping: Floats, stiffness: Floats, dynamics: Floats) -> list[Mode]:
-    """Those that fall away come first, and the rest by rising frequency. `dynamics` is the first-order form."""
-    size, (poles, _, vectors) = len(mass), eigen(with_twin(dynamics))
+def modes_of(mass: Floats, damping: Floats, stiffness: Floats, dynamics: Floats, spectrum: Spectrum) -> list[Mode]:
+    """Those that fall away come first, and the rest by rising frequency.
+
+    `dynamics` is the first-order form, and `spectrum` is its own.
+    """
+    size, (poles, _, vectors) = len(mass), spectrum
     squares, _, shapes = eigen(with_twin(-dynamics[size:, :size]))
     found = _classical(mass, damping, stiffness, poles, int((squares == 0).sum()))
     if found is None:

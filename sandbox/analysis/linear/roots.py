@@ -19,6 +19,7 @@ MARGIN = 30.0  # a number must be this many times its doubt, to be told from 0
 MOST_EXACT = 16  # states
 
 Roots = Any  # a complex array
+Spectrum = tuple[Roots, Floats, Roots]  # the eigenvalues by rising size, the doubt in each, and the vectors
 
 
 def rounded(values: Floats, digits: int = 11) -> Floats:
@@ -66,8 +67,7 @@ def _by_polynomial(matrix: Floats) -> Roots:
     return np.roots([each / unit**power for power, each in enumerate(coefficients)]).astype(complex)
 
 
-def eigen(twins: Floats) -> tuple[Roots, Floats, Roots]:
-    """The eigenvalues by rising size, the doubt in each, and the vectors."""
+def eigen(twins: Floats) -> Spectrum:
     roots, vectors = linalg.eig(twins[0]) if twins.size else (np.zeros(0, complex), twins[0])
     matrices = *twins, with_twin(twins[0], 1)[1]
     doubts = _doubts(roots, *map(np.linalg.eigvals, matrices[1:]))
@@ -81,10 +81,6 @@ def eigen(twins: Floats) -> tuple[Roots, Floats, Roots]:
         part[:] = rounded(part)
     order = np.lexsort((-roots.imag, np.abs(roots)))
     return roots[order], doubts[order], vectors[:, order]
-
-
-def eigenvalues(matrix: Floats) -> Roots:
-    return eigen(with_twin(matrix))[0]
 
 
 def verdict(poles: Roots) -> str:

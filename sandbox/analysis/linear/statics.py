@@ -5,6 +5,7 @@ Vectors here run over the *free axes*: each axis of each slot that can move, and
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -69,11 +70,11 @@ class Stack:
 
 def _summed(entries: Floats, shape: tuple[int, int]) -> Any:
     """An entry whose terms cancel is exactly 0."""
-    places = entries[0].astype(int), entries[1].astype(int)
-    total, bound = (sparse.csr_array((values, places), shape) for values in (entries[2], np.abs(entries[2])))
-    total.data[np.abs(total.data) <= ROUNDING * bound.data] = 0
-    total.eliminate_zeros()
-    return total
+    places, which = np.unique(entries[0].astype(int) * shape[1] + entries[1].astype(int), return_inverse=True)
+    total, bound = (np.bincount(which, values) for values in (entries[2], np.abs(entries[2])))
+    kept = ~(np.abs(total) <= ROUNDING * bound)
+    rows, columns = np.divmod(places[kept], max(shape[1], 1))
+    return sparse.csr_array((total[kept], columns, np.searchsorted(rows, np.arange(shape[0] + 1))), shape, float)
 
 
 class Statics:
@@ -170,6 +171,15 @@ class Statics:
         ], self._gaps.values(moment)
 
     def mass(self, state: State, exact: bool = False) -> Any:
+        if exact or (len(state.orientation) and not self.model.planar):
+            return self._mass_at(state, exact)
+        return self._constant_mass
+
+    @cached_property
+    def _constant_mass(self) -> Any:
+        return self._mass_at(self.build.start, exact=False)
+
+    def _mass_at(self, state: State, exact: bool) -> Any:
         bodies, inertia = self.model.bodies, self.model.bodies.inertia
         if not exact:
             inertia = np.maximum(
@@ -221,8 +231,16 @@ def constrained(matrix: Any, joints: Any) -> Callable[[Floats, Floats | None], t
     """Solves matrix·x = force + Jᵀλ with J·x = −gaps, for x and λ. A slight give lets joints be redundant."""
     size = matrix.shape[0]
     give = 1e-13 * (joints.multiply(joints) @ (1 / np.maximum(np.abs(matrix.diagonal()), 1e-100)))
-    whole = sparse.block_array([[matrix, joints.T], [joints, sparse.diags_array(-np.where(give > 0, give, 1))]])
-    factors = splu(whole.tocsc(), permc_spec="COLAMD" if joints.shape[0] else "MMD_AT_PLUS_A")
+    (matrix, joints), rows = (each.tocoo() for each in (matrix, joints)), size + np.arange(len(give))
+    places = (
+        np.concatenate([matrix.row, joints.col, size + joints.row, rows]),
+        np.concatenate([matrix.col, size + joints.row, joints.col, rows]),
+    )
+    entries = np.concatenate([matrix.data, joints.data, joints.data, -np.where(give > 0, give, 1)])
+    factors = splu(
+        sparse.csc_array((entries, places), (size + len(give),) * 2),
+        permc_spec="COLAMD" if joints.shape[0] else "MMD_AT_PLUS_A",
+    )
 
     def solve(force: Floats, gaps: Floats | None) -> tuple[Floats, Floats]:
         known = np.concatenate([force, np.zeros(len(give)) if gaps is None else -gaps])

@@ -24,6 +24,7 @@ from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_to
 SHORTEST = 1e-15  # of dt
 BRIEFEST_PULSE = 1e-13  # of the time so far, or of dt: the clock's own rounding would blur a briefer one
 PULSE_SHRINKING = 0.4
+HORIZON_STEPS = 1e5  # within so many, a motion has turned back or died away
 CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
 NOISIEST = 1e-8  # the most that rounding in the contact forces may excuse in one step
 SINGULAR_TOLERANCE = 1e-8
@@ -160,8 +161,13 @@ def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float,
 
 @kernel
 def _horizon(model: Model, duration: float) -> float:
-    """How long an error of velocity has to grow: less than the run, where short steps show that the motion turns."""
-    return min(model.duration, 1e5 * duration)
+    """How long an error of velocity has to grow: less than the run, where short steps show that the motion turns.
+
+    Those across a pulse show no such thing.
+    """
+    return min(
+        model.duration, max(HORIZON_STEPS * duration, 1e-3 * model.duration if model.pulse_indicators.width else 0.0)
+    )
 
 
 @kernel
