@@ -8,7 +8,7 @@ from pathlib import Path
 CATALOGUES = Path(__file__).parent / "languages"
 CHOICE = "SANDBOX_LANGUAGE"  # kept in the environment, so that child processes follow it
 ENGLISH = "en"
-SCENE = "scene"  # the gettext context of the shipped scenes' texts
+SCENE, NAME = "scene", "name"  # the gettext contexts of the shipped scenes' texts, and of keys and the like
 
 
 def tr(english: str, /, **values: object) -> str:
@@ -24,6 +24,11 @@ def phrase(english: str) -> str:
 
 def scene_text(english: str) -> str:
     return _catalogue().get((SCENE, " ".join(english.split())), english)
+
+
+def name_text(name: str) -> str:
+    """A key, a kind of table or an overlay as a label. In files and commands it stays as it is."""
+    return _catalogue().get((NAME, name), name.replace("_", " "))
 
 
 def languages() -> list[str]:

@@ -8,9 +8,13 @@ from pathlib import Path
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 
+from sandbox.app.export_dialog import BACKGROUNDS
+from sandbox.document.schema import table_class
 from sandbox.document.translation import shipped_texts
-from sandbox.language import CATALOGUES, SCENE
-from sandbox.resources import shipped_scenes
+from sandbox.elements import ELEMENTS
+from sandbox.language import CATALOGUES, NAME, SCENE
+from sandbox.resources import shipped, shipped_scenes
+from sandbox.scene.presentation import OVERLAYS
 
 PACKAGE = CATALOGUES.parent
 MARKING_CALLS = {"tr": 1, "phrase": 1, "key": 1, "Tool": 3}  # and how many first arguments may be texts
@@ -35,6 +39,16 @@ def _is_command(function):
     )
 
 
+def _names():
+    """Those that are shown as labels. Symbols, such as kp, are the same in every language."""
+    tables = [
+        table_class(kind) for kind in (*ELEMENTS, "params", "world", "run", "view", "pymunk", "lesson", "note", "shot")
+    ]
+    keys = [key for table in tables for key in table.attributes()]
+    names = [*ELEMENTS, *keys, "title", "description", "try", "seed", *OVERLAYS, *BACKGROUNDS]
+    return [name for name in dict.fromkeys(names) if len(name) > 2 or name in ("on", "at", "up")]
+
+
 def template():
     found = Catalog()
     for path in sorted(PACKAGE.rglob("*.py")):
@@ -42,6 +56,10 @@ def template():
             for node in sorted(_marked(path), key=lambda node: node.lineno):
                 if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value:
                     found.add(node.value, locations=[(path.relative_to(PACKAGE).as_posix(), None)])
+    for text in re.findall(r'tr\("(.*?)"[,)]', (shipped("assets") / "report.html").read_text(encoding="utf-8")):
+        found.add(text, locations=[("report.html", None)])
+    for name in _names():
+        found.add(name, context=NAME)
     for name in shipped_scenes():
         for text in shipped_texts(name):
             if re.search("[A-Za-z-]{3}", FIELD.sub("", text)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.world.build import Build, Setup
 
 IDLE_SECONDS = 600  # after which the worker ends by itself, even if the window was killed
@@ -38,7 +39,7 @@ class Background:
                 if error is None
                 else str(error)
                 if isinstance(error, SceneError)
-                else f"The analysis failed: {error!r}"
+                else tr("The analysis failed: {error!r}", error=error)
             )
             self._job = None
         if self._job is None and arguments != self._asked:

@@ -7,6 +7,7 @@ import numpy as np
 
 from sandbox.analysis.charts import COLORS, chart, logarithmic
 from sandbox.analysis.comparison import Comparison, Entry, work_precision
+from sandbox.language import tr
 from sandbox.session.sampling import Progress
 
 
@@ -19,17 +20,23 @@ def draw_comparison(comparison: Comparison, path: Path, progress: Progress) -> N
         for index, entry in enumerate(comparison.entries):
             color, series = COLORS[index % len(COLORS)], entry.series
             times = comparison.times[: len(series)]
-            label = entry.name + ("" if entry.diverged_at is None else f" (diverged at {entry.diverged_at:.3g} s)")
+            label = entry.name + (
+                ""
+                if entry.diverged_at is None
+                else tr(" (diverged at {diverged_at:.3g} s)", diverged_at=entry.diverged_at)
+            )
             for axes, column in ((position, 0), (energy, 1)):
                 axes.plot(*_envelope(times, np.abs(series[:, column])), color=color, label=label if column else None)
             points = [(run.seconds, run.position_error) for run in curves[entry.name] if run.position_error > 0]
             work.plot(*np.reshape(points, (-1, 2)).T, "o-", color=color, markersize=4)
             if entry.diverged_at is None and entry.position_error > 0:
                 work.plot(entry.seconds, entry.position_error, "o", color=color, markersize=10, fillstyle="none")
-        position.set(title="Position error", xlabel="t (s)", ylabel="largest over bodies (m)")
-        energy.set(title="Energy that the solver made up", xlabel="t (s)", ylabel="|energy.error| (J)")
+        position.set(title=tr("Position error"), xlabel="t (s)", ylabel=tr("largest over bodies (m)"))
+        energy.set(title=tr("Energy that the solver made up"), xlabel="t (s)", ylabel="|energy.error| (J)")
         work.set(
-            title="Work against precision (ringed: the step compared)", xlabel="cost (s)", ylabel="position error (m)"
+            title=tr("Work against precision (ringed: the step compared)"),
+            xlabel="cost (s)",
+            ylabel=tr("position error (m)"),
         )
         for axes, axis in ((position, "y"), (energy, "y"), (work, "x"), (work, "y")):
             if any(np.any(line.get_ydata() > 0) for line in axes.lines):
@@ -74,4 +81,4 @@ def _draw_paths(axes: Any, comparison: Comparison) -> None:
     for index, entry in reversed(list(enumerate(comparison.entries))):
         draw(entry, color=COLORS[index % len(COLORS)], linewidth=0.9)
     labels = ("t (s)", f"{'xyz'[main]} (m)") if on_line else (f"{'xyz'[first]} (m)", f"{'xyz'[second]} (m)")
-    axes.set(title="Trajectories", xlabel=labels[0], ylabel=labels[1])
+    axes.set(title=tr("Trajectories"), xlabel=labels[0], ylabel=labels[1])

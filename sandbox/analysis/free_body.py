@@ -8,6 +8,7 @@ from sandbox.analysis.joints import entry_rows, joint_matrix
 from sandbox.formula.graph import leaves
 from sandbox.formula.laws import Pairs, Reacts, Term
 from sandbox.formula.leaves import Body, Taken, derived
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames
 from sandbox.physics.model import HAND_FORCE
@@ -156,9 +157,14 @@ class FreeBodies:
                 along = (last - first) * (load.force @ (last - first)) / np.sum((last - first) ** 2)
                 diagram.powers[load.name] = float(load.force @ diagram.velocity)
                 across = Load(
-                    load.body, ACROSS, f"{load.name}, across", load.arm, load.force - along, load.indeterminate
+                    load.body,
+                    ACROSS,
+                    tr("{name}, across", name=load.name),
+                    load.arm,
+                    load.force - along,
+                    load.indeterminate,
                 )
-                load.name, load.force = f"{load.name}, along", along
+                load.name, load.force = tr("{name}, along", name=load.name), along
                 diagram.loads.append(across)
 
 
@@ -181,5 +187,5 @@ def _lump_joints(diagram: Diagram) -> None:
         diagram.loads = [load for load in diagram.loads if load.kind != JOINT]
         force = diagram.mass_acceleration - sum(load.force for load in diagram.loads)
         diagram.summed = len(joints) > 1
-        name, arm = ("sum of joints", np.zeros(3)) if diagram.summed else (joints[0].name, joints[0].arm)
+        name, arm = (tr("sum of joints"), np.zeros(3)) if diagram.summed else (joints[0].name, joints[0].arm)
         diagram.loads.append(Load(diagram.body, JOINT, name, arm, force))

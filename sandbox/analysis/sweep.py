@@ -82,7 +82,7 @@ def sweep(
     if not 1 <= len(axes) <= 2 or not measures:
         raise SceneError(tr("a sweep varies one or two parameters, and needs something to measure"))
     check_count(math.prod(map(len, axes.values())))
-    if seconds("the start of measuring", start, allow_zero=True) > build.duration:
+    if seconds(tr("the start of measuring"), start, allow_zero=True) > build.duration:
         raise SceneError(
             tr(
                 "the runs last {duration:g} s, so measuring cannot start at {start:g} s",
@@ -141,7 +141,9 @@ def _run_in_tasks(
                 task.cancel()
     for share, task in zip(shares, tasks, strict=True):
         error = task.exception()
-        parts.append(job.failed(count_of(share), f"its worker failed: {error!r}") if error else task.result())
+        parts.append(
+            job.failed(count_of(share), tr("its worker failed: {error!r}", error=error)) if error else task.result()
+        )
     return parts
 
 

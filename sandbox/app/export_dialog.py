@@ -12,7 +12,7 @@ from imgui_bundle import imgui
 from sandbox.app.export_job import ExportJob
 from sandbox.app.export_preview import ExportPreview
 from sandbox.errors import SceneError
-from sandbox.language import phrase, tr
+from sandbox.language import name_text, phrase, tr
 from sandbox.record.live import default_path
 from sandbox.record.options import TRANSPARENT, ExportOptions
 from sandbox.record.pace import Pace
@@ -136,7 +136,7 @@ class ExportDialog:
             self._set_format(suffix)
             self.rate = "25" if suffix == ".gif" else self.rate
         self.size, self.rate = _choose(tr("Size"), self.size, SIZES), _choose(tr("Frames a second"), self.rate, RATES)
-        self.background = _choose(tr("Background"), self.background, BACKGROUNDS)
+        self.background = _choose(tr("Background"), self.background, BACKGROUNDS, name_text)
         if self.background != background:
             self._suit_background()
 
@@ -166,7 +166,7 @@ class ExportDialog:
             if number % 4:
                 imgui.same_line(spacing=4)
             state = self.switches.get(overlay)
-            if toggle(f"{_MARKS[state]}{overlay.title()}###{overlay}", bool(state), 95):
+            if toggle(f"{_MARKS[state]}{name_text(overlay).title()}###{overlay}", bool(state), 95):
                 self.switches.pop(overlay, None)
                 self.switches |= {} if state is False else {overlay: state is None}
         _, self.panes = imgui.checkbox(tr("Solvers side by side"), self.panes)

@@ -9,6 +9,7 @@ from sandbox.document.load import SceneFile, parse_scene
 from sandbox.document.schema import FORMAT
 from sandbox.edit.draft import Draft, written
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.expression import Switch, names_in
 from sandbox.scene.fields import read_flag
 from sandbox.scene.parameters import Overrides, declared, resolve
@@ -33,7 +34,7 @@ def scene_from_tables(tables: Mapping[str, Any]) -> SceneFile:
             sections += [f"[[{_key(name)}]]\n{_lines(entry)}" for entry in value]
         else:
             top[name] = value
-    return parse_scene(_UnseenSource("the scene", "\n".join(filter(None, [_lines(top), *sections]))), "scene")
+    return parse_scene(_UnseenSource(tr("the scene"), "\n".join(filter(None, [_lines(top), *sections]))), "scene")
 
 
 def text_with_values(file: SceneFile, overrides: Overrides) -> str:
@@ -72,7 +73,7 @@ def _plain(value: Any, place: Location) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if len(place) > MAX_DEPTH:
-        raise SceneError(f"the scene's '{place[0]}' nests too deeply, or holds itself")
+        raise SceneError(tr("the scene's '{value}' nests too deeply, or holds itself", value=place[0]))
     if isinstance(value, Mapping):
         return {str(key): _plain(entry, (*place, key)) for key, entry in value.items() if entry is not None}
     if isinstance(value, list | tuple | range):
@@ -80,4 +81,10 @@ def _plain(value: Any, place: Location) -> Any:
     if isinstance(value, str | int | float):
         return value
     where = "".join(f"[{part!r}]" for part in place)
-    raise SceneError(f"scene{where} is a {type(value).__name__}; a scene holds numbers, text, lists and dicts")
+    raise SceneError(
+        tr(
+            "scene{where} is a {name}; a scene holds numbers, text, lists and dicts",
+            where=where,
+            name=type(value).__name__,
+        )
+    )

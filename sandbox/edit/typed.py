@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.scene.parser import MAX_DEPTH, normalise
 
 WORDS = ("title", "description", "try", "unit", "label", "color", "material")
@@ -63,7 +64,7 @@ def with_degrees(value: Any) -> Any:
 def _value(text: str, depth: int) -> Any:
     text = text.strip()
     if depth > MAX_DEPTH:
-        raise SceneError(f"brackets may nest at most {MAX_DEPTH} deep")
+        raise SceneError(tr("brackets may nest at most {max_depth} deep", max_depth=MAX_DEPTH))
     if text[:1] + text[-1:] == "[]" or (text[:1] + text[-1:] == "()" and len(_parts(text[1:-1])) > 1):
         return [_value(part, depth + 1) for part in _parts(text[1:-1])]
     if text[:1] + text[-1:] == "{}":

@@ -9,7 +9,7 @@ from sandbox.errors import suggest
 from sandbox.formula.graph import Node
 from sandbox.formula.laws import Holds, Law
 from sandbox.formula.leaves import parameter
-from sandbox.language import tr
+from sandbox.language import phrase, tr
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Entity, key
 from sandbox.world.colliders import apart
@@ -45,7 +45,7 @@ def _drawn(drawn: Drawing) -> Drawn:
 
 class Gear(Element):
     material, quantities = "wood", {"torque": "N m"}
-    unlike_pymunk = "the rack or moving axle of "
+    unlike_pymunk = phrase("it has nothing like the rack or moving axle of the {kind} '{name}'")
 
     class Keys(Entity):
         joins: list[fields.Identifier] = key("Two hinges or rails.", None, REQUIRED, min_length=2, max_length=2)

@@ -11,6 +11,7 @@ from sandbox.formula.derivatives import rate
 from sandbox.formula.graph import Node
 from sandbox.formula.laws import Account, Holds, Law, Slips
 from sandbox.formula.vector import Vector
+from sandbox.language import phrase
 from sandbox.physics.rotations import perpendiculars
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, key
@@ -24,7 +25,7 @@ GROOVE_REACH = 1e4  # scene sizes: a rail has no ends, but pymunk's groove has
 
 class Rail(Motorised):
     material, coordinate_names, strength_key = "stone", ("travel", "speed"), "max_force"
-    slides, unlike_pymunk = True, "the motor or friction of "
+    slides, unlike_pymunk = True, phrase("it has nothing like the motor or friction of the {kind} '{name}'")
     quantities = {"travel": "m", "speed": "m/s", "force": "N"}
 
     class Keys(JointKeys):

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator
 from sandbox.formula.graph import ZERO, Node, where
 from sandbox.formula.laws import Law, Limits
 from sandbox.formula.leaves import parameter
-from sandbox.language import tr
+from sandbox.language import phrase, tr
 from sandbox.scene.fields import Scalar
 from sandbox.scene.keys import REQUIRED, key
 from sandbox.scene.rope_ends import RopeEntry, Wrap, read_sense
@@ -45,7 +45,7 @@ def _drawn(drawn: Drawing) -> Drawn:
 
 class Rope(Link):
     material, figure = "wood", LinkFigure.CORD
-    unlike_pymunk = "the eyelets, pulleys or drums of "
+    unlike_pymunk = phrase("it has nothing like the eyelets, pulleys or drums of the {kind} '{name}'")
 
     class Keys(LinkKeys):
         between: list[RopeEntry] = key(

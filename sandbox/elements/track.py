@@ -10,7 +10,7 @@ from sandbox.formula.graph import ZERO, Node
 from sandbox.formula.laws import Account, Holds, Law, Limits, Slips, Term
 from sandbox.formula.leaves import Taken, parameter
 from sandbox.formula.vector import Vector
-from sandbox.language import tr
+from sandbox.language import phrase, tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.scene import fields
@@ -55,7 +55,7 @@ def _drawn(drawn: Drawing) -> Drawn:
 
 
 class Track(Solid):
-    material, unlike_pymunk = "steel", "the beads of "
+    material, unlike_pymunk = "steel", phrase("it has nothing like the beads of the {kind} '{name}'")
 
     class Keys(SurfaceKeys):
         path: fields.Vector | None = key('Its point, as expressions of s: ["cos(s)", "sin(s)"].', "m")

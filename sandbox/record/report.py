@@ -21,7 +21,7 @@ from sandbox.analysis.symbolic.sheet import Sheet
 from sandbox.analysis.symbolic.typeset import typeset
 from sandbox.errors import RunError
 from sandbox.files import write_text
-from sandbox.language import tr
+from sandbox.language import language, tr
 from sandbox.record.export import export
 from sandbox.record.options import ExportOptions
 from sandbox.render.headless import headless_context
@@ -57,7 +57,7 @@ def write_report(path: Path, build: Build, sheet: Sheet | None, found: Findings 
     if sheet:
         page["sheet"] = set_sheet = typeset(sheet, EQUATION_WIDTH, DENSITY)
         page["equations"] = [
-            (title, [(label, words, _embedded_ink(ink), ink.shape[1] / DENSITY) for label, words, ink in equations])
+            (title, [(label, text, _embedded_ink(ink), ink.shape[1] / DENSITY) for label, text, ink in equations])
             for title, equations in set_sheet.sections
         ]
     if found:
@@ -66,7 +66,11 @@ def write_report(path: Path, build: Build, sheet: Sheet | None, found: Findings 
     write_text(
         path,
         template.render(
-            page, notices=dict.fromkeys([*notices, *session.notices()]), source=build.setup.file.source.text
+            page,
+            tr=tr,
+            language=language(),
+            notices=dict.fromkeys([*notices, *session.notices()]),
+            source=build.setup.file.source.text,
         ),
     )
 

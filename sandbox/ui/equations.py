@@ -68,13 +68,15 @@ class EquationSheet:
             if number:
                 imgui.separator()
             if equations[0][0]:
-                draw_text(title, theme.accent)
+                draw_text(tr(title), theme.accent)
             for index, (text, _, _) in enumerate(equations):
                 picture, top = next(pictures), imgui.get_cursor_pos_y()
                 height = picture.size[1] / self._gui.scale
                 imgui.set_cursor_pos_y(top + min(height / 2 - 10, 12))
                 with text_size(SMALL if text else 16):
-                    draw_text(text or title * (not index), theme.muted if text else theme.accent, wrap=LABEL_WIDTH - 6)
+                    draw_text(
+                        text or tr(title) * (not index), theme.muted if text else theme.accent, wrap=LABEL_WIDTH - 6
+                    )
                 bottom = imgui.get_cursor_pos_y()
                 imgui.set_cursor_pos((LABEL_WIDTH, round(top)))
                 imgui.image_with_bg(

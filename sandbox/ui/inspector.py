@@ -3,7 +3,7 @@
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from sandbox.language import phrase, tr
+from sandbox.language import name_text, phrase, tr
 from sandbox.scene.parameters import declared
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location
@@ -29,9 +29,9 @@ class Inspector:
     def draw(self, context: ToolContext) -> None:
         world, screen = context.world, context.screen
         tables = {
-            f"{block.kind}  {world.names_from(block)[0]}{f' ×{block.count}' * (block.count > 1)}": block.location
-            for block in world.blocks[:MOST_LISTED]
-            if block.count
+            f"{name_text(b.kind)}  {world.names_from(b)[0]}{f' ×{b.count}' * (b.count > 1)}": b.location
+            for b in world.blocks[:MOST_LISTED]
+            if b.count
         }
         parameters: dict[str, Location] = {
             tr("parameter  {name}", name=name): ("params", name) for name in world.parameters

@@ -16,7 +16,7 @@ from sandbox.edit.moving import Motion
 from sandbox.edit.references import rename
 from sandbox.edit.typed import in_degrees, shown, understood, with_degrees
 from sandbox.errors import SceneError
-from sandbox.language import tr
+from sandbox.language import name_text, tr
 from sandbox.scene.expression import Expression, Number, names_in
 from sandbox.scene.fields import Table, listed, read_scalar
 from sandbox.scene.keys import Entity
@@ -68,7 +68,7 @@ class KeyRows:
         written = _keys(context.world.file.source.text, place)
         with text_size(SMALL):
             for key in _ordered(table):
-                _draw_label(key.replace("_", " "), key in written, tr(table.meaning_of(key) or ""))
+                _draw_label(key, key in written, tr(table.meaning_of(key) or ""))
                 if (typed := self._draw_value(context, place, table, key, written.get(key))) is not None:
                     _enter(context, place, table, key, typed)
                 if key == "normal" and context.loop.build.model.planar and (name := context.screen.selected):
@@ -138,10 +138,10 @@ class KeyRows:
             context.later(lambda: tilt(slid), "slope")
 
 
-def _draw_label(text: str, is_written: bool, meaning: str) -> None:
+def _draw_label(key: str, is_written: bool, meaning: str) -> None:
     imgui.align_text_to_frame_padding()
-    draw_text(text, theme.text if is_written else theme.muted)
-    tip(meaning)
+    draw_text(name_text(key), theme.text if is_written else theme.muted)
+    tip(f"{key}: {meaning}" if meaning else key)
     imgui.same_line(KEY_WIDTH)
     imgui.set_next_item_width(-1)
 

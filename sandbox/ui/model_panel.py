@@ -101,7 +101,7 @@ def _draw_gains(context: ToolContext, name: str) -> None:
         imgui.begin_disabled(value is None)
         pace = context.world.size / 600 if key == "target" else max(abs(value or 0), 1) / 150
         changed, new = imgui.drag_float(
-            f"##{name} {key}", value or 0, pace, format=f"{key}  {'(an expression)' if value is None else '%.4g'}"
+            f"##{name} {key}", value or 0, pace, format=f"{key}  {tr('(an expression)') if value is None else '%.4g'}"
         )
         imgui.end_disabled()
         tip(tr("Drag sideways, or double-click to type"))

@@ -116,7 +116,7 @@ class Screen:
         return not self._beside and (self.aids.frame, self.aids.turning) != self.picture.stage.ridden
 
     @property
-    def _drawn_runners(self) -> list[ShownRun]:
+    def _drawn_runs(self) -> list[ShownRun]:
         everyone = "ghosts" in self.show or self.layout.side_by_side
         return [shown_run for shown_run in self.shown_runs if everyone or shown_run.leads]
 
@@ -230,10 +230,10 @@ class Screen:
         layout.foot = self.notes.foot + bottom if told and self.notes.foot else 0.0
         legend = [] if layout.side_by_side else self.shown_runs
         taken = draw_heading(self.session, legend, self.show, self.time(lag), self._heading_opacity, self.interactive)
-        panes = layout.panes(self.area, self._drawn_runners)
+        panes = layout.panes(self.area, self._drawn_runs)
         self._clear(taken, panes[0])
         self.aim(lag)
-        if taken and not self.interactive:
+        if taken:
             self._fade_heading(panes[0])
         self.annotations.clear()
         draw_notes = told and self.notes.arrange(
@@ -257,8 +257,8 @@ class Screen:
             draw_notes()
 
     def _clear(self, heading: list[Box], pane: Pane) -> None:
-        """In a video, or where captions push it up, the action keeps clear of the most that the heading has taken."""
-        if heading and (self.layout.foot or not self.interactive):
+        """The action keeps clear of the most that the heading has taken."""
+        if heading:
             growth = np.maximum(heading[0] - self._heading, 0)
             self._heading += np.minimum(
                 growth, np.inf if self.interactive else HEADING_GROWTH * imgui.get_io().delta_time
@@ -324,7 +324,7 @@ class Screen:
             self.strobe_interval if "strobe" in self.show else None,
         )
         panes = []
-        for pane in self.layout.panes(self.area, self._drawn_runners):
+        for pane in self.layout.panes(self.area, self._drawn_runs):
             drawlist = self.picture.draw(self.camera, pane.shown_runs, *looks)
             drawlist.background = self.background
             left, top, width, height = (round(part * scale) for part in (*pane.corner, *pane.size))

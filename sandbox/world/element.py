@@ -13,7 +13,7 @@ from sandbox.formula.graph import TIME, Node, apply
 from sandbox.formula.laws import Law, Pairs, Term
 from sandbox.formula.leaves import Body, Carried, Parameter, Written, parameter, reads, stored_rows
 from sandbox.formula.vector import Vector
-from sandbox.language import tr
+from sandbox.language import phrase, tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import composed, inverted, rotated
@@ -61,7 +61,7 @@ class Element:
     tool: ClassVar[Tool]  # how it is drawn with the mouse
     material: ClassVar[str] = "steel"
     quantities: ClassVar[Mapping[str, str]] = {}  # each with its unit. An attribute of that name has the formula.
-    unlike_pymunk = ""  # what of it pymunk has no part for, if it has others
+    unlike_pymunk = phrase("it has nothing like the {kind} '{name}'")  # why pymunk stands aside, where it must
     typed_key = ""  # that holds an expression of the user's, if its laws have one
 
     links: LinkTable | None = None

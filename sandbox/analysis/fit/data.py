@@ -56,7 +56,9 @@ class Data:
             if len(found) == 1:
                 return found[0]
             if found:
-                choices = (f"'{_full_name(c)}' (number {self.columns.index(c) + 1})" for c in found)
+                choices = (
+                    tr("'{name}' (number {count})", name=_full_name(c), count=self.columns.index(c) + 1) for c in found
+                )
                 raise SceneError(
                     tr(
                         "{label}: '{wanted}' could be {choices}; give one, or its number",
@@ -68,7 +70,7 @@ class Data:
         if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
         names = [column.name for column in self.columns if column.name]
-        hint = suggest(wanted, names) if names else "; it has no headings, so give a column's number"
+        hint = suggest(wanted, names) if names else tr("; it has no headings, so give a column's number")
         raise SceneError(tr("{label} has no column '{wanted}'{hint}", label=self.label, wanted=wanted, hint=hint))
 
     def time_column(self) -> Column:
@@ -81,7 +83,7 @@ class Data:
         times = self.numbers(column) * self.factor(column, "s")
         rows = np.flatnonzero(~np.isnan(times))
         if len(backward := np.flatnonzero(np.diff(times[rows]) < 0)):
-            problem = (
+            problem = tr(
                 "is earlier than the time before it; keep one run in a file, in order, or name the column of times"
             )
             raise self._error(column, int(rows[backward[0] + 1]), problem)
@@ -95,11 +97,11 @@ class Data:
                 continue
             if other_mark in cell and not re.search(r"[^-+\d.,eE]", cell):
                 raise self._error(
-                    column, row, "is unclear; use one decimal mark throughout, and no thousands separator"
+                    column, row, tr("is unclear; use one decimal mark throughout, and no thousands separator")
                 )
             values[row] = float(cell.replace(",", ".")) if is_number(cell) else math.inf
             if math.isinf(values[row]):
-                raise self._error(column, row, "is not a plain, finite number; correct it, or leave the cell blank")
+                raise self._error(column, row, tr("is not a plain, finite number; correct it, or leave the cell blank"))
         if np.isnan(values).all():
             raise SceneError(
                 tr("{label}: the column {column} has no numbers", label=self.label, column=self._title(column))
@@ -122,7 +124,9 @@ class Data:
         if column.unit == "g" and wanted and wanted.kind == ACCELERATION:
             own = Unit("g", STANDARD_GRAVITY, ACCELERATION)
         if own is None:
-            problem = f"'{column.unit}' is not a known unit; correct it, or take it away if the numbers are in SI"
+            problem = tr(
+                "'{unit}' is not a known unit; correct it, or take it away if the numbers are in SI", unit=column.unit
+            )
             raise SceneError(
                 tr(
                     "{label}, heading {column}: {problem}",
@@ -164,7 +168,9 @@ def read_data(path: str | os.PathLike[str]) -> Data:
     body = [row for row in rows[start:] if any(map(is_number, row.cells))]
     for row in body:
         if names and any(map(is_number, row.cells[len(names) :])):
-            problem = "it has more cells than there are headings; with decimal commas, separate the cells by ; or tabs"
+            problem = tr(
+                "it has more cells than there are headings; with decimal commas, separate the cells by ; or tabs"
+            )
             raise SceneError(tr("{path}, line {line}: {problem}", path=path, line=row.line, problem=problem))
     cells = list(zip_longest(*(row.cells for row in body), fillvalue=""))
     blank = ("",) * len(body)
@@ -185,7 +191,7 @@ def data_from(columns: Any) -> Data:
     if len(lengths) != 1:
         raise SceneError(tr("the data needs columns, all of one length"))
     found = [_column(name, unit, "", cells) for name, (cells, unit) in arrays.items()]
-    return Data("the data", found, [f"index {row}" for row in range(lengths.pop())])
+    return Data(tr("the data"), found, [f"index {row}" for row in range(lengths.pop())])
 
 
 def _magnitudes(values: Any) -> tuple[list[str], str]:

@@ -79,7 +79,15 @@ class Fit:
         lines = [f"{name} = {estimate}" for name, estimate in self.parameters.items()]
         for match, column in zip(self.problem.matches, self.residuals.values(), strict=True):
             size = f"{_rms(column) / match.factor:.3g} {match.unit}".strip()
-            lines.append(f"{match.column} against {match.quantity}: rms residual {size}, over {_count(column)} points")
+            lines.append(
+                tr(
+                    "{column} against {quantity}: rms residual {size}, over {count} points",
+                    column=match.column,
+                    quantity=match.quantity,
+                    size=size,
+                    count=_count(column),
+                )
+            )
         return "\n".join(lines)
 
 
@@ -119,7 +127,7 @@ def fit(problem: Problem, on_run: Callable[[], None]) -> Fit:
         *problem.notices,
         *_doubts_of_parameters(problem, estimates, unseen),
         *_doubts_of_residuals(problem, residuals),
-        *["The search had not settled when it stopped; start it again from these values."] * (not search.converged),
+        *[tr("The search had not settled when it stopped; start it again from these values.")] * (not search.converged),
     ]
     return Fit(estimates, spreads, problem.times, residuals, notices, problem)
 
@@ -145,22 +153,34 @@ def _doubts_of_parameters(problem: Problem, estimates: dict[str, Estimate], unse
             told.update(tied)
             if len(tied) > 1:
                 yield (
-                    f"The data cannot determine {' and '.join(tied)} apart: a change in one is made up for by the "
-                    "rest. Fix one of them, or match another quantity."
+                    tr(
+                        "The data cannot determine {value} apart: a change in one is made up for by the "
+                        "rest. Fix one of them, or match another quantity.",
+                        value=", ".join(tied),
+                    )
                 )
             else:
-                yield f"The data cannot determine {name}: what is matched does not depend on it, or not smoothly."
+                yield tr(
+                    "The data cannot determine {name}: what is matched does not depend on it, or not smoothly.",
+                    name=name,
+                )
         elif VAGUE * max(abs(value), problem.scale[at]) < error < math.inf:
-            yield f"The data can hardly determine {name}: its error is about as large as it is, or larger."
+            yield tr(
+                "The data can hardly determine {name}: its error is about as large as it is, or larger.", name=name
+            )
 
 
 def _doubts_of_residuals(problem: Problem, residuals: dict[str, Floats]) -> Iterator[str]:
     for (name, column), measured in zip(residuals.items(), problem.measured.T, strict=True):
         if follows_a_pattern(column, measured):
             yield (
-                f"The scene does not match '{name}' to within its noise: the residuals are "
-                f"{_rms(column) / spread(measured):.1%} of its spread, and the errors given are too small. "
-                "Check its unit, sign, origin and start, the guess, and what the scene leaves out."
+                tr(
+                    "The scene does not match '{name}' to within its noise: the residuals are {value:.1%} of its "
+                    "spread, and the errors given are too small. "
+                    "Check its unit, sign, origin and start, the guess, and what the scene leaves out.",
+                    name=name,
+                    value=_rms(column) / spread(measured),
+                )
             )
 
 

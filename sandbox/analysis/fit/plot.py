@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.analysis.charts import COLORS, chart
 from sandbox.analysis.fit.problem import Problem
+from sandbox.language import tr
 from sandbox.world.units import with_unit
 
 if TYPE_CHECKING:
@@ -31,7 +32,11 @@ def draw_fit(problem: Problem, estimates: Mapping[str, "Estimate"], path: Path) 
             drawn = above.plot(times, problem.measured[:, at] / match.factor, **dots)
             drawn += above.plot(dense, curves[:, at] / match.factor, color=COLORS[1], linewidth=1.2, zorder=1.9)
             above.legend(
-                drawn, ["measured", f"fitted {match.quantity}"], loc="lower right", bbox_to_anchor=(1, 1), ncols=2
+                drawn,
+                [tr("measured"), tr("fitted {quantity}", quantity=match.quantity)],
+                loc="lower right",
+                bbox_to_anchor=(1, 1),
+                ncols=2,
             )
             above.set(ylabel=with_unit(match.name, match.unit))
             below.axhline(0, color=COLORS[1], linewidth=1)

@@ -105,7 +105,11 @@ class Problem:
         times, measured = data.times(clock) - start, np.column_stack(columns)
         filled = ~np.isnan(measured).all(axis=1)
         if early := int(np.count_nonzero(filled & (times < 0))):
-            self.notices.append(f"Left out {early} row{'s' * (early > 1)} from before the scene starts.")
+            self.notices.append(
+                tr("Left out {count} rows from before the scene starts.", count=early)
+                if early > 1
+                else tr("Left out 1 row from before the scene starts.")
+            )
         self.times, self.measured = times[filled & (times >= 0)], measured[filled & (times >= 0)]
         counts = np.count_nonzero(~np.isnan(self.measured), axis=0)
         if counts.min() <= len(self.names):

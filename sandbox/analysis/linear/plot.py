@@ -7,6 +7,7 @@ from matplotlib.ticker import MultipleLocator
 from sandbox.analysis.charts import COLORS, chart, logarithmic
 from sandbox.analysis.linear.response import bode, frequencies_of
 from sandbox.analysis.linear.study import Findings
+from sandbox.language import tr
 from sandbox.world.units import with_unit
 
 
@@ -17,7 +18,9 @@ def draw_findings(found: Findings, target: Any) -> None:
         panels["poles"].axvline(0, color="0.5", linewidth=0.8)
         panels["poles"].plot(found.poles.real, found.poles.imag, "x", markersize=8, markeredgewidth=1.6)
         panels["poles"].set(
-            title="Poles ×" + " and zeros ○" * bool(response), xlabel="real (1/s)", ylabel="imaginary (rad/s)"
+            title=tr("Poles × and zeros ○") if response else tr("Poles ×"),
+            xlabel=tr("real (1/s)"),
+            ylabel=tr("imaginary (rad/s)"),
         )
         if response:
             system, frequencies = response.system, frequencies_of(response.system)
@@ -31,5 +34,5 @@ def draw_findings(found: Findings, target: Any) -> None:
             panels["phase"].yaxis.set_major_locator(MultipleLocator(45 * (1 + (phases.max() - phases.min()) // 270)))
             panels["step"].plot(response.step.times, response.step.values)
             panels["step"].set(
-                title="Step response", xlabel="t (s)", ylabel=with_unit(system.output, response.units[1])
+                title=tr("Step response"), xlabel="t (s)", ylabel=with_unit(system.output, response.units[1])
             )

@@ -7,6 +7,7 @@ from scipy.linalg import expm, matrix_balance
 
 from sandbox.analysis.linear.roots import Roots, verdict
 from sandbox.analysis.linear.system import System
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 
 SETTLED = 0.02
@@ -69,16 +70,28 @@ def step_response(system: System, all_poles: Roots) -> Step:
 
     times, values = simulate(span)
     if state != "stable":
-        return Step(times, values, "Unstable." if state == "unstable" else "Never settles.")
+        return Step(times, values, tr("Unstable.") if state == "unstable" else tr("Never settles."))
     final = 0.0 if (zeros == 0).any() else gain * float(np.exp(np.log(-zeros).sum() - np.log(-poles).sum()).real)
     for _ in range(2):  # the second pass looks closely at the part that matters
         outside = np.flatnonzero(np.abs(values - final) > SETTLED * (abs(final) or np.abs(values).max()))
         settling = float(times[min(outside[-1] + 1, STEP_SAMPLES)]) if len(outside) else 0.0
         times, values = simulate(2 * settling or span)
     if not final:
-        return Step(times, values, f"Returns to 0, within 2 % of its peak after {settling:.3g} s.", 0.0, None, settling)
+        return Step(
+            times,
+            values,
+            tr("Returns to 0, within 2 % of its peak after {settling:.3g} s.", settling=settling),
+            0.0,
+            None,
+            settling,
+        )
     overshoot = max(100 * float((values / final).max() - 1), 0.0)
-    summary = f"Settles at {final:.4g} with {overshoot:.3g} % overshoot, within 2 % after {settling:.3g} s."
+    summary = tr(
+        "Settles at {final:.4g} with {overshoot:.3g} % overshoot, within 2 % after {settling:.3g} s.",
+        final=final,
+        overshoot=overshoot,
+        settling=settling,
+    )
     return Step(times, values, summary, final, overshoot, settling)
 
 
@@ -91,9 +104,17 @@ class Margins:
     phase: tuple[float, float] | None  # degrees
 
     def __str__(self) -> str:
-        gain = "unlimited" if self.gain is None else "{:.3g} dB at {:.4g} rad/s".format(*self.gain)
-        phase = "unlimited" if self.phase is None else "{:.3g}° at {:.4g} rad/s".format(*self.phase)
-        return f"Loop cut at {self.at}: gain margin {gain}, phase margin {phase}."
+        gain = (
+            tr("unlimited")
+            if self.gain is None
+            else tr("{size:.3g} dB at {frequency:.4g} rad/s", size=self.gain[0], frequency=self.gain[1])
+        )
+        phase = (
+            tr("unlimited")
+            if self.phase is None
+            else tr("{size:.3g}° at {frequency:.4g} rad/s", size=self.phase[0], frequency=self.phase[1])
+        )
+        return tr("Loop cut at {at}: gain margin {gain}, phase margin {phase}.", at=self.at, gain=gain, phase=phase)
 
 
 def margins(loop: System) -> Margins:

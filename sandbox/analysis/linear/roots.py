@@ -12,6 +12,7 @@ import numpy as np
 from scipy import linalg
 from scipy.optimize import linear_sum_assignment
 
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 
 JOG = 1e-14
@@ -90,9 +91,11 @@ def verdict(poles: Roots) -> str:
 
 def explain_stability(poles: Roots) -> str:
     if verdict(poles) == "unstable":
-        return f"Unstable: a pole has real part {poles.real.max():+.4g} 1/s."
+        return tr("Unstable: a pole has real part {value:+.4g} 1/s.", value=poles.real.max())
     if verdict(poles) == "stable":
-        return "Stable: every pole has a negative real part."
+        return tr("Stable: every pole has a negative real part.")
     swings, drifts = ((poles.real == 0) & (poles.imag != 0)).any(), (poles == 0).any()
-    causes = ["some motion is undamped"] * int(swings) + ["some motion has nothing to bring it back"] * int(drifts)
-    return f"Marginal: {', and '.join(causes)}."
+    causes = [tr("some motion is undamped")] * int(swings) + [tr("some motion has nothing to bring it back")] * int(
+        drifts
+    )
+    return tr("Marginal: {causes}.", causes=tr(", and ").join(causes))

@@ -10,6 +10,7 @@ from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.mechanism.regime import TOUCHING
 from sandbox.formula.laws import Limits
 from sandbox.formula.leaves import reads
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, inverted, rotated
 from sandbox.physics.state import ANGLE, State, copy_state
@@ -38,7 +39,9 @@ def spinning(model: LinearModel) -> LinearModel | None:
         np.abs(a - b).max() <= AGREEING * np.abs(a).max() for a, b in zip(now.matrices, then.matrices, strict=True)
     )
     if not alike or np.abs(drift).max(initial=0) > AGREEING * np.abs(spin).max() * statics.model.size:
-        raise OutOfReachError("a body spins on a surface or about an axis of no symmetry, so no constant model fits")
+        raise OutOfReachError(
+            tr("a body spins on a surface or about an axis of no symmetry, so no constant model fits")
+        )
     return now
 
 
@@ -56,19 +59,23 @@ def vouch_for(model: LinearModel) -> None:
     for term, law in ((each, law) for each in regime.terms for law in each.laws if law in statics.rows):
         if (driven := rates[statics.rows[law]]).any() and "time" not in reads(law.rate):
             raise OutOfReachError(
-                f"it has no equilibrium, as {regime.name(term, int(driven.argmax()))} keeps it moving"
+                tr("it has no equilibrium, as {name} keeps it moving", name=regime.name(term, int(driven.argmax())))
             )
     for term, copies, bound in regime.bounds:
         limit, *forces = moment.values([bound.limit, *bound.forces], len(term))
         if (broken := copies & (np.linalg.norm([0 * limit, *forces], axis=0) >= limit)).any():
             happening = bound.otherwise.format(regime.name(term, int(broken.argmax())))
-            raise OutOfReachError(f"it has no equilibrium in which it stays as it starts, as {happening}")
+            raise OutOfReachError(
+                tr("it has no equilibrium in which it stays as it starts, as {happening}", happening=happening)
+            )
     for term, law in ((each, law) for each in regime.terms for law in each.of_kind(Limits)):
         if (passed := moment.values([law.gap], len(term))[0] < -TOUCHING * world.size).any():
-            raise OutOfReachError(f"{regime.name(term, int(passed.argmax()))} would act at rest, but does not at first")
+            raise OutOfReachError(
+                tr("{name} would act at rest, but does not at first", name=regime.name(term, int(passed.argmax())))
+            )
     if pairs := starting_overlaps(statics.model, state):
         first, second = world.names_in(world.bodies[sorted(pairs[0])])
-        raise OutOfReachError(f"on its way to rest, {second} would run into {first}")
+        raise OutOfReachError(tr("on its way to rest, {second} would run into {first}", second=second, first=first))
     if not (regime.bounds and (world.given_motions or rates.any())):  # the solver would first set those going
         _compare(model)
 
@@ -88,7 +95,7 @@ def _compare(model: LinearModel) -> None:
         applied = np.abs(forces / mass.diagonal())[statics.slides].max(initial=0)
         scale = max(applied, np.abs(found[sliding]).max(), statics.regime.acceleration)
         if not np.abs(found - expected)[sliding].max() <= AGREEING * scale:
-            raise OutOfReachError("the solver does not confirm its equilibrium")
+            raise OutOfReachError(tr("the solver does not confirm its equilibrium"))
 
 
 def _accelerations(statics: Statics, state: State) -> Floats:

@@ -33,8 +33,7 @@ SMALL = 0.04  # of the scene's size, or 4 times as many radians: a motion that i
 
 
 class NoLinearModelError(SceneError):
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason if reason.startswith("This") else f"This scene has no linear model: {reason}.")
+    """The scene has no equilibrium, or none that a linear model fits."""
 
 
 @dataclass(frozen=True)
@@ -82,33 +81,47 @@ class Study:
         try:
             self.statics = Statics(regime := Regime(build, at_rest=True))
             if not self.statics.mechanical.any():
-                raise OutOfReachError("nothing in it can move")
+                raise OutOfReachError(tr("nothing in it can move"))
             at_rest, self.equilibrium = self._find_equilibrium()
             self.model = spinning(at_rest) or at_rest
             vouch_for(self.model)
+            if not self.model.size:
+                raise OutOfReachError(tr("its joints and contacts let nothing move"))
         except OutOfReachError as error:
-            raise NoLinearModelError(str(error)) from None
-        if not self.model.size:
-            raise NoLinearModelError("its joints and contacts let nothing move")
+            raise NoLinearModelError(tr("This scene has no linear model: {reason}.", reason=error)) from None
         self.notices = list(dict.fromkeys(regime.notices))
         if changes := [
             b.otherwise.format(regime.name(term, int(copies.argmax()))) for term, copies, b in regime.bounds
         ]:
-            self.notices.append(f"This holds until {', or '.join(changes[:4])}{', and so on' * (len(changes) > 4)}.")
+            self.notices.append(
+                tr(
+                    "This holds until {changes}.",
+                    changes=tr(", or ").join(changes[:4]) + tr(", and so on") * (len(changes) > 4),
+                )
+            )
         if any("limit" in controller.keys for controller in build.world.controllers.values()):
-            self.notices.append("This holds while the controller is within its limit.")
+            self.notices.append(tr("This holds while the controller is within its limit."))
         if self.model.truncated:
-            self.notices.append(f"The scene is large, so its {LOWEST_MODES} lowest modes stand for the whole.")
+            self.notices.append(
+                tr(
+                    "The scene is large, so its {lowest_modes} lowest modes stand for the whole.",
+                    lowest_modes=LOWEST_MODES,
+                )
+            )
         if build.world.controllers:
-            self.notices.append("M, C, K and the modes are the plant's. The poles and the response include the PID.")
+            self.notices.append(
+                tr("M, C, K and the modes are the plant's. The poles and the response include the PID.")
+            )
         if self.model is not at_rest:
-            self.equilibrium += ", with its steady spin"
+            self.equilibrium = tr("{equilibrium}, with its steady spin", equilibrium=self.equilibrium)
         elif build.start.motion.ravel()[self.statics.axes].any() or build.world.bodies.spin[build.world.moving].any():
-            self.notices.append("Starting velocities are left out: the equilibrium is one of rest.")
+            self.notices.append(tr("Starting velocities are left out: the equilibrium is one of rest."))
         if build.world.given_motions or any("time" in reads(law.rate) for law in regime.held):
-            self.notices.append("What the file moves with t is taken to stand still where it starts.")
+            self.notices.append(tr("What the file moves with t is taken to stand still where it starts."))
         if not self.build.model.smooth:
-            self.notices.append("An expression has a jump; if that lies at the equilibrium, the slopes mean little.")
+            self.notices.append(
+                tr("An expression has a jump; if that lies at the equilibrium, the slopes mean little.")
+            )
 
     def findings(self, source: str | None = None, output: str | None = None, guess: bool = True) -> Findings:
         """With `guess`, a scene that has a drive gets a response even if no input or output is named."""
@@ -176,7 +189,7 @@ class Study:
         statics = self.statics
         state: State | None = (rest := closed(statics, statics.rest()) or statics.rest())
         if is_balanced(statics, rest):
-            return LinearModel(statics, rest), "the starting pose, which is an equilibrium"
+            return LinearModel(statics, rest), tr("the starting pose, which is an equilibrium")
         found = []
         for syrup in (1e-3, 1.0) if statics.feedback else (1.0,) * 6:
             if state := state and settled(statics, rest if statics.feedback else state, syrup):
@@ -184,15 +197,15 @@ class Study:
                 if not model.size or (
                     verdict(model.poles) != "unstable" if statics.feedback else not model.modes[0].growth
                 ):
-                    return model, "the nearest stable equilibrium"
+                    return model, tr("the nearest stable equilibrium")
                 found.append(model)
                 # Symmetry can lead straight to a ridge, and a push finds the valley beside it.
                 push = model.basis[:, : model.size] @ model.modes[0].shape
                 state = closed(statics, statics.shifted(state, 0.05 * push / np.abs(push / statics.scales).max()))
             state = state or (rest if statics.feedback else None)
         if not found:
-            raise OutOfReachError("it has no equilibrium, as when something falls, orbits or is driven round")
-        return found[0], "the nearest equilibrium, as no stable one was found"
+            raise OutOfReachError(tr("it has no equilibrium, as when something falls, orbits or is driven round"))
+        return found[0], tr("the nearest equilibrium, as no stable one was found")
 
     def _input(self, name: str | None) -> Input:
         return input_named(self.build.world, name)

@@ -4,6 +4,7 @@ from typing import Any
 
 from sandbox.analysis.linear.roots import Roots
 from sandbox.analysis.linear.study import Findings
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.world.units import with_unit
 
@@ -17,22 +18,25 @@ def sections(found: Findings) -> dict[str, list[str]]:
     few = len(found.coordinates) <= MOST_PRINTED
     names = ", ".join(map(with_unit, found.coordinates[:MOST_PRINTED], found.units))
     model = [
-        f"At {found.equilibrium}.",
-        f"q = {names}" + f" and {len(found.coordinates) - MOST_PRINTED:,} more" * (not few),
+        tr("At {equilibrium}.", equilibrium=found.equilibrium),
+        f"q = {names}" + tr(" and {count:,} more", count=len(found.coordinates) - MOST_PRINTED) * (not few),
     ]
     if few and found.matrices:
-        model += ["M·q̈ + C·q̇ + K·q = 0, with", *_matrices(dict(zip("MCK", found.matrices, strict=True)))]
+        model += [tr("M·q̈ + C·q̇ + K·q = 0, with"), *_matrices(dict(zip("MCK", found.matrices, strict=True)))]
     swinging = [mode for mode in found.modes if mode.frequency or mode.growth]
-    modes = [["rad/s", "Hz", "damping", "shape" * few]] * bool(swinging)
+    modes = [["rad/s", "Hz", tr("damping"), tr("shape") * few]] * bool(swinging)
     for mode in swinging[:MOST_ROWS]:
         rates = [f"{mode.frequency:.7g}", f"{mode.frequency / 6.283185307179586:.5g}", f"{mode.damping_ratio or 0:.4g}"]
         shape = ", ".join(f"{part:.4g}" for part in mode.shape) if few else ""
-        modes.append([*(rates if mode.frequency else [f"falls at {mode.growth:.5g}/s", "", ""]), shape])
+        modes.append(
+            [*(rates if mode.frequency else [tr("falls at {growth:.5g}/s", growth=mode.growth), "", ""]), shape]
+        )
     neutral = len(found.modes) - len(swinging)
     written = {
-        "Linear model": model,
-        "Modes": _columns(modes, "<") + [f"{neutral} of frequency 0: nothing brings these back."] * bool(neutral),
-        "Poles": [_roots(found.poles), found.stability, *[str(found.margins)] * bool(found.margins)],
+        tr("Linear model"): model,
+        tr("Modes"): _columns(modes, "<")
+        + [tr("{neutral} of frequency 0: nothing brings these back.", neutral=neutral)] * bool(neutral),
+        tr("Poles"): [_roots(found.poles), found.stability, *[str(found.margins)] * bool(found.margins)],
     }
     if response := found.response:
         system, lines = response.system, []
@@ -40,10 +44,15 @@ def sections(found: Findings) -> dict[str, list[str]]:
             above, below = map(_polynomial, system.transfer)
             width = max(len(above), len(below))
             lines = [above.center(width).rstrip(), "─" * width, below.center(width).rstrip()]
-        lines += [f"Zeros: {_roots(system.zeros_and_gain[0])}", f"Step response: {response.step.summary}"]
+        lines += [
+            tr("Zeros: {zeros}", zeros=_roots(system.zeros_and_gain[0])),
+            tr("Step response: {summary}", summary=response.step.summary),
+        ]
         if len(system.states) <= MOST_PRINTED:
             lines += [f"x = {', '.join(system.states)}", *_matrices({name: getattr(system, name) for name in "ABCD"})]
-        written[with_unit(f"From {system.input} to {system.output}", response.gain_unit)] = lines
+        written[
+            with_unit(tr("From {input} to {output}", input=system.input, output=system.output), response.gain_unit)
+        ] = lines
     return written
 
 

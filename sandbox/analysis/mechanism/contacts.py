@@ -12,6 +12,7 @@ from sandbox.formula.graph import Node, apply
 from sandbox.formula.laws import Account, Acts, Holds, Law, Term
 from sandbox.formula.leaves import Body, Carried, Written, parameter
 from sandbox.formula.vector import AXES, Vector
+from sandbox.language import tr
 from sandbox.physics.collision.manifold import Points
 from sandbox.physics.collision.shapes import FeatureKind, pair_values
 from sandbox.physics.rotations import perpendiculars, rotated
@@ -98,7 +99,13 @@ class Contact:
         self.names = world.names_in(world.bodies[sorted(self.rows, key=lambda row: (not world.bodies.fixed[row], row))])
         meetings = [meeting for pair in ends if (meeting := _meeting(*pair))]
         if len(meetings) < len(ends):
-            raise OutOfReachError(f"{self.names[1]} and {self.names[0]} touch along curves that have no formula")
+            raise OutOfReachError(
+                tr(
+                    "{name} and {other} touch along curves that have no formula",
+                    name=self.names[1],
+                    other=self.names[0],
+                )
+            )
         normals, self._places, self._gaps = zip(*meetings, strict=True)
         self._normal, self._place = normals[0], reduce(Vector.__add__, self._places) * (1 / len(ends))
         self.pressing = Holds(reduce(Node.__add__, self._gaps) / len(ends))
@@ -111,17 +118,23 @@ class Contact:
         """Sets `term` and `bounds` by how it moves just after the start; or with no such moment, for rest."""
         name, other = self.names[::-1]
         laws: list[Law] = [self.pressing]
-        self.bounds = [Bound(self.pressing.force, (), f"{name} leaves {other}")]
+        self.bounds = [Bound(self.pressing.force, (), tr("{name} leaves {other}", name=name, other=other))]
         for place, gap in zip(self._places[1:], self._gaps[1:], strict=True):
             width = (place - self._places[0]).length
             laws.append(tilt := Holds((gap - self._gaps[0]) / width))
             if len(self._gaps) == 2:
-                self.bounds.append(Bound(self.pressing.force * width / 2, (tilt.force,), f"{name} tips on {other}"))
+                self.bounds.append(
+                    Bound(
+                        self.pressing.force * width / 2,
+                        (tilt.force,),
+                        tr("{name} tips on {other}", name=name, other=other),
+                    )
+                )
         self.is_broad = len(self._gaps) > 2
         first, second = self.rows
         sliding, static, rolling, _ = pair_values(self._build.model.shapes, first, second)
         if rolling:
-            raise OutOfReachError(f"{name} has rolling friction on {other}")
+            raise OutOfReachError(tr("{name} has rolling friction on {other}", name=name, other=other))
         slips = self._slips() if static else []
         self.twists += self.rows * bool(slips)
         speeds = np.array([moment.values(slips)[:, 0] for moment in (self._start, soon) if moment and soon])
@@ -133,7 +146,7 @@ class Contact:
                 laws.append(Holds(rate=(self._bodies[1].spin - self._bodies[0].spin).dot(self._normal)))
             if np.isfinite(static):
                 limit, forces = self._friction(static) * self.pressing.force, tuple(grip.force for grip in grips)
-                self.bounds.append(Bound(limit, forces, f"{name} slips on {other}"))
+                self.bounds.append(Bound(limit, forces, tr("{name} slips on {other}", name=name, other=other)))
         self.term = Term(self._build.world.bodies.entity[[first]], laws)
 
     def _friction(self, value: float) -> Node:
@@ -157,10 +170,12 @@ class Contact:
         name, other = self.names[::-1]
         if len(slips) == 1:
             slip = slips[0] * float(np.sign(speeds[np.abs(speeds).argmax(), 0]))
-            self.bounds.append(Bound(slip, (), f"{name} stops sliding on {other}"))
+            self.bounds.append(Bound(slip, (), tr("{name} stops sliding on {other}", name=name, other=other)))
             return [Acts(slip, -friction * self.pressing.force, Account.LOST)]
         if len(self._gaps) > 1 or not speeds[0].any():
-            raise OutOfReachError(f"in 3D {name} slides on {other} from rest or at several points")
+            raise OutOfReachError(
+                tr("in 3D {name} slides on {other} from rest or at several points", name=name, other=other)
+            )
         speed = Vector(*slips).length
-        self.bounds.append(Bound(speed, (), f"{name} stops sliding on {other}"))
+        self.bounds.append(Bound(speed, (), tr("{name} stops sliding on {other}", name=name, other=other)))
         return [Acts(slip, -friction * self.pressing.force * slip / speed, Account.LOST) for slip in slips]

@@ -11,6 +11,7 @@ from sandbox.formula.graph import OPERATIONS, Node, interpreted
 from sandbox.formula.laws import Reacts
 from sandbox.formula.leaves import Sum, chosen
 from sandbox.formula.search import nearest
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import KINETIC, POTENTIAL
 from sandbox.physics.preparation import energies
@@ -95,7 +96,7 @@ class Moment:
         if isinstance(owner.region, Reacts):
             return self.reactions[owner.region][indices(owner, count)] if owner.region in self.reactions else 0.0
         if owner.region != MEASURED:
-            raise OutOfReachError("a quantity reads the force of a contact")
+            raise OutOfReachError(tr("a quantity reads the force of a contact"))
         both = energies(self.build.model, self.state, self.build.work)
         return dict(zip((KINETIC, POTENTIAL), both, strict=True)).get(int(owner.index[0]), 0.0)
 

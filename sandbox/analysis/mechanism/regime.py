@@ -13,6 +13,7 @@ from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.errors import RunError
 from sandbox.formula.laws import Acts, Holds, Limits, Pairs, Reacts, Slips, Term
 from sandbox.formula.leaves import Body, parameter
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.collision.detection import find_points_now, new_detector
 from sandbox.physics.collision.manifold import COUNT
@@ -35,10 +36,12 @@ class Regime:
     def __init__(self, build: Build, at_rest: bool = False) -> None:
         self.build, self._at_rest, world = build, at_rest, build.world
         if world.changing_masses:
-            raise OutOfReachError(f"the mass of {world.names[world.changing_masses[0].solid.entities[0]]} changes")
+            raise OutOfReachError(
+                tr("the mass of {name} changes", name=world.names[world.changing_masses[0].solid.entities[0]])
+            )
         self.moving = world.moving[world.present[world.bodies.entity[world.moving]]]
         if not len(self.moving):
-            raise OutOfReachError("nothing in it can move")
+            raise OutOfReachError(tr("nothing in it can move"))
         # As they are written, a law's jumps read better than the switches that the solver makes of them.
         own = (element.terms if world.present.all() else world.terms_of(element) for element in world.elements)
         self.terms = [term for term in map(_listed, chain(world.field_terms, *own)) if len(term)]
@@ -62,7 +65,7 @@ class Regime:
         if len(build.model.shapes):
             self._touch()
         if world.conditions:
-            self.notices.append("This holds until an event fires, or something breaks.")
+            self.notices.append(tr("This holds until an event fires, or something breaks."))
 
     def name(self, term: Term, copy: int) -> str:
         return self.build.world.names[term.entity[copy]]
@@ -72,7 +75,7 @@ class Regime:
         try:
             return make_solver(self.build, "auto", state).advance(np.array([state.ledger[TIME] + later]))
         except RunError as error:
-            raise OutOfReachError(f"the solver cannot start it ({error})") from None
+            raise OutOfReachError(tr("the solver cannot start it ({error})", error=error)) from None
 
     def accelerations(self, state: State, bodies: Ints) -> Floats:
         """The solver's own: a row for each of the bodies, with its angular acceleration last."""
@@ -106,12 +109,14 @@ class Regime:
             closed &= self.reactions_soon(term, law) > self._least_load
         if closed.any():
             self.held[law] = closed
-            self.bounds.append((term, closed, Bound(law.force, (), "{} lets go")))
+            self.bounds.append((term, closed, Bound(law.force, (), tr("{} lets go"))))
         if not closed.all():
             entity = int(term.entity[closed.argmin()])
             is_slack = "tension" in self.build.world.element(entity)[0].quantities and law is term.laws[0]
-            change = "pulls taut" if is_slack else "reaches a limit"
-            self.notices.append(f"This holds until {self.build.world.names[entity]} {change}.")
+            change = tr("{} pulls taut") if is_slack else tr("{} reaches a limit")
+            self.notices.append(
+                tr("This holds until {changes}.", changes=change.format(self.build.world.names[entity]))
+            )
 
     def _slip(self, term: Term, law: Slips) -> None:
         moments = [] if self._at_rest else [self._start, self._soon]
@@ -129,15 +134,15 @@ class Regime:
         if (sliding := (way != 0) & ~idle).any():
             slip = law.rate * parameter(way * sliding)
             self.terms.append(Term(term.entity, [Acts(slip, -law.bound, law.account)]))
-            self.bounds.append((term, sliding, Bound(slip, (), "{} stops slipping")))
+            self.bounds.append((term, sliding, Bound(slip, (), tr("{} stops slipping"))))
             if term in self.rubbing:
-                self.bounds.append((term, sliding, Bound(law.bound, (), "the force across {} turns round")))
+                self.bounds.append((term, sliding, Bound(law.bound, (), tr("the force across {} turns round"))))
 
     def _touch(self) -> None:
         build, world = self.build, self.build.world
         if pairs := starting_overlaps(build.model, build.start):
             first, second = world.names_in(world.bodies[sorted(pairs[0])])
-            raise OutOfReachError(f"{first} and {second} overlap at the start")
+            raise OutOfReachError(tr("{first} and {second} overlap at the start", first=first, second=second))
         for contact in self._pressed():
             gap, rate = self._start.values([contact.pressing.measure, contact.pressing.rate])  # type: ignore[list-item]
             if self._is_closed(gap, rate).all():
@@ -148,8 +153,10 @@ class Regime:
                 self.bounds += [(contact.term, np.ones(1, bool), bound) for bound in contact.bounds]
                 self.twisted[contact.twists] = True
                 if contact.is_broad:
-                    self.notices.append(f"This holds while {contact.names[1]} does not tip.")
-        self.notices.append(f"This holds while nothing{' else' * bool(self.contacts)} collides.")
+                    self.notices.append(tr("This holds while {name} does not tip.", name=contact.names[1]))
+        self.notices.append(
+            tr("This holds while nothing else collides.") if self.contacts else tr("This holds while nothing collides.")
+        )
 
     def _pressed(self) -> Iterator[Contact]:
         model = self.build.model
@@ -160,7 +167,7 @@ class Regime:
             detector.found.points[: detector.found.tally[COUNT]],
         )
         if not fits or len(np.unique(np.column_stack([near.first, near.second]), axis=0)) > MOST_CONTACTS:
-            raise OutOfReachError(f"more than {MOST_CONTACTS} pairs of bodies touch")
+            raise OutOfReachError(tr("more than {most_contacts} pairs of bodies touch", most_contacts=MOST_CONTACTS))
         if not len(near):
             return
         touches = self._first_step.touches
@@ -178,5 +185,11 @@ class Regime:
 
 def _listed(term: Term | Pairs) -> Term:
     if isinstance(term, Pairs) and term.count > MOST_PAIRS:
-        raise OutOfReachError(f"{term.count:,} pairs of bodies act on each other, and the limit is {MOST_PAIRS:,}")
+        raise OutOfReachError(
+            tr(
+                "{count:,} pairs of bodies act on each other, and the limit is {most_pairs:,}",
+                count=term.count,
+                most_pairs=MOST_PAIRS,
+            )
+        )
     return term.term() if isinstance(term, Pairs) else term

@@ -9,6 +9,7 @@ from sympy.core.parameters import distribute
 from sympy.simplify.fu import TR5, TR6, TR8
 
 from sandbox.analysis.mechanism.refusal import OutOfReachError
+from sandbox.language import tr
 
 Expr = Any
 Matrix = Any
@@ -57,7 +58,9 @@ def expanded(expression: Expr) -> Expr:
         return whole.setdefault(part, sympy.Dummy())
 
     if _terms(hidden := hide(sympy.sympify(expression))) > MOST_TERMS:
-        raise OutOfReachError(f"multiplied out, a formula would have more than {MOST_TERMS:,} terms")
+        raise OutOfReachError(
+            tr("multiplied out, a formula would have more than {most_terms:,} terms", most_terms=MOST_TERMS)
+        )
     result = sympy.expand(hidden, power_exp=False, power_base=False, log=False)
     return result.xreplace({dummy: part for part, dummy in whole.items()})
 

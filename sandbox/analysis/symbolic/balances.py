@@ -17,6 +17,7 @@ from sandbox.analysis.symbolic.sheet import Equation, Moving
 from sandbox.formula.derivatives import loads
 from sandbox.formula.graph import ONE, leaves
 from sandbox.formula.laws import Limits, Reacts, Term
+from sandbox.language import tr
 from sandbox.world.components import Pairing
 
 
@@ -129,14 +130,26 @@ class Balances:
                 else f"_{body if shared else other}"
             )
             if row.law is contact.pressing:
-                return f"N{tag}", f"the normal force of {other} on {body}", 1
+                return f"N{tag}", tr("the normal force of {other} on {body}", other=other, body=body), 1
             if not is_force:
-                return f"tau{tag}", f"the moment of {other} on {body}, about the middle of their contact", sign
+                return (
+                    f"tau{tag}",
+                    tr("the moment of {other} on {body}, about the middle of their contact", other=other, body=body),
+                    sign,
+                )
             natural = kinematics.natural_axes.get(outer.body)
             along = natural and self.reader.value(natural[0][1].dot(way))
-            return f"f{tag}", f"the friction of {other} on {body}", int(np.sign(along)) if along else sign
+            return (
+                f"f{tag}",
+                tr("the friction of {other} on {body}", other=other, body=body),
+                int(np.sign(along)) if along else sign,
+            )
         if not is_force:
-            return f"M_{name}", f"{name}'s torque on {body}", 1 if isinstance(row.law, Limits) else sign
+            return (
+                f"M_{name}",
+                tr("{name}'s torque on {body}", name=name, body=body),
+                1 if isinstance(row.law, Limits) else sign,
+            )
         if "tension" in (element := kinematics.world.element(kinematics.world.ids[name])[0]).quantities:
             parts = [
                 each
@@ -144,18 +157,26 @@ class Balances:
                 if each.startswith("tension") and isinstance(row.law, Limits) and len(rows) > 1
             ]
             part = max((each for each in parts if row.law.force in leaves([getattr(element, each)])), default="tension")
-            meaning = f"the tension of {name}" if part == "tension" else f"{name}.{part}"
+            meaning = tr("the tension of {name}", name=name) if part == "tension" else f"{name}.{part}"
             return f"T{part.removeprefix('tension')}_{name}", meaning, 1 if isinstance(row.law, Limits) else -1
         if isinstance(row.law, Limits):
-            return f"N_{name}", f"{name}'s force on {body}", 1
+            return f"N_{name}", tr("{name}'s force on {body}", name=name, body=body), 1
         joint = kinematics.world.row(kinematics.world.joints, name)
         kind = None if joint is None else kinematics.world.joints.kind[joint]
         if kind in (Pairing.PIVOT, Pairing.RIGID):
             axis = "xyz"[np.abs(numbers).argmax()]
-            return f"R_{axis}_{name}", f"{name}'s force on {body}, along {axis}", sign
+            return (
+                f"R_{axis}_{name}",
+                tr("{name}'s force on {body}, along {axis}", name=name, body=body, axis=axis),
+                sign,
+            )
         if getattr(row.law, "measure", None) is None:
-            return f"F_{name}", f"{name}'s force on {body}, along it", sign
-        return f"N_{name}", f"{name}'s force on {body}, square to it", int(np.sign(numbers[1].round(6))) or sign
+            return f"F_{name}", tr("{name}'s force on {body}, along it", name=name, body=body), sign
+        return (
+            f"N_{name}",
+            tr("{name}'s force on {body}, square to it", name=name, body=body),
+            int(np.sign(numbers[1].round(6))) or sign,
+        )
 
     def _long_rod(self, joint: int, name: str) -> None:
         """It has no mass, so what it does to its bodies has no sum, and no moment about any of them."""
@@ -173,10 +194,10 @@ class Balances:
         along = (
             (places[farthest] - places[support]) / length(starts[farthest] - starts[support], self.reader.value)
         ).applyfunc(tidy)
-        parts = [("T", -along, "pull along it"), ("f", Z.cross(along), "push across it, anticlockwise")]
+        parts = [("T", -along, tr("pull along it")), ("f", Z.cross(along), tr("push across it, anticlockwise"))]
         if not kinematics.planar:
             parts = [
-                (f"R_{letter}", axis, f"force along {letter}")
+                (f"R_{letter}", axis, tr("force along {letter}", letter=letter))
                 for letter, axis in zip("xyz", kinematics.axes, strict=True)
             ]
         own = []
@@ -187,7 +208,9 @@ class Balances:
                 own.append(Arrow(shape.row, size, way, (place - places[support]).cross(way)))
         for axis in (Z,) if kinematics.planar else kinematics.axes:
             terms = [arrow.size * tidy(arrow.torque.dot(axis)) for arrow in own]
-            self._rods.append(Equation(terms, [], f"{name}, moments about {shapes[support].name}"))
+            self._rods.append(
+                Equation(terms, [], tr("{name}, moments about {other}", name=name, other=shapes[support].name))
+            )
         for _, way, label in () if shapes[support].fixed else parts:
             self._rods.append(Equation([a.size * tidy(a.force.dot(way)) for a in own], [], f"{name}, {label}"))
 
@@ -208,7 +231,7 @@ class Balances:
             yield Equation(
                 grouped(shape.inertia[2] * kinematics.rate(attitude.spin[2]), variables),
                 terms,
-                f"{shape.name}, moments about its centre",
+                tr("{name}, moments about its centre", name=shape.name),
             )
             return
         orientation = attitude.orientation
@@ -220,7 +243,7 @@ class Balances:
             moments = shape.inertia
             left = [moments[k] * rates[k], tidy(moments[k - 1] - moments[k - 2]) * spins[k - 2] * spins[k - 1]]
             terms = [_times(arrow.size, arrow.torque.dot(orientation[:, k])) for arrow in own]
-            yield Equation(left, terms, f"{shape.name}, moments about its own {letter}")
+            yield Equation(left, terms, tr("{name}, moments about its own {letter}", name=shape.name, letter=letter))
 
     def _named_spins(self, shape: Shape, spins: list[Expr], rates: list[Expr]) -> list[list[Expr]]:
         several = sum(attitude.is_loose for attitude in self.kinematics.attitudes.values()) > 1
@@ -229,7 +252,11 @@ class Balances:
         self.spin_formulas |= dict(zip([*names[0], *names[1]], [*spins, *rates], strict=True))
         for symbol, formula, axis in zip(names[0], spins, "xyz", strict=True):
             self.spins.append(
-                Equation([symbol], list(sympy.Add.make_args(formula)), f"{shape.name}, about its own {axis}")
+                Equation(
+                    [symbol],
+                    list(sympy.Add.make_args(formula)),
+                    tr("{name}, about its own {axis}", name=shape.name, axis=axis),
+                )
             )
         return names
 

@@ -22,6 +22,7 @@ from sandbox.analysis.symbolic.reduction import Reduction
 from sandbox.analysis.symbolic.sheet import Equation, Moving, Sheet
 from sandbox.analysis.symbolic.translation import Translation
 from sandbox.analysis.symbolic.witness import Witness
+from sandbox.language import tr
 from sandbox.world.build import Build
 
 _SPARE = {"theta": "phi", "phi": "psi", "psi": "chi", "x": "X", "y": "Y", "z": "Z", "s": "S"}
@@ -46,7 +47,7 @@ def derive(build: Build) -> Derivation:
                 raise
             return _confirmed(_reduced(regime, freezes=False))
     except OutOfReachError as error:
-        raise NoEquationsError(f"This scene has no equations: {error}.") from None
+        raise NoEquationsError(tr("This scene has no equations: {error}.", error=error)) from None
 
 
 def _reduced(regime: Regime, freezes: bool) -> Reduction:
@@ -63,12 +64,19 @@ def _confirmed(reduction: Reduction) -> Derivation:
     notices = list(dict.fromkeys(kinematics.regime.notices))
     if reduction.frozen:
         straight = ", ".join(dict.fromkeys(kinematics.shapes[each.body].name for each in reduction.frozen))
-        notices.append(f"This holds while nothing takes {straight} out of the line or plane of the starting motion.")
+        notices.append(
+            tr(
+                "This holds while nothing takes {straight} out of the line or plane of the starting motion.",
+                straight=straight,
+            )
+        )
     held = {int(row.term.entity[row.copy]) for row in reduction.rows}  # their `min` and `max` only guard a root
     for entity in (e for e, cases in reduction.translate.cases.items() if "if" in cases or (cases and e not in held)):
-        notices.append(f"The law of {world.names[entity]} has several cases, and this is the one that it starts in.")
+        notices.append(
+            tr("The law of {name} has several cases, and this is the one that it starts in.", name=world.names[entity])
+        )
     if any("limit" in controller.keys for controller in world.controllers.values()):
-        notices.append("This holds while the controller is within its limit.")
+        notices.append(tr("This holds while the controller is within its limit."))
     legend = {each.symbols[0]: each.meaning for each in coordinates} | balances.legend
     sheet = Sheet(
         [each.symbols for each in coordinates], legend, {}, lagrange.definition, reactions.motion, [], controllers,

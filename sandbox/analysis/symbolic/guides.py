@@ -9,6 +9,7 @@ from sandbox.analysis.symbolic.algebra import Expr, expanded, fraction, length, 
 from sandbox.analysis.symbolic.kinematics import TIME, Coordinate, Kinematics
 from sandbox.analysis.symbolic.rows import Form, Row
 from sandbox.analysis.symbolic.shapes import Z
+from sandbox.language import tr
 
 
 class Guides:
@@ -60,10 +61,13 @@ class Guides:
         name, moving = kinematics.shapes[body].name, normal.free_symbols & {TIME, *normal.atoms(sympy.Dummy)}
         if moving:
             hub = kinematics.position(parent).applyfunc(lambda e: expanded(e).as_independent(*moving, as_Add=True)[0])
-            base, meaning = frame.T * (hub - origin), f"{name}'s distance along {row.name}, from where that turns"
+            base, meaning = (
+                frame.T * (hub - origin),
+                tr("{name}'s distance along {other}, from where that turns", name=name, other=row.name),
+            )
         else:
             shift = kinematics.position(parent) - kinematics.shapes[parent].centre
-            base, meaning = start + frame.T * shift, f"{name}'s travel along {row.name}"
+            base, meaning = start + frame.T * shift, tr("{name}'s travel along {other}", name=name, other=row.name)
         begun = simplest(self.kinematics.at_start((start - base).dot(along)))
         lead = reader.value(begun) if moving else reader.numbers(frame * along) @ [1e-6, -1, 1e-9]
         along, begun = (-along, -begun) if lead < 0 else (along, begun)

@@ -11,12 +11,13 @@ import sympy
 from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.mechanism.regime import Regime
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, expanded, length, measured, simplest
-from sandbox.analysis.symbolic.limits import NoEquationsError
+from sandbox.analysis.symbolic.limits import NoEquationsError, too_large
 from sandbox.analysis.symbolic.reader import Reader
 from sandbox.analysis.symbolic.shapes import Shape, X, Y, Z, angle_of, rotation_about
 from sandbox.analysis.symbolic.sheet import Moving
 from sandbox.formula.laws import Holds, Term
 from sandbox.formula.leaves import reads
+from sandbox.language import phrase, tr
 from sandbox.world.components import SLIDING, Pairing
 
 DEEPEST = {True: 8, False: 4}  # angles that place one body, in 2D and in 3D
@@ -225,7 +226,7 @@ class Kinematics:
 
     def _given_attitude(self, shape: Shape, rotation: Matrix) -> Attitude:
         if len(parts := [axis for axis in (X, Y, Z) if rotation.dot(axis) != 0]) > 1:
-            raise OutOfReachError(f"the given angle of {shape.name} is about more than one axis")
+            raise OutOfReachError(tr("the given angle of {name} is about more than one axis", name=shape.name))
         angle = rotation.dot(parts[0]) - rotation.dot(parts[0]).xreplace({TIME: sympy.S.Zero})
         frame = rotation_about(parts[0], angle)
         return Attitude(
@@ -245,7 +246,7 @@ class Kinematics:
                 )[0]
                 start = rotation_about(axis, angle.start)
             else:
-                angle = self.new("theta", name, shape.row, f"how far {name} has turned", sympy.S.Zero)
+                angle = self.new("theta", name, shape.row, tr("how far {name} has turned", name=name), sympy.S.Zero)
             frame, spin = frame * rotation_about(axis, angle.symbols[0]), spin + frame * axis * angle.symbols[1]
         frame = frame.applyfunc(simplest)
         orientation = frame * (start.T * shape.orientation).applyfunc(simplest)
@@ -264,17 +265,22 @@ class Kinematics:
         if self.planar:
             angle, rate, _ = self.new("theta", name, row, f"{name}.angle", shape.angle).symbols
             return Attitude(orientation := rotation_about(Z, angle), shape.orientation, Z * rate, angle, orientation)
-        orientation, spin = self.pointing(name, row, shape.orientation[:, 0], f"{name}'s own x axis", up=True)
+        orientation, spin = self.pointing(
+            name, row, shape.orientation[:, 0], tr("{name}'s own x axis", name=name), up=True
+        )
         rolled = self.reader.numbers(orientation).reshape(3, 3).T @ shape.axes
         start = exact(math.atan2(rolled[2, 1], rolled[1, 1]))
-        roll, rate, _ = self.new("psi", name, row, f"{name}'s roll about it", start).symbols
+        roll, rate, _ = self.new("psi", name, row, tr("{name}'s roll about it", name=name), start).symbols
         frame = orientation * rotation_about(X, roll)
         return Attitude(frame, shape.orientation, spin + orientation[:, 0] * rate, sympy.S.Zero, frame, True)
 
     def tilt(self, owner: str, body: int, what: str, start: Any, up: bool) -> tuple[Coordinate, list[Expr]]:
         """Of a unit vector that starts as `start`, across and up; and that vector."""
         (x, y), sign = start, -1 if up else 1
-        meaning = f"the angle of {what} from straight {'up' if up else 'down'}" + ", anticlockwise" * self.planar
+        angle = (
+            phrase("the angle of {what} from straight up") if up else phrase("the angle of {what} from straight down")
+        )
+        meaning = tr(angle, what=what) + tr(", anticlockwise") * self.planar
         number = math.atan2(self.reader.value(sign * x), self.reader.value(-sign * y))
         tilt = self.new("theta", owner, body, meaning, angle_of(self.reader, -sign * y, sign * x, number))
         return tilt, [sign * sympy.sin(tilt.symbols[0]), -sign * sympy.cos(tilt.symbols[0])]
@@ -287,7 +293,7 @@ class Kinematics:
         level = length(sympy.Matrix([local[0], local[2]]), self.reader.value)
         tilt, rate, _ = self.tilt(owner, body, what, [sign * level, sign * local[1]], up)[0].symbols
         orientation, spin = rotation_about(Z, tilt - sign * sympy.pi / 2), Z * rate
-        meaning = f"the heading of {what} about the vertical"
+        meaning = tr("the heading of {what} about the vertical", what=what)
         heading, rate, _ = self.new("phi", owner, body, meaning, exact(math.atan2(-z, x))).symbols
         orientation, spin = rotation_about(Y, heading) * orientation, rotation_about(Y, heading) * spin + Y * rate
         return self.upright * orientation, self.upright * spin
@@ -298,4 +304,4 @@ class Kinematics:
 
 
 def _too_deep(most: int) -> NoEquationsError:
-    return NoEquationsError(f"a body's place takes more than {most} angles")
+    return too_large(tr("a body's place takes more than {most} angles", most=most))

@@ -2,6 +2,7 @@
 
 from sandbox.errors import SceneError
 from sandbox.formula.graph import Node, ordered
+from sandbox.language import tr
 from sandbox.world.build import Build
 from sandbox.world.tracing import reads_reactions
 
@@ -10,28 +11,38 @@ MOST_WRITTEN = 100_000  # operations of a probe, with each of those that it read
 
 
 class NoEquationsError(SceneError):
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason if reason.startswith("This") else f"This scene is too large for symbols: {reason}.")
+    """The scene cannot be put into symbols."""
+
+
+def too_large(reason: str) -> NoEquationsError:
+    return NoEquationsError(tr("This scene is too large for symbols: {reason}.", reason=reason))
 
 
 def check_size(build: Build) -> None:
     world = build.world
     most = MOST_ATTRACTING if world.settings.gravitation else MOST_BODIES
     if not len(world.moving):
-        raise NoEquationsError("This scene has no equations: nothing in it can move.")
+        raise NoEquationsError(tr("This scene has no equations: nothing in it can move."))
     if len(world.moving) > most:
-        raise NoEquationsError(f"it has {len(world.moving):,} moving bodies, and the limit is {most}")
+        raise too_large(
+            tr("it has {count:,} moving bodies, and the limit is {most}", count=len(world.moving), most=most)
+        )
     if (
         len(world.names) - len(world.bodies) - len(world.probes) - len(world.plots) > MOST_CONNECTIONS
         or len(world.bodies) > 500
     ):
-        raise NoEquationsError(f"it has more than {MOST_CONNECTIONS} links, joints and other laws, or 500 fixed bodies")
+        raise too_large(
+            tr(
+                "it has more than {most_connections} links, joints and other laws, or 500 fixed bodies",
+                most_connections=MOST_CONNECTIONS,
+            )
+        )
     for name in world.probes:
         if (
             not reads_reactions([formula := world.vocabulary.meaning(name, {})])
             and _written_size(formula) > MOST_WRITTEN
         ):
-            raise NoEquationsError(f"the probe '{name}' is too long to write out")
+            raise too_large(tr("the probe '{name}' is too long to write out", name=name))
 
 
 def _written_size(formula: Node) -> int:

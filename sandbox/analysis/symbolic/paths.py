@@ -7,6 +7,7 @@ from sandbox.analysis.mechanism.refusal import OutOfReachError
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, length, simplest
 from sandbox.analysis.symbolic.kinematics import Coordinate, Kinematics
 from sandbox.analysis.symbolic.shapes import Z
+from sandbox.language import tr
 
 LOOKS, REFINEMENTS = 200, 5  # in finding where it starts
 
@@ -23,7 +24,7 @@ def on_path(
     bead, *carriers = sorted(set(bodies), key=lambda row: row in _carriers(kinematics, entity))
     own, carrier = kinematics.square[bead], kinematics.shapes[carriers[0]]
     if len(own) < len(parts):
-        raise OutOfReachError(f"{kinematics.shapes[bead].name} is on more than one track")
+        raise OutOfReachError(tr("{name} is on more than one track", name=kinematics.shapes[bead].name))
     path, (low, high) = sympy.Matrix([*parts, 0][:3]), (block.number("range", each)[copy] for each in block.spec.range)
     span = high - low
     for _ in range(REFINEMENTS):
@@ -31,7 +32,7 @@ def on_path(
         points = np.array([reader.numbers(path, reader.values | {variable: sympy.Float(look)}) for look in looks])
         best = int(np.nanargmin(np.linalg.norm(points - world.bodies.position[bead], axis=1)))
         low, high = looks[max(best - 1, 0)], looks[min(best + 1, len(looks) - 1)]
-    meaning = f"where {kinematics.shapes[bead].name} is on {name}, as its s"
+    meaning = tr("where {name} is on {other}, as its s", name=kinematics.shapes[bead].name, other=name)
     place = kinematics.new("s", name, bead, meaning, exact(round(looks[best], 12)), span / 6).symbols[0]
     path = path.xreplace({variable: place})
     target = kinematics.position(carrier.row) + kinematics.carried(carrier.row, path - carrier.centre)

@@ -12,7 +12,8 @@ import numpy as np
 import sympy
 
 from sandbox.analysis.symbolic.algebra import Expr, Matrix, exact, length, measured, simplest
-from sandbox.analysis.symbolic.limits import NoEquationsError
+from sandbox.analysis.symbolic.limits import too_large
+from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.expression import FUNCTIONS, Call, Expression, Name, Number, names_in, nodes, size_of
 from sandbox.scene.fields import Attachment
@@ -27,7 +28,7 @@ MOST_TERMS = 50_000
 def _power(base: Expr, exponent: Expr) -> Expr:
     """SymPy would work 9^9^9 out to the last digit."""
     if exponent.is_number and abs(exponent) > 64:
-        raise NoEquationsError("an expression has a power above 64")
+        raise too_large(tr("an expression has a power above 64"))
     return (sympy.Float(base, 15) if base.is_Rational and max(abs(base.p), base.q) > 10**30 else base) ** exponent
 
 
@@ -105,7 +106,9 @@ class Reader:
             return None
         self._terms += size_of(tree)
         if self._terms > MOST_TERMS:
-            raise NoEquationsError(f"written out, its expressions have more than {MOST_TERMS:,} terms")
+            raise too_large(
+                tr("written out, its expressions have more than {most_terms:,} terms", most_terms=MOST_TERMS)
+            )
         indices = zip("ijk", np.unravel_index(copy, block.shape), strict=False) if block and block.shape else ()
         known = {"t": sympy.S.Zero, **more} | self.parameters | {name: sympy.Integer(index) for name, index in indices}
         names = {node.text for node in nodes(tree) if isinstance(node, Name)}

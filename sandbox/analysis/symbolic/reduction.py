@@ -20,6 +20,7 @@ from sandbox.analysis.symbolic.straight import hanging_straight, rolling_straigh
 from sandbox.analysis.symbolic.translation import Translation
 from sandbox.formula.graph import ordered
 from sandbox.formula.laws import Limits, Term
+from sandbox.language import tr
 
 LONGEST_RATIO, LONGEST_CONSTRAINT = 12, 200  # operations
 
@@ -151,9 +152,9 @@ class Reduction:
         for row in self.left:
             form, contact = self.form(row), self.kinematics.regime.contacts.get(row.term)
             if contact and not contact.is_of_balls and form.measure is None and not self.kinematics.planar:
-                raise OutOfReachError(f"the rolling of {contact.names[1]} has no short formula")
+                raise OutOfReachError(tr("the rolling of {name} has no short formula", name=contact.names[1]))
             if sympy.count_ops(form.rate if form.measure is None else form.measure) > LONGEST_CONSTRAINT:
-                raise OutOfReachError(f"the law of {row.name} has no short formula")
+                raise OutOfReachError(tr("the law of {name} has no short formula", name=row.name))
             own = form.slopes
             numbers = [self.reader.value(own.get(c, 0)) * c.scale for c in self.kinematics.coordinates]
             if np.linalg.matrix_rank(np.array([*slopes, numbers]), 1e-7 * np.abs(numbers).max()) > len(slopes):

@@ -12,6 +12,7 @@ from sandbox.analysis.symbolic.algebra import Expr
 from sandbox.analysis.symbolic.kinematics import TIME
 from sandbox.analysis.symbolic.translation import Translation
 from sandbox.formula.laws import Term
+from sandbox.language import tr
 
 MOST_PARTS = 2000  # of a formula, written out
 FLAT = 1e-9  # of the steepest slope
@@ -38,7 +39,7 @@ class Form:
         measure = getattr(row.law, "measure", None) or getattr(row.law, "gap", None)
         (formula,) = translate([measure or row.law.rate], int(row.term.entity[row.copy]), row.copy)
         if list(islice(sympy.preorder_traversal(formula), MOST_PARTS, MOST_PARTS + 1)):
-            raise OutOfReachError(f"the law of {row.name} has no short formula")
+            raise OutOfReachError(tr("the law of {name} has no short formula", name=row.name))
         self.measure: Any = formula if measure else None
         self.symbols, order = formula.free_symbols, int(not measure)
         slopes = {c: formula.diff(c.symbols[order]) for c in kinematics.coordinates if c.symbols[order] in self.symbols}

@@ -11,6 +11,7 @@ from sympy.printing.pretty.pretty_symbology import pretty_symbol
 from sympy.printing.str import StrPrinter
 
 from sandbox.analysis.symbolic.algebra import Expr
+from sandbox.language import phrase, tr
 
 
 @dataclass
@@ -75,16 +76,17 @@ class Sheet:
         return sympy.Add(*self.definition.right)
 
     def sections(self) -> list[tuple[str, list[Equation]]]:
+        """By their titles in English."""
         sections = [
-            ("Lagrangian", [self.definition]),
-            ("Equations of motion", self.motion),
-            ("Reactions", self.reactions),
-            ("Conditions", self.conditions),
-            ("Distances", self.lengths),
-            ("Constraints", self.constraints),
-            ("Controllers", self.controllers),
-            ("Force balance", self.balances),
-            ("Spins", self.spins),
+            (phrase("Lagrangian"), [self.definition]),
+            (phrase("Equations of motion"), self.motion),
+            (phrase("Reactions"), self.reactions),
+            (phrase("Conditions"), self.conditions),
+            (phrase("Distances"), self.lengths),
+            (phrase("Constraints"), self.constraints),
+            (phrase("Controllers"), self.controllers),
+            (phrase("Force balance"), self.balances),
+            (phrase("Spins"), self.spins),
         ]
         return [(title, equations) for title, equations in sections if equations]
 
@@ -99,11 +101,11 @@ class Sheet:
         for title, equations in self.sections():
             width = max(len(equation.label) for equation in equations)
             lines += [
-                title,
+                tr(title),
                 *(f"  {e.label + ':':{width + 3}}{e.text()}" if width else f"  {e.text()}" for e in equations),
                 "",
             ]
-        return "\n".join([*lines, "where", *(f"  {line}" for line in self.key())])
+        return "\n".join([*lines, tr("where"), *(f"  {line}" for line in self.key())])
 
     def latex(self) -> str:
         blocks = []
@@ -111,7 +113,7 @@ class Sheet:
             rows = " \\\\\n".join(
                 "  " + " ".join(e.latex()).replace(f" {e.relation} ", f" &{e.relation} ", 1) for e in equations
             )
-            blocks.append(f"% {title}\n\\begin{{align*}}\n{rows}\n\\end{{align*}}")
+            blocks.append(f"% {tr(title)}\n\\begin{{align*}}\n{rows}\n\\end{{align*}}")
         return "\n".join([*blocks, *(f"% {line}" for line in (*self.key(), *self.notices))])
 
     def __str__(self) -> str:

@@ -18,6 +18,7 @@ from sandbox.analysis.symbolic.sheet import Moving
 from sandbox.formula.graph import ZERO, Node, ordered, rewritten
 from sandbox.formula.laws import Reacts
 from sandbox.formula.leaves import Carried, Sum, Taken
+from sandbox.language import tr
 from sandbox.physics.model import KINETIC, POTENTIAL
 from sandbox.world.element import ORDERS
 from sandbox.world.quantities import MEASURED
@@ -59,7 +60,7 @@ class Translation:
         given = {node: Node("given", (), self.given[node]) for node in ordered(nodes) if node in self.given}
         nodes = rewritten(_replaced(nodes, given), pruned)
         if not self.can_write(nodes):
-            raise OutOfReachError(f"the law of {self.world.names[entity]} has no short formula")
+            raise OutOfReachError(tr("the law of {name} has no short formula", name=self.world.names[entity]))
         is_built_in = not (entity and self.world.element(entity)[0].typed_key)
         operations = self._operations | ({"sqrt": self._root} if is_built_in else {})
         known = {leaf: self._leaf(leaf, entity, copy, at_start) for leaf in ordered(nodes) if not leaf.operands}
@@ -114,7 +115,7 @@ class Translation:
                 return kinematics.rate(kinematics.position(row)[part])
             case "spin":
                 return kinematics.attitude(row).spin[part]
-        raise OutOfReachError(f"the law of {self.world.names[entity]} reads an acceleration")
+        raise OutOfReachError(tr("the law of {name} reads an acceleration", name=self.world.names[entity]))
 
     def _derived(self, node: Node, entity: int, copy: int, at_start: bool) -> Expr:
         owner = node.owner
@@ -129,7 +130,7 @@ class Translation:
         if node.operation == "stored" and not isinstance(owner.region, str):
             build = self.kinematics.regime.build
             return exact(Moment(build, build.start).value(Taken(np.array([copy])).nodes([node])[0]))
-        raise OutOfReachError(f"the law of {self.world.names[entity]} reads the history of the run")
+        raise OutOfReachError(tr("the law of {name} reads the history of the run", name=self.world.names[entity]))
 
     def _parameter(self, node: Node, entity: int, copy: int) -> Expr:
         if (key := (owner := node.owner, copy)) not in self._known:

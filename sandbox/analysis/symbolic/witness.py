@@ -13,6 +13,7 @@ from sandbox.analysis.symbolic.algebra import Expr
 from sandbox.analysis.symbolic.kinematics import TIME
 from sandbox.analysis.symbolic.sheet import Equation, Sheet
 from sandbox.analysis.symbolic.translation import Translation
+from sandbox.language import tr
 from sandbox.physics import state as ledger
 from sandbox.physics.bundle import Floats
 from sandbox.physics.state import State, copy_state
@@ -56,14 +57,14 @@ class Witness:
         for reach, values in self._states():
             agrees = self._agrees(values, not reach)
             if not reach and not agrees:
-                raise OutOfReachError("what could be derived does not give the solver's accelerations at the start")
+                raise OutOfReachError(tr("what could be derived does not give the solver's accelerations at the start"))
             trials, doubted = (0, True) if agrees is False else (trials + bool(agrees and reach), doubted)
             if trials == TRIALS:
                 return
             if agrees is False and not (is_local and reach > NEAREST_EXCUSED):
                 break
         if doubted:
-            raise OutOfReachError("what could be derived does not give the solver's accelerations near the start")
+            raise OutOfReachError(tr("what could be derived does not give the solver's accelerations near the start"))
 
     def _linear(self, formulas: list[Expr], unknowns: list[Expr], values: Values) -> tuple[Floats, Floats]:
         """The matrix and the constant of formulas that are linear in the unknowns."""
