@@ -46,7 +46,7 @@ class Simulation:
 
     @property
     def solvers(self) -> list[str]:
-        return [solver_run.name for solver_run in self._loop.solver_runs]
+        return [each.name for each in self._loop.solver_runs]
 
     @property
     def notices(self) -> list[str]:
@@ -145,7 +145,7 @@ class Simulation:
 
     def play(self) -> None:
         """Opens the window on this simulation, and returns when it is closed."""
-        from sandbox.app.window import play
+        from sandbox.app.play import play
 
         play(lambda: self._session)
         self._own.seek(self._own.position)

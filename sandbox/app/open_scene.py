@@ -17,6 +17,7 @@ from sandbox.app.pointer import Pointer
 from sandbox.app.save_dialog import SaveDialog
 from sandbox.edit.editor import Editor
 from sandbox.language import phrase, tr
+from sandbox.scene.presentation import USUAL_OVERLAYS
 from sandbox.session.archive import Unsaved
 from sandbox.session.commands import Pause, Show
 from sandbox.session.journal import Journal
@@ -33,7 +34,7 @@ from sandbox.ui.overlay import draw_notices
 from sandbox.ui.palette import draw_palette
 from sandbox.ui.plots import draw_plots
 from sandbox.ui.scope import Scope
-from sandbox.ui.screen import CONTROLS_HEIGHT, USUAL_OVERLAYS, Screen
+from sandbox.ui.screen import CONTROLS_HEIGHT, Screen
 from sandbox.ui.sketch import sketching
 from sandbox.ui.solver_panel import draw_solvers
 from sandbox.ui.story_track import StoryTrack

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from sandbox.edit.making import empty_scene
 from sandbox.interrupt import aside
+from sandbox.scene.presentation import USUAL_OVERLAYS
 from sandbox.session.file import Recording, open_source
 from sandbox.session.session import Session
 from sandbox.ui.gallery import NEW
-from sandbox.ui.screen import USUAL_OVERLAYS, Screen
+from sandbox.ui.screen import Screen
 from sandbox.world.build import Build, Setup
 
 

@@ -1,9 +1,7 @@
 """The window's frame loop: the gallery, or one open scene."""
 
-import gc
-import signal
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +23,6 @@ from sandbox.app.opening import make_screen, new_session
 from sandbox.app.portrait import Portrait
 from sandbox.app.preferences import save_theme, saved_theme
 from sandbox.app.recovery import RecoveryOffer
-from sandbox.app.rescue import Rescue
 from sandbox.app.waiting import Waiting
 from sandbox.document.load import shipped_summaries
 from sandbox.errors import RunError, SceneError
@@ -45,34 +42,6 @@ from sandbox.ui.theme import theme, use_theme
 
 MOST_FPS, GALLERY_FPS = 120, 30
 PATIENCE = 0.06  # seconds that a frame waits for the solvers: a little over the clock's own budget
-
-
-def play(
-    make_session: Callable[[], Session] | None,
-    record: Path | None = None,
-    save: Path | None = None,
-    seconds: float | None = None,
-) -> None:
-    """Runs until the window is closed, or until `seconds` have been played. With no session it opens the gallery."""
-    # Being told to stop asks nothing: the next start offers any edits. SDL leaves a handler that is set alone.
-    former = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with ExitStack() as closing, suppress(KeyboardInterrupt):
-        closing.callback(signal.signal, signal.SIGTERM, former)
-        gc.freeze()  # a full collection of the libraries' objects would stall a frame
-        closing.callback(gc.unfreeze)
-        window = Window()
-        closing.callback(window.close)
-        if make_session:
-            window.open(make_session, save, may_pause=seconds is None)
-        if record and window.running:
-            window.recording = LiveRecording(record, window.display.size)
-        elif seconds is None:
-            window.offer.look()
-        rescue = Rescue(window)
-        while window.running and (
-            seconds is None or not window.scene or window.scene.context.loop.steps_to(seconds) > 0
-        ):
-            rescue.frame()
 
 
 class Window:

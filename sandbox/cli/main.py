@@ -50,10 +50,10 @@ def root(
         print(installed("physics-sandbox"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from sandbox.app import window
+        from sandbox.app.play import play as open_window
 
         gc.enable()
-        window.play(None)
+        open_window(None)
 
 
 @command()
@@ -71,7 +71,8 @@ def play(
 ) -> None:
     """Open a scene or a session in the window. With --duration it closes after that long."""
     recording = options.source(source, assignments, solvers, dt, duration)
-    from sandbox.app import display, window
+    from sandbox.app import display
+    from sandbox.app.play import play as open_window
     from sandbox.cli.output import tell
     from sandbox.files import check_writable
     from sandbox.session.file import is_session
@@ -87,7 +88,7 @@ def play(
     with compiling():
         lineup(build := Build(recording.setup))
     try:
-        window.play(lambda: Session(build, recording), record, session, options.number("--duration", duration))
+        open_window(lambda: Session(build, recording), record, session, options.number("--duration", duration))
     except display.NoDisplayError:
         if otherwise_record is None:
             raise

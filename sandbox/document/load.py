@@ -18,6 +18,7 @@ from sandbox.resources import shipped_scenes
 from sandbox.scene.fields import fold
 from sandbox.scene.source import Mistake, Source
 
+UNTITLED = phrase("Untitled")  # the title of a new scene
 MAX_FILE_BYTES = 50_000_000
 FOUNDING = ("ten-ball-ring", "rod-pendulum", "coupled-oscillators")
 TOPICS = {  # by the folder that their scenes are in
@@ -48,7 +49,8 @@ class SceneFile:
 
     @property
     def title(self) -> str:
-        return "".join(filter(str.isprintable, " ".join(self.shown(self.document.title or self.name).split())))
+        title = tr(UNTITLED) if self.document.title == UNTITLED else self.shown(self.document.title or self.name)
+        return "".join(filter(str.isprintable, " ".join(title.split())))
 
     def shown(self, text: str) -> str:
         """One of its texts, translated only if that is as we shipped it."""

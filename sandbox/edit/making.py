@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.document.load import SceneFile, parse_scene
+from sandbox.document.load import UNTITLED, SceneFile, parse_scene
 from sandbox.edit.draft import Draft
 from sandbox.edit.moving import Motion, coordinates, linkage, move, moved_keys, tidy
 from sandbox.edit.references import block_of, fresh_name
@@ -21,7 +21,7 @@ from sandbox.world.pose import Pose
 from sandbox.world.solid import PlacedKeys
 from sandbox.world.world import World
 
-_HEAD = 'title = "Untitled"\n\n[run]\nsolvers = ["auto"]'  # ghosts are for later lessons
+_HEAD = f'title = "{UNTITLED}"\n\n[run]\nsolvers = ["auto"]'  # ghosts are for later lessons
 _FLAT = '[view]\nmode = "2d"'
 _SPATIAL = '[world]\ndimensions = 3\n\n[[wall]]\nname = "floor"\nposition = [0, 0, 0]\nnormal = [0, 1, 0]'
 _FASTENING = ("rod", "rope", "hinge", "rail", "weld", "gear", "track", "constraint")  # these hold bodies as they start

@@ -13,6 +13,7 @@ from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.rotations import composed, quaternions_of, rotated, rotations_of
 from sandbox.scene.expression import Call, Number
 from sandbox.scene.fields import listed, read_scalar
+from sandbox.world.assemblies import assemblies
 from sandbox.world.components import TRACK, Pairing
 from sandbox.world.world import World
 
@@ -78,8 +79,8 @@ class Motion:
 def linkage(world: World, *names: str) -> Ints:
     """The bodies that move with these: their tables', and those hinged, welded or threaded on, or on a longer rod."""
     joints = world.joints
-    labels = world.assemblies(
-        (joints.kind != Pairing.SLIDER) & ((joints.kind != Pairing.STRUT) | (joints.end_count > 2)), True
+    labels = assemblies(
+        world, (joints.kind != Pairing.SLIDER) & ((joints.kind != Pairing.STRUT) | (joints.end_count > 2)), True
     )
     for track in (solid for solid in world.solids if solid.geometry.figure == TRACK):
         together = labels[np.concatenate([track.rows_in_table, track.carriers, getattr(track, "beads", [])])]

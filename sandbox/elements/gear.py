@@ -12,6 +12,7 @@ from sandbox.formula.leaves import parameter
 from sandbox.language import phrase, tr
 from sandbox.scene import fields
 from sandbox.scene.keys import REQUIRED, Entity, key
+from sandbox.world.assemblies import assemblies
 from sandbox.world.colliders import apart
 from sandbox.world.components import SLIDING, Pairing, Points
 from sandbox.world.drawing import Drawing, Drawn, Form, Tool
@@ -107,7 +108,7 @@ class Gear(Element):
         return Shaft(int(first.body[copy]), int(second.body[copy]), second.at[copy], direction, joint.slides)
 
     def _welded_to(self, shaft: Shaft) -> np.ndarray:
-        labels = self.world.assemblies(self.world.joints.kind == Pairing.RIGID, through_fixed=False)
+        labels = assemblies(self.world, self.world.joints.kind == Pairing.RIGID, through_fixed=False)
         return np.flatnonzero(labels == labels[shaft.body])
 
     def laws(self) -> Iterator[Law]:

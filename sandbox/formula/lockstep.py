@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.formula.graph import Node, apply
+from sandbox.formula.graph import Node
 from sandbox.formula.native import Writer, literal, machine_code
 
 LANES = 8  # two registers of AVX2, so that one works while the other waits for a root or a quotient
@@ -150,11 +150,3 @@ class Memory:
 @lru_cache(64)
 def _function(text: str) -> Any:
     return ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)(machine_code(text))
-
-
-def least(first: Any, *others: Any) -> Node:
-    return apply("min", first, least(*others)) if others else first
-
-
-def most(first: Any, *others: Any) -> Node:
-    return apply("max", first, most(*others)) if others else first

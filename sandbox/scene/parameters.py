@@ -218,11 +218,18 @@ def _bound(file: SceneFile, location: Location, parameter: Parameter, typed: Exp
     return values.units.get(str(location[1]), Unit()).from_si(_value(file, location, formula, values))
 
 
+def usual_gravity(file: SceneFile) -> float:
+    """Where none is given: the Earth's, unless bodies attract each other or the scene lies on a table."""
+    world, view = file.document.world, file.document.view
+    # A literal 0 only: a slider that passes through zero must not switch uniform gravity on.
+    attracting = getattr(world.gravitation, "value", None) != 0
+    return 0.0 if attracting or (world.dimensions == 2 and view.up == "z") else EARTH_GRAVITY
+
+
 def _size_of_gravity(file: SceneFile) -> Expression:
-    world, document = file.document.world, file.document
+    world = file.document.world
     if world.gravity is None:
-        attracting = getattr(world.gravitation, "value", None) != 0
-        return Number(0.0 if attracting or (world.dimensions == 2 and document.view.up == "z") else EARTH_GRAVITY)
+        return Number(usual_gravity(file))
     size: Expression = Number(0.0)
     for entry in world.gravity:
         size = Call("hypot", (size, on_earth(entry)))

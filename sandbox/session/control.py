@@ -44,7 +44,7 @@ class Control:
         return max(math.floor(math.ceil((loop.steps + after - 0.5) / period) * period + 0.5) - loop.steps, after)
 
     def sample(self, loop: Loop) -> list[Actuate]:
-        solver_runs, laws = [solver_run for solver_run in loop.solver_runs if solver_run.is_current], self._laws
+        solver_runs, laws = [each for each in loop.solver_runs if each.is_current], self._laws
         commands: list[Actuate] = []
         for solver_run in solver_runs:
             if solver_run.name not in laws:

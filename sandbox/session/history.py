@@ -8,6 +8,7 @@ from copy import copy
 import numpy as np
 
 from sandbox.errors import SceneError
+from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats
 from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME
@@ -72,7 +73,7 @@ def _energy_plot() -> Plot:
     time, *energies = (
         Series(name, Formula(parse(name), ())) for name in ("t", "energy.kinetic", "energy.potential", "energy.total")
     )
-    return Plot("Energy", time, tuple(energies))
+    return Plot(tr("Energy"), time, tuple(energies))
 
 
 class History:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,8 +10,7 @@ from sandbox.interrupt import aside
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
-from sandbox.physics.state import MUTE, TIME, copy_state, offsets_of, view_state
-from sandbox.session.columns import not_a_number
+from sandbox.physics.state import TIME, copy_state, offsets_of, view_state
 from sandbox.session.commands import (
     Actuate,
     Check,
@@ -32,44 +30,22 @@ from sandbox.session.commands import (
 )
 from sandbox.session.edits import edited
 from sandbox.session.history import Watchlist
+from sandbox.session.moments import Moment, Take
 from sandbox.session.sampling import batch_rows
-from sandbox.session.solver_run import RunCheckpoint, SolverRun
+from sandbox.session.solver_run import SolverRun
 from sandbox.session.systems import BLANK_SYSTEMS, SYSTEMS, Batch
 from sandbox.session.transfer import Transfer
 from sandbox.solvers.custom import Snapshot
-from sandbox.solvers.failures import approximation_notices, explain_failure
+from sandbox.solvers.failures import explain_failure
 from sandbox.solvers.firing import stopped_by
 from sandbox.solvers.lineup import canonical, lineup, methods, split
 from sandbox.solvers.solver import Solver
 from sandbox.solvers.stability import stability_notices
-from sandbox.world.build import Build, Setup
+from sandbox.world.build import Build
 
 FINEST = 1e-4  # of the scene's step, for a solver added mid-run: a finer one would freeze the window
 HAND_FREQUENCY = 40.0  # rad/s on the clock at the scene's own speed: brisk, but not twitchy
 HAND_STABILITY = 0.3  # at most this many radians a step, which every explicit method can follow
-
-
-@dataclass(frozen=True)
-class Take:
-    """Where the scene last started."""
-
-    setup: Setup
-    played: float = 0.0
-    applied: int = 0
-    state: tuple[float, ...] | None = None  # where not the file's own
-
-
-@dataclass(frozen=True)
-class Moment:
-    played: float
-    take: Take
-    setup: Setup
-    steps: int
-    applied: int
-    hand: Grab | None
-    look: Look | None
-    solver_runs: tuple[RunCheckpoint, ...]
-    show: Show | None
 
 
 def alone(name: str, log: Iterable[Stamped]) -> str | None:
@@ -89,7 +65,7 @@ class Loop:
         self.look: Look | None = None
         self.show: Show | None = None
         self._checked = 0.0
-        self._mismatches: dict[str, tuple[float, float]] = {}  # the checks between which a solver left its recording
+        self.mismatches: dict[str, tuple[float, float]] = {}  # the checks between which a solver left its recording
         self._advice: list[str] | None = None
         self._start()
 
@@ -159,7 +135,7 @@ class Loop:
             case Check(hashes):
                 for solver_run in self.solver_runs:
                     if solver_run.is_current and hashes.get(solver_run.name) not in (None, solver_run.digest()):
-                        self._mismatches.setdefault(solver_run.name, (min(self._checked, self.played), self.played))
+                        self.mismatches.setdefault(solver_run.name, (min(self._checked, self.played), self.played))
                 self._checked = self.played
         self.applied += 1
 
@@ -179,7 +155,7 @@ class Loop:
             (run or self.run)(steps)
 
     def moment(self, resume: Callable[[SolverRun], Solver | Snapshot | None] = lambda _: None) -> Moment:
-        solver_runs = tuple(solver_run.moment(resume(solver_run)) for solver_run in self.solver_runs)
+        solver_runs = tuple(each.moment(resume(each)) for each in self.solver_runs)
         return Moment(
             self.played,
             self.take,
@@ -199,15 +175,13 @@ class Loop:
         self.take, self.steps, self.applied = moment.take, moment.steps, moment.applied
         self.hand, self.look, self.show = moment.hand, moment.look, moment.show
         self.solver_runs = [
-            SolverRun(self.build, solver_run)
-            for solver_run in moment.solver_runs
-            if self._only in (None, solver_run.name)
+            SolverRun(self.build, each) for each in moment.solver_runs if self._only in (None, each.name)
         ]
 
     def solver_run(self, solver: str | None = None) -> SolverRun:
         if solver is None:
             return self.solver_runs[0]
-        solver_runs = {solver_run.name: solver_run for solver_run in self.solver_runs}
+        solver_runs = {each.name: each for each in self.solver_runs}
         if canonical(solver) not in solver_runs:
             raise SceneError(
                 tr("the solver '{solver}' is not running{hint}", solver=solver, hint=suggest(str(solver), solver_runs))
@@ -223,41 +197,19 @@ class Loop:
     @property
     def leader(self) -> SolverRun:
         """The solver that is drawn solid: the first that has not diverged."""
-        return next((solver_run for solver_run in self.solver_runs if solver_run.is_current), self.solver_runs[0])
+        return next((each for each in self.solver_runs if each.is_current), self.solver_runs[0])
 
     def recent(self, solver_run: SolverRun) -> Floats:
         """The run's history over the span that plots show, a row for each column of the watchlist."""
         return solver_run.history.between(self.time - self.watchlist.span, self.time)
 
-    def notices(self) -> list[str]:
+    @property
+    def advice(self) -> list[str]:
+        """On the scene's solvers, before they run. It is slow to find."""
         if self._advice is None:
             names, refusals = lineup(self.build)
             self._advice = refusals + stability_notices(self.build, names)
-        failures = [
-            explain_failure(self.build, solver_run.name, solver_run.failure)
-            for solver_run in self.solver_runs
-            if solver_run.failure
-        ]
-        if fault := self.leader.history.fault:
-            failures.append(not_a_number(*fault))
-        if self.take.state is not None:
-            failures.append(
-                tr("Started from the linear model, with the scene's timed drives off. Restart undoes this.")
-                if self.leader.shown().orders[:, MUTE].any()
-                else tr("This run has a start of its own. Restart goes back to the scene's.")
-            )
-        if (event := self.stopped_by) is not None:
-            name, time = self.build.world.names[event], self.leader.latest.states[0, TIME]
-            failures.append(tr("The event '{name}' stopped the run at t = {time:.6g} s.", name=name, time=time))
-        return [*self.build.notices, *self._advice, *self.approximations(), *failures]
-
-    def approximations(self) -> list[str]:
-        return [
-            notice
-            for solver_run in self.solver_runs
-            if solver_run.solver
-            for notice in approximation_notices(solver_run.solver)
-        ]
+        return self._advice
 
     @property
     def stopped_by(self) -> int | None:
@@ -268,18 +220,6 @@ class Loop:
     def current(self) -> Build:
         """The scene as the leader's events have left it."""
         return self.build.under(self.leader.latest.states[0])
-
-    def mismatches(self) -> list[str]:
-        return [
-            tr(
-                "{name} differs from its recording, from between {agreed:.6g} s and {seen:.6g} s on. Replay "
-                "is exact only with the same libraries on the same kind of processor.",
-                name=name,
-                agreed=agreed,
-                seen=seen,
-            )
-            for name, (agreed, seen) in self._mismatches.items()
-        ]
 
     def _names(self, build: Build) -> list[str]:
         names = lineup(build)[0]
@@ -308,18 +248,12 @@ class Loop:
         elif not build.starts_like(old):
             self._restart(build)
         else:
-            relabelled, former, self.build, self.watchlist = (
-                watchlist.labels != self.watchlist.labels,
-                self.watchlist,
-                build,
-                watchlist,
-            )
             for solver_run in self.solver_runs:
-                solver_run.history = (
-                    solver_run.history.under(former, watchlist, build) if relabelled else solver_run.history
-                )
+                if watchlist.labels != self.watchlist.labels:
+                    solver_run.history = solver_run.history.under(self.watchlist, watchlist, build)
                 if solver_run.solver and solver_run.failure is None:
                     solver_run.solver.edit(build)
+            self.build, self.watchlist = build, watchlist
             self._hold(self.hand)
 
     def _carry(self, build: Build, watchlist: Watchlist, in_place: bool) -> None:
@@ -329,20 +263,15 @@ class Loop:
         if not self.steps or not alike or (transfer.moves_any and not in_place):
             self._restart(build)
             return
-        self.solver_runs = [solver_run.carried(transfer, self.watchlist, watchlist) for solver_run in self.solver_runs]
+        self.solver_runs = [each.carried(transfer, self.watchlist, watchlist) for each in self.solver_runs]
         self.watchlist, self.hand = watchlist, None
         self._choose_solvers(build)
 
     def _choose_solvers(self, build: Build) -> None:
-        names, solver_runs = self._names(build), {solver_run.name: solver_run for solver_run in self.solver_runs}
-        leaving = [
-            solver_run for solver_run in self.solver_runs if solver_run.name not in names and solver_run.is_current
-        ]
+        names, solver_runs = self._names(build), {each.name: each for each in self.solver_runs}
+        leaving = [each for each in self.solver_runs if each.name not in names and each.is_current]
         for name in (name for name in names if name not in solver_runs):
-            former = next(
-                (solver_run for solver_run in leaving if split(build, solver_run.name)[0] == split(build, name)[0]),
-                None,
-            )
+            former = next((each for each in leaving if split(build, each.name)[0] == split(build, name)[0]), None)
             state = view_state(build.model, (former or self.leader).latest.states[0].copy())
             state.ledger[TIME] = self.time
             solver_runs[name] = SolverRun.start(

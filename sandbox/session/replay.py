@@ -13,6 +13,7 @@ from sandbox.physics.state import TIME
 from sandbox.physics.steppers.driver import ON_STEP
 from sandbox.session.file import Recording
 from sandbox.session.loop import Loop, alone
+from sandbox.session.notices import approximations, mismatches
 from sandbox.session.sampling import Progress, row_times, sample
 from sandbox.solvers.failures import explain_failure
 from sandbox.solvers.lineup import lineup
@@ -104,4 +105,4 @@ class Replay:
         solver_run = self._loop.solver_runs[0]
         if failure := solver_run.solver.failure if solver_run.solver else solver_run.failure:
             raise RunError(explain_failure(self._loop.build, solver_run.name, failure))
-        return [*self._loop.approximations(), *self._loop.mismatches()]
+        return [*approximations(self._loop), *mismatches(self._loop)]

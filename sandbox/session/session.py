@@ -20,7 +20,9 @@ from sandbox.session.commands import (
 from sandbox.session.control import Control
 from sandbox.session.file import Recording
 from sandbox.session.history import Watchlist, sparseness
-from sandbox.session.loop import Loop, Moment, alone
+from sandbox.session.loop import Loop, alone
+from sandbox.session.moments import Moment
+from sandbox.session.notices import all_notices
 from sandbox.session.solver_run import SolverRun
 from sandbox.session.stoppable import StoppableLoop
 from sandbox.session.takes import Branch, Takes
@@ -87,7 +89,7 @@ class Session:
     @property
     def is_catching_up(self) -> bool:
         return not self._shown_only and any(
-            solver_run.solver is None and solver_run.failure is None for solver_run in self.loop.solver_runs
+            each.solver is None and each.failure is None for each in self.loop.solver_runs
         )
 
     def submit(self, command: Command) -> None:
@@ -162,7 +164,7 @@ class Session:
     def _start_again(self) -> None:
         with aside():
             start = Loop(Build(self.setup), blank=self.loop.is_blank)
-        self.loop.restore(start.moment(lambda solver_run: solver_run.solver))
+        self.loop.restore(start.moment(lambda each: each.solver))
         self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
         self._present, self._shown_only = None, False
         self._store()
@@ -203,9 +205,7 @@ class Session:
                 return False
             self._goal = None
         # With nothing else to run, there is no going on without the solvers that must catch up.
-        return any(solver_run.solver for solver_run in loop.solver_runs) or self.catch_up(
-            deadline - time.perf_counter()
-        )
+        return any(each.solver for each in loop.solver_runs) or self.catch_up(deadline - time.perf_counter())
 
     def catch_up(self, seconds: float = math.inf) -> bool:
         """Replays from the scene's start each solver that cannot be restored. Returns whether all are back."""
@@ -228,7 +228,7 @@ class Session:
         return min(follower.loop.time / self.loop.time, 1.0) if follower and self.loop.time else 0.0
 
     def notices(self) -> list[str]:
-        return self.loop.notices() + self.loop.mismatches()
+        return all_notices(self.loop)
 
     def _pause(self, paused: bool) -> None:
         if not self.paused:
@@ -239,7 +239,7 @@ class Session:
         self._catching_up.clear()
         self.former = None
         if not self._shown_only and (self._present is None or self.loop.played >= self._present.played):
-            self._present = self.loop.moment(lambda solver_run: solver_run.solver)
+            self._present = self.loop.moment(lambda each: each.solver)
 
     def _run(self, steps: int) -> None:
         loop, control = self.loop, self.control
@@ -273,15 +273,7 @@ class Session:
         played, speed = loop.played, loop.build.world.settings.speed
         if played >= self._checkpoints.end + CHECK_INTERVAL * speed * 0.999:
             if not self.has_future and played > 0:
-                self._append(
-                    Check(
-                        {
-                            solver_run.name: solver_run.digest()
-                            for solver_run in loop.solver_runs
-                            if solver_run.is_current
-                        }
-                    )
-                )
+                self._append(Check({each.name: each.digest() for each in loop.solver_runs if each.is_current}))
             self._checkpoints.add(loop.moment(SolverRun.snapshot))
         if not loop.is_blank and played >= self._views.end + VIEW_INTERVAL * speed * 0.9:
             self._views.add(loop.moment())
@@ -318,7 +310,7 @@ class Session:
             self._record(Stamped(played, command))
 
     def _ghost_of(self, branch: Moment) -> Follower:
-        solver_run = next((solver_run for solver_run in branch.solver_runs if solver_run.resume), branch.solver_runs[0])
+        solver_run = next((each for each in branch.solver_runs if each.resume), branch.solver_runs[0])
         ghost = Loop(Build(branch.take.setup), branch.take, solver_run.name)
         if solver_run.resume:
             ghost.restore(branch)

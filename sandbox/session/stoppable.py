@@ -8,7 +8,8 @@ from sandbox.errors import SceneError
 from sandbox.interrupt import is_supervised
 from sandbox.session.commands import Command, Physical
 from sandbox.session.history import Watchlist
-from sandbox.session.loop import Loop, Moment
+from sandbox.session.loop import Loop
+from sandbox.session.moments import Moment
 from sandbox.session.solver_run import SolverRun
 from sandbox.world.build import Build
 

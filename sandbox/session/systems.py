@@ -28,9 +28,7 @@ def sample_solvers(loop: "Loop", batch: Batch) -> None:
     first, last, stride = loop.steps + 1, batch.last, loop.watchlist.stride
     ends = range(max(first, last - 1), last + 1)
     wanted = np.concatenate([np.arange(math.ceil(first / stride) * stride, ends[0], stride), ends])
-    sampled = (
-        (solver_run, solver_run.advance(wanted, loop.build.dt)) for solver_run in loop.solver_runs if solver_run.solver
-    )
+    sampled = ((each, each.advance(wanted, loop.build.dt)) for each in loop.solver_runs if each.solver)
     batch.samples = [(solver_run, frames, wanted[: len(frames)] % stride == 0) for solver_run, frames in sampled]
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 import numpy as np
 
-from sandbox.session.loop import Moment
+from sandbox.session.moments import Moment
 
 
 class Timeline:
@@ -48,4 +48,4 @@ class Timeline:
 
 
 def _size(moment: Moment) -> int:
-    return sum(solver_run.nbytes for solver_run in moment.solver_runs)
+    return sum(each.nbytes for each in moment.solver_runs)

@@ -7,6 +7,7 @@ import numpy as np
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import HELD, INPUT, STRIDE, State, copy_state, view_state
+from sandbox.world.assemblies import assemblies
 from sandbox.world.build import Build
 from sandbox.world.situation import pose_table
 from sandbox.world.world import World
@@ -97,5 +98,5 @@ def _newly_jointed(old: World, new: World) -> Flags:
 
 
 def _assemblies_with(world: World, marked: Flags) -> Flags:
-    labels = world.assemblies(np.ones(len(world.joints), dtype=bool), through_fixed=False)
+    labels = assemblies(world, np.ones(len(world.joints), dtype=bool), through_fixed=False)
     return np.isin(labels, labels[marked])

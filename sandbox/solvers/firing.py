@@ -4,29 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.physics.bundle import Floats, Ints
+from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames, bare_frames
-from sandbox.physics.model import GROUND
 from sandbox.physics.preparation import close_start, energies, obey_joints
-from sandbox.physics.state import (
-    ARMED,
-    DUE,
-    FIRED_AT,
-    FIRINGS,
-    HELD,
-    INPUT,
-    LOST,
-    READINESS,
-    SPENT,
-    TIME,
-    WAITING,
-    State,
-)
+from sandbox.physics.state import DUE, FIRED_AT, FIRINGS, INPUT, LOST, READINESS, SPENT, TIME, WAITING, State
 from sandbox.physics.workspace import new_workspace
+from sandbox.solvers.scene_changes import change_scene
 from sandbox.world.build import Build
 from sandbox.world.components import Formula
-from sandbox.world.pose import pose_of
-from sandbox.world.situation import Actions, pose_table
 
 
 @dataclass(frozen=True)
@@ -54,7 +39,7 @@ def fire(build: Build, state: State) -> list[int]:
     state.events[rows, FIRINGS] += 1
     state.events[rows, FIRED_AT] = state.ledger[TIME]
     if any(actions.changes_scene for actions in due):
-        _change_scene(build, before, state, due)
+        change_scene(build, before, state, due)
     after = build.under(state.values)
     if after is not before:
         account = LOST if all(actions.breaks for actions in due) else INPUT
@@ -90,50 +75,13 @@ def _book(build: Build, state: State, before: float, account: int, closing: bool
     if closing and len(build.model.rows):  # a parameter may have changed a length
         close_start(build.model, state, new_workspace(build.model), np.zeros(len(build.model.rows)))
     gain = (energy := _energy(build, state)) - before
-    state.ledger[LOST if account == LOST and gain < 0 else INPUT] += -gain if account == LOST and gain < 0 else gain
+    if account == LOST and gain < 0:
+        state.ledger[LOST] -= gain
+    else:
+        state.ledger[INPUT] += gain
     return energy
 
 
 def _obey_joints(build: Build, state: State) -> None:
     if len(build.model.rows):
         obey_joints(build.model, state, new_workspace(build.model), True)
-
-
-def _change_scene(build: Build, before: Build, state: State, due: list[Actions]) -> None:
-    """A body that is added starts as the file says. One that goes is left at rest where it was."""
-    world, bodies = before.world, before.world.bodies
-    added = [entity for actions in due for entity in actions.added]
-    removed = [entity for actions in due for entity in actions.removed]
-    coming = np.flatnonzero(np.isin(bodies.entity, added) & ~bodies.given)
-    coming = coming[~world.present[bodies.entity[coming]] | np.isin(bodies.entity[coming], removed)]
-    _place(before, state, coming)
-    pose, table = pose_of(world, before.model, state), pose_table(world, state)
-    rotor = before.model.bodies.rotor
-    for place, (entity, body) in enumerate(world.kept_poses):
-        if entity in added and (not world.present[entity] or entity in removed or not table[place].any()):
-            angle = state.orientation[rotor[body], -1] if rotor[body] >= 0 else bodies.angle[body]
-            start = [*bodies.position[body], *bodies.orientation[body], bodies.angle[body]]
-            is_new = not world.present[entity] or entity in removed
-            table[place] = [*pose.position[body], *pose.orientation[body], angle] if is_new else start
-    after = build.under(state.values)
-    _place(after, state, np.union1d(coming, np.flatnonzero(bodies.fixed & ~bodies.given)))
-    gone = np.flatnonzero(~after.world.present[bodies.entity] & ~bodies.given)
-    state.motion[_slots(after, gone)] = 0
-    state.ledger[HELD] = GROUND if state.ledger[HELD] in gone else state.ledger[HELD]
-    for row, actions in enumerate(world.events):
-        if (
-            after.world.present[actions.entity] > world.present[actions.entity]
-            and state.events[row, READINESS] != SPENT
-        ):
-            state.events[row, READINESS] = ARMED if actions.breaks else WAITING
-
-
-def _slots(build: Build, rows: Ints) -> Ints:
-    rotors = build.model.bodies.rotor[rows]
-    return np.append(rows, len(build.model.bodies) + rotors[rotors >= 0])
-
-
-def _place(build: Build, state: State, rows: Ints) -> None:
-    rotors, slots = build.model.bodies.rotor[rows], _slots(build, rows)
-    state.position[rows], state.motion[slots] = build.start.position[rows], build.start.motion[slots]
-    state.orientation[rotors[rotors >= 0]] = build.start.orientation[rotors[rotors >= 0]]

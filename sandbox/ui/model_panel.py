@@ -68,7 +68,7 @@ class ModelPanel:
             if (picked := choose("##input", response.system.input, context.world.inputs)) is not None:
                 self._input = context.world.inputs[picked]
             imgui.same_line()
-            draw_text("to")
+            draw_text(tr("to"))
             imgui.same_line()
             imgui.set_next_item_width(-1)
             if (typed := context.fields.entry("output", response.system.output)) is not None:

@@ -30,14 +30,15 @@ def clock_time(time: float, loop: Loop, decimals: int = 2) -> str:
 
 
 def standing(shown_run: ShownRun, session: Session) -> tuple[str, Color]:
+    is_alone = len(session.loop.solver_runs) == 1 and shown_run.loop is session.loop
     if failure := shown_run.solver_run.failure:
         return tr("diverged at {time}", time=clock_time(failure.time, session.loop)), theme.alarm
     if shown_run.solver_run.behind:
         return tr("catching up, {progress:.0%}", progress=session.progress_of(shown_run.solver_run)), theme.warning
     if shown_run.solver_run.solver and shown_run.solver_run.solver.is_approximate and shown_run.leads:
-        return tr("drawn solid; approximate in a heap"), theme.warning
+        return tr("approximate in a heap") if is_alone else tr("drawn solid; approximate in a heap"), theme.warning
     if shown_run.leads:
-        return tr("drawn solid"), theme.muted
+        return "" if is_alone else tr("drawn solid"), theme.muted
     if shown_run.twin:
         return tr("coincides with {twin}", twin=shown_run.twin), theme.muted
     if shown_run.solver_run.solver and shown_run.solver_run.solver.is_approximate:
@@ -73,7 +74,7 @@ def draw_heading(
                 draw_text(loop.build.setup.file.title)
         if "clock" in show:
             draw_text(f"t = {clock_time(time, loop)}", theme.muted)
-        column = max((imgui.calc_text_size(shown_run.label).x for shown_run in shown_runs), default=0) + 44
+        column = max((imgui.calc_text_size(each.label).x for each in shown_runs), default=0) + 44
         for shown_run in shown_runs if "legend" in show else ():
             dot((*shown_run.tint, opacity), filled=shown_run.leads)
             draw_text(shown_run.label)

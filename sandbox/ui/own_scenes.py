@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 from PIL.PngImagePlugin import PngInfo
 
-from sandbox.document.load import Summary, read_source, read_tables
+from sandbox.document.load import UNTITLED, Summary, read_source, read_tables
 from sandbox.errors import SceneError
 from sandbox.language import phrase, tr
 from sandbox.scene.fields import fold_keys
@@ -44,7 +44,7 @@ def own_scenes() -> dict[str, tuple[Summary, Path]]:
             source, path = read_source(str(image.info["scene"]))
             keys = fold_keys(read_tables(source))
             title, description = (" ".join(str(keys.get(key, "")).split()) for key in ("title", "description"))
-            title = path.stem if title in ("", "Untitled") else title
+            title = path.stem if title in ("", UNTITLED) else title
             found.append(
                 (
                     picture.stat().st_mtime,

@@ -34,11 +34,9 @@ def traces_of(loop: Loop, shown_runs: list[ShownRun], index: int) -> Traces:
     watchlist, world = loop.watchlist, loop.build.world
     plot, first, traces = watchlist.plots[index], watchlist.plot_start[index], []
     alike = [
-        shown_run
-        for shown_run in shown_runs
-        if shown_run.loop.watchlist.labels == watchlist.labels and not shown_run.solver_run.behind
+        each for each in shown_runs if each.loop.watchlist.labels == watchlist.labels and not each.solver_run.behind
     ]
-    for shown_run in sorted(alike or shown_runs[:1], key=lambda shown_run: shown_run.leads):
+    for shown_run in sorted(alike or shown_runs[:1], key=lambda each: each.leads):
         columns, about = (
             shown_run.loop.recent(shown_run.solver_run),
             (shown_run.label, shown_run.tint, shown_run.leads or not alike, not shown_run.solver_run.failure),

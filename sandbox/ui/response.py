@@ -12,7 +12,7 @@ from sandbox.analysis.signals import phasor
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.session.commands import Pause, StartFrom
-from sandbox.session.loop import Take
+from sandbox.session.moments import Take
 from sandbox.ui.context import ToolContext
 from sandbox.ui.plots import canvas, name_axis, series_color
 from sandbox.ui.theme import Color, theme
@@ -113,7 +113,7 @@ def _draw_bode(
         f"##{name}",
         112 if is_gain else 108,
         "" if is_gain else tr("frequency (rad/s)"),
-        with_unit(name, unit),
+        with_unit(tr("gain") if is_gain else tr("phase"), unit),
         clickable=True,
     ) as visible:
         if not visible:

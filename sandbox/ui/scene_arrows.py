@@ -49,7 +49,7 @@ class SceneArrows:
         self.scales = fitted.lengths(screen.camera, screen.frames_whole_motion) | screen.aids.scales
         if selected and shown_run.leads:
             own = [arrow for arrow in arrows if arrow.body == selected and arrow.quantity == "force"]
-            self.diagram = diagrams[rows.tolist().index(selected)], own, pose, fitted.largest["force"]
+            self.diagram = diagrams[rows.tolist().index(selected)], own, pose, fitted.largest_force_on(selected)
         if "strobe" in screen.show and shown_run.leads and not stage.reference:
             screen.picture.strobe.take(shown_run.loop, solver_run, pose, lag, screen.strobe_interval)
             arrows += fitted.telling(self._on_images(shown_run, arrows, axes))

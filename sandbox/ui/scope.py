@@ -1,5 +1,6 @@
 """The Measure tab: a plot of anything, with cursors, a spectrum, a fit, a period timer and export."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from sandbox.analysis.signals import period
 from sandbox.analysis.traces import Trace, Traces
 from sandbox.edit.draft import Draft
 from sandbox.edit.typed import understood
+from sandbox.errors import SceneError
 from sandbox.files import stamped_path
 from sandbox.language import tr
 from sandbox.ui.context import ToolContext
@@ -102,6 +104,8 @@ class Scope:
             x = self._typed["x"].strip() or "t"
             draft.add("plot", ({} if x == "t" else {"x": x}) | {"y": understood("plot", "y", self._typed["y"])})
 
+        if secret := set(re.findall(r"\w+", " ".join(self._typed.values()))).intersection(context.loop.build.hidden):
+            raise SceneError(tr("The lesson hides {name}. Find it by measuring.", name=min(secret)))
         context.editor.change(add)
         self._chosen, self._typed["y"] = len(context.world.plots) - 1, ""
 

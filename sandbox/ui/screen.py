@@ -14,13 +14,14 @@ from sandbox.physics.bundle import Floats
 from sandbox.render.camera import SPREAD
 from sandbox.render.drawlist import Color
 from sandbox.render.renderer import Renderer
-from sandbox.scene.presentation import ARROWS, OVERLAYS, USUAL_OVERLAYS
+from sandbox.scene.presentation import ARROWS, OVERLAYS
 from sandbox.session.commands import Aids, Look
 from sandbox.session.session import Session
 from sandbox.session.story import UNWRITTEN, Note, Shot, Story, read_story
 from sandbox.ui.annotations import Annotations
+from sandbox.ui.heading_room import HeadingRoom
 from sandbox.ui.layout import Layout, Pane
-from sandbox.ui.notes import FADE, Box, Notes
+from sandbox.ui.notes import Notes
 from sandbox.ui.overlay import MARGIN, draw_heading, draw_pane_label
 from sandbox.ui.sketch import sketching
 from sandbox.ui.theme import theme
@@ -31,14 +32,10 @@ from sandbox.view.reference_frame import centre_of
 from sandbox.view.stage import Stage
 from sandbox.world.build import Build
 
-__all__ = ["OVERLAYS", "USUAL_OVERLAYS", "Pane", "Screen"]
-
 BAR_ROOM = 58.0  # of the window's foot, which labels stay above
 CONTROLS_HEIGHT = 106.0  # of the window's foot, which captions stay above
-HEADING_GROWTH = 80.0  # units a second at which room is made for it, so that the camera does not jump
 VIDEO_LABEL_SIZE = 17.0  # of arrows' labels, which are read from farther off than in a window
 ARROW_ROOM = 0.1  # of the height, which the camera leaves on every side once there are arrows
-FAINTEST_HEADING = 0.12  # while a body passes behind the heading
 
 
 class Screen:
@@ -74,7 +71,7 @@ class Screen:
         self._logged = self.director.handling
         self._shot = Shot()
         self._unswitched: dict[str, bool] = {}  # the overlays that shots have set, as they were before
-        self._clearance, self._heading, self._heading_opacity = Clearance(), np.zeros(4), 1.0
+        self._clearance, self._heading = Clearance(), HeadingRoom(interactive)
 
     @property
     def follows_scene(self) -> bool:
@@ -109,7 +106,7 @@ class Screen:
         if self._rides_another:
             return False
         told = self.notes.settled or "notes" not in self.show or not self.story.notes
-        return told and self.layout.settled and self._heading_opacity in (FAINTEST_HEADING, 1)
+        return told and self.layout.settled and self._heading.settled
 
     @property
     def _rides_another(self) -> bool:
@@ -118,7 +115,7 @@ class Screen:
     @property
     def _drawn_runs(self) -> list[ShownRun]:
         everyone = "ghosts" in self.show or self.layout.side_by_side
-        return [shown_run for shown_run in self.shown_runs if everyone or shown_run.leads]
+        return [each for each in self.shown_runs if everyone or each.leads]
 
     def time(self, lag: float) -> float:
         """The scene's, as it is shown."""
@@ -213,6 +210,8 @@ class Screen:
         if self.aids.whole:
             story = replace(story, height=None, shots=(replace(story.shots[0], aim=follow), *story.shots[1:]))
         self.director.aim(stage, story, self.loop.build.world, self.pose, self.time(lag), self._clearance)
+        if not self._beside:
+            stage.refine_grid(None if self.director.automatic else self.camera)
 
     def lay_out(self, display: tuple[float, float], lag: float) -> None:
         """Between Gui.begin and Gui.end."""
@@ -229,12 +228,13 @@ class Screen:
         bottom = CONTROLS_HEIGHT if self.interactive else 1.5 * MARGIN
         layout.foot = self.notes.foot + bottom if told and self.notes.foot else 0.0
         legend = [] if layout.side_by_side else self.shown_runs
-        taken = draw_heading(self.session, legend, self.show, self.time(lag), self._heading_opacity, self.interactive)
+        taken = draw_heading(self.session, legend, self.show, self.time(lag), self._heading.opacity, self.interactive)
         panes = layout.panes(self.area, self._drawn_runs)
-        self._clear(taken, panes[0])
+        self._heading.grow(taken)
+        self._clear(panes[0])
         self.aim(lag)
         if taken:
-            self._fade_heading(panes[0])
+            self._heading.give_way(self._places(panes[0]))
         self.annotations.clear()
         draw_notes = told and self.notes.arrange(
             partial(self._read, lag),
@@ -244,7 +244,7 @@ class Screen:
             taken,
         )
         for pane in panes:
-            leader = max(pane.shown_runs, key=lambda shown_run: shown_run.leads)
+            leader = max(pane.shown_runs, key=lambda each: each.leads)
             if layout.side_by_side:
                 foot = pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1]
                 draw_pane_label(self.session, leader, foot)
@@ -256,26 +256,14 @@ class Screen:
         if draw_notes:
             draw_notes()
 
-    def _clear(self, heading: list[Box], pane: Pane) -> None:
-        """The action keeps clear of the most that the heading has taken."""
-        if heading:
-            growth = np.maximum(heading[0] - self._heading, 0)
-            self._heading += np.minimum(
-                growth, np.inf if self.interactive else HEADING_GROWTH * imgui.get_io().delta_time
-            )
-        self.camera.aspect, (width, height) = pane.size[0] / pane.size[1], (self._heading[2:] / pane.size).tolist()
+    def _clear(self, pane: Pane) -> None:
+        """Finds what the action must keep clear of."""
+        self.camera.aspect, (width, height) = pane.size[0] / pane.size[1], (self._heading.box[2:] / pane.size).tolist()
         foot = self.layout.foot / pane.size[1] * (not self.layout.side_by_side)
         # The room is kept once made, and made at once for a story, so that the camera does not jump.
         told = any(shot.selected or any(map(shot.switches.get, ARROWS)) for shot in self.story.shots)
         arrows = told or self.show.intersection(ARROWS) or (self.selected_body and not self.interactive)
         self._clearance = Clearance((width, height), foot, ARROW_ROOM if arrows else self._clearance.arrows)
-
-    def _fade_heading(self, pane: Pane) -> None:
-        """A close or a hand-held camera cannot keep clear of it, so it gives way."""
-        places = self._places(pane)
-        covers = ((places > self._heading[:2]) & (places < self._heading[2:])).all(axis=1).any()
-        step = imgui.get_io().delta_time / FADE
-        self._heading_opacity = min(max(self._heading_opacity + (-step if covers else step), FAINTEST_HEADING), 1.0)
 
     def _places(self, pane: Pane) -> Floats:
         return self.project(self.pose.position[self.loop.build.world.moving], pane)

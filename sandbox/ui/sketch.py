@@ -56,6 +56,7 @@ class Sketch:
     def knob(self, centre: Point, color: Color, radius: float = 6.0) -> None:
         self.canvas.add_circle_filled((centre[0], centre[1]), radius + 1.5, packed(theme.card))
         self.canvas.add_circle_filled((centre[0], centre[1]), radius, packed(color))
+        self.taken.append((centre[0] - radius, centre[1] - radius, centre[0] + radius, centre[1] + radius))
 
     def is_free(self, box: tuple[float, float, float, float]) -> bool:
         left, top, right, bottom = box

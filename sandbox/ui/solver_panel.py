@@ -17,7 +17,7 @@ MOST_SOLVERS = 12
 
 def draw_solvers(context: ToolContext) -> None:
     loop, build = context.loop, context.loop.build
-    names = [solver_run.name for solver_run in loop.solver_runs]
+    names = [each.name for each in loop.solver_runs]
     for index, shown_run in enumerate(context.screen.shown_runs[: len(names)]):
         solver_run, (method, dt), others = (
             shown_run.solver_run,

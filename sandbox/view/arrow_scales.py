@@ -29,17 +29,24 @@ class ArrowScales:
         for quantity in ARROW_UNITS:
             own = [[arrow for arrow in moment if arrow.quantity == quantity] for moment in ahead]
             every = [arrow for moment in own for arrow in moment]
-            peaks = [_sizes(moment).max(initial=0) for moment in own]
-            steady = _sizes([arrow for arrow in every if arrow.kind not in _JOLTING]).max(initial=0)
-            largest = max(float(np.quantile(peaks, 0.9, method="higher")), steady) if peaks else 0.0
+            largest = _usual_peak(own)
             is_known = largest > 1e-4 * usual[quantity] and (len(ahead) > 1 or quantity == "force")
             self._foreseen[quantity] = largest if is_known else max(largest, usual[quantity])
             self._ahead[quantity] = tuple(  # type: ignore[assignment]
                 np.reshape([getattr(arrow, part) for arrow in every], (-1, 3)) for part in ("tail", "vector")
             )
+        self._forces = [[arrow for arrow in moment if arrow.quantity == "force"] for moment in ahead]
+        self._shares: dict[int, float] = {}
         self.largest, self._time = dict(self._foreseen), 0.0
         self._over_since: dict[str, float] = {}
         self._fitted: tuple[list[float], dict[str, float]] = [], {}
+
+    def largest_force_on(self, body: int) -> float:
+        """For its diagram apart, which then fills its place however hard the others are pushed."""
+        if body not in self._shares:
+            own = _usual_peak([[arrow for arrow in moment if arrow.body == body] for moment in self._forces])
+            self._shares[body] = min(own / self._foreseen["force"], 1.0) or 1.0
+        return self._shares[body] * self.largest["force"]
 
     def watch(self, arrows: list[Arrow], time: float, is_pulled: bool) -> None:
         """A scale gives way to what was not foreseen, in one step, and comes back at a restart."""
@@ -80,6 +87,13 @@ class ArrowScales:
 
 def _sizes(arrows: list[Arrow]) -> Floats:
     return np.linalg.norm(np.reshape([arrow.vector for arrow in arrows], (-1, 3)), axis=1)
+
+
+def _usual_peak(moments: list[list[Arrow]]) -> float:
+    """The longest arrow, jolts aside."""
+    peaks = [_sizes(moment).max(initial=0) for moment in moments]
+    steady = _sizes([arrow for moment in moments for arrow in moment if arrow.kind not in _JOLTING]).max(initial=0)
+    return max(float(np.quantile(peaks, 0.9, method="higher")), steady) if peaks else 0.0
 
 
 def _run_ahead(stage: Stage, bodies: FreeBodies) -> list[list[Arrow]]:

@@ -60,7 +60,7 @@ class BodyFigures:
     def highlight(self, brush: Brush, pose: Pose, body: int) -> None:
         glow = Paint(np.array([1.0, 0.93, 0.6, 0.3]), np.array([0.0, 1.0, 0.0]))
         for mesh, rows in self._groups.items():
-            self._draw(brush, pose, mesh, rows[rows == body], glow, HALO * self.stage.radius)
+            self._draw(brush, pose, mesh, rows[rows == body], glow, HALO * self.stage.nearby)
 
     def _draw(self, brush: Brush, pose: Pose, mesh: Mesh, rows: Ints, paint: Paint, margin: float) -> None:
         if not len(rows):

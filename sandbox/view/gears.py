@@ -12,6 +12,7 @@ from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, paint_of
 from sandbox.view.cords import ROPE_RADIUS, draw_strands
 from sandbox.view.mounting import carried, turned
+from sandbox.world.assemblies import assemblies
 from sandbox.world.components import BALL, BOX, DRUM, Pairing
 from sandbox.world.figures import Gearing, Shaft
 from sandbox.world.pose import Pose
@@ -47,7 +48,7 @@ class Wheel:
 class GearFigures:
     def __init__(self, world: World, figures: BodyFigures, gearings: list[Gearing]) -> None:
         self.world, self.figures, self._wheels = world, figures, dict[tuple[int, float], Wheel]()
-        self._welded = world.assemblies(world.joints.kind == Pairing.RIGID, through_fixed=False)
+        self._welded = assemblies(world, world.joints.kind == Pairing.RIGID, through_fixed=False)
         self._meshes: list[tuple[Wheel, Wheel]] = []
         self._racks: list[tuple[Wheel, Shaft, Floats]] = []  # with the way from the wheel's centre to the rack
         self._belts: list[tuple[int, Belt, Wheel]] = []

@@ -25,7 +25,7 @@ from sandbox.world.figures import Contour, Cord, Gearing, Water, Wire
 from sandbox.world.outlines import encloses
 from sandbox.world.pose import Pose
 
-WIRE_RADIUS, SLEEPER_SPACING = 0.006, 0.07  # of the stage
+WIRE_RADIUS, SLEEPER_SPACING = 0.012, 0.07  # of the stage
 BEND, STRAIGHT = 0.07, 0.25  # a wire is drawn with a point for each so many radians, or so much of the stage
 WATER_OPACITY, MARGIN = 0.26, 0.14  # and how far it and a contour reach beyond the motion, in stages
 GRID, DASH = 161, 0.025  # points each way on which a contour is sought; and its dashes, in stages

@@ -117,7 +117,7 @@ class Picture:
         strobe: float | None = None,
     ) -> DrawList:
         """The leader among `runners` is solid, or else the first. `strobe` is the time between its images."""
-        stage, leader = self.stage, max(shown_runs, key=lambda shown_run: shown_run.leads)
+        stage, leader = self.stage, max(shown_runs, key=lambda each: each.leads)
         drawlist = stage.drawlist(ghost_sink=0.6 * self.bodies.typical_radius / stage.radius)
         drawlist.light = light
         solid, leading = Brush(stage, drawlist), self._previewed(self.pose(leader.solver_run, lag))
@@ -151,7 +151,7 @@ class Picture:
         if selected and world.row(world.bodies, selected) not in self.bodies.drawn:
             entities, first, second = self.connections(leading)
             chosen = entities == world.ids[selected]
-            solid.tubes(first[chosen], second[chosen], 0.025 * stage.radius, material("gold", opacity=0.3))
+            solid.tubes(first[chosen], second[chosen], 0.025 * stage.nearby, material("gold", opacity=0.3))
         if "hand" in show:
             self._draw_hand(solid, leading)
         return drawlist

@@ -9,7 +9,7 @@ from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import bare_frames
 from sandbox.physics.rotations import composed, inverted, quaternions_of, rotated
 from sandbox.physics.state import view_state
-from sandbox.render.camera import Bounds, Camera
+from sandbox.render.camera import SPREAD, Bounds, Camera
 from sandbox.render.drawlist import DrawList
 from sandbox.session.commands import Aids
 from sandbox.view.mounting import carried
@@ -27,6 +27,7 @@ RIMS = np.array(
 )
 EMPTY_RADIUS = 2.0  # m
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
+GRID = 0.14  # of the stage's radius, before rounding
 
 
 def round_up(size: float) -> float:
@@ -82,7 +83,17 @@ class Stage:
             centres, radii = np.vstack([centres, near]), np.append(radii, np.zeros(len(near)))
         self._framed = self.place(centres), np.maximum(radii / self.radius, SMALLEST_BALL)
 
-        self.grid_spacing = round_up(0.14 * self.radius)
+        self.grid_spacing = round_up(GRID * self.radius)
+
+    @property
+    def nearby(self) -> float:
+        """Its radius, unless something travels far: the length that a selection's glow takes its width from."""
+        return min(self.radius, 2 * self.gauge)
+
+    def refine_grid(self, camera: Camera | None) -> None:
+        """For a camera that the user has brought close; with None, for the whole stage."""
+        seen = min(2 * SPREAD * camera.distance, 1) if camera else 1
+        self.grid_spacing = round_up(GRID * seen * self.radius)
 
     def ride(self, pose: Pose, time: float) -> None:
         """Moves with the frame of reference, if there is one. A floor that is only scenery goes when it is reached."""

@@ -27,11 +27,11 @@ from sandbox.scene.parameters import Overrides, hidden_parameters, sliders
 from sandbox.scene.parser import parse
 from sandbox.scene.unit_labels import unit_notices
 from sandbox.world.components import Formula, Points
-from sandbox.world.model import Compiled, starting_state
+from sandbox.world.model import Compiled
 from sandbox.world.overlaps import overlap_notices, refuse_crowding
 from sandbox.world.pose import Ends, ends_of
 from sandbox.world.situation import AS_WRITTEN, Situation, situation_of
-from sandbox.world.start import make_consistent
+from sandbox.world.start import make_consistent, starting_state
 from sandbox.world.world import World
 
 if TYPE_CHECKING:

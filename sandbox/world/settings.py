@@ -10,11 +10,10 @@ import numpy as np
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.block import Block
+from sandbox.scene.parameters import usual_gravity
 
 if TYPE_CHECKING:
     from sandbox.document.load import SceneFile
-
-EARTH_GRAVITY = 9.81
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,6 @@ class Settings:
     up: str
     azimuth: float | None
     elevation: float | None
-    zoom: float
     pymunk: dict[str, float]
     methods: tuple[UserMethod, ...]
 
@@ -50,10 +48,8 @@ def read_settings(file: SceneFile, parameters: dict[str, float]) -> Settings:
         Block(file, (name,), getattr(document, name), parameters) for name in ("world", "run", "view", "pymunk")
     )
     gravitation, gravity = float(world.not_negative("gravitation")[0]), world.vector("gravity")[0]
-    attracting = not _is_zero(document.world.gravitation)
-    table_top = document.world.dimensions == 2 and document.view.up == "z"
-    if document.world.gravity is None and not attracting and not table_top:
-        gravity = np.array([0.0, -EARTH_GRAVITY, 0.0])
+    if document.world.gravity is None:
+        gravity = np.array([0.0, 0.0 - usual_gravity(file), 0.0])
     methods = [Block(file, ("method", index), spec, parameters) for index, spec in enumerate(document.method)]
     return Settings(
         dimensions=document.world.dimensions,
@@ -69,15 +65,9 @@ def read_settings(file: SceneFile, parameters: dict[str, float]) -> Settings:
         up=document.view.up,
         azimuth=None if document.view.azimuth is None else float(view.number("azimuth")[0]),
         elevation=None if document.view.elevation is None else float(view.number("elevation")[0]),
-        zoom=float(view.positive("zoom")[0]),
         pymunk=_pymunk(pymunk),
         methods=tuple(map(_method, methods)),
     )
-
-
-def _is_zero(expression: Any) -> bool:
-    """A literal 0 only: a slider that passes through zero must not switch uniform gravity on."""
-    return getattr(expression, "value", None) == 0
 
 
 def _pymunk(block: Block[Any]) -> dict[str, float]:

@@ -6,12 +6,23 @@ from sandbox.language import tr
 from sandbox.physics.bundle import Flags
 from sandbox.physics.model import Model
 from sandbox.physics.preparation import close_start, energies, obey_joints
-from sandbox.physics.state import INPUT, State
+from sandbox.physics.state import ANGLE, ARMED, INPUT, READINESS, WAITING, State, blank_state
 from sandbox.physics.workspace import Workspace
 from sandbox.world.world import World
 
 ROUNDING = 1e-6  # a smaller share than this comes of typing six digits, and needs no notice
 FARTHEST_OFF = 0.25  # of the scene's size: a start further off than this is a mistake
+
+
+def starting_state(world: World, model: Model) -> State:
+    """The state as the file gives it. It may still break a joint."""
+    state, bodies = blank_state(model), world.bodies
+    turning = model.bodies.rotor >= 0
+    state.position[:] = bodies.position
+    state.orientation[:, :ANGLE], state.orientation[:, ANGLE] = bodies.orientation[turning], bodies.angle[turning]
+    state.motion[: len(bodies) + turning.sum()] = np.vstack([bodies.velocity, bodies.spin[turning]])
+    state.events[:, READINESS] = [ARMED if actions.breaks else WAITING for actions in world.events]
+    return state
 
 
 def make_consistent(world: World, model: Model, start: State, work: Workspace) -> list[str]:

@@ -15,7 +15,7 @@ from sandbox.formula.leaves import Sum
 from sandbox.formula.search import nearest
 from sandbox.formula.vector import Vector
 from sandbox.language import tr
-from sandbox.physics.bundle import Flags, Floats, Ints
+from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.rotations import rotated
 from sandbox.scene.block import Block
 from sandbox.scene.parameters import Overrides, resolve
@@ -305,18 +305,6 @@ class World:
     def names_from(self, block: Block[Any]) -> list[str]:
         first = self._block_starts[self.blocks.index(block)]
         return self.names[first : first + block.count]
-
-    def assemblies(self, joints: Flags, through_fixed: bool) -> Ints:
-        """A label for each body, shared by those that the chosen joints tie together. The ground ties none."""
-        ends, counts, bodies = self.joint_points.body, self.joints.end_count, len(self.bodies)
-        tied = np.repeat(joints, counts) & (ends != 0) & (through_fixed | ~self.bodies.fixed[ends])
-        if not tied.any():
-            return np.arange(bodies)
-        from scipy.sparse import coo_array, csgraph  # slow to import
-
-        owners, nodes = bodies + np.repeat(np.arange(len(counts)), counts), bodies + len(counts)
-        graph = coo_array((np.ones(tied.sum()), (ends[tied], owners[tied])), (nodes, nodes))
-        return csgraph.connected_components(graph, directed=False)[1][:bodies]
 
     @cached_property
     def _block_starts(self) -> Ints:

@@ -179,6 +179,13 @@ def test_a_lesson_is_opened_from_a_list_hides_its_value_and_is_then_found_in_the
     assert {"Measure", "Build", "Model", "##m", "##k"} & user.widgets.keys() == {"Measure", "##m"}
     user.click("next step")
     assert user.scene.lesson.step == 1
+    user.click("Measure")
+    user.click("##y")
+    user.type("2*k")
+    user.press("return")
+    user.settle()
+    assert not user.scene.context.world.plots
+    user.click("Scene")
     user.click("answer k")
     user.type("40.5 N/m")
     user.press("return")

@@ -9,14 +9,15 @@ import numpy as np
 from sandbox.analysis.ensemble.copies import Ensemble, require
 from sandbox.formula.derivatives import loads, rate
 from sandbox.formula.graph import ONE, READING, ZERO, Node, apply, leaves, ordered, rewritten, total
+from sandbox.formula.kernel_source import least
 from sandbox.formula.laws import Acts, Holds, Limits, Pairs, Restores, Slips, Stores, Term
 from sandbox.formula.leaves import MOTION, Body, Carried, chosen
-from sandbox.formula.lockstep import Lockstep, least
+from sandbox.formula.lockstep import Lockstep
 from sandbox.physics.bundle import Ints
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.world.element import ORDERS
+from sandbox.world.freedoms import build_bodies, twisted_bodies
 from sandbox.world.lowering import turning
-from sandbox.world.model import build_bodies, twisted_bodies
 
 MOST_COPIES, MOST_ROWS = 150, 40  # of laws, and of held measures: a larger scene takes seconds to compile
 ANGLE = 3  # in place of an axis

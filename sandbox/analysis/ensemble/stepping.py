@@ -10,12 +10,12 @@ from typing import NamedTuple
 from sandbox.analysis.ensemble.copies import Ensemble, require
 from sandbox.analysis.ensemble.equations import ANGLE, Equations
 from sandbox.formula.graph import ONE, ZERO, Node, apply, number, rewritten, total, where
-from sandbox.formula.lockstep import Array, Lockstep, Memory, Step, least, most
+from sandbox.formula.kernel_source import least, most, on_graph
+from sandbox.formula.lockstep import Array, Lockstep, Memory, Step
 from sandbox.physics.bundle import Flags, Floats
 from sandbox.physics.joints.linear import DELICATE
 from sandbox.physics.model import Model
-from sandbox.physics.steppers import dop853
-from sandbox.physics.steppers.adaptive import HORIZON_STEPS, MOST_GROWTH, MOST_SHRINKING, SAFETY
+from sandbox.physics.steppers import control, dop853
 from sandbox.physics.steppers.flow import LONGEST
 from sandbox.solvers.methods import Controlled
 
@@ -133,18 +133,14 @@ class Runs:
         fifth, third = self._array(), self._array()
         estimates = {fifth: self._combined(dop853.FIFTH_ORDER_ERROR), third: self._combined(dop853.THIRD_ORDER_ERROR)}
         duration, budget, floor = map(program.variable, (self._model.duration, *self._method.tolerances(self._model)))
-        high, low = (self._relative(each, least(duration, HORIZON_STEPS * step)) for each in (fifth, third))
-        hope = where(high, high / apply("hypot", high, 0.1 * low), 1)
-        error = high * (hope if self._model.smooth else most(hope, 0.1)) / most(floor, budget * step / duration)
-        root = apply("sqrt", apply("sqrt", apply("sqrt", error)))
-        factor = where(
-            error < math.inf, least(number(MOST_GROWTH), most(SAFETY / root, MOST_SHRINKING)), MOST_SHRINKING
-        )
+        high, low = (self._relative(each, on_graph(control.horizon)(step, duration)) for each in (fifth, third))
+        error = on_graph(control.blend)(high, low, self._model.smooth)[0]
+        error /= on_graph(control.allowance)(step, duration, budget, floor)
         is_plain = (self._weakest > DELICATE) * (self._attempts < GRACE + STIFF * time / self._dt)
         declined = where(self._going * (1 - is_plain), 1, self._declined)
         verdict = {
             self._accepted: self._going * apply("<=", error, 1),
-            stride: most(step * factor, where(factor > 2, stride, 0)),
+            stride: on_graph(control.next_stride)(step, stride, on_graph(control.growth)(error)),
             self._attempts: self._attempts + 1,
             self._declined: declined,
             self._reached.entries[0]: where(step < self._end - time, time + step, self._end),

@@ -26,9 +26,12 @@ def draw_findings(found: Findings, target: Any) -> None:
             system, frequencies = response.system, frequencies_of(response.system)
             zeros, (gains, phases) = system.zeros_and_gain[0], bode(system, frequencies)
             panels["poles"].plot(zeros.real, zeros.imag, "o", color=COLORS[3], fillstyle="none", markersize=8)
+            labels = {"gain": (tr("Bode gain"), tr("gain")), "phase": (tr("Bode phase"), tr("phase"))}
             for name, values, unit in (("gain", gains, response.gain_unit), ("phase", phases, "°")):
                 panels[name].plot(frequencies, values)
-                panels[name].set(title=f"Bode {name}", xlabel="frequency (rad/s)", ylabel=with_unit(name, unit))
+                panels[name].set(
+                    title=labels[name][0], xlabel=tr("frequency (rad/s)"), ylabel=with_unit(labels[name][1], unit)
+                )
                 logarithmic(panels[name], "x")
             logarithmic(panels["gain"], "y")
             panels["phase"].yaxis.set_major_locator(MultipleLocator(45 * (1 + (phases.max() - phases.min()) // 270)))

@@ -2,21 +2,26 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from sandbox.analysis.mechanism.moment import Moment
 from sandbox.analysis.mechanism.refusal import OutOfReachError
-from sandbox.formula.graph import Node, apply
+from sandbox.formula.graph import Node
+from sandbox.formula.kernel_source import on_graph
 from sandbox.formula.laws import Account, Acts, Holds, Law, Term
 from sandbox.formula.leaves import Body, Carried, Written, parameter
 from sandbox.formula.vector import AXES, Vector
 from sandbox.language import tr
+from sandbox.physics.collision.features import meet
 from sandbox.physics.collision.manifold import Points
 from sandbox.physics.collision.shapes import FeatureKind, pair_values
 from sandbox.physics.rotations import perpendiculars, rotated
 from sandbox.world.build import Build
+
+_STRAIGHT = FeatureKind.VERTEX, FeatureKind.EDGE
 
 
 @dataclass(frozen=True)
@@ -41,8 +46,6 @@ class _Feature:
         self.row, self._build, self._own = int(shapes.body[shape]), build, shapes.features[[index]]
         self.shape = shape
         self.kind, self.body = self._own.kind[0], Body(np.array([self.row]), build.world.settings.dimensions)
-        self.origin, self.axis = self.body.position + self._carried("origin"), self._carried("axis")
-        self.radius = self._length(self._own.radius[0])
 
     def _carried(self, name: str) -> Vector:
         vector, build = getattr(self._own, name), self._build
@@ -53,37 +56,26 @@ class _Feature:
     def _length(self, value: float) -> Node:
         return parameter(value, Written(Outline((self.row,)), "size"))
 
-    def farthest(self, direction: Vector) -> Vector:
-        """The core's farthest point that way."""
-        if self.kind == FeatureKind.VERTEX:
-            return self.origin
-        sizes = [self._length(size) for size in self._own.size[0]]
-        if self.kind == FeatureKind.RIM:
-            return self.origin + (direction - self.axis * self.axis.dot(direction)).unit * sizes[0]
-        tangent = self._carried("tangent")
-        axes = zip((self.axis, tangent, self.axis.cross(tangent)), sizes, strict=True)
-        stretched = reduce(Vector.__add__, (axis * (size * size * axis.dot(direction)) for axis, size in axes))
-        return self.origin + stretched * (1 / apply("sqrt", stretched.dot(direction)))
+    def columns(self) -> dict[str, Any]:
+        """Its row of the kernels' Features, as formulas."""
+        vectors = {name: self._carried(name) for name in ("origin", "axis", "tangent")}
+        vectors["origin"] = self.body.position + vectors["origin"]
+        lengths = {"size": list(map(self._length, self._own.size[0])), "radius": self._length(self._own.radius[0])}
+        return {"kind": self.kind, **lengths, **{name: list(vector) for name, vector in vectors.items()}}
 
 
 def _meeting(first: _Feature, second: _Feature) -> tuple[Vector, Vector, Node] | None:
-    """The normal, the second's point and the gap."""
-    if FeatureKind.CURVE in (first.kind, second.kind):
-        return None
-    if first.kind < second.kind:
+    """The normal, a point and the gap, where the solver's own `meet` has a formula for them and needs no search."""
+    if first.kind > second.kind:  # the point is the first's, which is simplest on a corner or a ball
         found = _meeting(second, first)
         return found and (-found[0], found[1], found[2])
-    if first.kind >= FeatureKind.FACE:
-        normal, core = first.axis, second.farthest(-first.axis)
-        distance = (core - first.origin).dot(normal)
-    elif second.kind == FeatureKind.VERTEX and first.kind in (FeatureKind.VERTEX, FeatureKind.EDGE):
-        core = second.origin
-        span = core - first.origin
-        span -= first.axis * (first.axis.dot(span) if first.kind == FeatureKind.EDGE else 0)
-        normal, distance = span.unit, span.length
-    else:
+    is_plain = second.kind >= FeatureKind.FACE or (first.kind == FeatureKind.VERTEX and second.kind in _STRAIGHT)
+    if FeatureKind.CURVE in (first.kind, second.kind) or not is_plain:
         return None
-    return normal, core - normal * second.radius, distance - first.radius - second.radius
+    rows = first.columns(), second.columns()
+    features = SimpleNamespace(**{name: np.array([row[name] for row in rows], object) for name in rows[0]})
+    normal, point, gap = on_graph(meet)(features, 0, 1, None)
+    return Vector(*normal), Vector(*point), gap
 
 
 class Contact:

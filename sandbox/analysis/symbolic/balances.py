@@ -219,7 +219,7 @@ class Balances:
         variables = [*(each.symbols[order] for order in (2, 1, 0) for each in kinematics.coordinates), TIME]
         own = [arrow for arrow in self._arrows if arrow.body == row]
         acceleration = kinematics.rate(kinematics.rate(kinematics.positions[row]))
-        square = [(f"along {name}", axis) for name, axis in zip("xyz", kinematics.axes, strict=False)]
+        square = [(tr("along {name}", name=name), axis) for name, axis in zip("xyz", kinematics.axes, strict=False)]
         for label, axis in kinematics.natural_axes.get(row, square):
             terms = [_times(arrow.size, arrow.force.dot(axis)) for arrow in own]
             yield Equation(

@@ -76,12 +76,15 @@ class Guides:
         if kinematics.planar:
             axis = frame * along
             across = Z.cross(axis) * (1 if reader.value(axis[0]) >= 0 else -1)
-            kinematics.natural_axes[body] = [(f"along {row.name}", axis), (f"across {row.name}", across)]
+            kinematics.natural_axes[body] = [
+                (tr("along {name}", name=row.name), axis),
+                (tr("across {name}", name=row.name), across),
+            ]
         elif not moving:
             axis, across = frame * along, frame * normal
             ways = (
-                (f"along {row.name}", axis),
-                (f"across {row.name}", across),
+                (tr("along {name}", name=row.name), axis),
+                (tr("across {name}", name=row.name), across),
                 ("sideways", axis.cross(across).applyfunc(simplest)),
             )
             kinematics.natural_axes[body] = list(ways)
@@ -138,5 +141,8 @@ class Guides:
         along = sympy.Matrix(kinematics.tilt(row.name, body, what, start[order], up)[1][order])
         for each in (each for each in row.bodies if kinematics.planar and (each == body or len(row.bodies) > 2)):
             axis = frame * along
-            kinematics.natural_axes[each] = [(f"across {row.name}", Z.cross(axis)), (f"along {row.name}", axis)]
+            kinematics.natural_axes[each] = [
+                (tr("across {name}", name=row.name), Z.cross(axis)),
+                (tr("along {name}", name=row.name), axis),
+            ]
         return along

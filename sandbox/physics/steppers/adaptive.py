@@ -12,6 +12,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
 from sandbox.physics.state import HELD, STRIDE, TIME, State
 from sandbox.physics.steppers import dop853
+from sandbox.physics.steppers.control import MOST_SHRINKING, allowance, blend, growth, horizon, next_stride
 from sandbox.physics.steppers.dense import FIRST_POSITION, MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.pulses import PulseSearch
@@ -24,13 +25,12 @@ from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_to
 SHORTEST = 1e-15  # of dt
 BRIEFEST_PULSE = 1e-13  # of the time so far, or of dt: the clock's own rounding would blur a briefer one
 PULSE_SHRINKING = 0.4
-HORIZON_STEPS = 1e5  # within so many, a motion has turned back or died away
+PULSE_HORIZON = 1e-3  # of the duration, at least: short steps across a pulse do not show that the motion turns
 CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
 NOISIEST = 1e-8  # the most that rounding in the contact forces may excuse in one step
 SINGULAR_TOLERANCE = 1e-8
 NOISY = 0.5  # a hope above this shows that a higher order is no better: the estimates are of rounding
 JOLTS = 0.25  # what the estimate makes of the few that one body meets in a step, in jolt × step
-MOST_GROWTH, MOST_SHRINKING, SAFETY = 4.0, 0.2, 0.8  # from one step to the next
 
 # Across jumps a high order gains nothing. Cash and Karp's fifth: a, b, and the difference from their fourth.
 CASH_KARP = (
@@ -92,12 +92,11 @@ def _propose_within(
         if attempt(method.pair, model, state, work, duration) == OK and not work.contact[UNSOLVED]:
             error, hope = _error(method, model, work, duration)
             error /= _tolerance(method, model, work, duration, hope > NOISY)
-        factor = min(MOST_GROWTH, max(MOST_SHRINKING, SAFETY * error**-0.125)) if error < math.inf else MOST_SHRINKING
+        factor = growth(error)
         if error <= 1 and _fit(method, model, work, dense, duration):
             if duration == stride and not method.jolt:
                 notice_stiffness(record, method.pair, model, duration, hope > NOISY)
-            # A step that was cut short says little about the next.
-            state.ledger[STRIDE] = dense.end.ledger[STRIDE] = max(duration * factor, stride if factor > 2 else 0.0)
+            state.ledger[STRIDE] = dense.end.ledger[STRIDE] = next_stride(duration, stride, factor)
             return OK
         stride = duration * (factor if error > 1 else MOST_SHRINKING)
     return STALLED
@@ -147,7 +146,7 @@ def _fit(method: Adaptive, model: Model, work: Workspace, dense: Dense, duration
 
 @kernel
 def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float, is_noisy: bool) -> float:
-    tolerance = max(method.floor, method.budget * duration / model.duration)
+    tolerance = allowance(duration, model.duration, method.budget, method.floor)
     if is_touching(work):
         tolerance = max(
             tolerance,
@@ -161,27 +160,21 @@ def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float,
 
 @kernel
 def _horizon(model: Model, duration: float) -> float:
-    """How long an error of velocity has to grow: less than the run, where short steps show that the motion turns.
-
-    Those across a pulse show no such thing.
-    """
-    return min(
-        model.duration, max(HORIZON_STEPS * duration, 1e-3 * model.duration if model.pulse_indicators.width else 0.0)
+    return max(
+        horizon(duration, model.duration), PULSE_HORIZON * model.duration if model.pulse_indicators.width else 0.0
     )
 
 
 @kernel
 def _error(method: Adaptive, model: Model, work: Workspace, duration: float) -> tuple[float, float]:
-    """Dormand and Prince's blend of the fifth- and third-order estimates, and the share of the fifth that it keeps."""
+    """With its hope: see `blend`."""
     if method.jolt:
         return _estimate(method, model, work, duration, method.pair.stages + 1), 1.0
     fifth = _estimate(method, model, work, duration, dop853.FIFTH_ORDER_ERROR)
     third = _estimate(method, model, work, duration, dop853.THIRD_ORDER_ERROR)
     if not fifth + third < math.inf:
         return math.inf, 1.0
-    # The blend assumes a smooth solution, and is far too hopeful across a jump or a kink.
-    hope = 1.0 if fifth == 0 else fifth / math.hypot(fifth, 0.1 * third)
-    return fifth * (hope if model.smooth and not work.contact[REGIME_CHANGES] else max(hope, 0.1)), hope
+    return blend(fifth, third, model.smooth and not work.contact[REGIME_CHANGES])
 
 
 @kernel
@@ -192,10 +185,10 @@ def _estimate(method: Adaptive, model: Model, work: Workspace, duration: float, 
     if is_delicate(work.anchor):
         project_motion(model, work, work.current, error.motion)
     worst = max((largest(error.position) - excused * duration) / model.size, largest(error.orientation))
-    horizon = _horizon(model, duration)
+    reach = _horizon(model, duration)
     for slot in range(len(motion)):
         extent, excuse = (model.size, excused) if slot < len(error.position) else (1.0, 0.0)
-        relative = (norm(get(error.motion, slot)) - excuse) / max(norm(get(motion, slot)), extent / horizon)
+        relative = (norm(get(error.motion, slot)) - excuse) / max(norm(get(motion, slot)), extent / reach)
         if not relative <= worst:
             worst = relative if relative == relative else math.inf
     return worst
