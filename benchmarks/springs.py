@@ -28,6 +28,19 @@ def rows() -> Iterator[Row]:
     yield from _lattice_step(100)
     yield from _lattice_step(316)
     yield from _ring_by_a_named_method()
+    yield from _typed_springs()
+
+
+def _typed_springs() -> Iterator[Row]:
+    def seconds(law: str) -> float:
+        balls = 'ball = { repeat = 200, name = "b{i}", position = ["1.1 + i/1000", "3*i"] }'
+        springs = f'spring = {{ repeat = 200, between = [[0, "3*i"], "b{{i}}"], length = 1, {law} }}'
+        scene = scene_from(f"world = {{ gravity = [0, 0], collisions = false }}\n{balls}\n{springs}")
+        return best_of(lambda: scene.run("auto", 10, every=10))
+
+    for law in ("50*stretch + stretch^3", "50*tanh(stretch)"):
+        work = f"200 springs for 10 s, with the typed law `{law}`"
+        yield ratio(work, seconds(f'tension = "{law}"'), "built in", seconds("stiffness = 50"))
 
 
 def particle(space: pymunk.Space, mass: float, place: tuple[float, float]) -> pymunk.Body:

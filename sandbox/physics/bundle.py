@@ -81,9 +81,10 @@ class Bundle:
         return type(self), tuple(getattr(self, name) for name in self._numba_type_.members)
 
     @classmethod
-    def zeros(cls, rows: int) -> Self:
-        """A table of zeros. Every field must be a column or a table."""
-        return cls(**{name: _zeros(member, rows) for name, member in cls._numba_type_.members.items()})
+    def zeros(cls, rows: int, /, **given: Any) -> Self:
+        """A table of zeros, but for the columns that are given. Every field must be a column or a table."""
+        members = cls._numba_type_.members
+        return cls(**given, **{name: _zeros(member, rows) for name, member in members.items() if name not in given})
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:

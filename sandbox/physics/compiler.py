@@ -13,6 +13,7 @@ from sandbox.physics.bundle import numba_type
 from sandbox.physics.cache import CACHE_FOLDER, CHECKED
 from sandbox.physics.internals.calls import entry_address
 from sandbox.physics.internals.linking import make_callable
+from sandbox.physics.internals.loading import keep_on_disk
 from sandbox.physics.internals.pipeline import KernelCompiler, VectorisingCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -49,7 +50,8 @@ def vectorised_entry(function: Function) -> Function:
 def _jitted(function: Function, compiler: type) -> Function:
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, pipeline_class=compiler, **_OPTIONS)(function))
+        keep_on_disk(dispatcher := numba.njit(nogil=True, pipeline_class=compiler, **_OPTIONS)(function))
+        return cast(Function, dispatcher)
     finally:
         numba.config.CACHE_DIR = users_folder
 

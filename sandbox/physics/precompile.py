@@ -37,6 +37,7 @@ def jobs(need: str) -> list[Callable[[], object]]:
     from sandbox.physics import preparation, pymunk_bridge
     from sandbox.physics.collision.detection import find_points_now
     from sandbox.physics.collision.manifold import find_manifold
+    from sandbox.physics.contact.reactions import add_reactions
     from sandbox.physics.contact.search import cut
     from sandbox.physics.heap.step import run_heap
     from sandbox.physics.observe import observe
@@ -48,18 +49,17 @@ def jobs(need: str) -> list[Callable[[], object]]:
 
     job = partial(partial, direct)
     readings = [job(observe), job(pymunk_bridge.prepare), job(pymunk_bridge.adopt)]
-    framing = [job(preparation.nudge), job(advance, method=RungeKutta)]  # the camera's preview runs rk4
     if need == "smooth":
-        return [*readings, *framing]
+        return [*readings, job(preparation.nudge), job(advance, method=RungeKutta)]  # the camera's preview runs rk4
     return [
-        partial(compile_fragment, cut, argument_types(cut), False),
         job(advance_flow, method=Adaptive),
+        partial(compile_fragment, cut, argument_types(cut), False),
+        job(add_reactions),
         job(find_manifold),
         *readings,
         job(adopt_touches),
-        job(advance_flow, method=RungeKutta),
+        job(preparation.obey_joints),
         job(find_points_now),
-        *framing,
         job(run_heap),
     ]
 

@@ -31,6 +31,8 @@ def composed(after: Floats, before: Floats) -> Floats:
 
 
 def quaternions_of(rotations: Floats) -> Floats:
+    if not rotations.any():  # as for most bodies of a file
+        return np.hstack([np.ones((len(rotations), 1)), rotations])
     angles = np.linalg.norm(rotations, axis=1, keepdims=True)
     return np.hstack([np.cos(angles / 2), rotations * np.sinc(angles / (2 * np.pi)) / 2])
 

@@ -42,7 +42,7 @@ class CustomSolver(Solver):
 
     def __init__(self, name: str, dt: float, build: Build, start: State, method: Method) -> None:
         super().__init__(name, dt, build, start)
-        self.method, self._stepper = method, method.stepper(self.model)
+        self.method, self._stepper = method, self._new_stepper(method, self.model)
         self._slice = max(1, FIRST_SLICE // len(start.values))
         self._passed: tuple[Floats, list[Frames]] | None = None
         self._one_time = np.zeros(1)
@@ -77,7 +77,7 @@ class CustomSolver(Solver):
         return super().reach(time) if frame is None else frame
 
     def follow_events(self) -> Model:
-        self._stepper = self.method.stepper(super().follow_events())
+        self._stepper = self._new_stepper(self.method, super().follow_events())
         return self.model
 
     def snapshot(self) -> Snapshot:
@@ -87,6 +87,9 @@ class CustomSolver(Solver):
         self.origin, self.watchdog, self.failure = snapshot.origin, snapshot.watchdog, snapshot.failure
         for own, saved in zip(self._arrays(), snapshot.arrays, strict=True):
             own[:] = saved
+
+    def _new_stepper(self, method: Method, model: Model) -> Any:
+        return method.stepper(model)
 
     def _load_driver(self, driver: Any) -> Any:
         self._driver = direct(driver, method=self._stepper.__class__)

@@ -13,7 +13,9 @@ from sandbox.physics.contact.exact import ExactStepper
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.gas.stepper import GasStepper, is_gas
 from sandbox.physics.heap.stepper import HeapStepper
+from sandbox.physics.model import Model
 from sandbox.physics.state import TIME, State, blank_state
+from sandbox.physics.steppers.adaptive import at_fixed_step
 from sandbox.physics.steppers.dense import TERMS, new_dense
 from sandbox.physics.steppers.flow import (
     APPROXIMATE,
@@ -29,6 +31,7 @@ from sandbox.physics.steppers.flow import (
     advance_flow,
 )
 from sandbox.physics.steppers.proposal import Proposal
+from sandbox.physics.steppers.runge_kutta import RungeKutta
 from sandbox.physics.steppers.step import CROWDED, FIRED, NO_ROOM, OK, PAUSED, STALLED, STIFF
 from sandbox.physics.steppers.stiffness import ASKED
 from sandbox.physics.touches import TOUCH_WIDTH
@@ -108,6 +111,10 @@ class EventDrivenSolver(CustomSolver):
         super().edit(build)
         self._make_steppers(self._first_phases())
         self.restart(moved=True)
+
+    def _new_stepper(self, method: Method, model: Model) -> Any:
+        stepper = method.stepper(model)
+        return at_fixed_step(model, stepper) if isinstance(stepper, RungeKutta) else stepper
 
     def _first_phases(self) -> list[Phase]:
         """The heap is made when it is first needed."""

@@ -43,13 +43,11 @@ def stability_notices(build: Build, names: list[str]) -> list[str]:
     exposed = [name for name in names if not isinstance(known.get(split(build, name)[0]), Controlled | Backward)]
     if not exposed or not len(build.world.moving):
         return []
-    if build.start not in _MOTIONS:
-        _MOTIONS[build.start] = _fastest_motions(build)
     notices = []
     for name in exposed:
         method, dt = split(build, name)
         own = tuple(spec for spec in build.world.settings.methods if spec.name == method)
-        limit = min((_limit(method, own, dt, build.duration, *motion) for motion in _MOTIONS[build.start]), default=dt)
+        limit = min((_limit(method, own, dt, build.duration, *motion) for motion in _motions(build)), default=dt)
         if limit < dt:
             digit = 10 ** math.floor(math.log10(limit / 2))
             notices.append(
@@ -64,6 +62,17 @@ def stability_notices(build: Build, names: list[str]) -> list[str]:
                 )
             )
     return notices
+
+
+def fastest_rate(build: Build) -> float:
+    """1/s: the size of the fastest pole at the start."""
+    return max((float(np.abs(np.roots([1, c, k])).max()) for k, c in _motions(build)), default=0.0)
+
+
+def _motions(build: Build) -> list[tuple[float, float]]:
+    if build.start not in _MOTIONS:
+        _MOTIONS[build.start] = _fastest_motions(build)
+    return _MOTIONS[build.start]
 
 
 def _limit(

@@ -10,13 +10,14 @@ from sandbox.interrupt import checkpoint
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.state import view_state
 from sandbox.solvers.lineup import make_solver
-from sandbox.solvers.stability import stability_notices
+from sandbox.solvers.stability import fastest_rate
 from sandbox.world.build import Build
 
 MOST_POSES, MOST_POINTS = 300, 40_000
 MOST_WORK = 1_500_000  # steps times the cost of each, in free bodies: under half a second
 STEP_COST, JOINT_COST, PAIR_COST = 20, 8, 0.1  # measured, against a free body
 COLLIDER_COSTS = {2: 16, 3: 100}  # by the number of dimensions
+RK4_LIMIT = 2.6  # of step × rate: its region of stability reaches that far in every direction
 REFINEMENTS = (1, 8, 64, 512)  # of the scene's step, until the stiffest motion is stable
 
 
@@ -24,9 +25,8 @@ def preview(build: Build) -> list[Frames]:
     """It stops where bodies fly so far that they would be specks, or where the steps make up energy."""
     world, model = build.world, build.model
     moments = [bare_frames(build.start.values[None])]
-    steps = (build.dt / refinement for refinement in REFINEMENTS)
-    step = next((step for step in steps if not stability_notices(build, [f"rk4@{step!r}"])), None)
-    if step is None or not len(world.moving):
+    steps = (build.dt / refinement for refinement in REFINEMENTS if len(world.moving))
+    if (step := next((step for step in steps if step * fastest_rate(build) < RK4_LIMIT), None)) is None:
         return moments
     solver = make_solver(build, f"rk4@{step!r}")
     reach = max(3 * world.size, 120 * world.bodies.extent[world.moving].max(initial=0))

@@ -165,14 +165,11 @@ class Solid(Element):
     def read(self) -> None:
         self._read_timed()
         block, geometry = self.block, self.measure()
-        self.geometry, table = geometry, BodyTable.zeros(block.count)
-        table = (
-            replace(table, **self._dynamics())
-            if isinstance(self.spec, BodyKeys)
-            else replace(table, fixed=table.fixed | True)
-        )
-        self.table = replace(
-            table,
+        self.geometry = geometry
+        dynamics = self._dynamics() if isinstance(self.spec, BodyKeys) else {"fixed": np.ones(block.count, bool)}
+        self.table = BodyTable.zeros(
+            block.count,
+            **dynamics,
             entity=self.entities,
             shape=np.full(block.count, geometry.figure),
             extent=geometry.extent,
@@ -181,7 +178,7 @@ class Solid(Element):
             orientation=quaternions_of(geometry.rotation),
             angle=geometry.rotation[:, 2],
             collide=block.flag("collide", default=self.collides),
-            surface=self._surface(table.fixed),
+            surface=self._surface(dynamics["fixed"]),
         )
         if self._path or self._turning:
             self._give_motion()

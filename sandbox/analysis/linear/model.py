@@ -9,7 +9,7 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from sandbox.analysis.linear.coordinates import minimal_coordinates
 from sandbox.analysis.linear.modes import Mode, modes_of
-from sandbox.analysis.linear.roots import Roots, Spectrum, eigen, rounded, with_twin
+from sandbox.analysis.linear.roots import Roots, Spectrum, rounded, spectrum_of
 from sandbox.analysis.linear.statics import ROUNDING, Statics, constrained
 from sandbox.physics.bundle import Floats
 from sandbox.physics.state import MUTE, State, copy_state
@@ -62,13 +62,13 @@ class LinearModel:
 
     @cached_property
     def _spectrum(self) -> Spectrum:
-        return eigen(with_twin(self.dynamics(*self.resistance(self.state))))
+        return spectrum_of(self.dynamics(*self.resistance(self.state)), self.size)
 
     @cached_property
     def modes(self) -> list[Mode]:
         mass, damping, stiffness = self._plant
         dynamics, has_controllers = self.dynamics(stiffness, damping), bool(self.statics.build.world.controllers)
-        spectrum = eigen(with_twin(dynamics)) if has_controllers else self._spectrum
+        spectrum = spectrum_of(dynamics, self.size) if has_controllers else self._spectrum
         return modes_of(mass, damping, stiffness, dynamics, spectrum)
 
     def holding(self, drives: list[int]) -> State:

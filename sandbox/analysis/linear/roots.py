@@ -77,11 +77,25 @@ def eigen(twins: Floats) -> Spectrum:
             better, *others = map(_by_polynomial, matrices)
             if _unknown(better, lesser := _doubts(better, *others)) < _unknown(roots, doubts) / 2:
                 roots, doubts, vectors = better, lesser, vectors[:, paired(better, roots)[1]]
+    return _tidied(roots, doubts, vectors)
+
+
+def _tidied(roots: Roots, doubts: Floats, vectors: Roots) -> Spectrum:
     for part in (roots.real, roots.imag):
         part[np.abs(part) <= MARGIN * doubts] = 0
         part[:] = rounded(part)
     order = np.lexsort((-roots.imag, np.abs(roots)))
     return roots[order], doubts[order], vectors[:, order]
+
+
+def spectrum_of(dynamics: Floats, size: int) -> Spectrum:
+    """Of a first-order form with `size` coordinates. Undamped, its poles are the roots of a problem half as large."""
+    if len(dynamics) != 2 * size or len(dynamics) <= MOST_EXACT or dynamics[size:, size:].any():
+        return eigen(with_twin(dynamics))
+    squares, doubts, shapes = eigen(with_twin(dynamics[size:, :size]))
+    roots = np.concatenate([root := np.sqrt(squares + 0j), -root])
+    vectors = np.vstack([np.tile(shapes, 2), np.tile(shapes, 2) * roots])
+    return _tidied(roots, np.tile(doubts / np.maximum(2 * np.abs(root), np.sqrt(doubts) + 1e-300), 2), vectors)
 
 
 def verdict(poles: Roots) -> str:

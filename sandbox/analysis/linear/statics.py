@@ -6,7 +6,7 @@ Vectors here run over the *free axes*: each axis of each slot that can move, and
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -162,13 +162,16 @@ class Statics:
 
     def joints(self, state: State, columns: Ints | None = None) -> tuple[Any, Floats]:
         """J, by default over the free axes; and the gaps."""
-        moment, parts = self.moment(state), [np.zeros((3, 0))]
+        moment, parts, columns = self.moment(state), [np.zeros((3, 0))], self.axes if columns is None else columns
+        column_of = np.full(state.motion.size + 1, -1)  # the last is for an axis of −1
+        column_of[columns] = np.arange(len(columns))
         for rows, entries in self._jacobian:
             for (axes, _), values in zip(entries, moment.values([n for _, n in entries], len(rows)), strict=True):
-                parts.append(np.array(np.broadcast_arrays(rows, axes, values))[:, (rows >= 0) & (axes >= 0)])
-        return _summed(np.hstack(parts), (self.row_count, state.motion.size))[
-            :, self.axes if columns is None else columns
-        ], self._gaps.values(moment)
+                parts.append(np.array(np.broadcast_arrays(rows, column_of[axes], values)))
+        found = np.hstack(parts)
+        return _summed(found[:, (found[:2] >= 0).all(axis=0)], (self.row_count, len(columns))), self._gaps.values(
+            moment
+        )
 
     def mass(self, state: State, exact: bool = False) -> Any:
         if exact or (len(state.orientation) and not self.model.planar):
@@ -227,19 +230,32 @@ class Statics:
         return Reading(value, "time" in read, bool(read - {"time"}), {int(row) for rows in states for row in rows})
 
 
+class _Entries(NamedTuple):
+    """Of a sparse matrix. SciPy's own conversion checks them, which takes longer than a small solve."""
+
+    row: Ints
+    col: Ints
+    data: Floats
+
+    @classmethod
+    def of(cls, matrix: Any) -> "_Entries":
+        matrix = matrix.tocsr()
+        return cls(np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)), matrix.indices, matrix.data)
+
+
 def constrained(matrix: Any, joints: Any) -> Callable[[Floats, Floats | None], tuple[Floats, Floats]]:
     """Solves matrix·x = force + Jᵀλ with J·x = −gaps, for x and λ. A slight give lets joints be redundant."""
-    size = matrix.shape[0]
-    give = 1e-13 * (joints.multiply(joints) @ (1 / np.maximum(np.abs(matrix.diagonal()), 1e-100)))
-    (matrix, joints), rows = (each.tocoo() for each in (matrix, joints)), size + np.arange(len(give))
+    size, count = matrix.shape[0], joints.shape[0]
+    diagonal, matrix, joints = np.maximum(np.abs(matrix.diagonal()), 1e-100), _Entries.of(matrix), _Entries.of(joints)
+    give = 1e-13 * np.bincount(joints.row, joints.data**2 / diagonal[joints.col], count)
+    rows = size + np.arange(count)
     places = (
         np.concatenate([matrix.row, joints.col, size + joints.row, rows]),
         np.concatenate([matrix.col, size + joints.row, joints.col, rows]),
     )
     entries = np.concatenate([matrix.data, joints.data, joints.data, -np.where(give > 0, give, 1)])
     factors = splu(
-        sparse.csc_array((entries, places), (size + len(give),) * 2),
-        permc_spec="COLAMD" if joints.shape[0] else "MMD_AT_PLUS_A",
+        sparse.csc_array((entries, places), (size + len(give),) * 2), permc_spec="COLAMD" if count else "MMD_AT_PLUS_A"
     )
 
     def solve(force: Floats, gaps: Floats | None) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from sandbox.analysis.linear.equilibrium import closed, is_balanced, settled
 from sandbox.analysis.linear.inputs import Input, input_named, system_of, usual_output
@@ -30,6 +31,9 @@ from sandbox.world.units import unit_of
 Names = str | Sequence[str] | None
 
 SMALL = 0.04  # of the scene's size, or 4 times as many radians: a motion that is plain to see and still linear
+
+# NumPy and SciPy each bring a pool of threads. At these sizes the two mostly wait on each other.
+_ONE_THREAD = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 class NoLinearModelError(SceneError):
@@ -76,6 +80,7 @@ class Findings:
 
 
 class Study:
+    @_ONE_THREAD
     def __init__(self, build: Build) -> None:
         self.build = build
         try:
@@ -123,6 +128,7 @@ class Study:
                 tr("An expression has a jump; if that lies at the equilibrium, the slopes mean little.")
             )
 
+    @_ONE_THREAD
     def findings(self, source: str | None = None, output: str | None = None, guess: bool = True) -> Findings:
         """With `guess`, a scene that has a drive gets a response even if no input or output is named."""
         model, response = self.model, None

@@ -51,7 +51,7 @@ def _share_of_savings(shapes: int) -> float:
 
 class ExactStepper:
     def __init__(self, model: Model, state: State, room: int) -> None:
-        self.reactions, self.routine = address_of(add_reactions), address_of(step_exactly)
+        self.routine, self.reactions = address_of(step_exactly), address_of(add_reactions)
         self.store = new_store(model, state, room, SAVINGS * _share_of_savings(len(model.shapes)))
 
     def _columns(self) -> list[Any]:

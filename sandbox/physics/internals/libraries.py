@@ -17,6 +17,8 @@ class Fragment(codegen.JITCodeLibrary):
         self.callees: dict[str, Fragment] = {}
 
     def add_linking_library(self, library: Any) -> None:
+        if isinstance(library, EntryLibrary):
+            raise TypeError(f"a kernel calls the entry {library.name} by its address, and not by its name")
         if isinstance(library, Fragment):
             self.callees |= {library.name: library}
         else:
@@ -67,5 +69,10 @@ class EntryLibrary(Fragment):
         options.slp_vectorization = False
         builder = binding.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
+
+    def _get_module_for_linking(self) -> Any:
+        """The cache keeps this beside the machine code. Nothing links to an entry, so its names alone will do."""
+        names = (each.name for each in self._final_module.functions if not each.is_declaration)
+        return binding.parse_assembly("".join(f'define void @"{name}"() {{ unreachable }}\n' for name in names))
 
     _finalize_final_module = codegen.JITCodeLibrary._finalize_final_module

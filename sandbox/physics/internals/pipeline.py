@@ -9,6 +9,7 @@ from numba.core.base import BaseContext
 from numba.core.compiler_machinery import PassManager
 from numba.core.types import BaseFunction
 
+from sandbox.physics.internals.indexing import KernelLowering
 from sandbox.physics.internals.libraries import EntryLibrary
 
 # Kernels have no closures, generators, `with`, array expressions or counted references, so the other passes are idle.
@@ -21,7 +22,7 @@ _PASSES = (
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
     typed_passes.AnnotateTypes,
-    typed_passes.NativeLowering,
+    KernelLowering,
     typed_passes.NoPythonBackend,
 )
 

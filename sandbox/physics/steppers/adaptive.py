@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from sandbox.physics.bundle import Bundle, Floats, Ints
 from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.forces import apply_forces
@@ -15,10 +17,10 @@ from sandbox.physics.steppers import dop853
 from sandbox.physics.steppers.control import MOST_SHRINKING, allowance, blend, growth, horizon, next_stride
 from sandbox.physics.steppers.dense import FIRST_POSITION, MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
-from sandbox.physics.steppers.pulses import PulseSearch
+from sandbox.physics.steppers.pulses import PulseSearch, pulse_search
 from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_slope, take_stages
 from sandbox.physics.steppers.step import OK, STALLED, STIFF
-from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, notice_stiffness
+from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, RECORD_WIDTH, notice_stiffness
 from sandbox.physics.vectors import add_scaled, assign, clear, get, largest, norm
 from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
@@ -56,8 +58,15 @@ class Adaptive(Bundle):
     implicit: Ints  # the addresses of `radau.propose_implicit` and of its Radau; 0 until STIFF has asked for them
 
 
+def at_fixed_step(model: Model, tableau: RungeKutta) -> Adaptive:
+    """For a Flow whose step is fixed. Every Runge-Kutta method then shares one compiled driver with `auto`."""
+    return Adaptive(tableau, 0.0, 0.0, 0.0, np.zeros(RECORD_WIDTH), pulse_search(model), 0, np.zeros(2))
+
+
 @implements(propose, Adaptive)
 def _propose(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms: Proposal) -> int:
+    if terms.fixed:
+        return propose(method.pair, model, work, dense, terms)
     state, longest = dense.start, min(terms.longest[0], terms.dt if model.keeps_to_dt else math.inf)
     briefest = BRIEFEST_PULSE * max(state.ledger[TIME], terms.dt)
     while True:
@@ -104,7 +113,8 @@ def _propose_within(
 
 @implements(step_aside, Adaptive)
 def _step_aside(method: Adaptive, model: Model, state: State, work: Workspace, until: float) -> None:
-    """Never needed: the dense output is as exact as the steps."""
+    """Only at a fixed step: otherwise the dense output is as exact as the steps."""
+    step_aside(method.pair, model, state, work, until)
 
 
 @kernel
