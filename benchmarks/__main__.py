@@ -4,7 +4,7 @@ import importlib
 import sys
 
 DEFAULTS = "contact", "smooth", "loops", "window", "export", "start"  # whole runs under `auto`, with nothing tuned
-SUITES = (*DEFAULTS, "springs", "joints", "piles", "loading", "scaling")
+SUITES = (*DEFAULTS, "springs", "joints", "piles", "loading", "scaling", "accuracy")
 USUAL = "| Work | Ours | Peer | Ratio | Accuracy |\n|---|---|---|---|---|"
 
 heading = ""

@@ -186,12 +186,39 @@ class Monkey:
             self.user.wait()
 
 
+class Patience:
+    """A person stops work that goes on for long. This notes how long the window then takes to come back."""
+
+    SECONDS = 5
+
+    def __init__(self):
+        self.frame_began, self.stopped_at, self.longest_stop = time.monotonic(), None, 0.0
+
+    def timed(self, frame):
+        def timed_frame():
+            self.frame_began, self.stopped_at = time.monotonic(), None
+            frame()
+            if self.stopped_at:
+                self.longest_stop = max(self.longest_stop, time.monotonic() - self.stopped_at)
+
+        return timed_frame
+
+    def is_over(self, window):
+        now = time.monotonic()
+        if window._waiting.compiling:
+            self.frame_began = now
+        if is_over := now > self.frame_began + self.SECONDS:
+            self.frame_began, self.stopped_at = now, self.stopped_at or now
+            print(f"stopping slow work, {now - self.stopped_at:.0f} s after the first try", flush=True)
+        return is_over
+
+
 def _clocks():
     return np.array([time.monotonic(), time.thread_time()])
 
 
 def run(seed, actions, folder):
-    """Returns the number of exceptions, and the longest that the window did not listen, by both clocks."""
+    """Returns the number of exceptions, and the longest that the window did not listen, by both clocks, or to stop."""
     os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         os.environ[name] = str(folder)
@@ -199,11 +226,14 @@ def run(seed, actions, folder):
     gc.freeze()  # as `play` does
     SystemDialog.exists = False  # nobody would answer one
     user, heard, longest = User(setattr), [_clocks()], np.zeros(2)
-    monkey, exceptions = Monkey(user, seed, folder), 0
+    monkey, exceptions, patience = Monkey(user, seed, folder), 0, Patience()
+    user.frame = patience.timed(user.frame)
 
     def listen(get=pygame.event.get):
         gap, heard[0] = _clocks() - heard[0], _clocks()
         np.maximum(longest, gap, out=longest)
+        if patience.is_over(user.window):
+            user.post_key("escape")
         if gap[0] > 1:
             print(
                 f"deaf for {gap[0]:.2f} s, {gap[1]:.2f} s of them its own work, at", list(monkey.trail)[-2:], flush=True
@@ -222,10 +252,11 @@ def run(seed, actions, folder):
         if count % 500 == 0:
             print(count, "actions", flush=True)
     user.window.close()
-    return exceptions, *longest
+    return exceptions, *longest, patience.longest_stop
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         outcome = run(*map(int, sys.argv[1:3]), Path(scratch))
     print("{} exceptions. The longest frame took {:.2f} s on the wall; the dearest, {:.2f} s of work.".format(*outcome))
+    print(f"The slowest stop took {outcome[-1]:.2f} s.")

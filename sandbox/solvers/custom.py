@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.interrupt import checkpoint
+from sandbox.interrupt import aside, checkpoint
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import direct
 from sandbox.physics.frames import Frames, bare_frames
@@ -70,6 +70,15 @@ class CustomSolver(Solver):
             done += len(frames)
         self._passed = None
         return Frames.concatenate(parts) if parts else bare_frames(np.empty((0, len(self.state.values))))
+
+    def reach_within(self, time: float, steps: int) -> Frames | None:
+        """As `reach`, or None if that takes more steps. Each event ends a step, so there may be any number."""
+        frames, paused, self._slice = None, False, steps
+        while not (frames or paused or self.failure):
+            checkpoint()
+            with aside():
+                frames, paused = self._run_slice(np.array([time]))
+        return frames or None
 
     def reach(self, time: float) -> Frames | None:
         self._one_time[0] = time

@@ -203,3 +203,13 @@ def test_files_of_format_one_still_open():
     assert [result["t"][-1], result["bob2.x"][-1]] == pytest.approx([3.0041666667, -0.7877600960], abs=1e-7)
     result = sandbox.load(FIXTURES / "format-1-edited.session").run()
     assert [result["x1"][-1], result["x2"][-1]] == pytest.approx([-0.0076124234, -0.0529357111], abs=1e-8)
+
+
+def test_files_of_format_two_still_open():
+    """Never edit these files. The bob's places are those of the version that wrote them."""
+    rest = -2 + 2**2 / (2 * 0.3 * 9.81)  # kicked to 2 m/s, against friction
+    result = sandbox.load(FIXTURES / "format-2.toml").run(duration=1)
+    assert [result["block.x"][-1], result["bob.x"][-1]] == pytest.approx([rest, -0.9537286002], abs=1e-8)
+    result = sandbox.load(FIXTURES / "format-2.session").run()
+    ends = [result[name][-1] for name in ("t", "block.x", "block.mass", "bob.x")]
+    assert ends == pytest.approx([1.5, rest, 2, -0.2189869480], abs=1e-7)

@@ -3,13 +3,15 @@
 from threading import Event
 
 import pytest
-from support import shipped
+from support import build, shipped
 
 from sandbox.app.job import Job
 from sandbox.interrupt import checkpoint
 from sandbox.session.commands import ChooseSolvers, Grab, Pause, Restart, SetParameters
 from sandbox.session.session import Session
 from sandbox.solvers.custom import CustomSolver
+from sandbox.solvers.lineup import make_solver
+from sandbox.view.preview import preview
 
 SOLVERS = ("pymunk", "auto", "verlet")
 
@@ -58,3 +60,12 @@ def test_stopped_work_is_undone(work, heeds_checkpoints, monkeypatch):
     ]
     histories = [session.loop.recent(session.loop.solver_run("auto")) for session in (stopped, plain)]
     assert histories[0].tobytes() == histories[1].tobytes()
+
+
+def test_no_step_and_no_run_ahead_is_endless():
+    """To follow this graze takes some 1e9 looks in one step, and a kernel cannot be stopped."""
+    slab = {"position": [0, -0.5], "size": [1e7, 1], "fixed": True}
+    speck = {"position": [-4e6, 0.0011], "radius": 0.001, "velocity": [1e9, 0]}
+    built = build(world={"gravity": [0, 0]}, box=slab, ball=speck)
+    assert make_solver(built, "auto").reach_within(built.dt, 3) is None
+    assert len(preview(built)) == 1

@@ -23,6 +23,7 @@ NUDGE = 1e-4  # of an interval, over which slopes are measured
 FINEST_DIP, FINEST_WAVE = 1e-7, 1e-3  # of a step: the shortest intervals that are split to look for each
 RESOLUTION = 2e-16  # of a step
 ROOT_STEPS = 200
+MOST_LOOKS = 2000  # after which the step ends where the search has got to, so that no step is long in the making
 
 
 @kernel
@@ -148,7 +149,9 @@ def _search(
         margins.level[guard] = min(left[guard], 0.0) - margins.slack[guard]
         left[guard] -= margins.level[guard]
     low, has_slopes = 0.0, False
-    while low < end and low + distance / speed < end:
+    for _ in range(MOST_LOOKS):
+        if not (low < end and low + distance / speed < end):
+            return end
         is_clear = distance / speed >= shortest
         high = min(low + (distance / speed * 0.9 if is_clear else min(shortest, longest)), end)
         while True:
@@ -170,7 +173,7 @@ def _search(
         low, distance, has_slopes = high, max(further, 0.0) if subject[3] == subject[2] else 0.0, not is_clear
         assign(left, right)
         assign(left_slope, right_slope)
-    return end
+    return low
 
 
 @kernel
