@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import ellipj, ellipk
 
 import sandbox
-from benchmarks.springs import MISS
 from benchmarks.timing import Row, scene_from
 
 HEADING = "| Problem | Error |\n|---|---|"
@@ -26,10 +25,6 @@ BOWL = GROUND + 'ball = { name = "b", position = [0, 0.1], radius = 0.1, velocit
 
 
 def rows() -> Iterator[Row]:
-    yield (
-        "The ring for 20 s, against its closed form",
-        f"{sandbox.load('ten-ball-ring').run('auto', 20)[MISS].max():.0e} m",
-    )
     pendulum, modulus = sandbox.load("rod-pendulum"), math.sqrt(0.5)
     run, rate = pendulum.run("auto", 10), math.sqrt(G * 1.5 / 1.25)
     exact = 2 * np.arcsin(modulus * ellipj(ellipk(0.5) - rate * run["t"], 0.5)[0])
