@@ -25,7 +25,7 @@ class Desktop:
     def launch(self, *arguments):
         self.program = subprocess.Popen(
             [sys.executable, "-m", "sandbox", *map(str, arguments)],
-            env=self.environment,
+            env=self.environment | {"PATH": ""},  # so that it finds no system dialogs, whatever this machine has
             stderr=subprocess.PIPE,
             text=True,
         )

@@ -143,7 +143,7 @@ class Model(Bundle):
     typed: bool  # some law is a user's expression
     pulse_indicators: Program  # the dips of `formula/pulses.py`, and then its phases
     first_phase: int
-    keeps_to_dt: bool  # a law has too many pairs to have indicators
+    keeps_to_dt: bool  # some law can have no indicators
     smooth: bool  # no law has a kink or a jump
     size: float  # m
     duration: float  # s

@@ -72,7 +72,7 @@ def _remarks(world: World, diagram: Diagram, largest: float) -> list[tuple[str, 
     if loose := sorted({load.name.split(",")[0] for load in diagram.loads if load.indeterminate}):
         text = tr(
             "≈ Indeterminate: the joints are redundant, so {loose} could bear other forces too.",
-            loose=" and ".join(loose),
+            loose=tr(" and ").join(loose),
         )
         remarks.append((text, theme.warning))
     if diagram.summed:

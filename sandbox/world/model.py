@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.errors import SceneError
-from sandbox.formula.graph import Node, total
+from sandbox.formula.graph import READING, Node, ordered, total
 from sandbox.formula.laws import Account, Acts, Holds, Limits, Pairs, Restores, Slips, Stores, Term
 from sandbox.formula.leaves import Body, Taken, parameter
 from sandbox.formula.pulses import pulse_indicators
@@ -101,7 +101,7 @@ class Compiled:
             typed=any(term.key for term in world.terms),
             pulse_indicators=self.program([*dips, *phases]),
             first_phase=sum(count * len(formulas) for count, formulas in dips),
-            keeps_to_dt=any(isinstance(term, Pairs) and term.count > MOST_WATCHED_PAIRS for term in world.terms),
+            keeps_to_dt=not all(map(_can_be_watched, world.terms)),
             smooth=all(each.smooth for each in facts) and all(term.cutoff == np.inf for term in searched),
             size=world.size,
             duration=world.settings.duration,
@@ -200,12 +200,20 @@ class Compiled:
         return assembled(self.layout, parts)[0]
 
 
+def _can_be_watched(term: Term | Pairs) -> bool:
+    """For pulses. A track is a table of pieces, in which a narrow bump has no argument that shows it."""
+    if isinstance(term, Pairs):
+        return term.count <= MOST_WATCHED_PAIRS
+    return not any(node.operation in READING for node in ordered(typed_formulas(term)))
+
+
 def _pulse_blocks(world: World) -> tuple[list[Block], list[Block]]:
     """The dips and the phases of every typed law and every event's condition."""
-    few = (term for term in world.terms if not isinstance(term, Pairs) or term.count <= MOST_WATCHED_PAIRS)
-    terms = [term.term() if isinstance(term, Pairs) else term for term in few if term.key]
+    watched = (term for term in world.terms if term.key and _can_be_watched(term))
+    terms = [term.term() if isinstance(term, Pairs) else term for term in watched]
     typed = [*((len(term), list(typed_formulas(term))) for term in terms), *world.conditions]
-    found = [(count, pulse_indicators(nodes)) for count, nodes in typed if not reads_reactions(nodes)]
+    scales = world.size, world.settings.duration
+    found = [(count, pulse_indicators(nodes, *scales)) for count, nodes in typed if not reads_reactions(nodes)]
     return [(n, each.dips) for n, each in found if each.dips], [(n, each.phases) for n, each in found if each.phases]
 
 

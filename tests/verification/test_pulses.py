@@ -9,6 +9,8 @@ from pytest import approx
 from scipy.special import beta, i0e
 from support import build, scene
 
+from sandbox.solvers.lineup import make_solver
+
 WEIGHTLESS = {"gravity": [0, 0]}
 BALL = {"name": "b", "position": [0, 0], "collide": False}
 # Of u = (t − middle)/width, with the area under each.
@@ -30,7 +32,7 @@ def kicked(force, duration, **run):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@settings(max_examples=6)
+@settings(max_examples=12)
 @given(st.floats(0.05, 0.95), st.floats(-8, -3), st.sampled_from([1e-3, 1.0, 1e4]))
 def test_a_brief_pulse_gives_its_whole_impulse(shape, when, digits, duration):
     width = duration * 10**digits
@@ -64,3 +66,12 @@ def test_a_sweep_misses_no_pulse_either():
 def test_waves_and_polynomials_need_no_watching():
     force = {"on": "b", "value": ["-b.x^3/2 + cos(2*t) - 0.1*b.vx*abs(b.vx)", 0]}
     assert build(world=WEIGHTLESS, ball=BALL, force=force).model.pulse_indicators.width == 0
+
+
+@pytest.mark.parametrize("law", ["-self.vx*sqrt(self.vx^2 + self.vy^2)", "max(0, self.y - 0.1)", "abs(self.vy/2)"])
+def test_rounding_in_bodies_at_rest_is_not_taken_for_pulses(law):
+    row = {"repeat": 6, "name": "b{i}", "position": ["i", 0.1], "radius": 0.1}
+    floor, force = {"position": [0, 0], "normal": [0, 1]}, {"on": "b*", "value": [law, "0.3*sin(t)"]}
+    solver = make_solver(build(wall=floor, ball=row, force=force), "auto")
+    assert solver.reach_within(5.0, 300)
+    assert not solver.is_approximate

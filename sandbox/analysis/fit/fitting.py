@@ -156,7 +156,7 @@ def _doubts_of_parameters(problem: Problem, estimates: dict[str, Estimate], unse
                     tr(
                         "The data cannot determine {value} apart: a change in one is made up for by the "
                         "rest. Fix one of them, or match another quantity.",
-                        value=", ".join(tied),
+                        value=tr(" and ").join(tied),
                     )
                 )
             else:

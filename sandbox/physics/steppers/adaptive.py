@@ -14,7 +14,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
 from sandbox.physics.state import HELD, STRIDE, TIME, State
 from sandbox.physics.steppers import dop853
-from sandbox.physics.steppers.control import MOST_SHRINKING, allowance, blend, growth, horizon, next_stride
+from sandbox.physics.steppers.control import MOST_SHRINKING, allowance, blend, growth, horizon_in, next_stride
 from sandbox.physics.steppers.dense import FIRST_POSITION, MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.pulses import PulseSearch, pulse_search
@@ -27,7 +27,6 @@ from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_to
 SHORTEST = 1e-15  # of dt
 BRIEFEST_PULSE = 1e-13  # of the time so far, or of dt: the clock's own rounding would blur a briefer one
 PULSE_SHRINKING = 0.4
-PULSE_HORIZON = 1e-3  # of the duration, at least: short steps across a pulse do not show that the motion turns
 CONTACT_FLOOR = 100.0  # times the usual floor: a step that closes in on a kink then takes half as many tries
 NOISIEST = 1e-8  # the most that rounding in the contact forces may excuse in one step
 SINGULAR_TOLERANCE = 1e-8
@@ -161,18 +160,11 @@ def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float,
         tolerance = max(
             tolerance,
             CONTACT_FLOOR * method.floor,
-            min(NOISIEST, work.contact_noise[0] * duration * _horizon(model, duration) / model.size),
+            min(NOISIEST, work.contact_noise[0] * duration * horizon_in(model, duration) / model.size),
         )
     # Beside a singular position rounding is amplified, and shorter steps would only land nearer to it.
     # Redundant joints can have as weak a pivot, but their estimates are smooth.
     return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5) if is_noisy else 0.0)
-
-
-@kernel
-def _horizon(model: Model, duration: float) -> float:
-    return max(
-        horizon(duration, model.duration), PULSE_HORIZON * model.duration if model.pulse_indicators.width else 0.0
-    )
 
 
 @kernel
@@ -195,7 +187,7 @@ def _estimate(method: Adaptive, model: Model, work: Workspace, duration: float, 
     if is_delicate(work.anchor):
         project_motion(model, work, work.current, error.motion)
     worst = max((largest(error.position) - excused * duration) / model.size, largest(error.orientation))
-    reach = _horizon(model, duration)
+    reach = horizon_in(model, duration)
     for slot in range(len(motion)):
         extent, excuse = (model.size, excused) if slot < len(error.position) else (1.0, 0.0)
         relative = (norm(get(error.motion, slot)) - excuse) / max(norm(get(motion, slot)), extent / reach)

@@ -3,9 +3,11 @@
 import math
 
 from sandbox.physics.compiler import inline
+from sandbox.physics.model import Model
 
 MOST_GROWTH, MOST_SHRINKING, SAFETY = 4.0, 0.2, 0.8  # from one step to the next
 HORIZON_STEPS = 1e5  # within so many, a motion has turned back or died away
+PULSE_HORIZON = 1e-3  # of the duration, at least: short steps across a pulse do not show that the motion turns
 LEAST_HOPE = 0.1  # across a jump or a kink, where the blend is far too hopeful
 
 
@@ -36,6 +38,11 @@ def allowance(step: float, duration: float, budget: float, floor: float) -> floa
 def horizon(step: float, duration: float) -> float:
     """How long an error of velocity has to grow: less than the run, where short steps show that the motion turns."""
     return min(duration, HORIZON_STEPS * step)
+
+
+@inline
+def horizon_in(model: Model, step: float) -> float:
+    return max(horizon(step, model.duration), PULSE_HORIZON * model.duration if model.pulse_indicators.width else 0.0)
 
 
 @inline

@@ -18,6 +18,7 @@ from sandbox.physics.joints.projection import has_joints, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import normalise_orientations
 from sandbox.physics.state import INPUT, LOST, STRIDE, TIME, State, blank_state
+from sandbox.physics.steppers.control import horizon_in
 from sandbox.physics.steppers.dense import LENGTH, TERMS, Dense, fit_line
 from sandbox.physics.steppers.jacobian import (
     BY_POSE,
@@ -195,7 +196,7 @@ def _size(method: Radau, model: Model, slope: State, span: float, duration: floa
     motion, noise = method.middle.motion, ROUNDING * max(1.0, largest(method.middle.position) / model.size)
     worst = max(largest(slope.position) / model.size, largest(slope.orientation)) / (tolerance + noise)
     noise *= min(STAGES**2 / duration, math.sqrt(largest(method.jacobian.values[BY_POSE])))
-    horizon = min(model.duration, 1e5 * duration)
+    horizon = horizon_in(model, duration)
     for slot in range(len(motion)):
         extent = model.size if slot < len(slope.position) else 1.0
         allowed = tolerance * max(norm(get(motion, slot)), extent / horizon) + noise * extent
