@@ -149,7 +149,8 @@ def _fastest_motions(build: Build) -> list[tuple[float, float]]:
         shape = _leading_vector(extreme, seed)
         rates = np.array([np.vdot(shape, stiffness(shape)), np.vdot(shape, damping(shape)) * (not model.conservative)])
         if np.isfinite(rates).all() and rates.max() > 0:
-            motions.append((max(float(rates[0]), 0.0), max(float(rates[1]), 0.0)))
+            # Rounded, so that after an edit that leaves them be, their growth is already known.
+            motions.append((float(f"{max(rates[0], 0):.5g}"), float(f"{max(rates[1], 0):.5g}")))
     return motions
 
 

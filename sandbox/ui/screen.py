@@ -35,6 +35,7 @@ from sandbox.world.build import Build
 BAR_ROOM = 58.0  # of the window's foot, which labels stay above
 CONTROLS_HEIGHT = 106.0  # of the window's foot, which captions stay above
 VIDEO_LABEL_SIZE = 17.0  # of arrows' labels, which are read from farther off than in a window
+MOST_PLACES = 300  # that words keep clear of
 ARROW_ROOM = 0.1  # of the height, which the camera leaves on every side once there are arrows
 
 
@@ -266,7 +267,9 @@ class Screen:
         self._clearance = Clearance((width, height), foot, ARROW_ROOM if arrows else self._clearance.arrows)
 
     def _places(self, pane: Pane) -> Floats:
-        return self.project(self.pose.position[self.loop.build.world.moving], pane)
+        """Of the bodies; of a crowd, a sample."""
+        moving = self.loop.build.world.moving
+        return self.project(self.pose.position[moving[:: 1 + len(moving) // MOST_PLACES]], pane)
 
     def _read(self, lag: float, *quantities: str) -> Floats:
         """Between steps, as the picture is."""

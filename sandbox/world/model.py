@@ -101,7 +101,7 @@ class Compiled:
             typed=any(term.key for term in world.terms),
             pulse_indicators=self.program([*dips, *phases]),
             first_phase=sum(count * len(formulas) for count, formulas in dips),
-            keeps_to_dt=not all(map(_can_be_watched, world.terms)),
+            keeps_to_dt=any(term.key and not _can_be_watched(term) for term in world.terms),
             smooth=all(each.smooth for each in facts) and all(term.cutoff == np.inf for term in searched),
             size=world.size,
             duration=world.settings.duration,

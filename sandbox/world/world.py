@@ -326,11 +326,18 @@ class World:
     @cached_property
     def corners(self) -> Floats:
         """The lowest and highest corner of a box around the scene at the start, walls aside."""
-        bodies = self.bodies[(self.bodies.shape != NOTHING) & (self.bodies.shape != WALL)]
-        reach = np.abs(rotated(bodies.orientation[:, None], bodies.extent[:, None] * np.eye(3))).sum(axis=1)
+        shown = (self.bodies.shape != NOTHING) & (self.bodies.shape != WALL)
+        place, reach, orientation = (
+            getattr(self.bodies, each)[shown] for each in ("position", "extent", "orientation")
+        )
+        turned = orientation[:, 0] != 1
+        reach[turned] = np.abs(rotated(orientation[turned, None], reach[turned, None] * np.eye(3))).sum(axis=1)
         ends = self.links.first.at, self.links.second.at, self.joint_points.at, self.landmarks.at
-        points = np.vstack([bodies.position - reach, bodies.position + reach, *ends])
-        return np.array([points.min(axis=0), points.max(axis=0)] if len(points) else [[-0.5] * 3, [0.5] * 3])
+        if not len(points := np.vstack([place - reach, place + reach, *ends])):
+            return np.array([[-0.5] * 3, [0.5] * 3])
+        return np.array(
+            [[axis.min(), axis.max()] for axis in points.T]
+        ).T  # by columns, which is several times as quick
 
     @cached_property
     def size(self) -> float:
