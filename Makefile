@@ -19,8 +19,9 @@ lint:
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Once, or else every worker would compile the same.
+# Once, or else every worker and every command would compile the same.
 kernels:
+	$(BIN)/python -m compileall -q sandbox
 	$(BIN)/sandbox compare two-carts --duration 0.1 >/dev/null
 	$(BIN)/sandbox run wrecking-ball --duration 1.5 --every 1 >/dev/null
 

@@ -145,12 +145,13 @@ class Driver:
         if self._halted:
             self.session.submit(Pause(True))
         self._after_task()
-        self._settle(restage=False)
+        # What the user has just stopped may have been the run ahead, which must not start again.
+        self._settle(restage=self._halted, runs_ahead=not self._halted)
 
-    def _settle(self, restage: bool) -> None:
+    def _settle(self, restage: bool, runs_ahead: bool = True) -> None:
         """Finds now what drawing would otherwise find at its first need."""
         screen, loop = self.screen, self.session.loop
-        screen.sync(restage)
+        screen.sync(restage, runs_ahead)
         if self._posed is not loop.build:  # the next click is read before the next frame is laid out
             self._posed, screen.pose = loop.build, screen.picture.pose(loop.leader)
         self.session.notices()

@@ -22,7 +22,7 @@ MOST_OPERATIONS = 40_000  # in one routine: about a second of compiling
 OPTIMISED_OPERATIONS = 2_000  # past this, LLVM's scheduling grows faster than the routine does
 MULTIPLIED = range(-32, 33)  # the powers that are multiplied out
 _ARGUMENTS = (
-    "i64 %count, ptr %indices, ptr %parameters, i64 %stride, ptr %values, ptr %motion, ptr %turn, ptr %derived, "
+    "i64 %count, ptr %indices, ptr %parameters, i64 %stride, ptr %values, ptr %motion, ptr %orientation, ptr %derived, "
     "ptr %rotor, ptr %attributes, i64 %bodies, ptr %out0, ptr %out1, ptr %out2"
 )
 _ARITHMETIC = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}

@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from sandbox.physics.cache import CACHE_FOLDER
 from sandbox.physics.compiler import argument_types, direct
-from sandbox.physics.internals.linking import compile_fragment
+from sandbox.physics.internals.linking import compile_kernel
 from sandbox.physics.model import Model
 
 MOST_WORKERS = 3  # more would mostly compile the same kernels side by side
@@ -53,7 +53,7 @@ def jobs(need: str) -> list[Callable[[], object]]:
         return [*readings, job(preparation.nudge), job(advance, method=RungeKutta)]  # the camera's preview runs rk4
     return [
         job(advance_flow, method=Adaptive),
-        partial(compile_fragment, cut, argument_types(cut), False),
+        partial(compile_kernel, cut, argument_types(cut), False),
         job(add_reactions),
         job(find_manifold),
         *readings,

@@ -122,8 +122,11 @@ class Screen:
         """The scene's, as it is shown."""
         return max(self.loop.time - lag * self.loop.build.dt, 0)
 
-    def sync(self, restage: bool = True) -> None:
-        """Catches up with an edit. Finding the new motion's bounds is slow, so it can wait for a slider's release."""
+    def sync(self, restage: bool = True, runs_ahead: bool = True) -> None:
+        """Catches up with an edit.
+
+        Finding the new motion's bounds is slow, so it can wait for a slider's release, or be given up after a stop.
+        """
         build, staged = self.loop.build, self._staged
         reshaped = build.setup.file is not staged.setup.file or build.world.names != staged.world.names
         if (script := self.script or build) is not self._told:
@@ -133,10 +136,10 @@ class Screen:
             if self._beside.picture.stage is not self.picture.stage:
                 self._move_to(self._beside.picture.stage)
         elif (build is not staged and (restage or reshaped)) or (self._held_still and not self.building):
-            self._stage(hold_still=self.building and build.model.planar == staged.model.planar)
+            self._stage(self.building and build.model.planar == staged.model.planar, runs_ahead)
         if self._rides_another:
             self.director.automatic = True
-            self._stage(hold_still=False)
+            self._stage(False, runs_ahead)
         if self.loop.current is not self.picture.build:
             self.picture = Picture(self.session, self.picture.stage)
         if self.hover is not None and self.hover >= len(build.world.bodies):
@@ -147,8 +150,8 @@ class Screen:
             self._followed = look
             self.director.take(look, self.picture.stage)
 
-    def _stage(self, hold_still: bool) -> None:
-        stage = Stage(self.loop.build, self.picture.stage if hold_still else None, self.aids)
+    def _stage(self, hold_still: bool, runs_ahead: bool = True) -> None:
+        stage = Stage(self.loop.build, self.picture.stage if hold_still else None, self.aids, runs_ahead)
         self.director.automatic &= not hold_still
         self._staged, self._held_still = self.loop.build, hold_still
         self._move_to(stage)

@@ -65,14 +65,14 @@ class BodyFigures:
     def _draw(self, brush: Brush, pose: Pose, mesh: Mesh, rows: Ints, paint: Paint, margin: float) -> None:
         if not len(rows):
             return
-        places, turns, extents = pose.position[rows], pose.orientation[rows], self.extent[rows]
+        places, orientations, extents = pose.position[rows], pose.orientation[rows], self.extent[rows]
         if mesh == "tube":
             extents[:, 1] = np.maximum(self.bore[rows] - 2 * margin, -margin)
         if mesh != "bar":
-            brush.solids(mesh, places, turns, extents + margin, paint)
+            brush.solids(mesh, places, orientations, extents + margin, paint)
             return
-        half = rotated(turns, extents * [1, 0, 0])
-        brush.solids("cylinder", places, composed(turns, _Z_TO_X), extents[:, ::-1] + margin, paint)
+        half = rotated(orientations, extents * [1, 0, 0])
+        brush.solids("cylinder", places, composed(orientations, _Z_TO_X), extents[:, ::-1] + margin, paint)
         caps = (extents[:, 1] + margin) * ~self._is_disc[rows]
         brush.spheres(places - half, caps, paint)
         brush.spheres(places + half, caps, paint)

@@ -25,23 +25,24 @@ class Past:
         watchlist, samples = loop.watchlist, loop.recent(solver_run)
         self.bodies, self._start, self.times = watchlist.posed, loop.build.world.bodies, samples[0]
         self._places = samples[watchlist.trail_start :][: 3 * len(self.bodies)].T.reshape(len(self.times), -1, 3)
-        self._turns = samples[watchlist.orientations_offset : watchlist.trail_start].T
+        self._orientations = samples[watchlist.orientations_offset : watchlist.trail_start].T
 
     def pose(self, time: float, now: Pose) -> Pose:
         """Bodies that it does not know stay as they are `now`."""
         rows, (nearest, weights, _) = self.bodies, self._round(time)
         position, orientation = now.position.copy(), now.orientation.copy()
-        places, turns = (
+        places, orientations = (
             np.tensordot(weights, self._places[nearest], 1),
-            (weights @ self._turns[nearest]).reshape(len(rows), -1),
+            (weights @ self._orientations[nearest]).reshape(len(rows), -1),
         )
-        if turns.shape[1] == 1:
-            turns = composed(
-                quaternions_of((turns - self._start.angle[rows, None]) * [0, 0, 1]), self._start.orientation[rows]
+        if orientations.shape[1] == 1:
+            orientations = composed(
+                quaternions_of((orientations - self._start.angle[rows, None]) * [0, 0, 1]),
+                self._start.orientation[rows],
             )
-        known = np.isfinite(places).all(axis=1) & np.isfinite(turns).all(axis=1)  # one may have been added since
+        known = np.isfinite(places).all(axis=1) & np.isfinite(orientations).all(axis=1)  # one may have been added since
         position[rows[known]] = places[known]
-        orientation[rows[known]] = turns[known] / np.linalg.norm(turns[known], axis=1, keepdims=True)
+        orientation[rows[known]] = orientations[known] / np.linalg.norm(orientations[known], axis=1, keepdims=True)
         return Pose(position, orientation, now.turning)
 
     def velocities(self, time: float) -> Floats:

@@ -79,8 +79,8 @@ class ReferenceFrame:
         """Where marks left in this frame at those times are now. NaN for times before it was watched."""
         track = self._track
         then = np.column_stack([np.interp(times, track[:, 0], column, left=np.nan) for column in track[:, 1:].T])
-        turns = then[:, None, 3:] / np.linalg.norm(then[:, None, 3:], axis=2, keepdims=True)
-        return self.origin + rotated(self.orientation, rotated(inverted(turns), points - then[:, None, :3]))
+        orientations = then[:, None, 3:] / np.linalg.norm(then[:, None, 3:], axis=2, keepdims=True)
+        return self.origin + rotated(self.orientation, rotated(inverted(orientations), points - then[:, None, :3]))
 
     def relative(self, build: Build, frames: Frames, pose: Pose, diagrams: list[Diagram]) -> list[Diagram]:
         """With their velocities as seen from this frame."""

@@ -37,18 +37,21 @@ def round_up(size: float) -> float:
 
 
 class Stage:
-    def __init__(self, build: Build, like: "Stage | None" = None, aids: Aids | None = None) -> None:
-        """With `like`, it has that stage's bounds and takes no time."""
+    def __init__(
+        self, build: Build, like: "Stage | None" = None, aids: Aids | None = None, runs_ahead: bool = True
+    ) -> None:
+        """With `like`, it has that stage's bounds and takes no time. Unless it `runs_ahead`, it spans the start."""
         world = build.world
         self.settings = settings = world.settings
         self.table_top = settings.up == "z" and settings.dimensions == 2
-        self._turn = self._upright = quaternions_of(np.array([[-np.pi / 2 * (settings.up == "z"), 0.0, 0.0]]))
-        self._axes = self._resting_axes = rotated(self._turn, np.eye(3))  # rows: the world's axes in stage space
+        self._orientation = self._upright = quaternions_of(np.array([[-np.pi / 2 * (settings.up == "z"), 0.0, 0.0]]))
+        self._axes = self._resting_axes = rotated(self._orientation, np.eye(3))  # rows: the world's axes in stage space
         self.up = self._axes[:, 1].round()
         self.walls = walls = world.bodies[world.bodies.shape == WALL]
         self.normals = rotated(walls.orientation, np.array([[1.0, 0.0, 0.0]]))
 
-        self.build, self.moments = build, [bare_frames(build.start.values[None])] if like else preview(build)
+        self.build = build
+        self.moments = preview(build) if runs_ahead and not like else [bare_frames(build.start.values[None])]
         self.poses = [pose_of(world, build.model, view_state(build.model, each.states[0])) for each in self.moments]
         self.ridden = (aids.frame, aids.turning) if aids else (None, False)
         self.reference = reference = reference_frame(build, *self.ridden)
@@ -103,8 +106,8 @@ class Stage:
         if frame := self.reference:
             frame.move(pose, time)
             self._origin = frame.origin + rotated(frame.orientation, (self.centre - frame.home)[None])[0]
-            self._turn = composed(self._upright, inverted(frame.orientation))
-            self._axes = rotated(self._turn, np.eye(3))
+            self._orientation = composed(self._upright, inverted(frame.orientation))
+            self._axes = rotated(self._orientation, np.eye(3))
 
     @property
     def frame_axes(self) -> Floats:
@@ -124,8 +127,8 @@ class Stage:
     def direction(self, directions: Floats) -> Floats:
         return directions @ self._axes
 
-    def orientation(self, turns: Floats) -> Floats:
-        return composed(self._turn, turns) if self.settings.up == "z" or self.reference else turns
+    def orientation(self, orientations: Floats) -> Floats:
+        return composed(self._orientation, orientations) if self.settings.up == "z" or self.reference else orientations
 
     def world_point(self, place: Floats) -> Floats:
         return self.world_direction(place) * self.radius + self._origin
@@ -161,8 +164,8 @@ class Stage:
     def frame(self, camera: Camera, bounds: Bounds, all_round: bool) -> None:
         centres, radii = self._framed
         if all_round:
-            turns = quaternions_of(np.outer(np.linspace(0, 2 * np.pi, 12, endpoint=False), [0, 1, 0]))
-            centres, radii = rotated(turns[:, None], centres).reshape(-1, 3), np.tile(radii, 12)
+            orientations = quaternions_of(np.outer(np.linspace(0, 2 * np.pi, 12, endpoint=False), [0, 1, 0]))
+            centres, radii = rotated(orientations[:, None], centres).reshape(-1, 3), np.tile(radii, 12)
         camera.frame(centres, radii, bounds)
         if all_round and not camera.flat:  # slides along the line of sight to the axis that it circles
             back = camera.axes[2]

@@ -39,9 +39,9 @@ def read_looks(entities: Entities) -> LookTable:
         color = np.tile(_color(block, block.spec.color or material["color"]), (block.count, 1))
         if name == "plastic" and block.spec.color is None:
             # Copies differ in colour while they are few enough to tell apart.
-            turns = np.arange(block.count) * (block.count <= 2 * len(palette))
-            color = palette[(painted + turns) % len(palette)]
-            painted += 1 + int(turns.max(initial=0))
+            places = np.arange(block.count) * (block.count <= 2 * len(palette))
+            color = palette[(painted + places) % len(palette)]
+            painted += 1 + int(places.max(initial=0))
         parts.append(
             LookTable(color, np.full(block.count, material["metallic"]), np.full(block.count, material["roughness"]))
         )

@@ -28,7 +28,7 @@ class Layout:
     """Where things lie in one Model."""
 
     bodies: Bodies
-    turns: Floats  # as the bodies start
+    orientations: Floats  # as the bodies start
     freedom: Ints  # by body
     address: Any = None  # gives the addresses of a Stored or a Sum, for chosen copies
 
@@ -118,7 +118,7 @@ class Form:
                 return writer.load("%derived", self.slot(owner, motion != "acceleration")(writer), ACCELERATIONS + part)
             case "angle" | "orientation" as pose:
                 offset = ANGLE if pose == "angle" else (part + 1) % 4
-                return writer.load("%turn", writer.affine(self._rotor(writer, owner), 5), offset)
+                return writer.load("%orientation", writer.affine(self._rotor(writer, owner), 5), offset)
         return writer.load(
             "%attributes", writer.affine("%bodies", ATTRIBUTES.index(part), writer.index(self._numbers[owner]))
         )
@@ -217,7 +217,7 @@ def _parameter(batch: Batch, number: int, layout: Layout) -> Floats:
     if isinstance(owner, Parameter):
         return chosen(owner.values, batch.copies)[:, None]
     rows, vectors = chosen(owner.body.rows, batch.copies), chosen(owner.vectors, batch.copies)
-    return rotated(inverted(layout.turns[rows]), vectors) if layout.freedom[rows[0]] == TURNING else vectors
+    return rotated(inverted(layout.orientations[rows]), vectors) if layout.freedom[rows[0]] == TURNING else vectors
 
 
 def assembled(layout: Layout, groups: Iterable[Iterable[Batch]]) -> tuple[Batches, list[int]]:

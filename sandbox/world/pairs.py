@@ -21,14 +21,14 @@ CROWD = 64  # members, from which a law between every two is worth its own routi
 
 
 def is_searched(world: World, pairs: Pairs) -> bool:
-    turns = any(len(rows) for rows in turned_bodies([Stores(pairs.energy)]))
-    if turns and pairs.count > MOST_LISTED_PAIRS:
+    reads_angles = any(len(rows) for rows in turned_bodies([Stores(pairs.energy)]))
+    if reads_angles and pairs.count > MOST_LISTED_PAIRS:
         problem = tr(
             "a potential of angles may have at most {most_listed_pairs:,} pairs", most_listed_pairs=MOST_LISTED_PAIRS
         )
         raise world.origin(pairs.entity)[0].error(pairs.key, problem)
     many = pairs.count > (MOST_LISTED_PAIRS if pairs.cutoff == np.inf else FEW_PAIRS)
-    return not turns and (many or _is_crowd(pairs))
+    return not reads_angles and (many or _is_crowd(pairs))
 
 
 def pair_laws(usual: Layout, laws: list[Pairs]) -> PairLaws:

@@ -1,4 +1,4 @@
-"""What leans on Numba's internals: bundles passed as one pointer, linked fragments, and calls by address."""
+"""What leans on Numba's internals: bundles passed as one pointer, linked kernels, and calls by address."""
 
 import copy
 import ctypes
@@ -58,7 +58,7 @@ def second_entry(numbers):
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(linking, "CACHE_FOLDER", tmp_path)
     monkeypatch.setattr(linking, "_COMPILED", {})
-    linking.compile_fragment.cache_clear()
+    linking.compile_kernel.cache_clear()
 
 
 def call(outer, index=1):
@@ -82,7 +82,7 @@ def test_a_copy_of_a_bundle_points_at_its_own_arrays():
 
 
 @pytest.mark.skipif(not CHECKED, reason="needs SANDBOX_CHECKED=1, as `make test` gives it")
-@pytest.mark.parametrize("index", [4, 0], ids=["in a fragment", "in an entry called by address"])
+@pytest.mark.parametrize("index", [4, 0], ids=["in a kernel", "in an entry called by address"])
 def test_checked_kernels_raise_for_an_index_out_of_bounds(index):
     with pytest.raises(IndexError):
         call(bundle(), index)
@@ -93,9 +93,9 @@ def test_a_kernel_that_another_process_compiled_is_linked_with_all_that_it_calls
         return 2 * pick(values, 1)
 
     linking.make_callable(double, lambda _: double, force_inline=False)
-    linking.compile_fragment(double, argument_types(double), False)  # as a precompiling process does, outside any entry
+    linking.compile_kernel(double, argument_types(double), False)  # as a precompiling process does, outside any entry
     monkeypatch.setattr(linking, "_COMPILED", {})
-    linking.compile_fragment.cache_clear()
+    linking.compile_kernel.cache_clear()
     assert uncached(lambda values: double(values))(np.arange(3.0)) == 2
 
 

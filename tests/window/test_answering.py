@@ -9,7 +9,9 @@ from support import toml
 from sandbox.app import opening
 from sandbox.app.opening import new_session
 from sandbox.session import loop
-from sandbox.solvers.custom import CustomSolver
+from sandbox.solvers.custom import CustomSolver, FixedStepSolver
+from sandbox.view import stage
+from sandbox.view.preview import preview
 
 
 @pytest.fixture
@@ -78,6 +80,19 @@ def test_a_stuck_reload_or_opening_can_be_stopped(user, stick, tmp_path, monkeyp
     press_on_the_card(user, "ctrl+q", monkeypatch)
     user.until(lambda: not user.window.running)
     assert stuck.is_set()
+
+
+def test_a_run_ahead_that_is_stopped_does_not_start_again(user, stick, monkeypatch):
+    user.open("rod-pendulum")
+    user.press("space")
+    user.settle()
+    stuck, reaches = stick(FixedStepSolver, "_run_slice"), []
+    monkeypatch.setattr(stage, "preview", lambda build: (reaches.append(build), preview(build))[1])
+    press_on_the_card(user, "escape", monkeypatch)
+    user.scene.screen._held_still = True  # as on leaving Build
+    user.until(stuck.is_set)
+    user.settle()
+    assert len(reaches) == 1
 
 
 def test_a_paused_or_minimised_window_draws_nothing(user, monkeypatch):

@@ -41,12 +41,14 @@ class Equations:
         world, rows = ensemble.world, ensemble.rows
         require(not (world.controllers or world.conditions or world.switches))
         bodies, dimensions = world.bodies, world.settings.dimensions
-        self._turns = (twisted_bodies(world) | bodies.spin.any(axis=1))[rows].any(axis=0)
-        require(dimensions == 2 or not self._turns.any())
-        require((bodies.given | bodies.inertia.all(axis=1))[rows[:, self._turns]])
-        masses = build_bodies(world, self._turns[ensemble.own_row])
+        self._can_turn = (twisted_bodies(world) | bodies.spin.any(axis=1))[rows].any(axis=0)
+        require(dimensions == 2 or not self._can_turn.any())
+        require((bodies.given | bodies.inertia.all(axis=1))[rows[:, self._can_turn]])
+        masses = build_bodies(world, self._can_turn[ensemble.own_row])
         moving = np.flatnonzero((~bodies.fixed | bodies.given)[rows[0]]).tolist()
-        self.coordinates = [(b, axis) for b in moving for axis in (*range(dimensions), *[ANGLE] * int(self._turns[b]))]
+        self.coordinates = [
+            (b, axis) for b in moving for axis in (*range(dimensions), *[ANGLE] * int(self._can_turn[b]))
+        ]
         require(len(self.coordinates) > 0)
 
         def columns(linear: Any, angular: Any) -> list[Any]:
@@ -148,11 +150,11 @@ class Equations:
             return self.time if operation == "time" else None
         if operation == "stored" and owner.region == ORDERS:  # nobody gives any
             return ZERO
-        if isinstance(owner, Carried) and self._turns[self._own(owner.body, copies)]:
+        if isinstance(owner, Carried) and self._can_turn[self._own(owner.body, copies)]:
             if operation == "carried":
                 return self._in_state([turning(owner)[part]], copies)[0]
-            turns = world.bodies.orientation[chosen(owner.body.rows, copies)]
-            own_axes = rotated(inverted(turns), chosen(owner.vectors, copies))
+            orientations = world.bodies.orientation[chosen(owner.body.rows, copies)]
+            own_axes = rotated(inverted(orientations), chosen(owner.vectors, copies))
             return self._constant((owner, part, copies[0]), own_axes[:, part])
         if isinstance(owner, Body):
             return self._of_body(node, self._own(owner, copies))

@@ -159,9 +159,9 @@ class Runs:
         for index, (body, axis) in enumerate(equations.coordinates):
             squares.append((error.entries[1 + index] * (1 if axis == ANGLE else 1 / self._size)) ** 2)
             slots.setdefault((body, axis == ANGLE), []).append(1 + count + index)
-        for (_, turns), entries in slots.items():
+        for (_, is_angular), entries in slots.items():
             miss, speed = (total(each.entries[entry] ** 2 for entry in entries) for each in (error, self._reached))
-            squares.append(miss / most(speed, ((ONE if turns else self._size) / horizon) ** 2))
+            squares.append(miss / most(speed, ((ONE if is_angular else self._size) / horizon) ** 2))
         return apply("sqrt", most(*squares))
 
     def _accept(self) -> list[Step]:

@@ -35,7 +35,7 @@ class Moment:
         return OPERATIONS | {"entry": lambda index: tables[index.astype(int)], "nearest": partial(nearest, tables)}
 
     @cached_property
-    def _turn(self) -> Floats:
+    def _orientation(self) -> Floats:
         return pose_of(self.build.world, self.build.model, self.state).orientation
 
     def values(self, nodes: Iterable[Node], count: int = 1) -> Floats:
@@ -67,7 +67,7 @@ class Moment:
             case "angle":
                 return self._by_rotor(state.orientation[:, ANGLE], owner.rows, world.bodies.angle[owner.rows])
             case "orientation":
-                return self._turn[owner.rows, (part + 1) % 4]
+                return self._orientation[owner.rows, (part + 1) % 4]
             case "carried":
                 return self._turned(owner)[:, part]
             case "attribute":
@@ -87,7 +87,7 @@ class Moment:
             rows, vectors = carried.body.rows, carried.vectors
             own = rotated(inverted(self.build.world.bodies.orientation[rows]), vectors)
             turning = self.build.model.bodies.rotor[rows, None] >= 0
-            self._carried[carried] = np.where(turning, rotated(self._turn[rows], own), vectors)
+            self._carried[carried] = np.where(turning, rotated(self._orientation[rows], own), vectors)
         return self._carried[carried]
 
     def _derived(self, owner: Any, count: int) -> Any:

@@ -63,8 +63,8 @@ class Kinematics:
         self.attitudes: dict[int, Attitude] = {}
         self.upright = sympy.eye(3) if self.planar or not world.settings.gravity[2] else rotation_about(X, sympy.pi / 2)
         reader.values[TIME] = sympy.Float(0)
-        self._turns = regime.twisted | world.bodies.spin.any(axis=1)
-        self._turns &= regime.build.model.bodies.rotor >= 0
+        self._can_turn = regime.twisted | world.bodies.spin.any(axis=1)
+        self._can_turn &= regime.build.model.bodies.rotor >= 0
         self.order = self._outward()
         self.given: dict[int, Matrix] = {}  # the positions of the bodies whose motion is given
         self._nearby: dict[int, dict[Expr, Expr]] = {}
@@ -196,7 +196,7 @@ class Kinematics:
         self.positions[row] = position
 
     def _attitude(self, shape: Shape) -> Attitude:
-        if not self._turns[shape.row]:
+        if not self._can_turn[shape.row]:
             return self.attitude(shape.row)
         joints = sorted(self._joints_of(shape.row), key=lambda joint: -joint[2])
         for joint, parent, locked in joints:

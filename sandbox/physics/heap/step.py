@@ -207,14 +207,14 @@ def _take_substeps(
             apply_forces(heap.model, state, work)
     _leap(heap, state, work, substep / 2)
     if not is_twisted and len(state.orientation):
-        _turn(heap, state, substeps * substep)
+        _rotate_all(heap, state, substeps * substep)
     _sweep(heap, Sweep.FINISH.value, state, drift)
     state.ledger[LOST] += max(lost, 0.0)
     _count_blows(heap, state)
 
 
 @kernel
-def _turn(heap: Heap, state: State, duration: float) -> None:
+def _rotate_all(heap: Heap, state: State, duration: float) -> None:
     """Where no force minds how bodies are turned, they turn once in a step, at their mean spin."""
     assign(heap.probe, state.motion)
     clear(state.motion)

@@ -9,17 +9,17 @@ from llvmlite import binding
 from numba.core import codegen
 
 
-class Fragment(codegen.JITCodeLibrary):
+class KernelLibrary(codegen.JITCodeLibrary):
     """One kernel alone. It names those that it calls, in place of holding them."""
 
     def __init__(self, generator: Any, name: str) -> None:
         super().__init__(generator, name)
-        self.callees: dict[str, Fragment] = {}
+        self.callees: dict[str, KernelLibrary] = {}
 
     def add_linking_library(self, library: Any) -> None:
         if isinstance(library, EntryLibrary):
             raise TypeError(f"a kernel calls the entry {library.name} by its address, and not by its name")
-        if isinstance(library, Fragment):
+        if isinstance(library, KernelLibrary):
             self.callees |= {library.name: library}
         else:
             super().add_linking_library(library)
@@ -39,11 +39,11 @@ class Fragment(codegen.JITCodeLibrary):
     def _finalize_final_module(self) -> None:
         self._finalized = True
 
-    def all_callees(self) -> dict[str, "Fragment"]:
+    def all_callees(self) -> dict[str, "KernelLibrary"]:
         """Each before those that it calls, as the linker takes only what is already wanted."""
-        found: dict[str, Fragment] = {}
+        found: dict[str, KernelLibrary] = {}
 
-        def visit(caller: Fragment) -> None:
+        def visit(caller: KernelLibrary) -> None:
             for name, callee in caller.callees.items():
                 if name not in found:
                     visit(callee)
@@ -53,7 +53,7 @@ class Fragment(codegen.JITCodeLibrary):
         return dict(reversed(found.items()))
 
 
-class EntryLibrary(Fragment):
+class EntryLibrary(KernelLibrary):
     def __init__(self, generator: Any, name: str, has_long_loops: bool) -> None:
         super().__init__(generator, name)
         self._has_long_loops = has_long_loops

@@ -15,7 +15,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from sandbox.physics.cache import CACHE_FOLDER, CHECKED, keep, read_kept
-from sandbox.physics.internals.libraries import Fragment
+from sandbox.physics.internals.libraries import KernelLibrary
 from sandbox.physics.internals.pipeline import KernelCompiler
 
 
@@ -23,26 +23,26 @@ from sandbox.physics.internals.pipeline import KernelCompiler
 class _Compiled:
     signature: Any
     description: Any
-    fragment: Fragment
+    library: KernelLibrary
 
 
 @cache
 @global_compiler_lock
-def compile_fragment(function: Callable[..., Any], arguments: tuple[Any, ...], force_inline: bool) -> _Compiled:
+def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], force_inline: bool) -> _Compiled:
     name = f"{function.__module__}.{function.__qualname__}-{hashlib.sha256(repr(arguments).encode()).hexdigest()[:12]}"
     if compiled := _known(name):
         return compiled
     typing, target = cpu_target.typing_context, cpu_target.target_context
-    fragment, flags = Fragment(target.codegen(), name), compiler.Flags()
+    library, flags = KernelLibrary(target.codegen(), name), compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt, flags.error_model, flags.forceinline = False, "numpy", force_inline
     flags.boundscheck = CHECKED
-    result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, fragment, KernelCompiler)
+    result = compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library, KernelCompiler)
     description = copy(result.fndesc)
     description.typemap = description.calltypes = description.global_dict = None
-    bitcode = fragment._get_module_for_linking().as_bitcode()
-    keep(CACHE_FOLDER / name, (result.signature, description, bitcode, list(fragment.callees)))
-    return _COMPILED.setdefault(name, _Compiled(result.signature, description, fragment))
+    bitcode = library._get_module_for_linking().as_bitcode()
+    keep(CACHE_FOLDER / name, (result.signature, description, bitcode, list(library.callees)))
+    return _COMPILED.setdefault(name, _Compiled(result.signature, description, library))
 
 
 _COMPILED: dict[str, _Compiled] = {}
@@ -52,11 +52,11 @@ def _known(name: str) -> _Compiled | None:
     """From memory or from disk."""
     if name not in _COMPILED and (kept := read_kept(CACHE_FOLDER / name)):
         signature, description, bitcode, callees = kept
-        fragment = Fragment(cpu_target.target_context.codegen(), name)
-        fragment._shared_module, fragment._finalized = binding.parse_bitcode(bitcode), True
-        fragment.callees = {callee: found.fragment for callee in callees if (found := _known(callee))}
-        if len(fragment.callees) == len(callees):
-            _COMPILED[name] = _Compiled(signature, description, fragment)
+        library = KernelLibrary(cpu_target.target_context.codegen(), name)
+        library._shared_module, library._finalized = binding.parse_bitcode(bitcode), True
+        library.callees = {callee: found.library for callee in callees if (found := _known(callee))}
+        if len(library.callees) == len(callees):
+            _COMPILED[name] = _Compiled(signature, description, library)
     return _COMPILED.get(name)
 
 
@@ -69,7 +69,7 @@ def make_callable(function: Callable[..., Any], choose: Callable[[Any], Any], fo
     """A call of `function` in a kernel becomes a call of `choose(type of the first argument)`."""
 
     def compiled(arguments: tuple[Any, ...]) -> _Compiled:
-        return compile_fragment(choose(arguments[0]), tuple(map(_widened, arguments)), force_inline)
+        return compile_kernel(choose(arguments[0]), tuple(map(_widened, arguments)), force_inline)
 
     class Typing(AbstractTemplate):
         key = staticmethod(function)
@@ -82,7 +82,7 @@ def make_callable(function: Callable[..., Any], choose: Callable[[Any], Any], fo
     @lower_builtin(function, types.VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         callee = compiled(signature.args)
-        context.add_linking_libs([callee.fragment])
+        context.add_linking_libs([callee.library])
         if CHECKED:
             return context.call_internal(builder, callee.description, signature, values)
         # Unchecked kernels raise nothing, so there is no status to pass on.

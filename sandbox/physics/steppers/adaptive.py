@@ -101,7 +101,7 @@ def _propose_within(
             error, hope = _error(method, model, work, duration)
             error /= _tolerance(method, model, work, duration, hope > NOISY)
         factor = growth(error)
-        if error <= 1 and _fit(method, model, work, dense, duration):
+        if error <= 1 and _finish(method, model, work, dense, terms, duration):
             if duration == stride and not method.jolt:
                 notice_stiffness(record, method.pair, model, duration, hope > NOISY)
             state.ledger[STRIDE] = dense.end.ledger[STRIDE] = next_stride(duration, stride, factor)
@@ -136,21 +136,37 @@ def _fly(model: Model, work: Workspace, dense: Dense, terms: Proposal, duration:
 
 
 @kernel
-def _fit(method: Adaptive, model: Model, work: Workspace, dense: Dense, duration: float) -> bool:
-    pair = method.pair
+def _finish(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms: Proposal, duration: float) -> bool:
+    """Whether the step holds. That must not depend on its being read, or rows would change the motion."""
+    pair, is_searched = method.pair, model.one_sided or method.pulse_routine != 0
     length, dense.duration[0] = pair.length[0], duration
     assign(dense.end.values, pair.trial.values)
-    if method.jolt:
-        find_slope(model, pair.trial, work, work.current, pair.slope, length == len(pair.trial.integrated))
+    is_read = is_searched or dense.end.ledger[TIME] >= terms.unread_until[0]
+    if method.jolt and not is_read:
+        return True
+    find_slope(model, pair.trial, work, work.current, pair.slope, length == len(pair.trial.integrated))
+    is_sound = largest(pair.slope.integrated[:length]) < math.inf
+    if not method.jolt:
+        assign(pair.slopes[pair.stages, :length], pair.slope.integrated)
+        if not is_sound:
+            return False
+    if is_read:
         fit_cubic(dense, length, pair.slopes[0], pair.slope.integrated)
-        return largest(dense.terms[2, :length]) < math.inf and not work.contact[UNSOLVED]
-    if take_stages(pair, model, dense.start, work, duration, pair.stages, dop853.DENSE_STAGES) != OK:
+        is_sound &= method.jolt != 0 or _fit_higher_terms(pair, model, work, dense, duration)
+    return not is_searched or (is_sound and not work.contact[UNSOLVED])
+
+
+@kernel
+def _fit_higher_terms(pair: RungeKutta, model: Model, work: Workspace, dense: Dense, duration: float) -> bool:
+    """If the further stages give no number, the cubic stays."""
+    length = pair.length[0]
+    if take_stages(pair, model, dense.start, work, duration, pair.stages + 1, dop853.DENSE_STAGES) != OK:
         return False
-    fit_cubic(dense, length, pair.slopes[0], pair.slopes[pair.stages])
     for term in range(3, MOST_TERMS):
         combine(pair, dop853.DENSE_TERMS + term - 3, dop853.DENSE_STAGES, duration, dense.terms[term, :length])
-    dense.shape[TERMS] = MOST_TERMS
-    return largest(dense.terms[MOST_TERMS - 1, :length]) < math.inf and not work.contact[UNSOLVED]
+    is_sound = largest(dense.terms[MOST_TERMS - 1, :length]) < math.inf
+    dense.shape[TERMS] = MOST_TERMS if is_sound else 3
+    return is_sound
 
 
 @kernel

@@ -101,6 +101,7 @@ def advance_flow(
             if most_steps == 0:
                 return row, PAUSED
             most_steps -= 1
+            flow.terms.unread_until[0] = times[row] if most_steps else -math.inf
             outcome = _take_step(method, model, work, flow)
             if outcome == OK and has_blown_up(model, flow.dense.end, work, watchdog):
                 outcome = BLEW_UP

@@ -26,6 +26,7 @@ class Proposal(Bundle):
     fixed: bool  # whether the method has a fixed step
     straight: bool  # it is of first order, so that a line is as good as a cubic
     longest: Floats  # s: for a method that chooses its own step
+    unread_until: Floats  # s: a step that ends before this is followed at once by another, and nobody looks inside it
     at_rest: Flags  # all that touches lies still, and work.acceleration is that of the start
     slope: State  # scratch
     last_slope: State

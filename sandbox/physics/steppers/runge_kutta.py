@@ -58,7 +58,7 @@ def attempt(method: RungeKutta, model: Model, state: State, work: Workspace, dur
 def take_stages(
     method: RungeKutta, model: Model, state: State, work: Workspace, duration: float, first: int, last: int
 ) -> int:
-    """The last stage gets a state but no slope, if it is the solution."""
+    """The stage that is the solution gets a state but no slope."""
     trial, joined, length = method.trial, has_joints(model), method.length[0]
     turning = length == len(state.integrated)
     for stage in range(first, last):
@@ -74,7 +74,7 @@ def take_stages(
             elif not settle(model, trial, work):
                 return JOINTS_OPEN
             method.weakest[0] = min(method.weakest[0], work.current.weakest[1])
-        if stage != method.stages or stage + 1 < last:
+        if stage != method.stages:
             find_slope(model, trial, work, work.current if stage else work.anchor, method.slope, turning)
             assign(method.slopes[stage, :length], method.slope.integrated)
     return OK
