@@ -71,7 +71,7 @@ class EventDrivenSolver(CustomSolver):
         self._cascade = math.nan, 0  # the time of the last firing, and how many there have been then
         self._room, self._steppers = usual_room(model) if model.one_sided else 0, dict[Phase, ContactStepper]()
         fixed, scratch = not isinstance(method, Controlled), (blank_state(model), blank_state(model))
-        terms = Proposal(self.origin, dt, fixed, method.order == 1, *np.zeros((3, 1)), *scratch)
+        terms = Proposal(self.origin, dt, fixed, method.order == 1, np.zeros(1), np.zeros(1), np.zeros(1), *scratch)
         self._flow = Flow(
             new_dense(model),
             terms,

@@ -90,9 +90,9 @@ def test_a_run_ahead_that_is_stopped_does_not_start_again(user, stick, monkeypat
     monkeypatch.setattr(stage, "preview", lambda build: (reaches.append(build), preview(build))[1])
     press_on_the_card(user, "escape", monkeypatch)
     user.scene.screen._held_still = True  # as on leaving Build
-    user.until(stuck.is_set)
+    user.wait(3)
     user.settle()
-    assert len(reaches) == 1
+    assert stuck.is_set() and len(reaches) == 1
 
 
 def test_a_paused_or_minimised_window_draws_nothing(user, monkeypatch):
