@@ -21,6 +21,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels never allocate, so they do without reference counting; division by zero gives inf, as in NumPy.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": CHECKED}
 
+# Between collections while compiling. At Python's 700 they take a tenth of the time; with none, the next is long.
+YOUNG_OBJECTS = 50_000
 
 _VERSIONS: dict[Callable[..., Any], dict[Any, Callable[..., Any]]] = {}
 
@@ -113,9 +115,8 @@ class _CompileListener(event.Listener):
 
     def on_start(self, _: Any) -> None:
         if self.depth == 0:
-            if gc.isenabled():  # it would take a tenth of the time, and find little
-                gc.disable()
-                self.displays.callback(gc.enable)
+            self.displays.callback(gc.set_threshold, *gc.get_threshold())
+            gc.set_threshold(YOUNG_OBJECTS)
             for announce in dict.fromkeys(watch.announce for watch in CompilationWatch.open):
                 self.displays.enter_context(announce())
         self.depth += 1

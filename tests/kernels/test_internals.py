@@ -11,7 +11,7 @@ from numba.core.types import BaseFunction
 
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix, Vectors
 from sandbox.physics.cache import CHECKED
-from sandbox.physics.compiler import _OPTIONS, address_of, argument_types
+from sandbox.physics.compiler import _OPTIONS, YOUNG_OBJECTS, address_of, argument_types
 from sandbox.physics.internals import linking
 from sandbox.physics.internals.calls import call_entry, call_routine
 from sandbox.physics.internals.pipeline import KernelCompiler
@@ -102,4 +102,4 @@ def test_a_kernel_that_another_process_compiled_is_linked_with_all_that_it_calls
 def test_numba_is_left_as_it_was_for_a_users_own_code():
     call(bundle())
     assert BaseFunction.get_call_type.__module__.startswith("numba")
-    assert gc.isenabled()
+    assert gc.get_threshold()[0] < YOUNG_OBJECTS
