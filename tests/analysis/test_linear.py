@@ -225,3 +225,8 @@ def test_a_long_chain_held_aside_is_found_hanging_with_bessels_frequency():
         rod={"repeat": 1000, "between": ["b{i}", "b{i+1}"]},
     )
     assert chain.modes().modes[0].frequency == pytest.approx(2.404826 / 2 * (G / 10) ** 0.5, rel=1e-3)
+
+
+def test_a_mode_that_an_edit_has_taken_away_is_refused():
+    with pytest.raises(sandbox.SceneError, match="no longer has that mode"):
+        Study(sandbox.load("rod-pendulum")._build).in_mode(1)

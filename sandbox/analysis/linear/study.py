@@ -166,6 +166,8 @@ class Study:
 
     def in_mode(self, index: int) -> State:
         """The scene as given, displaced in one mode, with the drives that follow the clock switched off."""
+        if index >= len(self.model.modes):  # the window's list is of the scene before an edit
+            raise SceneError(tr("The scene has changed, and no longer has that mode."))
         vector = np.zeros(len(self.model.states))
         vector[: self.model.size] = self.model.modes[index].shape
         return self._as_given(vector * self._small(vector))
