@@ -10,10 +10,10 @@ from babel.messages.pofile import read_po, write_po
 
 from sandbox.app.export_dialog import BACKGROUNDS
 from sandbox.document.schema import table_class
-from sandbox.document.translation import shipped_texts
 from sandbox.elements import ELEMENTS
 from sandbox.language import CATALOGUES, NAME, SCENE
 from sandbox.resources import shipped, shipped_scenes
+from sandbox.scene.file import shipped_texts
 from sandbox.scene.presentation import OVERLAYS
 
 PACKAGE = CATALOGUES.parent

@@ -3,22 +3,14 @@
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import Any
 
+from sandbox.analysis.symbolic.inked import Typeset
 from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.world.build import Build, Setup
 
 IDLE_SECONDS = 600  # after which the worker ends by itself, even if the window was killed
-
-
-@dataclass(frozen=True)
-class Typeset:
-    sections: list[tuple[str, list[tuple[str, str, Any]]]]  # a title; and each equation's label, text and ink
-    key: list[str]
-    latex: str
-    notices: list[str]
 
 
 class Background:

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from sandbox.analysis.sweep_job import Job, Outcomes, Points, count_of, padded, reduces, taken
-from sandbox.document.load import SceneFile
 from sandbox.errors import SceneError
 from sandbox.formula.lockstep import LANES
 from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats
 from sandbox.scene.expression import Call, Expression, Name, names_in
+from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import in_own_unit, resolve
 from sandbox.scene.parser import normalise, parse
 from sandbox.scene.units import as_typed

@@ -8,7 +8,7 @@ from pathlib import Path
 import pygame
 from imgui_bundle import imgui
 
-from sandbox.app.actions import ALWAYS, window_actions
+from sandbox.app.actions import ALWAYS, key_actions
 from sandbox.app.display import Display
 from sandbox.app.events import forward, is_quit, share_clipboard
 from sandbox.app.export_dialog import ExportDialog
@@ -55,7 +55,10 @@ class Window:
         self.recording: LiveRecording | None = None
         self.scenes = {name: summary.title for name, summary in shipped_summaries().items()}
         self.opener, self._portrait = OpenDialog(self._take_file), Portrait()
-        self.exporter, self.actions = ExportDialog(self.messages.say), window_actions(self)
+        self.exporter, self.actions = (
+            ExportDialog(self.messages.say),
+            key_actions(lambda: self.scene, self._own_actions()),
+        )
         self.offer, self.idle, self.text_input = RecoveryOffer(), Idle(), TextInput()
         self._waiting, self._panel = Waiting(display, self.gui), KeptPanel(display, self.gui)
         self._gallery: Gallery | None = None
@@ -138,6 +141,20 @@ class Window:
     def close(self) -> None:
         with self._closing:
             self._close_scene()
+
+    def _own_actions(self) -> dict[str, Callable[[], object]]:
+        return {
+            "record": self.toggle_recording,
+            "export": lambda: self.exporter.toggle(self.scene.screen) if self.scene else None,
+            "open": self.opener.ask,
+            "gallery": self.toggle_gallery,
+            "next": partial(self.shift_scene, 1),
+            "previous": partial(self.shift_scene, -1),
+            "theme": self.toggle_theme,
+            "present": self.toggle_presentation,
+            "help": lambda: setattr(self, "helping", not self.helping),
+            "quit": self.quit,
+        }
 
     def _close_scene(self) -> None:
         scene, self.scene, self.in_gallery = self.scene, None, True

@@ -8,11 +8,11 @@ import numpy as np
 from sandbox.analysis.sweep import check_count, sweep
 from sandbox.cli.options import number
 from sandbox.cli.output import check_plot, check_table, tell, text_output
-from sandbox.document.load import SceneFile
 from sandbox.errors import RunError, SceneError
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.progress import progress_bar
+from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import in_own_unit
 from sandbox.scene.parser import normalise
 from sandbox.tables import write_cells

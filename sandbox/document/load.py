@@ -3,22 +3,22 @@
 import os
 import re
 import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from sandbox.document.schema import FORMAT, Document, table_class
-from sandbox.document.translation import shipped_texts
+from sandbox.document.schema import Document, table_class
 from sandbox.errors import SceneError, suggest
-from sandbox.language import ENGLISH, language, phrase, scene_text, tr
+from sandbox.language import phrase, scene_text, tr
 from sandbox.resources import shipped_scenes
 from sandbox.scene.fields import fold
+from sandbox.scene.file import SceneFile
+from sandbox.scene.settings import FORMAT
 from sandbox.scene.source import Mistake, Source
 
-UNTITLED = phrase("Untitled")  # the title of a new scene
 MAX_FILE_BYTES = 50_000_000
 FOUNDING = ("ten-ball-ring", "rod-pendulum", "coupled-oscillators")
 TOPICS = {  # by the folder that their scenes are in
@@ -33,31 +33,6 @@ TOPICS = {  # by the folder that their scenes are in
     "control": phrase("Control and numerical methods"),
     "explainers": phrase("Told as videos"),
 }
-
-
-@dataclass(frozen=True)
-class SceneFile:
-    name: str
-    source: Source
-    document: Document
-    path: Path | None = None  # if it is a user's own file
-
-    def with_tables(self, kind: str, tables: tuple[Any, ...]) -> "SceneFile":
-        """More than its text has."""
-        more = {kind: (*getattr(self.document, kind), *tables)}
-        return replace(self, document=self.document.model_copy(update=more)) if tables else self
-
-    @property
-    def title(self) -> str:
-        title = tr(UNTITLED) if self.document.title == UNTITLED else self.shown(self.document.title or self.name)
-        return "".join(filter(str.isprintable, " ".join(title.split())))
-
-    def shown(self, text: str) -> str:
-        """One of its texts, translated only if that is as we shipped it."""
-        if language() == ENGLISH or self.source.label.lower().endswith(".toml"):
-            return text
-        ours = shipped_texts(self.name)
-        return scene_text(text) if self.document.description in ours and text in ours else text
 
 
 class Summary(NamedTuple):

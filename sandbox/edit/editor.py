@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from sandbox.document.load import SceneFile, parse_scene, read_scene, read_source
+from sandbox.document.load import parse_scene, read_scene, read_source
 from sandbox.edit.draft import Draft
 from sandbox.edit.saving import text_with_values
 from sandbox.errors import SceneError
 from sandbox.files import check_writable, write_text
+from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location, Mistake, Source

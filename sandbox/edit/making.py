@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.document.load import UNTITLED, SceneFile, parse_scene
+from sandbox.document.load import parse_scene
 from sandbox.edit.draft import Draft
 from sandbox.edit.moving import Motion, coordinates, linkage, move, moved_keys, tidy
 from sandbox.edit.references import block_of, fresh_name
@@ -14,6 +14,7 @@ from sandbox.edit.saving import scene_from_tables
 from sandbox.elements import ELEMENTS
 from sandbox.physics.rotations import composed, inverted, rotations_of
 from sandbox.scene.fields import listed
+from sandbox.scene.file import UNTITLED, SceneFile
 from sandbox.scene.source import Source
 from sandbox.world.components import BALL
 from sandbox.world.drawing import Drawing, Drawn, Form, Gesture, Spot

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.document.load import SceneFile, parse_scene
-from sandbox.document.schema import FORMAT
+from sandbox.document.load import parse_scene
 from sandbox.edit.draft import Draft, written
 from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.scene.expression import Switch, names_in
 from sandbox.scene.fields import read_flag
+from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import Overrides, declared, resolve
 from sandbox.scene.parser import MAX_DEPTH, normalise
+from sandbox.scene.settings import FORMAT
 from sandbox.scene.source import Location, Source
 from sandbox.scene.units import as_typed
 

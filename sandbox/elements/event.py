@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import takewhile
 from typing import Annotated, Any
 
 import numpy as np
@@ -76,7 +77,9 @@ class Event(Element):
 
     @cached_property
     def _record(self) -> list[Node]:
-        return list(stored_rows(EVENTS, self.world.first_event(self) + np.arange(self.block.count), 3))
+        earlier = takewhile(lambda each: each is not self, self.world.elements_of(Element))
+        first = sum(each.block.count for each in earlier if each.is_watched)
+        return list(stored_rows(EVENTS, first + np.arange(self.block.count), 3))
 
     count = property(lambda self: self._record[FIRINGS])
     time = property(lambda self: self._record[FIRED_AT])

@@ -53,7 +53,7 @@ class Fluid(Element):
         sets = [world.moving] * count if self.spec.on is None else self.members("on", self.spec.on)
         for copy, members in enumerate(sets):
             density, drag = np.array([self.densities[copy], self.drags[copy]]) - self._layer_above(copy)
-            for solid in world.solids:
+            for solid in world.elements_of(Solid):
                 chosen = np.flatnonzero(np.isin(solid.rows_in_table, members) & ~solid.table.fixed)
                 if len(chosen):
                     laws = self._laws(solid, chosen, self.levels[copy], density, drag)
@@ -62,8 +62,8 @@ class Fluid(Element):
     def _layer_above(self, copy: int) -> Floats:
         """The density and drag of the next fluid up, which reaches down through this one and is counted there."""
         layers = [(np.inf, 0.0, 0.0)]
-        for other in self.world.elements:
-            if isinstance(other, Fluid) and other.spec.on == self.spec.on:
+        for other in self.world.elements_of(Fluid):
+            if other.spec.on == self.spec.on:
                 layers += zip(other.levels, other.densities, other.drags, strict=True)
         return np.array(min(layer for layer in layers if layer[0] > self.levels[copy])[1:])
 

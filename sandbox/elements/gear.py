@@ -89,12 +89,7 @@ class Gear(Element):
         world = self.world
         joint, copy = world.element(world.ids[name]) if world.ids.get(name) else (None, 0)
         if not isinstance(joint, Motorised):
-            known = [
-                world.names[entity]
-                for each in world.elements
-                if isinstance(each, Motorised)
-                for entity in each.entities
-            ]
+            known = [world.names[entity] for each in world.elements_of(Motorised) for entity in each.entities]
             hint = tr("; name the joint that it moves on") if name in world.body_rows else suggest(name, known)
             raise self.block.error("joins", tr("there is no hinge or rail '{name}'{hint}", name=name, hint=hint))
         self.block.require(

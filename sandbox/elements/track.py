@@ -23,7 +23,8 @@ from sandbox.world.curves import MOST_PIECES, Curve, fitted, through
 from sandbox.world.drawing import Drawing, Drawn, Form, Tool, handy
 from sandbox.world.figures import Figure, Wire
 from sandbox.world.solid import Geometry, Solid, SurfaceKeys
-from sandbox.world.timed import at_times, timed
+from sandbox.world.time_formulas import at_times
+from sandbox.world.timed import timed
 from sandbox.world.wire import foot_of, length_of, table_of
 
 NEAR = 0.03  # of its size: a bead that starts farther off than this, and than its own radius, is a mistake
@@ -209,7 +210,7 @@ class Track(Solid):
         """`normal` or `friction`; None if the body is no bead of this copy."""
         if not len(bead := np.flatnonzero((self.bead_copies == copy) & (self.beads == body))):
             return None
-        self.world.terms_of(self)
+        _ = self.located
         return Taken(bead).nodes([self._parts.get(part, ZERO)])[0]
 
     def figures(self) -> Iterator[Figure]:

@@ -1,9 +1,10 @@
-"""Vectors of Nodes."""
+"""Vectors of Nodes. Their products run the kernels' own source."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from sandbox.formula.graph import ZERO, Node, Operand, apply, number, total
+from sandbox.formula.graph import ZERO, Node, Operand, apply, number
+from sandbox.physics import vectors
 
 
 class Vector:
@@ -33,11 +34,14 @@ class Vector:
     __rmul__ = __mul__
 
     def dot(self, other: "Vector") -> Node:
-        return total(a * b for a, b in zip(self, other, strict=True))
+        return number(vectors.dot(self.parts, other.parts))
 
     def cross(self, other: "Vector") -> "Vector":
-        a, b = self, other
-        return Vector(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+        return Vector(*vectors.cross(self.parts, other.parts))
+
+    @property
+    def parts(self) -> Any:
+        return self.x, self.y, self.z
 
     @property
     def length(self) -> Node:
@@ -54,15 +58,18 @@ Quaternion = tuple[Any, Vector]  # the scalar part, and the vector part
 
 
 def compose(after: Quaternion, before: Quaternion) -> Quaternion:
-    (w, v), (other_w, other_v) = after, before
-    return w * other_w - v.dot(other_v), other_v * w + v * other_w + v.cross(other_v)
+    w, *parts = vectors.compose(_flat(after), _flat(before))
+    return w, Vector(*parts)
 
 
 def invert(orientation: Quaternion) -> Quaternion:
-    return orientation[0], -orientation[1]
+    w, *parts = vectors.invert(_flat(orientation))
+    return w, Vector(*parts)
 
 
 def rotate(orientation: Quaternion, vector: Vector) -> Vector:
-    w, v = orientation
-    twice = v.cross(vector) * 2
-    return vector + twice * w + v.cross(twice)
+    return Vector(*vectors.rotate(_flat(orientation), vector.parts))
+
+
+def _flat(quaternion: Quaternion) -> Any:
+    return quaternion[0], *quaternion[1]

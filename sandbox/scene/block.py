@@ -1,12 +1,10 @@
 """One table of a scene, with `repeat` expanded: each key read as an array with a row for each copy."""
 
-from __future__ import annotations
-
 import math
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +13,11 @@ from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.scene.expression import Expression, Name, Number, evaluate, fill, names_in
 from sandbox.scene.fields import Table
+from sandbox.scene.file import SceneFile
 from sandbox.scene.kinds import Kinds, check_kind, expressions_in, has_units
 from sandbox.scene.parameters import generator, on_earth
 from sandbox.scene.parser import parse_unit
 from sandbox.scene.source import Location, Mistake
-
-if TYPE_CHECKING:
-    from sandbox.document.load import SceneFile
 
 MAX_ENTITIES = 1_000_000
 MAX_WORK = 30_000_000

@@ -3,8 +3,6 @@
 Expressions see every parameter in SI. A person sees one that was written with a unit, such as "50 cm", in that unit.
 """
 
-from __future__ import annotations
-
 import math
 import re
 import zlib
@@ -13,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -33,14 +31,12 @@ from sandbox.scene.expression import (
     nodes,
 )
 from sandbox.scene.fields import read_flag
+from sandbox.scene.file import SceneFile
 from sandbox.scene.kinds import check_kind, has_units, kind_of
 from sandbox.scene.parser import normalise, parse_unit
+from sandbox.scene.settings import Parameter
 from sandbox.scene.source import Location
 from sandbox.scene.units import Kind, Unit
-
-if TYPE_CHECKING:
-    from sandbox.document.load import SceneFile
-    from sandbox.document.schema import Parameter
 
 EARTH_GRAVITY = 9.81
 

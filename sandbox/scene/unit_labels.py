@@ -1,22 +1,17 @@
 """Finds parameters whose `unit` label promises a conversion that nothing makes."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from sandbox.language import tr
 from sandbox.scene.expression import CONSTANTS, Call, Expression, Name, evaluate, is_arithmetic, names_in
 from sandbox.scene.fields import Table
+from sandbox.scene.file import SceneFile
 from sandbox.scene.kinds import expressions_in
 from sandbox.scene.parameters import declared, entities, resolve
 from sandbox.scene.parser import normalise, parse_unit
-
-if TYPE_CHECKING:
-    from sandbox.document.load import SceneFile
 
 # A factor this near the unit's size converts it: L/200 makes a radius in metres of a diameter in centimetres.
 NEAR = 2.01

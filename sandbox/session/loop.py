@@ -86,10 +86,11 @@ class Loop:
     def run(self, steps: int) -> None:
         """How the steps are split between calls makes no difference to the result."""
         while steps > 0:
-            batch = Batch(self.steps + (steps if self.is_blank else min(steps, self._longest_batch)))
-            steps -= batch.last - self.steps
+            count = steps if self.is_blank else min(steps, self._longest_batch)
+            batch = Batch(self.build, self.watchlist, self.solver_runs, self.steps + 1, self.steps + count)
             for system in BLANK_SYSTEMS if self.is_blank else SYSTEMS:
-                system(self, batch)
+                system(batch)
+            self.steps, steps = batch.last, steps - count
 
     @property
     def _longest_batch(self) -> int:

@@ -7,10 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from sandbox.document.load import SceneFile, read_tables, schema_mistakes
+from sandbox.document.load import read_tables, schema_mistakes
 from sandbox.document.schema import Document, table_class
 from sandbox.errors import SceneError
 from sandbox.scene.fields import fold, fold_keys, listed
+from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import Overrides
 from sandbox.scene.parser import normalise
 from sandbox.scene.source import Location, Mistake, Source

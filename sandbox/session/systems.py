@@ -2,53 +2,52 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
 from sandbox.physics.bundle import Flags
 from sandbox.physics.frames import Frames
+from sandbox.session.history import Watchlist
 from sandbox.session.solver_run import SolverRun
-
-if TYPE_CHECKING:
-    from sandbox.session.loop import Loop
+from sandbox.world.build import Build
 
 
+@dataclass(slots=True)
 class Batch:
-    """From the loop's step count to `last`."""
-
+    build: Build
+    watchlist: Watchlist
+    solver_runs: list[SolverRun]
+    first: int  # step
+    last: int
     samples: Sequence[tuple[SolverRun, Frames, Flags]] = ()  # each solver's frames, and which are for its history
 
-    def __init__(self, last: int) -> None:
-        self.last = last
 
-
-def sample_solvers(loop: "Loop", batch: Batch) -> None:
+def sample_solvers(batch: Batch) -> None:
     """At each step that the history keeps, and at the last two, between which the picture is drawn."""
-    first, last, stride = loop.steps + 1, batch.last, loop.watchlist.stride
+    first, last, stride = batch.first, batch.last, batch.watchlist.stride
     ends = range(max(first, last - 1), last + 1)
     wanted = np.concatenate([np.arange(math.ceil(first / stride) * stride, ends[0], stride), ends])
-    sampled = ((each, each.advance(wanted, loop.build.dt)) for each in loop.solver_runs if each.solver)
+    sampled = ((each, each.advance(wanted, batch.build.dt)) for each in batch.solver_runs if each.solver)
     batch.samples = [(solver_run, frames, wanted[: len(frames)] % stride == 0) for solver_run, frames in sampled]
 
 
-def run_solvers(loop: "Loop", batch: Batch) -> None:
-    for solver_run in loop.solver_runs:
+def run_solvers(batch: Batch) -> None:
+    for solver_run in batch.solver_runs:
         if solver_run.solver:
-            solver_run.reach(batch.last * loop.build.dt)
+            solver_run.reach(batch.last * batch.build.dt)
 
 
-def record_histories(loop: "Loop", batch: Batch) -> None:
+def record_histories(batch: Batch) -> None:
     for solver_run, frames, kept in batch.samples:
-        solver_run.history.record(loop.build, loop.watchlist, frames, kept)
+        solver_run.history.record(batch.build, batch.watchlist, frames, kept)
 
 
-def move_clock(loop: "Loop", batch: Batch) -> None:
-    """A run without a solver is then behind."""
-    loop.steps = batch.last
-    for solver_run in loop.solver_runs:
+def mark_laggards(batch: Batch) -> None:
+    """A run without a solver is now behind."""
+    for solver_run in batch.solver_runs:
         solver_run.behind = solver_run.solver is None and solver_run.failure is None
 
 
-SYSTEMS = sample_solvers, record_histories, move_clock
-BLANK_SYSTEMS = run_solvers, move_clock  # while nobody looks
+SYSTEMS = sample_solvers, record_histories, mark_laggards
+BLANK_SYSTEMS = run_solvers, mark_laggards  # while nobody looks

@@ -9,7 +9,7 @@ from sandbox.physics.preparation import energies, obey_joints
 from sandbox.physics.state import HELD, INPUT, STRIDE, State, copy_state, view_state
 from sandbox.world.assemblies import assemblies
 from sandbox.world.build import Build
-from sandbox.world.situation import pose_table
+from sandbox.world.fired import pose_table
 from sandbox.world.world import World
 
 

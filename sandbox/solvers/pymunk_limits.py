@@ -24,7 +24,7 @@ def pymunk_obstacle(build: Build) -> str | None:
     if not world.present.all():
         return tr("it runs whole scenes only, and '{name}' is not active", name=world.names[world.present.argmin()])
     for changing in world.changing_masses:
-        return tr("its masses are constant, and that of '{name}' changes", name=world.names[changing.solid.entities[0]])
+        return tr("its masses are constant, and that of '{name}' changes", name=world.names[changing.entities[0]])
     for term in world.terms:
         if isinstance(term, Term) and not term.in_pymunk and term.of_kind(Reacts):
             entity = int(term.entity[0])

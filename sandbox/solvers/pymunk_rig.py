@@ -85,7 +85,8 @@ class Rig:
         self._timekeeper.vary(made, name, formula)
 
     def _add_given_bodies(self, motion: GivenMotion) -> None:
-        rows, table = motion.rows, self.build.world.bodies
+        table = self.build.world.bodies
+        rows = motion.rows(table)
         self.host[rows] = len(self.bodies) + np.arange(len(rows))
         turned = parameter(table.angle[rows] - motion.starting(motion.rotation)[:, 2]) + motion.rotation.z
         self.bodies += self._timekeeper.kinematic_bodies(len(rows), motion.position, turned)

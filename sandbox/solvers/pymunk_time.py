@@ -9,7 +9,7 @@ import pymunk
 from sandbox.formula.derivatives import rates
 from sandbox.formula.graph import Node
 from sandbox.formula.vector import Vector
-from sandbox.world.timed import at_time
+from sandbox.world.time_formulas import at_time
 
 Follower = Callable[[float, float], None]  # takes the time and the step
 

@@ -6,8 +6,9 @@ from sandbox.physics.bundle import Ints
 from sandbox.physics.model import GROUND
 from sandbox.physics.state import ARMED, HELD, READINESS, SPENT, WAITING, State
 from sandbox.world.build import Build
+from sandbox.world.fired import pose_table
 from sandbox.world.pose import pose_of
-from sandbox.world.situation import Actions, pose_table
+from sandbox.world.situation import Actions
 
 
 def change_scene(build: Build, before: Build, state: State, due: list[Actions]) -> None:

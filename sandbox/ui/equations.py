@@ -3,7 +3,8 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.analysis.background import Typeset, equations_of
+from sandbox.analysis.background import equations_of
+from sandbox.analysis.symbolic.inked import Typeset
 from sandbox.analysis.symbolic.limits import NoEquationsError, check_size
 from sandbox.language import tr
 from sandbox.ui.analyst import Analyst

@@ -8,10 +8,11 @@ from pathlib import Path
 from PIL import Image, ImageOps
 from PIL.PngImagePlugin import PngInfo
 
-from sandbox.document.load import UNTITLED, Summary, read_source, read_tables
+from sandbox.document.load import Summary, read_source, read_tables
 from sandbox.errors import SceneError
 from sandbox.language import phrase, tr
 from sandbox.scene.fields import fold_keys
+from sandbox.scene.file import UNTITLED
 from sandbox.session.archive import data_folder
 
 SIZE = (480, 270)

@@ -27,6 +27,7 @@ RIMS = np.array(
 )
 EMPTY_RADIUS = 2.0  # m
 SMALLEST_BALL = 0.011  # of the stage: a planet drawn to scale would not show
+COLUMNS = 80  # along each side, by which a crowd is framed: the picture is then about 2 % wider than it need be
 GRID = 0.14  # of the stage's radius, before rounding
 
 
@@ -84,7 +85,7 @@ class Stage:
             clear = (box - place) @ normal
             near = (box - np.outer(clear, normal))[np.abs(clear) < 0.3 * self.radius]
             centres, radii = np.vstack([centres, near]), np.append(radii, np.zeros(len(near)))
-        self._framed = self.place(centres), np.maximum(radii / self.radius, SMALLEST_BALL)
+        self._framed = _outermost(self.place(centres), np.maximum(radii / self.radius, SMALLEST_BALL))
 
         self.grid_spacing = round_up(GRID * self.radius)
 
@@ -177,6 +178,21 @@ class Stage:
         centres, radii = self._framed
         reach = radii[:, None] / (camera.spread * camera.distance) + 0.03  # and a margin, for arrows
         return bool(((camera.project(centres) - corner) * [-1, 1] > -reach).all(axis=1).any())
+
+
+def _outermost(centres: Floats, radii: Floats) -> tuple[Floats, Floats]:
+    """A few spheres that reach as far in every direction as a great many do: two for each column along z."""
+    if len(radii) <= 2 * COLUMNS**2:
+        return centres, radii
+    low, width = centres[:, :2].min(axis=0), np.ptp(centres[:, :2], axis=0) / (COLUMNS - 1)
+    cells = np.divide(centres[:, :2] - low, width, out=np.zeros((len(radii), 2)), where=width > 0).round().astype(int)
+    front, back, largest = reach = np.full((3, COLUMNS**2), -np.inf)
+    for row, values in zip(reach, (centres[:, 2], -centres[:, 2], radii), strict=True):
+        np.maximum.at(row, cells @ [COLUMNS, 1], values)
+    used = np.flatnonzero(largest > 0)
+    across = low + np.column_stack(np.divmod(used, COLUMNS)) * width
+    ends = np.vstack([np.column_stack([across, front[used]]), np.column_stack([across, -back[used]])])
+    return ends, np.tile(largest[used] + np.hypot(*width) / 2, 2)
 
 
 def _gauge(world: World, start: Pose) -> float:

@@ -1,7 +1,6 @@
 """Takes what is absent out of the physics and the picture. The State keeps its layout, so a run can go on."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,12 +9,10 @@ from sandbox.formula.laws import Acts, Holds, Law, Limits, Pairs, Restores, Slip
 from sandbox.formula.leaves import parameter
 from sandbox.physics.bundle import Flags
 from sandbox.world.components import NOTHING
-
-if TYPE_CHECKING:
-    from sandbox.world.world import World
+from sandbox.world.store import ComponentStore
 
 
-def take_out(world: "World") -> None:
+def take_out(world: ComponentStore) -> None:
     """A link or a joint goes with any of its bodies."""
     present, bodies, links, joints = world.present, world.bodies, world.links, world.joints
     here = present[bodies.entity]
@@ -36,7 +33,7 @@ def where_present(present: Flags, formula: Node, otherwise: float = 0.0) -> Node
     return formula if present.all() else where(parameter(present, often_zero=True), formula, otherwise)
 
 
-def among_present(world: "World", term: Term | Pairs) -> Term | Pairs:
+def among_present(world: ComponentStore, term: Term | Pairs) -> Term | Pairs:
     if world.present.all():
         return term
     here = world.present[world.bodies.entity]

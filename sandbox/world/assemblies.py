@@ -3,10 +3,10 @@
 import numpy as np
 
 from sandbox.physics.bundle import Flags, Ints
-from sandbox.world.world import World
+from sandbox.world.store import ComponentStore
 
 
-def assemblies(world: World, joints: Flags, through_fixed: bool) -> Ints:
+def assemblies(world: ComponentStore, joints: Flags, through_fixed: bool) -> Ints:
     """A label for each body, shared by those that the chosen joints tie together. The ground ties none."""
     ends, counts, bodies = world.joint_points.body, world.joints.end_count, len(world.bodies)
     tied = np.repeat(joints, counts) & (ends != 0) & (through_fixed | ~world.bodies.fixed[ends])

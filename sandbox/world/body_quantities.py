@@ -1,16 +1,13 @@
 """The quantities of a body, and of all moving bodies together."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import Body, summed
 from sandbox.formula.vector import Vector, invert, rotate
 from sandbox.world.changing_mass import mass_of
 from sandbox.world.fields import height_energy
-
-if TYPE_CHECKING:
-    from sandbox.world.world import World
+from sandbox.world.store import ComponentStore
 
 
 def spin_momentum(body: Body) -> Vector:
@@ -22,11 +19,11 @@ def spin_momentum(body: Body) -> Vector:
     return rotate(body.orientation, Vector(*(moment * part for moment, part in zip(moments, own, strict=True))))
 
 
-def kinetic_energy(world: "World", body: Body) -> Node:
+def kinetic_energy(world: ComponentStore, body: Body) -> Node:
     return (mass_of(world, body) * body.velocity.dot(body.velocity) + body.spin.dot(spin_momentum(body))) / 2
 
 
-_VECTORS: dict[str, tuple[str, Callable[["World", Body], Vector]]] = {
+_VECTORS: dict[str, tuple[str, Callable[[ComponentStore, Body], Vector]]] = {
     "": ("m", lambda _, body: body.position),
     "v": ("m/s", lambda _, body: body.velocity),
     "a": ("m/s²", lambda _, body: body.acceleration),
@@ -38,7 +35,7 @@ _VECTORS: dict[str, tuple[str, Callable[["World", Body], Vector]]] = {
     ),
     "q": ("", lambda _, body: body.orientation[1]),
 }
-_SCALARS: dict[str, tuple[str, Callable[["World", Body], Node]]] = {
+_SCALARS: dict[str, tuple[str, Callable[[ComponentStore, Body], Node]]] = {
     "angle": ("rad", lambda _, body: body.angle),
     "spin": ("rad/s", lambda _, body: body.spin.z),
     "alpha": ("rad/s²", lambda _, body: body.angular_acceleration.z),
@@ -62,7 +59,7 @@ def body_parts(dimensions: int, every: bool = False) -> list[str]:
     return [part for part in BODY_QUANTITIES if part not in unwanted]
 
 
-def body_quantity(world: "World", body: Body, part: str) -> Node:
+def body_quantity(world: ComponentStore, body: Body, part: str) -> Node:
     if part in _SCALARS:
         return _SCALARS[part][1](world, body)
     return _VECTORS[part[:-1]][1](world, body)["xyz".index(part[-1])]
@@ -73,7 +70,7 @@ def system_parts(dimensions: int) -> list[str]:
     return ["mass", *(part for part in vectors if dimensions == 3 or part not in _OUT_OF_PLANE)]
 
 
-def system_quantity(world: "World", part: str) -> Node:
+def system_quantity(world: ComponentStore, part: str) -> Node:
     rows = world.moving[world.present[world.bodies.entity[world.moving]]]
     body = Body(rows, world.settings.dimensions)
 

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import finalize
 
 import numpy as np
@@ -23,19 +23,18 @@ from sandbox.physics.precompile import start_precompiling
 from sandbox.physics.state import FIRINGS, blank_state, offsets_of
 from sandbox.physics.workspace import new_workspace
 from sandbox.scene.expression import Name
+from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import Overrides, hidden_parameters, sliders
 from sandbox.scene.parser import parse
 from sandbox.scene.unit_labels import unit_notices
 from sandbox.world.components import Formula, Points
+from sandbox.world.fired import situation_of
 from sandbox.world.model import Compiled
 from sandbox.world.overlaps import overlap_notices, refuse_crowding
 from sandbox.world.pose import Ends, ends_of
-from sandbox.world.situation import AS_WRITTEN, Situation, situation_of
+from sandbox.world.situation import AS_WRITTEN, Situation
 from sandbox.world.start import make_consistent, starting_state
 from sandbox.world.world import World
-
-if TYPE_CHECKING:
-    from sandbox.document.load import SceneFile
 
 KEPT_PROGRAMS, KEPT_READERS, KEPT_VARIANTS = 64, 4096, 64
 Quantity = str | Formula | Node
@@ -45,7 +44,7 @@ Quantity = str | Formula | Node
 class Setup:
     """A scene file and what the user chose to override."""
 
-    file: "SceneFile"
+    file: SceneFile
     parameters: Overrides = field(default_factory=dict)
     solvers: Sequence[str] = ()
     dt: float | None = None

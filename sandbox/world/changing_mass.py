@@ -8,7 +8,6 @@ Potentials read the mass off a clock, a body whose motion is given, so that what
 """
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,12 +17,11 @@ from sandbox.formula.laws import Account, Acts, Holds, Law, Term
 from sandbox.formula.leaves import Body, Taken, parameter
 from sandbox.formula.vector import Vector
 from sandbox.language import tr
-from sandbox.world.components import NOTHING
+from sandbox.physics.bundle import Ints
+from sandbox.world.components import NOTHING, BodyTable, ChangingMass
 from sandbox.world.counters import located
-
-if TYPE_CHECKING:
-    from sandbox.world.solid import Solid
-    from sandbox.world.world import World
+from sandbox.world.element import Element
+from sandbox.world.store import ComponentStore
 
 CORE = 1e-4  # of its mass at the start, which it may not fall below
 MOST_CHANGING = 100  # bodies: every formula that reads a mass has a term for each
@@ -37,42 +35,34 @@ class _Inertia(Term):
         return {}
 
 
-class ChangingMass:
-    solid: "Solid"
-
-    def __init__(self, solid: "Solid", mass: Node) -> None:
-        world, table, block = solid.world, solid.table, solid.block
-        block.require("mass", ~table.fixed, tr("only a body that can move may have a mass that changes"))
-        count = block.count + sum(each.solid.block.count for each in world.changing_masses)
-        block.require(
-            "mass",
-            count <= MOST_CHANGING,
-            tr("at most {most_changing} masses may change with time", most_changing=MOST_CHANGING),
-        )
-        (mass,), self.switches = located([mass])
-        self.solid, self.mass = solid, mass
-        self.gearing = apply("sqrt", (mass - parameter(CORE * table.mass)) / parameter(world.lent_mass))
-        velocity = table.velocity * solid.values(self.gearing)[:, None]
-        self.flywheel = solid.body(world.add_points(solid, "flywheel", NOTHING, table.position, velocity))
-        # The clock runs so slowly that it stays within the scene.
-        speed = parameter(table.extent.max() / world.settings.duration)
-        clock = solid.body(world.add_given_points(solid, "clock", NOTHING, Vector(speed * TIME)))
-        (self.by_clock,) = rewritten([mass], {TIME: clock.position.x / speed}.get)
-
-    @property
-    def term(self) -> Term:
-        solid, laws = self.solid, list[Law]()
-        body = solid.body(solid.rows_in_table)
-        for own, geared in list(zip(body.velocity, self.flywheel.velocity, strict=True))[: solid.dimensions]:
-            laws += [Holds(rate=geared - self.gearing * own), Acts(own, rate(self.mass) * own / 2, Account.INPUT)]
-        return _Inertia(solid.entities, laws, key="mass", counters=self.switches)
+def changing_mass(owner: Element, table: BodyTable, rows: Ints, mass: Node) -> ChangingMass:
+    world, block, body = owner.world, owner.block, owner.body(rows)
+    block.require("mass", ~table.fixed, tr("only a body that can move may have a mass that changes"))
+    count = block.count + sum(len(each.rows) for each in world.changing_masses)
+    block.require(
+        "mass",
+        count <= MOST_CHANGING,
+        tr("at most {most_changing} masses may change with time", most_changing=MOST_CHANGING),
+    )
+    (mass,), switches = located([mass])
+    gearing = apply("sqrt", (mass - parameter(CORE * table.mass)) / parameter(world.lent_mass))
+    velocity = table.velocity * owner.values(gearing)[:, None]
+    flywheel = owner.body(world.add_points(owner, "flywheel", NOTHING, table.position, velocity))
+    # The clock runs so slowly that it stays within the scene.
+    speed = parameter(table.extent.max() / world.settings.duration)
+    clock = owner.body(world.add_given_points(owner, "clock", NOTHING, Vector(speed * TIME)))
+    (by_clock,) = rewritten([mass], {TIME: clock.position.x / speed}.get)
+    laws = list[Law]()
+    for own, geared in list(zip(body.velocity, flywheel.velocity, strict=True))[: owner.dimensions]:
+        laws += [Holds(rate=geared - gearing * own), Acts(own, rate(mass) * own / 2, Account.INPUT)]
+    return ChangingMass(owner.entities, rows, by_clock, _Inertia(owner.entities, laws, key="mass", counters=switches))
 
 
-def mass_of(world: "World", body: Body, anyone: bool = False) -> Node:
+def mass_of(world: ComponentStore, body: Body, anyone: bool = False) -> Node:
     """With `anyone`, the Body stands in for others than its rows."""
     changes = []
     for each in world.changing_masses:
-        for copy in np.flatnonzero(np.isin(each.solid.rows_in_table, body.rows) | anyone):
-            is_it = apply("==", body.attribute("entity"), parameter(each.solid.entities[copy]))
+        for copy in np.flatnonzero(np.isin(each.rows, body.rows) | anyone):
+            is_it = apply("==", body.attribute("entity"), parameter(each.entities[copy]))
             changes.append(where(is_it, Taken(np.array([copy])).nodes([each.by_clock])[0] - body.mass, 0))
     return body.mass + total(changes)

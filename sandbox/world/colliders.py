@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,8 @@ from sandbox.physics.collision.shapes import COLLIDE, FRICTION, RULE_WIDTH, STIC
 from sandbox.physics.rotations import rotated
 from sandbox.physics.vectors import IDENTITY
 from sandbox.world.convex import Convex
-
-if TYPE_CHECKING:
-    from sandbox.world.world import World
+from sandbox.world.solid import Solid
+from sandbox.world.store import ComponentStore
 
 MOST_GROUPS = 2000  # of bodies that [[contact]] tables tell apart: their table of pairs then takes 200 MB
 
@@ -32,7 +31,7 @@ def apart(first: Any, second: Any) -> ContactRule:
     return ContactRule(np.asarray(first), np.asarray(second), np.where(np.arange(RULE_WIDTH) == COLLIDE, 0.0, np.nan))
 
 
-def joined_pairs(world: "World") -> Ints:
+def joined_pairs(world: ComponentStore) -> Ints:
     """Rows of (low, high) bodies that share a joint."""
     pairs, counts = [np.zeros((0, 2), dtype=int)], world.joints.end_count
     for count in np.unique(counts):
@@ -42,7 +41,7 @@ def joined_pairs(world: "World") -> Ints:
     return found[found[:, 0] != found[:, 1]]
 
 
-def _ruled(world: "World", holds: Any) -> Flags:
+def _ruled(world: ComponentStore, holds: Any) -> Flags:
     """The bodies of the rules for whose values this holds."""
     marked = np.zeros(len(world.bodies), dtype=bool)
     for rule in (rule for rule in world.contact_rules if holds(rule.values)):
@@ -50,25 +49,25 @@ def _ruled(world: "World", holds: Any) -> Flags:
     return marked
 
 
-def can_touch(world: "World", joined: Ints) -> Flags:
+def can_touch(world: ComponentStore, joined: Ints) -> Flags:
     """Whether each body has any partner that it could collide with."""
     asked = _ruled(world, lambda values: values[COLLIDE] == 1)
     solid, moving = (world.bodies.collide | asked) & world.settings.collisions, ~world.bodies.fixed
-    for element in world.solids:
+    for element in world.elements_of(Solid):
         moving[element.rows_in_table] = moving[element.carriers]
     partners = np.where(moving, solid.sum() - 1, (solid & moving).sum())
     excluded = joined[solid[joined].all(axis=1) & moving[joined].any(axis=1)]
     return solid & (asked | (partners > np.bincount(excluded.ravel(), minlength=len(solid))))
 
 
-def has_friction(world: "World") -> Flags:
+def has_friction(world: ComponentStore) -> Flags:
     """Whether any contact could turn the body."""
     surface = world.bodies.surface
     own = (surface.friction != 0) | (surface.static_friction > 0)
     return own | _ruled(world, lambda values: (values[FRICTION : FRICTION + 2] > 0).any() or values[STICK] == 1)
 
 
-def _rules(world: "World") -> tuple[Ints, Floats]:
+def _rules(world: ComponentStore) -> tuple[Ints, Floats]:
     """Each body's group, and the values for each pair of groups. A later table overrides an earlier one."""
     group = 1 * world.bodies.collide
     for members in (each for rule in world.contact_rules for each in (rule.first, rule.second)):
@@ -85,10 +84,10 @@ def _rules(world: "World") -> tuple[Ints, Floats]:
     return group, rules.reshape(-1, RULE_WIDTH)
 
 
-def build_shapes(world: "World", solid: Flags, turning: Flags, joined: Ints, faceted: bool = False) -> Shapes:
+def build_shapes(world: ComponentStore, solid: Flags, turning: Flags, joined: Ints, faceted: bool = False) -> Shapes:
     # What cannot turn has no axes of its own, so its shape is stored as it stands.
     orientations, tables = np.where(turning[:, None], IDENTITY, world.bodies.orientation), list[dict[str, Any]]()
-    for element in world.solids:
+    for element in world.elements_of(Solid):
         rows = element.rows_in_table
         for piece in (element.facets() if faceted else element.colliders()) if solid[rows].any() else ():
             owners, bodies = (each if piece.copies is None else each[piece.copies] for each in (rows, element.carriers))

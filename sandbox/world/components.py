@@ -1,8 +1,11 @@
 """Component tables. An entity is an id; each table has a row for every entity that has the component."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import NamedTuple
 
+from sandbox.formula.graph import Node
+from sandbox.formula.laws import Term
 from sandbox.physics.bundle import Bundle, Flags, Floats, Ints, Quaternions, Vectors
 from sandbox.physics.collision.shapes import Surfaces
 from sandbox.scene.expression import Expression
@@ -138,3 +141,16 @@ class Plot:
 def is_disc(extent: Vectors) -> Flags:
     """Whether a bar is so short that it has flat ends."""
     return extent[:, 1] > 2 * extent[:, 0]
+
+
+class ChangingMass(NamedTuple):
+    """Of the bodies of one table: see `changing_mass.py`."""
+
+    entities: Ints
+    rows: Ints
+    by_clock: Node  # the mass, as potentials read it
+    term: Term
+
+
+def ground() -> BodyTable:
+    return replace(BodyTable.zeros(1), shape=[NOTHING], orientation=[1.0, 0, 0, 0], fixed=[True])  # type: ignore[arg-type]

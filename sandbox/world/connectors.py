@@ -143,7 +143,7 @@ class Joint(Element):
     @cached_property
     def load(self) -> Load:
         """All that it does to the second body."""
-        term = self.world.terms_of(self)[0]
+        term = self.located_terms[0]
         assert isinstance(term, Term)
         return term.loads[self.second.body]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +12,8 @@ from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.world.components import WALL
-
-if TYPE_CHECKING:
-    from sandbox.world.pose import Pose
-    from sandbox.world.world import World
+from sandbox.world.pose import Pose
+from sandbox.world.store import ComponentStore
 
 Drawn = dict[str, Any]  # keys as in the file, but an array stands for a point or a direction
 
@@ -90,8 +88,8 @@ class Gesture:
 class Drawing(Gesture):
     """A gesture in a scene. Its bodies may have moved since the start, and the file needs points at the start."""
 
-    world: "World"
-    pose: "Pose"
+    world: ComponentStore
+    pose: Pose
     name: str  # of what is being made
     add: Callable[[str, Drawn], str]  # another table that it needs, by its kind; returns the name
     restarted: Collection[int] = ()  # bodies whose start has been moved to where they are

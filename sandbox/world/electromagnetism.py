@@ -1,7 +1,7 @@
 """Charges: Coulomb's law between them, and the Lorentz force of the scene's own fields."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from sandbox.language import tr
 from sandbox.scene.block import Block
 from sandbox.world.element import Element
 from sandbox.world.fields import distance
-
-if TYPE_CHECKING:
-    from sandbox.world.world import World
+from sandbox.world.store import ComponentStore
 
 COULOMB = 8.9875517862e9  # N m²/C², from CODATA 2022
 
@@ -63,7 +61,7 @@ class Electromagnetism(Element):
         return [Acts(body.velocity[axis], force[axis], Account.STORED) for axis in range(body.dimensions)]
 
 
-def electromagnetism(world: "World") -> list[Element]:
+def electromagnetism(world: ComponentStore) -> list[Element]:
     spec = world.file.document.world
     if not world.bodies.charge.any() and spec.electric is None and spec.magnetic is None:
         return []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,19 +17,19 @@ from sandbox.language import phrase, tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.model import GROUND
 from sandbox.physics.rotations import composed, inverted, rotated
+from sandbox.scene.block import Block
 from sandbox.scene.expression import Expression, Name, Number
 from sandbox.scene.fields import Attachment
 from sandbox.scene.keys import Entity
+from sandbox.world.absence import among_present
 from sandbox.world.components import ANCHOR, DriveTable, JointTable, LinkTable, Points
 from sandbox.world.drawing import Tool
 from sandbox.world.figures import Figure
 from sandbox.world.situation import Actions
+from sandbox.world.store import ComponentStore
+from sandbox.world.switches import Switch, with_switches
 from sandbox.world.timed import continuous, timed, uses_time
 from sandbox.world.tracing import Tracer
-
-if TYPE_CHECKING:
-    from sandbox.scene.block import Block
-    from sandbox.world.world import World
 
 ORDERS, EVENTS = "orders", "events"  # regions of the state
 
@@ -74,7 +74,7 @@ class Element:
         if "Keys" in vars(cls):
             cls.Keys.element = cls
 
-    def __init__(self, block: "Block[Any]", world: "World", entities: Ints) -> None:
+    def __init__(self, block: Block[Any], world: ComponentStore, entities: Ints) -> None:
         self.block, self.spec, self.world, self.entities = block, block.spec, world, entities
         self.dimensions = block.dimensions
         self.counters: list[Any] = []  # that its loose laws read: see `counters.py`
@@ -159,6 +159,16 @@ class Element:
         loose = [law for law in found if not isinstance(law, Term | Pairs)]
         own = [Term(self.entities, loose, self.is_in_pymunk, self.typed_key, self.counters)] if loose else []
         return own + [term for term in found if isinstance(term, Term | Pairs)]
+
+    @cached_property
+    def located(self) -> list[tuple[Term | Pairs, list[Switch]]]:
+        """Its terms among the bodies that are present, each with the switches that its jumps have been made."""
+        terms = (among_present(self.world, term) for term in self.terms)
+        return [with_switches(term) if isinstance(term, Term) else (term, []) for term in terms]
+
+    @property
+    def located_terms(self) -> list[Term | Pairs]:
+        return [term for term, _ in self.located]
 
     def number(self, key: str, read: Callable[[str], Floats] | None = None, often_zero: bool = False) -> Node:
         """A key as a leaf. `read` is one of the Block's readers, and by default refuses a negative value."""

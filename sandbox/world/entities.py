@@ -1,20 +1,16 @@
 """Gives every entity of a scene its id and its name, in the order of the file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import count, filterfalse, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from sandbox.language import tr
 from sandbox.physics.bundle import Ints
 from sandbox.scene.block import MAX_ENTITIES, Block
+from sandbox.scene.file import SceneFile
 from sandbox.scene.keys import Entity
-
-if TYPE_CHECKING:
-    from sandbox.document.load import SceneFile
 
 RESERVED = ("t", "energy", "gravity", "hand", "impacts")
 

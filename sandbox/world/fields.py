@@ -1,7 +1,6 @@
 """Laws that act on every body: uniform gravity, mutual gravitation and drag."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,15 +9,13 @@ from sandbox.formula.laws import Account, Acts, Pairs, Stores, Term
 from sandbox.formula.leaves import Body, Written, parameter
 from sandbox.formula.vector import Vector
 from sandbox.world.changing_mass import mass_of
-
-if TYPE_CHECKING:
-    from sandbox.world.world import World
+from sandbox.world.store import ComponentStore
 
 GRAVITY, DRAG = -1, -2  # in place of an entity
 FIELDS = {"gravity": GRAVITY, "drag": DRAG}
 
 
-def height_energy(world: "World", body: Body) -> Node:
+def height_energy(world: ComponentStore, body: Body) -> Node:
     """Zero at the scene's zero of height, and for a fixed body."""
     pulls = world.settings.gravity * ~world.bodies.fixed[body.rows, None]
     gravity = Vector(*(parameter(pulls[:, axis], Written("gravity", axis), True) for axis in range(body.dimensions)))
@@ -28,7 +25,7 @@ def height_energy(world: "World", body: Body) -> Node:
     return 0 - mass_of(world, body) * descent
 
 
-def field_terms(world: "World") -> Iterator[Term | Pairs]:
+def field_terms(world: ComponentStore) -> Iterator[Term | Pairs]:
     settings, bodies = world.settings, world.bodies
     if settings.gravity.any() and len(world.moving):
         weighed = Body(world.moving, settings.dimensions)

@@ -1,19 +1,17 @@
 """Fixes the parameters, indices and random numbers of an expression that is evaluated as the scene runs."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Expression, Name, Number, size_of
 from sandbox.world.components import Formula
 from sandbox.world.tracing import TERM_COST
 
-if TYPE_CHECKING:
-    from sandbox.scene.block import Block
 
-
-def bind(block: "Block[Any]", key: str, expression: Expression) -> list[Formula]:
+def bind(block: Block[Any], key: str, expression: Expression) -> list[Formula]:
     """One formula for each copy of the block; the same object throughout where the copies agree."""
     block.afford(key, TERM_COST * size_of(expression))
     with block.blame(key):
@@ -22,7 +20,7 @@ def bind(block: "Block[Any]", key: str, expression: Expression) -> list[Formula]
     return formulas * block.count if len(formulas) == 1 else formulas
 
 
-def _variants(block: "Block[Any]", key: str, expression: Expression, scope: Mapping[str, Any]) -> list[Expression]:
+def _variants(block: Block[Any], key: str, expression: Expression, scope: Mapping[str, Any]) -> list[Expression]:
     """Either one tree, or one for each copy."""
     match expression:
         case Name(holes=holes) if holes:

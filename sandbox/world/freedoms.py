@@ -41,7 +41,7 @@ def build_bodies(world: World, turning: Flags) -> Bodies:
     inertia = np.where(table.inertia > 0, table.inertia, POINT_INERTIA * mass[:, None] * world.size**2)
     inertia[table.given] = world.lent_mass * world.size**2
     for changing in world.changing_masses:
-        mass[changing.solid.rows_in_table] *= CORE
+        mass[changing.rows] *= CORE
     inverse_mass = np.divide(1, mass, out=np.zeros(len(table)), where=~table.fixed | table.given)
     attributes = np.array([world.attribute(name) for name in ATTRIBUTES])
     tables = np.pad(world.tables, (0, -len(world.tables) % len(table))).reshape(-1, len(table))

@@ -6,7 +6,6 @@ mass needs, so that what holds it, and the work that this does, are only what th
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,11 +15,9 @@ from sandbox.formula.laws import Account, Acts, Holds, Law, Term
 from sandbox.formula.leaves import Body, parameter, reads
 from sandbox.formula.vector import Quaternion, Vector, compose, invert
 from sandbox.physics.bundle import Floats, Ints
+from sandbox.world.components import BodyTable
 from sandbox.world.counters import located
-from sandbox.world.timed import at_time
-
-if TYPE_CHECKING:
-    from sandbox.world.world import World
+from sandbox.world.time_formulas import at_time
 
 SMALL_TURN = 1e-3  # rad: below this a series is exact, and has a slope at 0
 
@@ -29,14 +26,13 @@ SMALL_TURN = 1e-3  # rad: below this a series is exact, and has a slope at 0
 class GivenMotion:
     """Formulas of time, for each copy."""
 
-    world: "World"
+    dimensions: int
     entities: Ints
     position: Vector
     rotation: Vector  # a rotation vector. Only its change since the start counts.
 
-    @property
-    def rows(self) -> Ints:
-        return np.searchsorted(self.world.bodies.entity, self.entities)
+    def rows(self, bodies: BodyTable) -> Ints:
+        return np.searchsorted(bodies.entity, self.entities)
 
     @cached_property
     def velocity(self) -> Vector:
@@ -44,7 +40,7 @@ class GivenMotion:
 
     @cached_property
     def spin(self) -> Vector:
-        if self.world.settings.dimensions == 2 or not any(map(reads, self.rotation)):
+        if self.dimensions == 2 or not any(map(reads, self.rotation)):
             return Vector(*rates(self.rotation))
         scalar, vector = orientation = _quaternion_of(self.rotation)
         return compose((rate(scalar), Vector(*rates(vector))), invert(orientation))[1] * 2
@@ -52,16 +48,15 @@ class GivenMotion:
     def starting(self, vector: Vector) -> Floats:
         return at_time(vector, len(self.entities))
 
-    @cached_property
-    def term(self) -> Term:
+    def term(self, bodies: BodyTable, lent_mass: float, size: float) -> Term:
         parts, switches = located([*self.position, *self.rotation])
         motion = replace(self, position=Vector(*parts[:3]), rotation=Vector(*parts[3:]))
-        return Term(self.entities, motion._laws(self.starting(self.rotation)), in_pymunk=True, counters=switches)
+        body = Body(self.rows(bodies), self.dimensions)
+        laws = motion._laws(body, parameter(lent_mass), parameter(size), self.starting(self.rotation))
+        return Term(self.entities, laws, in_pymunk=True, counters=switches)
 
-    def _laws(self, first_rotation: Floats) -> list[Law]:
-        world, dimensions = self.world, self.world.settings.dimensions
-        body, mass, size = Body(self.rows, dimensions), parameter(world.lent_mass), parameter(world.size)
-        laws: list[Law] = [Holds(miss) for miss in list(body.position - self.position)[:dimensions]]
+    def _laws(self, body: Body, mass: Node, size: Node, first_rotation: Floats) -> list[Law]:
+        laws: list[Law] = [Holds(miss) for miss in list(body.position - self.position)[: self.dimensions]]
         laws += [Holds(miss * size) for miss in self._turning_miss(body, Vector(*map(parameter, first_rotation.T)))]
         for own, given, inertia in ((body.velocity, self.velocity, mass), (body.spin, self.spin, mass * size * size)):
             laws += [Acts(a, inertia * rate(b), Account.STORED) for a, b in zip(own, given, strict=True)]

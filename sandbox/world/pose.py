@@ -9,7 +9,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.physics.state import ANGLE, State, offsets
 from sandbox.world.components import Points
-from sandbox.world.world import World
+from sandbox.world.store import ComponentStore
 
 
 class Ends(Bundle):
@@ -32,7 +32,7 @@ class Pose:
         return self.position[ends.body] + self.arms(ends.body, ends.arm)
 
 
-def pose_of(world: World, model: Model, state: State) -> Pose:
+def pose_of(world: ComponentStore, model: Model, state: State) -> Pose:
     turning, orientation = model.bodies.rotor >= 0, world.bodies.orientation
     if len(state.orientation):
         orientation = orientation.copy()
@@ -43,6 +43,6 @@ def pose_of(world: World, model: Model, state: State) -> Pose:
     return Pose(values[start : start + state.position.size].reshape(-1, 3), orientation, turning, values)
 
 
-def ends_of(world: World, model: Model, points: Points) -> Ends:
+def ends_of(world: ComponentStore, model: Model, points: Points) -> Ends:
     arms, turning = points.at - world.bodies.position[points.body], model.bodies.rotor[points.body, None] >= 0
     return Ends(points.body, np.where(turning, rotated(inverted(world.bodies.orientation[points.body]), arms), arms))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -22,10 +22,8 @@ from sandbox.world.body_quantities import BODY_QUANTITIES, body_parts, body_quan
 from sandbox.world.components import Formula
 from sandbox.world.fields import FIELDS
 from sandbox.world.solid import Solid
+from sandbox.world.store import ComponentStore
 from sandbox.world.tracing import CONTACT, Tracer
-
-if TYPE_CHECKING:
-    from sandbox.world.world import World
 
 ACCOUNT = ("kinetic", "potential", "total", "input", "lost", "error")
 LEDGER, MEASURED = "ledger", "measured"  # the regions at the start of the state, and of the derived values
@@ -36,7 +34,7 @@ MOST_SOURCES = 200  # tables that the copies of one name with braces may lie in
 Maker = Callable[[Ints], Node]  # gives a quantity for chosen copies of its owner
 
 
-def default_columns(world: "World") -> list[str]:
+def default_columns(world: ComponentStore) -> list[str]:
     planar = world.settings.dimensions == 2
     parts = ("x", "y", "vx", "vy", "angle", "spin") if planar else ("x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz")
     bodies = [f"{name}.{part}" for name in world.names_in(world.bodies[world.moving]) for part in parts]
@@ -44,7 +42,7 @@ def default_columns(world: "World") -> list[str]:
     return [*bodies, *energies, *world.probes, *(f"{name}.output" for name in world.controllers)]
 
 
-def suggestions(world: "World", selected: str | None) -> list[str]:
+def suggestions(world: ComponentStore, selected: str | None) -> list[str]:
     """Quantities to pick from, the selected entity's first."""
     dimensions, found = world.settings.dimensions, []
     for name in dict.fromkeys([selected or "", *world.names[1:40]]):
@@ -65,7 +63,8 @@ def _energy(part: str) -> Node:
 
 
 class Vocabulary:
-    def __init__(self, world: "World") -> None:
+    def __init__(self, world: ComponentStore, field_terms: Callable[[], list[Term | Pairs]]) -> None:
+        self.parameters, self._field_terms = world.parameters, field_terms
         self.world, self._open = world, list[tuple[Hashable, str]]()
         self._body = cache(lambda row: Body(np.array([row]), world.settings.dimensions))
         self._meaning = cache(self._find)
@@ -256,11 +255,11 @@ class Vocabulary:
                 raise SceneError(tr("defined in a circle: '{source}' depends on its own force", source=source))
             self._open.append(((element, "terms"), source))
             try:
-                terms: list[Term | Pairs] = world.terms_of(element)
+                terms: list[Term | Pairs] = element.located_terms
             finally:
                 self._open.pop()
         else:
-            entity, terms = FIELDS[source.lower()], world.field_terms
+            entity, terms = FIELDS[source.lower()], self._field_terms()
         for each in terms:
             term = each.term(np.array([body])) if isinstance(each, Pairs) else each
             for role, load in term.loads.items():

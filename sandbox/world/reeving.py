@@ -1,7 +1,6 @@
 """Reads what a rope is led through: its eyelets, pulleys and drums, and which way it goes round each."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +12,8 @@ from sandbox.physics.bundle import Flags, Floats
 from sandbox.physics.rotations import perpendiculars, rotated
 from sandbox.scene.rope_ends import SENSES, Wrap
 from sandbox.world.components import BALL, BAR, CONE, CYLINDER, DRUM, Points
+from sandbox.world.element import Element
 from sandbox.world.spans import Circle
-
-if TYPE_CHECKING:
-    from sandbox.world.element import Element
 
 PARALLEL = 1e-6  # the sine of an angle: as much as six typed digits leave
 
@@ -44,12 +41,12 @@ class Station:
         return self.wrap is not None and not self.wrap.is_wound
 
 
-def name_of(rope: "Element", station: Station, copy: int = 0) -> str:
+def name_of(rope: Element, station: Station, copy: int = 0) -> str:
     row = station.points.body[copy]
     return f"'{rope.world.names[rope.world.bodies.entity[row]]}'" if row else tr("a fixed point")
 
 
-def read_stations(rope: "Element") -> list[Station]:
+def read_stations(rope: Element) -> list[Station]:
     block, given = rope.block, rope.spec.between
     for place, entry in enumerate(given):
         if isinstance(entry, Wrap) and entry.is_wound != (place in (0, len(given) - 1)):
@@ -72,7 +69,7 @@ def read_stations(rope: "Element") -> list[Station]:
     return stations
 
 
-def _circles(rope: "Element", stations: list[Station], first: int, end: int) -> list[Station]:
+def _circles(rope: Element, stations: list[Station], first: int, end: int) -> list[Station]:
     bodies, own = rope.world.bodies, stations[first:end]
     leader = next((each for each in own if bodies.fixed[each.points.body].all()), own[0])
     direction = _axis(rope, stations, first, end)
@@ -86,7 +83,7 @@ def _circles(rope: "Element", stations: list[Station], first: int, end: int) -> 
     return found
 
 
-def _axis(rope: "Element", stations: list[Station], first: int, end: int) -> Floats:
+def _axis(rope: Element, stations: list[Station], first: int, end: int) -> Floats:
     """That of a cylinder, pole or bar among them; for balls alone, the normal to the rope's plane."""
     bodies, axis = rope.world.bodies, np.tile([0.0, 0.0, 1.0], (rope.block.count, 1))
     if rope.dimensions == 2:
@@ -109,7 +106,7 @@ def _axis(rope: "Element", stations: list[Station], first: int, end: int) -> Flo
     return axis
 
 
-def _radius(rope: "Element", station: Station, wrap: Wrap) -> Node:
+def _radius(rope: Element, station: Station, wrap: Wrap) -> Node:
     bodies = rope.world.bodies[station.points.body]
     if wrap.radius is not None:
         rope.block.require(
@@ -125,7 +122,7 @@ def _radius(rope: "Element", station: Station, wrap: Wrap) -> Node:
     return parameter(bodies.extent[:, 1])
 
 
-def _with_sense(rope: "Element", station: Station, places: list[Floats], place: int, axis: Floats) -> Station:
+def _with_sense(rope: Element, station: Station, places: list[Floats], place: int, axis: Floats) -> Station:
     assert station.wrap is not None
     stated = SENSES.get(station.wrap.winds or rope.spec.winds, 0)
     if station.wrap.is_wound:

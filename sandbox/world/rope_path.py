@@ -7,7 +7,6 @@ it, so the rope on each side of the mark has a length of its own.
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,13 +16,11 @@ from sandbox.formula.vector import Vector
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.world.counters import CELL, Memory, Winding
+from sandbox.world.element import Element
 from sandbox.world.figures import Bend
 from sandbox.world.reeving import Station, name_of
 from sandbox.world.spans import Circle, Span, angle_from, either, either_circle, span
 from sandbox.world.switches import Switch
-
-if TYPE_CHECKING:
-    from sandbox.world.element import Element
 
 DOUBLED_BACK = -5 * np.pi / 6  # a rope that would turn more than this the wrong way is taken to go round, and cross
 KNOT = 1e-3  # of a span and of a radius: an end stops this short of an eyelet or a pulley, where it has no direction
@@ -36,7 +33,7 @@ class Drum:
 
 
 class RopePath:
-    def __init__(self, rope: "Element", stations: list[Station]) -> None:
+    def __init__(self, rope: Element, stations: list[Station]) -> None:
         self.rope, self.stations, self.counters = rope, stations, list[Switch]()
         self.circles = [station.circle for station in stations]
         self.knots = [self._knot(*pair) for pair in pairwise(stations)]

@@ -1,19 +1,15 @@
 """A scene's settings, as numbers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.scene.block import Block
+from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import usual_gravity
-
-if TYPE_CHECKING:
-    from sandbox.document.load import SceneFile
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,8 @@
-"""What events have made of a scene so far. It follows from a State alone, so a rewind or a replay needs no more."""
+"""What an event does, and what events have made of a scene so far."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from sandbox.formula.laws import Term
-from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.state import FIRED_AT, FIRINGS, State, view_state
-
-if TYPE_CHECKING:
-    from sandbox.physics.model import Model
-    from sandbox.world.components import Formula
-    from sandbox.world.world import World
+from sandbox.world.components import Formula
 
 POSE_WIDTH = 8  # a position, a quaternion and a 2D angle
 POSE_ROWS = 2  # of the state's orders, which hold one kept pose
@@ -26,7 +16,7 @@ class Actions:
     once: bool = False
     stop: bool = False
     breaks: bool = False
-    kicks: tuple[tuple[int, tuple["Formula", ...]], ...] = ()  # a body, and the impulse on it
+    kicks: tuple[tuple[int, tuple[Formula, ...]], ...] = ()  # a body, and the impulse on it
     removed: tuple[int, ...] = ()  # entities
     added: tuple[int, ...] = ()
     values: tuple[tuple[str, float], ...] = ()  # of parameters, each in its own unit
@@ -44,36 +34,3 @@ class Situation:
 
 
 AS_WRITTEN = Situation()
-
-
-def kept_poses(world: "World") -> list[tuple[int, int]]:
-    """Each entity that may be added, with each body that it acts on."""
-    kept = list[tuple[int, int]]()
-    for entity in sorted({entity for actions in world.events for entity in actions.added}):
-        terms = [term for term in world.element(entity)[0].terms if isinstance(term, Term)]
-        rows = (
-            np.broadcast_to(body.rows, len(term))[term.entity == entity]
-            for term in terms
-            for body in term.loads
-            if not body.is_controller
-        )
-        kept += [(entity, row) for row in np.unique(np.concatenate([np.zeros(0, int), *rows])).tolist()]
-    return kept
-
-
-def pose_table(world: "World", state: State) -> Floats:
-    """A view of the state, with a row for each of the world's kept poses."""
-    return state.orders[len(world.inputs) :].reshape(-1, POSE_ROWS * state.orders.shape[1])[:, :POSE_WIDTH]
-
-
-def situation_of(world: "World", model: "Model", values: Floats) -> Situation:
-    """Where events disagree, the one that fired last decides."""
-    state, presence, parameters = view_state(model, values), dict[int, bool](), dict[str, float]()
-    fired: Ints = np.flatnonzero(state.events[:, FIRINGS])
-    for row in fired[np.argsort(state.events[fired, FIRED_AT], kind="stable")].tolist():
-        actions = world.events[row]
-        presence |= dict.fromkeys(actions.removed, False) | dict.fromkeys(actions.added, True)
-        parameters |= dict(actions.values)
-    poses = zip(world.kept_poses, map(tuple, pose_table(world, state).tolist()), strict=True)
-    formed = frozenset((key, pose) for key, pose in poses if presence.get(key[0]))
-    return Situation(frozenset(presence.items()), frozenset(parameters.items()), formed)

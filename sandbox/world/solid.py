@@ -17,13 +17,14 @@ from sandbox.scene import fields
 from sandbox.scene.expression import Number
 from sandbox.scene.fields import Flag, Scalar, Scalars
 from sandbox.scene.keys import REQUIRED, Entity, key
-from sandbox.world.changing_mass import ChangingMass
-from sandbox.world.components import NOTHING, BodyTable
+from sandbox.world.changing_mass import changing_mass
+from sandbox.world.components import BodyTable
 from sandbox.world.convex import Convex
 from sandbox.world.element import Element
 from sandbox.world.given_motion import GivenMotion
 from sandbox.world.immersion import Plane
-from sandbox.world.timed import at_time, continuous, uses_time
+from sandbox.world.time_formulas import at_time
+from sandbox.world.timed import continuous, uses_time
 
 THINNEST = 1e-60  # m: products of a few such lengths are still above 0
 
@@ -78,10 +79,6 @@ class Geometry:
 
 def rotations_from_z(directions: Floats) -> Floats:
     return rotations_from_x(directions[:, [2, 0, 1]])[:, [1, 2, 0]]
-
-
-def ground() -> BodyTable:
-    return replace(BodyTable.zeros(1), shape=[NOTHING], orientation=[1.0, 0, 0, 0], fixed=[True])  # type: ignore[arg-type]
 
 
 def surface_values(block: Any) -> dict[str, Floats]:
@@ -151,7 +148,7 @@ class Solid(Element):
         self.block.require("angle" if self._path is None else "position", table.fixed, problem)
         path = self._path or Vector(*map(parameter, table.position.T))
         self.world.given_motions.append(
-            motion := GivenMotion(self.world, self.entities, path, self._turning or Vector())
+            motion := GivenMotion(self.dimensions, self.entities, path, self._turning or Vector())
         )
         velocity, spin = motion.starting(motion.velocity), motion.starting(motion.spin)
         self.block.require("position", np.isfinite(velocity + spin), tr("has no finite speed at t = 0"))
@@ -160,7 +157,7 @@ class Solid(Element):
     def connect(self) -> None:
         self.carriers = self.rows_in_table  # the bodies that its shapes move with
         if self._mass is not None:
-            self.world.changing_masses.append(ChangingMass(self, self._mass))
+            self.world.changing_masses.append(changing_mass(self, self.table, self.rows_in_table, self._mass))
 
     def read(self) -> None:
         self._read_timed()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from sandbox.formula.laws import Reacts
 from sandbox.formula.leaves import Body, Stored, Sum, Written, chosen, parameter
 from sandbox.language import tr
 from sandbox.physics.bundle import Ints
+from sandbox.scene.block import Block
 from sandbox.scene.expression import Call, Expression, Name, Number, evaluate, is_arithmetic, size_of
-
-if TYPE_CHECKING:
-    from sandbox.scene.block import Block
-    from sandbox.world.quantities import Vocabulary
+from sandbox.scene.parameters import Parameters
 
 TERM_COST = 30  # so that a key may have a million terms over all its copies
 TYPED = "typed"  # marks a jump that the solver should locate
@@ -37,10 +35,20 @@ def reads_reactions(nodes: list[Node]) -> bool:
     return False
 
 
+class Names(Protocol):
+    """What each name in an expression means: see `quantities.py`."""
+
+    parameters: Parameters
+
+    def meaning(self, name: str, bound: Mapping[str, Node | Body]) -> Node: ...
+
+    def meanings(self, names: list[str]) -> Node: ...
+
+
 @dataclass
 class Tracer:
-    vocabulary: "Vocabulary"
-    block: "Block[Any] | None" = None
+    vocabulary: Names
+    block: Block[Any] | None = None
     key: str = ""
     copies: Ints | None = None
     bound: Mapping[str, Node | Body] | None = None  # names such as `self` and `stretch`
@@ -57,7 +65,7 @@ class Tracer:
         return self._live(tree) or self._constant(tree)
 
     def _scope(self, tree: Expression) -> Mapping[str, Any]:
-        return self.block.scope(tree) if self.block else self.vocabulary.world.parameters
+        return self.block.scope(tree) if self.block else self.vocabulary.parameters
 
     def _constant(self, tree: Expression) -> Node:
         if tree == Number(0.0):

@@ -11,7 +11,7 @@ from scipy.optimize import curve_fit
 from scipy.special import ellipj, ellipk
 
 import sandbox
-from sandbox.analysis.fit.fitting import Estimate
+from sandbox.analysis.fit.statistics import Estimate
 from sandbox.cli import main
 
 PENDULUM = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sandbox.formula.laws import Acts, Holds, Limits, Pairs, Restores, Slips, St
 from sandbox.formula.leaves import MOTION, Body, Carried, chosen
 from sandbox.formula.lockstep import Lockstep
 from sandbox.physics.bundle import Ints
+from sandbox.physics.joints.linear import eliminate, solve
 from sandbox.physics.rotations import inverted, rotated
 from sandbox.world.element import ORDERS
 from sandbox.world.freedoms import build_bodies, twisted_bodies
@@ -177,29 +179,26 @@ class Equations:
         return self._constants[name]
 
     def _factorise(self) -> None:
-        """J·M⁻¹·Jᵀ = L·D·Lᵀ. What is zero drops out of the graph, so this is as sparse as the joints are."""
-        self._responses = [[a * b for a, b in zip(self._inverse_mass, r.jacobian, strict=True)] for r in self._rows]
-        self._lower, self._inverse_pivots, strengths = list[list[Node]](), list[Node](), [ONE]
-        for index, row in enumerate(self._rows):
-            scaled: list[Node] = []
-            for column in range(index):
-                scaled.append(_dot(row.jacobian, self._responses[column]) - _dot(scaled, self._lower[column]))
-            self._lower.append([a * b for a, b in zip(scaled, self._inverse_pivots, strict=True)])
-            diagonal = _dot(row.jacobian, self._responses[index])
-            pivot = diagonal - _dot(scaled, self._lower[index])
-            self._inverse_pivots.append(1 / pivot)
-            strengths.append(pivot / diagonal)
+        """Of J·M⁻¹·Jᵀ, taken as full. What is zero drops out of the graph, so this is as sparse as the joints are."""
+        rows, (later, earlier) = self._rows, np.tril_indices(len(self._rows), -1)
+        self._responses = [[a * b for a, b in zip(self._inverse_mass, r.jacobian, strict=True)] for r in rows]
+        full: Any = SimpleNamespace(factor_start=np.cumsum([0, *range(len(rows))]), factor_column=earlier)
+        self._full = full
+        diagonal = [_dot(row.jacobian, response) for row, response in zip(rows, self._responses, strict=True)]
+        below = [_dot(rows[i].jacobian, self._responses[j]) for i, j in zip(later, earlier, strict=True)]
+        self._factors: Any = [*diagonal, *below, *below]
+        scatters, strengths = ([ZERO] * len(rows), [ZERO] * len(rows)), [ONE]
+        for index, entry in enumerate(diagonal):
+            pivot = eliminate(self._full, self._factors, *scatters, index, entry)
+            self._factors[index] = 1 / pivot
+            strengths.append(pivot / entry)
         self.weakest = least(*strengths)  # relative pivot
 
     def _corrected(self, values: Sequence[Node], misses: list[Node]) -> list[Node]:
         """values − M⁻¹·Jᵀ·(J·M⁻¹·Jᵀ)⁻¹·misses"""
-        solved: list[Node] = []
-        for miss, lower in zip(misses, self._lower, strict=True):
-            solved.append(miss - _dot(lower, solved))
-        for index in reversed(range(len(solved))):
-            later = _dot([lower[index] for lower in self._lower[index + 1 :]], solved[index + 1 :])
-            solved[index] = solved[index] * self._inverse_pivots[index] - later
-        return [value - _dot([each[at] for each in self._responses], solved) for at, value in enumerate(values)]
+        multipliers: Any = list(misses)
+        solve(self._full, self._factors, multipliers)
+        return [value - _dot([each[at] for each in self._responses], multipliers) for at, value in enumerate(values)]
 
 
 def _dot(first: Sequence[Node], second: Sequence[Node]) -> Node:

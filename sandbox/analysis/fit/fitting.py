@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from sandbox.analysis.fit.problem import Problem
 from sandbox.analysis.fit.search import Search
-from sandbox.analysis.fit.statistics import INVOLVED, covariance, follows_a_pattern, spread
+from sandbox.analysis.fit.statistics import INVOLVED, Estimate, covariance, follows_a_pattern, spread
 from sandbox.errors import SceneError
 from sandbox.files import check_suffix, check_writable
 from sandbox.language import tr
@@ -21,23 +21,6 @@ from sandbox.session.file import Recording
 from sandbox.session.replay import Replay
 
 VAGUE = 0.5  # an error above this share of a parameter's size leaves it all but unknown
-
-
-class Estimate(NamedTuple):
-    """In the parameter's own unit. The error is one standard deviation, and infinite if it is undetermined."""
-
-    value: float
-    error: float
-    unit: str
-
-    def __str__(self) -> str:
-        if math.isinf(self.error):
-            return "undetermined"
-        places = 1 - math.floor(math.log10(self.error))  # two figures of the error
-        if 0 <= places <= 7:
-            return f"{self.value:.{places}f} ± {self.error:.{places}f} {self.unit}".strip()
-        figures = max(1, places + 1 + math.floor(math.log10(abs(self.value) or self.error)))
-        return f"{self.value:.{figures}g} ± {self.error:.2g} {self.unit}".strip()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,22 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sandbox.analysis.charts import COLORS, chart
 from sandbox.analysis.fit.problem import Problem
+from sandbox.analysis.fit.statistics import Estimate
 from sandbox.language import tr
 from sandbox.world.units import with_unit
-
-if TYPE_CHECKING:
-    from sandbox.analysis.fit.fitting import Estimate
 
 CURVE_POINTS = 3000  # about two for each pixel
 
 
-def draw_fit(problem: Problem, estimates: Mapping[str, "Estimate"], path: Path) -> None:
+def draw_fit(problem: Problem, estimates: Mapping[str, Estimate], path: Path) -> None:
     values, times = np.array([estimate.value for estimate in estimates.values()]), problem.times
     dense = np.union1d(np.linspace(times[0], times[-1], CURVE_POINTS), times)
     curves, count = problem.simulate(values, dense), len(problem.matches)

@@ -1,5 +1,8 @@
 """How far a least-squares fit can be trusted."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from sandbox.physics.bundle import Floats
@@ -10,6 +13,23 @@ INVOLVED = 0.01  # the part that a parameter must have in an unseen change to be
 EXACT = 1e-4  # of the data's spread: residuals below this are the solver's own, and their pattern means nothing
 HOPELESS = 0.9  # of the data's spread: residuals above this leave the data unexplained
 STEADY = 0.3  # of it: a curve that varies less is a steady quantity, whose data's spread is all noise
+
+
+class Estimate(NamedTuple):
+    """In the parameter's own unit. The error is one standard deviation, and infinite if it is undetermined."""
+
+    value: float
+    error: float
+    unit: str
+
+    def __str__(self) -> str:
+        if math.isinf(self.error):
+            return "undetermined"
+        places = 1 - math.floor(math.log10(self.error))  # two figures of the error
+        if 0 <= places <= 7:
+            return f"{self.value:.{places}f} ± {self.error:.{places}f} {self.unit}".strip()
+        figures = max(1, places + 1 + math.floor(math.log10(abs(self.value) or self.error)))
+        return f"{self.value:.{figures}g} ± {self.error:.2g} {self.unit}".strip()
 
 
 def spread(columns: Floats) -> Floats:

@@ -38,7 +38,7 @@ def input_named(world: World, given: str | None) -> Input:
     """By default a controller's target, or else the first drive, or else the first given motion."""
     motions: dict[str, tuple[GivenMotion, int]] = {}
     for motion in world.given_motions:
-        for entity, row in zip(motion.entities.tolist(), motion.rows.tolist(), strict=True):
+        for entity, row in zip(motion.entities.tolist(), motion.rows(world.bodies).tolist(), strict=True):
             block, copy = world.origin(entity)
             motions |= dict.fromkeys([world.names_from(block)[copy], world.names[entity]], (motion, row))
     if not (known := [*world.controllers, *world.inputs, *motions]):

@@ -37,13 +37,13 @@ class Regime:
         self.build, self._at_rest, world = build, at_rest, build.world
         if world.changing_masses:
             raise OutOfReachError(
-                tr("the mass of {name} changes", name=world.names[world.changing_masses[0].solid.entities[0]])
+                tr("the mass of {name} changes", name=world.names[world.changing_masses[0].entities[0]])
             )
         self.moving = world.moving[world.present[world.bodies.entity[world.moving]]]
         if not len(self.moving):
             raise OutOfReachError(tr("nothing in it can move"))
         # As they are written, a law's jumps read better than the switches that the solver makes of them.
-        own = (element.terms if world.present.all() else world.terms_of(element) for element in world.elements)
+        own = (element.terms if world.present.all() else element.located_terms for element in world.elements)
         self.terms = [term for term in map(_listed, chain(world.field_terms, *own)) if len(term)]
         self.held: dict[Any, Flags] = {
             law: world.present[term.entity] for term in self.terms for law in term.of_kind(Holds)

@@ -71,7 +71,7 @@ class Kinematics:
 
     def lay_out(self, translate: Callable[..., list[Expr]]) -> None:
         for motion in self.world.given_motions:
-            for copy, row in enumerate(motion.rows.tolist()):
+            for copy, row in enumerate(motion.rows(self.world.bodies).tolist()):
                 parts = sympy.Matrix(translate([*motion.position, *motion.rotation], motion.entities[copy], copy))
                 self.given[row] = parts[:3, :] if parts[:3, :].has(TIME) else self.shapes[row].centre
                 if parts[3:, :].has(TIME):

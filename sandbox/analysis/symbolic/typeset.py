@@ -7,8 +7,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 from numpy.typing import NDArray
 
-from sandbox.analysis.background import Typeset
 from sandbox.analysis.charts import styled
+from sandbox.analysis.symbolic.inked import Typeset
 from sandbox.analysis.symbolic.sheet import Equation, Sheet
 
 Ink = NDArray[np.uint8]  # how much each pixel is covered
