@@ -21,22 +21,32 @@ FRAMES = 100
 
 
 def rows() -> Iterator[Row]:
-    scenes = {"The 50 × 50 cloth": sandbox.load("cloth", n=50), "10,000 colliding balls": scene_from(GAS)}
-    scenes["2,000 Lennard-Jones atoms"] = scene_from(ATOMS)
-    scenes |= {f"`{name}`": sandbox.load(name) for name in FOUNDING}
+    crowds = {"10,000 colliding balls": scene_from(GAS), "2,000 Lennard-Jones atoms": scene_from(ATOMS)}
+    plays = [("The 50 × 50 cloth", sandbox.load("cloth", n=50), ["auto"])]
+    for name, scene in crowds.items():
+        plays += [(name, scene, ["auto"]), (f"{name}, with pymunk beside,", scene, None)]
+    plays += [(f"`{name}`", sandbox.load(name), None) for name in FOUNDING]
     with TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:  # keeps these plays out of the saved sessions
         window = Window(most_fps=0)
-        for name, scene in scenes.items():
-            simulation, founding = scene.start(), name.strip("`") in FOUNDING
+        for name, scene, solvers in plays:
+            simulation, founding = scene.start(solvers), name.strip("`") in FOUNDING
             simulation.advance(20 if founding else 0.2)
             window.open(lambda simulation=simulation: simulation._session)
             window.scene.driver.later(partial(simulation._session.submit, Pause(False)))  # it may open paused
-            rate = FRAMES / best_of(lambda: [_draw(window) for _ in range(FRAMES)], 2)
-            pace = f"{window.scene.driver.clock.pace:.0%} of real time"
+            _play(window)  # which compiles the shaders
+            rate, share = _play(window)
+            pace = f"{share:.0%} of real time"
             shown = _frames_to_show_a_drag(window) if founding else None
             latency = f"; a drag shows in frame {shown}" if shown else "; a drag did not show" * founding
             yield f"{name} in the window", f"{rate:.0f} frames a second", "", "", pace + latency
         window.close()
+
+
+def _play(window: Window) -> tuple[float, float]:
+    """Frames, and seconds of the scene, for each second."""
+    loop = window.scene.session.loop
+    played, seconds = loop.played, best_of(lambda: [_draw(window) for _ in range(FRAMES)], 1)
+    return FRAMES / seconds, (loop.played - played) / seconds
 
 
 def _draw(window: Window) -> None:

@@ -4,6 +4,8 @@ Timing decides only at which step a command is logged. Work that is stopped is u
 """
 
 from collections.abc import Callable, Hashable
+from functools import partial
+from time import perf_counter
 from typing import NamedTuple
 
 from sandbox.app.job import Job
@@ -14,6 +16,7 @@ from sandbox.session.commands import Pause
 from sandbox.ui.screen import Screen
 
 SLOW_SECONDS = 0.25  # steps that take longer give way to a pause or an edit
+HEAVY_SECONDS = 0.006  # of solving for each frame. Less is hidden behind the rasterising of the frame before.
 STOP_SECONDS = 0.3  # the longest that closing waits for work to stop
 
 
@@ -25,12 +28,13 @@ class Task(NamedTuple):
 
 class Driver:
     def __init__(self, screen: Screen, say: Callable[[object], None], after_task: Callable[[], None]) -> None:
-        self.screen, self.session, self.clock = screen, screen.session, Clock()
+        self.screen, self.session, self.clock = screen, screen.session, Clock(self._working_time)
         self._say, self._after_task = say, after_task
         self._job: Job | None = None
         self._tasks: list[Task] = []
         self._posed = self.session.loop.build
         self._elapsed = 0.0  # since the clock last ticked
+        self._restage = False  # as the last frame had it
         self._ticking = False  # whether the job is only moving time on
         self._was_paused = False  # as the job began
         self._halted = False  # the user stopped the work: no seeking or catching up until the next action
@@ -75,7 +79,7 @@ class Driver:
             if job.error:
                 raise job.error
         if job is None:
-            return True
+            return self._work_alongside(patience) if may_borrow and self._is_heavy else True
         paused = self.session.paused and not self._was_paused
         if self._ticking and self.is_slow and (paused or any(task.urgent for task in self._tasks)):
             self._halted |= paused
@@ -87,12 +91,11 @@ class Driver:
         return False
 
     def hand_over(self, elapsed: float, restage: bool) -> None:
-        self._elapsed += elapsed
+        self._elapsed, self._restage = self._elapsed + elapsed, restage
         if self._job:
             self._job.give_back()
-        else:
-            elapsed, self._elapsed, self._ticking, self._was_paused = self._elapsed, 0.0, False, self.session.paused
-            self._job = Job(lambda: self._work(elapsed, restage))
+        elif not self._is_heavy or self.has_tasks:
+            self._start()
 
     def rest(self) -> None:
         """In place of `hand_over`, while nothing is shown. Slow steps are cut short, to be taken again later."""
@@ -115,6 +118,27 @@ class Driver:
             job.stop()
             if job.wait(STOP_SECONDS):
                 self.session.recover(keep_seeking=True)
+
+    @property
+    def _is_heavy(self) -> bool:
+        """Whether the solvers should run while a frame is drawn, though that shows each state a frame later."""
+        is_playing = not (self.session.paused or self.session.is_seeking or self._halted)
+        return is_playing and self.clock.working > HEAVY_SECONDS
+
+    def _work_alongside(self, patience: float) -> bool:
+        if not self._elapsed:  # nothing has been drawn since the last job
+            return True
+        self._start().wait_to_borrow(patience)
+        return self.take_over(0, may_borrow=True)
+
+    def _start(self) -> Job:
+        elapsed, self._elapsed, self._ticking, self._was_paused = self._elapsed, 0.0, False, self.session.paused
+        self._job = Job(partial(self._work, elapsed, self._restage))
+        return self._job
+
+    def _working_time(self) -> float:
+        job = self._job
+        return perf_counter() - (job.lent_seconds if job else 0.0)
 
     def _work(self, elapsed: float, restage: bool) -> None:
         session, tasks = self.session, self._tasks

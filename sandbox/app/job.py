@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Condition, Thread
-from time import monotonic
+from time import monotonic, perf_counter
 
 from sandbox.interrupt import on_aside, on_checkpoint
 
@@ -18,6 +18,7 @@ class Job:
     def __init__(self, work: Callable[[], object]) -> None:
         self.error: BaseException | None = None
         self.stopped = False
+        self.lent_seconds = 0.0  # that the work has stood waiting to be given back
         self._began, self._state = monotonic(), Condition()
         self._done = self._lent = False
         self._asides: list[bool] = []  # whether each is showable, the outermost first
@@ -31,6 +32,11 @@ class Job:
         """Returns whether it is over: ended, or stopped where it can change nothing more."""
         with self._state:
             return self._state.wait_for(lambda: self._done or (self.stopped and bool(self._asides)), seconds)
+
+    def wait_to_borrow(self, seconds: float) -> None:
+        """Or until it has ended."""
+        with self._state:
+            self._state.wait_for(lambda: self._done or self._asides[:1] == [True], seconds)
 
     def borrow(self) -> bool:
         """If the work is within a solver, it stays there until `give_back`."""
@@ -70,10 +76,13 @@ class Job:
         with self._state:
             self._check()
             self._asides.append(showable)
+            self._state.notify_all()
         try:
             yield
         finally:
             with self._state:
+                began = perf_counter()
                 self._state.wait_for(lambda: not self._lent)
+                self.lent_seconds += perf_counter() - began
                 self._check()  # once stopped it counts as aside for good
                 self._asides.pop()

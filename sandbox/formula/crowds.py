@@ -4,12 +4,12 @@ One call takes one member, `count`, with all that come before it. `values`, `att
 axis or attribute, and a column for each member; `bodies` is their width, which leaves room to read past the last.
 """
 
-import re
 from collections.abc import Callable
 
 from sandbox.formula.graph import Node, ordered
 from sandbox.formula.leaves import ATTRIBUTES, Body
 from sandbox.formula.native import MULTIPLIED, OPTIMISED_OPERATIONS, Write, Writer, literal, loaded
+from sandbox.formula.wide import widened
 from sandbox.physics.model import CROWD_LANES as LANES
 
 _WIDE, _LANE_NUMBERS = f"<{LANES} x double>", f"<{', '.join(f'i64 {lane}' for lane in range(LANES))}>"
@@ -27,11 +27,6 @@ def suits_lanes(energy: Node) -> bool:
     )
 
 
-def _widened(text: str) -> str:
-    text = text.replace("double", _WIDE).replace(" i1 ", f" <{LANES} x i1> ").replace(".f64", f".v{LANES}f64")
-    return re.sub(r"0x[0-9A-F]{16}", lambda number: f"<{', '.join([f'double {number[0]}'] * LANES)}>", text)
-
-
 class CrowdWriter(Writer):
     """A Write's `out` is 0 for the force on the `earlier` members and 1 for the last; its offset is an axis."""
 
@@ -41,7 +36,7 @@ class CrowdWriter(Writer):
         self._before = list[str]()  # the lines before the loop
 
     def put(self, instruction: str) -> str:
-        return super().put(_widened(instruction))
+        return super().put(widened(instruction, LANES))
 
     def parameter(self, name: object) -> str:
         return self._spread("%parameters", str(self.parameters.setdefault(name, len(self.parameters))))
@@ -125,4 +120,4 @@ class CrowdWriter(Writer):
             *after,
             f"ret double {total}",
         ]
-        return loaded(map(_widened, self._declared), body)
+        return loaded([widened(each, LANES) for each in self._declared], body)

@@ -5,7 +5,6 @@ so a lane that leaves itself unchanged once it is done gives the same result bes
 """
 
 import ctypes
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,45 +14,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.formula.graph import Node
-from sandbox.formula.native import Writer, literal, machine_code
+from sandbox.formula.native import literal, machine_code
+from sandbox.formula.wide import WideWriter, widened
 
 LANES = 8  # two registers of AVX2, so that one works while the other waits for a root or a quotient
 _WIDE, _TRUTHS = f"<{LANES} x double>", f"<{LANES} x i1>"
-_LITERAL = re.compile(r"0x[0-9A-F]{16}")
 
 Step = str  # its call
 
 
-def _widened(instruction: str) -> str:
-    wide = instruction.replace("double", _WIDE).replace(" i1 ", f" {_TRUTHS} ")
-    return _LITERAL.sub(r"splat (double \g<0>)", wide) + ", align 8" * wide.startswith(("load", "store"))
+class _StepWriter(WideWriter):
+    lanes = LANES
 
-
-class _WideWriter(Writer):
     def __init__(self) -> None:
         super().__init__(lambda writer, leaf: writer.load(*leaf.part))
-
-    def _fresh(self, instruction: str) -> str:
-        return super()._fresh(_widened(instruction))
-
-    def _call(self, name: str, *operands: str) -> str:
-        """LLVM takes the lanes one by one where the processor has no instruction."""
-        if name == "hypot":
-            a, b = (self._power(operand, 2) for operand in operands)
-            return self._call("sqrt", self.put(f"fadd double {a}, {b}"))
-        name = f"llvm.{name.removeprefix('llvm.').removesuffix('.f64')}.v{LANES}f64"
-        self._declared.add(f"declare {_WIDE} @{name}({', '.join([_WIDE] * len(operands))})")
-        return f"call double @{name}({', '.join(f'double {operand}' for operand in operands)})"
-
-    def _wave(self, angle: str) -> str:
-        return self.put(self._call("cos", angle))
 
     def assignments(self, changes: Mapping[Node, Node]) -> tuple[list[str], set[str]]:
         """Their instructions, and what those need declared."""
         values = self.values(changes.values())
         for variable, value in changes.items():
             place = self._address(variable.part[0], variable.part[1], 0)
-            self._lines.append(_widened(f"store double {values[value]}, ptr {place}"))
+            self._lines.append(widened(f"store double {values[value]}, ptr {place}", LANES))
         return self._lines, self._declared
 
 
@@ -81,7 +62,7 @@ class Lockstep:
 
     def assign(self, changes: Mapping[Node, Node], repeats: int = 1) -> Step:
         """All at once: every formula reads the variables as they were."""
-        lines, declared = _WideWriter().assignments(changes)
+        lines, declared = _StepWriter().assignments(changes)
         self._declared |= declared
         self.instructions += len(lines)
         return self._define(
@@ -95,8 +76,8 @@ class Lockstep:
         return self._define(
             "br label %test\ntest:",
             f"%place = getelementptr {_WIDE}, ptr %memory, i64 {variable.part[1]}",
-            "%value = " + _widened("load double, ptr %place"),
-            "%lanes = " + _widened(f"fcmp one double %value, {literal(0)}"),
+            "%value = " + widened("load double, ptr %place", LANES),
+            "%lanes = " + widened(f"fcmp one double %value, {literal(0)}", LANES),
             f"%any = call i1 @llvm.vector.reduce.or.v{LANES}i1({_TRUTHS} %lanes)",
             "br i1 %any, label %body, label %end\nbody:",
             *steps,

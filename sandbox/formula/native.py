@@ -9,7 +9,8 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from typing import Any
+from math import factorial
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
@@ -21,6 +22,8 @@ from sandbox.formula.search import NEAREST
 MOST_OPERATIONS = 40_000  # in one routine: about a second of compiling
 OPTIMISED_OPERATIONS = 2_000  # past this, LLVM's scheduling grows faster than the routine does
 MULTIPLIED = range(-32, 33)  # the powers that are multiplied out
+TANH_LIMIT = 20  # beyond which it rounds to 1
+TANH_DOUBLINGS, TANH_TERMS = 7, 8  # of its argument, and of the series: what they leave out is below rounding
 _ARGUMENTS = (
     "i64 %count, ptr %indices, ptr %parameters, i64 %stride, ptr %values, ptr %motion, ptr %orientation, ptr %derived, "
     "ptr %rotor, ptr %attributes, i64 %bodies, ptr %out0, ptr %out1, ptr %out2"
@@ -28,7 +31,7 @@ _ARGUMENTS = (
 _ARITHMETIC = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
 _COMPARISONS = {"<": "olt", "<=": "ole", "==": "oeq", "!=": "une"}
 _CALLS = {
-    **{name: name for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log")},
+    **{name: name for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "exp", "log")},
     **{"sqrt": "llvm.sqrt.f64", "norm": "llvm.sqrt.f64", "abs": "llvm.fabs.f64", "floor": "llvm.floor.f64"},
     **{"^": "pow", "atan2": "atan2", "hypot": "hypot"},
 }
@@ -46,6 +49,16 @@ class Write:
     adds: bool = False
 
 
+class Loop(NamedTuple):
+    """It goes on while there are `width` copies left."""
+
+    name: str  # of its first block, and the stem of its variables
+    width: int
+    lines: list[str]
+    last_block: str
+    total: str  # the sum of the results after a turn
+
+
 def literal(value: float) -> str:
     return f"0x{struct.unpack('Q', struct.pack('d', value))[0]:016X}"
 
@@ -56,11 +69,12 @@ _ZERO, _ONE = literal(0), literal(1)
 class Writer:
     """One routine. Each instruction is written once, so equal parts of the graph share their work."""
 
-    def __init__(self, leaf: Callable[["Writer", Node], str]) -> None:
+    def __init__(self, leaf: Callable[["Writer", Node], str], name: str = "body") -> None:
+        self.name, self.own_indices, self.own_parameters = name, f"%{name}_indices", f"%{name}_parameters"
         self.indices: dict[Hashable, int] = {}  # the columns that it reads, by the caller's own names for them
         self.parameters: dict[Hashable, int] = {}
         self._leaf, self._lines, self._known = leaf, list[str](), dict[str, str]()
-        self._block, self._declared = "body", set[str]()
+        self._block, self._declared = name, set[str]()
 
     def put(self, instruction: str) -> str:
         if instruction not in self._known:
@@ -68,8 +82,8 @@ class Writer:
         return self._known[instruction]
 
     def _fresh(self, instruction: str) -> str:
-        self._lines.append(f"%v{len(self._lines)} = {instruction}")
-        return f"%v{len(self._lines) - 1}"
+        self._lines.append(f"%{self.name}{len(self._lines)} = {instruction}")
+        return f"%{self.name}{len(self._lines) - 1}"
 
     def affine(self, index: str, factor: int | str, offset: int | str = 0) -> str:
         return self.put(f"add i64 {self.put(f'mul i64 {index}, {factor}')}, {offset}")
@@ -83,10 +97,10 @@ class Writer:
 
     def index(self, name: Hashable) -> str:
         column = self.indices.setdefault(name, len(self.indices))
-        return self.put(f"zext i32 {self.load('%own_indices', column, kind='i32')} to i64")
+        return self.put(f"zext i32 {self.load(self.own_indices, column, kind='i32')} to i64")
 
     def parameter(self, name: Hashable) -> str:
-        return self.load("%own_parameters", self.parameters.setdefault(name, len(self.parameters)))
+        return self.load(self.own_parameters, self.parameters.setdefault(name, len(self.parameters)))
 
     def values(self, results: Iterable[Node]) -> dict[Node, str]:
         nodes, found = ordered(results), dict[Node, str]()
@@ -152,6 +166,8 @@ class Writer:
                 return self._select(self._test("oeq", a, _ZERO), _ZERO, self.put(f"fmul double {a}, {b}"))
             case "wave":
                 return self._wave(a)
+            case "tanh":
+                return self._tanh(a)
         return self.put(self._call(_CALLS[operation], *(a, b)[: len(node.operands)]))
 
     def _power(self, base: str, exponent: int) -> str:
@@ -163,6 +179,19 @@ class Writer:
         square = self.put(f"fmul double {half}, {half}")
         return self.put(f"fmul double {square}, {base}") if exponent % 2 else square
 
+    def _tanh(self, argument: str) -> str:
+        """As e/(e + 2) with e = exp(2|x|) − 1, to a few ulp. The C library's is slow, and has no lanes."""
+        size = self.put(self._call(_CALLS["abs"], argument))
+        size = self._select(self._test("ogt", size, literal(TANH_LIMIT)), literal(TANH_LIMIT), size)
+        small, series = self.put(f"fmul double {size}, {literal(2 / 2**TANH_DOUBLINGS)}"), _ZERO
+        for power in range(TANH_TERMS, 0, -1):
+            series = self.put(f"fadd double {series}, {literal(1 / factorial(power))}")
+            series = self.put(f"fmul double {series}, {small}")
+        for _ in range(TANH_DOUBLINGS):
+            series = self.put(f"fmul double {series}, {self.put(f'fadd double {series}, {literal(2)}')}")
+        value = self.put(f"fdiv double {series}, {self.put(f'fadd double {series}, {literal(2)}')}")
+        return self.put(self._call("llvm.copysign.f64", value, argument))
+
     def _wave(self, angle: str) -> str:
         still, label, before = self._test("oeq", angle, _ZERO), f"wave{len(self._lines)}", self._block
         self._lines += [f"br i1 {still}, label %after_{label}, label %{label}", f"{label}:"]
@@ -170,29 +199,44 @@ class Writer:
         self._lines += [f"br label %after_{label}", f"after_{label}:"]
         return self._fresh(f"phi double [{_ONE}, %{before}], [{cosine}, %{label}]")
 
+    def store(self, write: Write, value: str) -> None:
+        place = self._address(f"%out{write.out}", write.base(self), write.offset)
+        if write.adds:
+            value = self._fresh(f"fadd double {self._fresh(f'load double, ptr {place}')}, {value}")
+        self._lines.append(f"store double {value}, ptr {place}")
+
+    def loops(self, writes: list[Write], result: Node) -> list[Loop]:
+        """Each takes over the copies that the one before has left."""
+        values, total = self.values([*(write.value for write in writes), result]), f"%{self.name}_sum"
+        for write in writes:
+            self.store(write, values[write.value])
+        total = total if result.equals(0) else self.put(f"fadd double {total}, {values[result]}")
+        return [Loop(self.name, 1, self._lines, self._block, total)]
+
     def compiled(self, writes: list[Write], result: Node) -> int:
         """The address of a routine that makes the writes for each copy, and returns the sum of the results."""
-        values = self.values([*(write.value for write in writes), result])
-        for write in writes:
-            place, value = self._address(f"%out{write.out}", write.base(self), write.offset), values[write.value]
-            if write.adds:
-                value = self._fresh(f"fadd double {self._fresh(f'load double, ptr {place}')}, {value}")
-            self._lines.append(f"store double {value}, ptr {place}")
-        added = literal(-0.0) if result.equals(0) else values[result]
-        body = [
-            f"start:\n%step = mul i64 %stride, {len(self.parameters)}\nbr label %test",
-            f"test:\n%copy = phi i64 [0, %start], [%next, %{self._block}]",
-            f"%sum = phi double [{_ZERO}, %start], [%more, %{self._block}]",
-            f"%own_indices = phi ptr [%indices, %start], [%next_indices, %{self._block}]",
-            f"%own_parameters = phi ptr [%parameters, %start], [%next_parameters, %{self._block}]",
-            "%going = icmp slt i64 %copy, %count\nbr i1 %going, label %body, label %end\nbody:",
-            *self._lines,
-            f"%more = fadd double %sum, {added}\n%next = add i64 %copy, 1",
-            f"%next_indices = getelementptr i32, ptr %own_indices, i64 {len(self.indices)}",
-            "%next_parameters = getelementptr double, ptr %own_parameters, i64 %step",
-            "br label %test\nend:\nret double %sum",
-        ]
-        return loaded(self._declared, body, "noinline optnone" if len(values) > OPTIMISED_OPERATIONS else "")
+        loops, block = self.loops(writes, result), "start"
+        left, total, indices, parameters = "%count", _ZERO, "%indices", "%parameters"
+        body = [f"start:\n%step = mul i64 %stride, {len(self.parameters)}"]
+        for name, width, lines, last, more in loops:
+            body += [
+                f"br label %{name}_test\n{name}_test:",
+                f"%{name}_left = phi i64 [{left}, %{block}], [%{name}_fewer, %{last}]",
+                f"%{name}_sum = phi double [{total}, %{block}], [{more}, %{last}]",
+                f"%{name}_indices = phi ptr [{indices}, %{block}], [%{name}_next_indices, %{last}]",
+                f"%{name}_parameters = phi ptr [{parameters}, %{block}], [%{name}_next_parameters, %{last}]",
+                f"%{name}_going = icmp sge i64 %{name}_left, {width}",
+                f"br i1 %{name}_going, label %{name}, label %{name}_end\n{name}:",
+                *lines,
+                f"%{name}_fewer = sub i64 %{name}_left, {width}\n%{name}_step = mul i64 %step, {width}",
+                f"%{name}_next_indices = getelementptr i32, ptr %{name}_indices, i64 {width * len(self.indices)}",
+                f"%{name}_next_parameters = getelementptr double, ptr %{name}_parameters, i64 %{name}_step",
+                f"br label %{name}_test\n{name}_end:",
+            ]
+            left, total, indices, parameters = (f"%{name}_{each}" for each in ("left", "sum", "indices", "parameters"))
+            block = f"{name}_end"
+        is_long = len(self._lines) > OPTIMISED_OPERATIONS
+        return loaded(self._declared, [*body, f"ret double {total}"], "noinline optnone" if is_long else "")
 
 
 def loaded(declarations: Iterable[str], body: list[str], attributes: str = "") -> int:

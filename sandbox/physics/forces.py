@@ -9,7 +9,7 @@ from sandbox.physics.model import Model
 from sandbox.physics.programs import derive
 from sandbox.physics.rigid import apply_force, respond_all
 from sandbox.physics.state import HELD, INPUT, LOST, State
-from sandbox.physics.vectors import add_scaled, assign, clear, inner, largest
+from sandbox.physics.vectors import add_scaled, assign, clear, largest, sum_of_dots
 from sandbox.physics.workspace import FED, WASTED, Workspace, is_touching
 
 SOUND = 1e100  # a law that gives no number for a state beyond this is not to blame
@@ -53,7 +53,14 @@ def apply_some_forces(model: Model, state: State, work: Workspace, first_batch: 
 
 
 @kernel
+def powers(work: Workspace, motion: Vectors) -> tuple[float, float]:
+    """What the last applied forces put in on `motion`, and what they take out."""
+    return sum_of_dots(work.driving, motion) + work.power[FED], work.power[WASTED] - sum_of_dots(work.resisting, motion)
+
+
+@kernel
 def book_work(state: State, work: Workspace, motion: Vectors, duration: float) -> None:
     """Enters in the ledger what the last applied forces do on `motion` in `duration`."""
-    state.ledger[INPUT] += duration * (inner(work.driving, motion) + work.power[FED])
-    state.ledger[LOST] -= duration * (inner(work.resisting, motion) - work.power[WASTED])
+    fed, lost = powers(work, motion)
+    state.ledger[INPUT] += duration * fed
+    state.ledger[LOST] += duration * lost

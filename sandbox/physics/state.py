@@ -15,6 +15,7 @@ ANGLE = 4  # an orientation is a quaternion and, in 2D, the unwrapped angle that
 
 # The ledger. Methods integrate it from TIME on, along with the motion.
 STARTING_ENERGY, STRIDE, HELD, HAND_STIFFNESS, HAND_DAMPING, IMPACTS, TIME, INPUT, LOST = range(9)
+FIRST_POSITION = LOST + 1 - TIME  # in State.integrated
 # An order, one for each drive and then each controller, comes from outside the scene. It adds its vector times
 # cos(FREQUENCY·t) to the drive's value or the controller's target. MUTE switches a drive's own value off.
 Orders = Orientations

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 from sandbox.session.commands import Pause
 from sandbox.session.session import Session
@@ -9,19 +10,23 @@ from sandbox.session.session import Session
 FRAME_BUDGET = 0.04  # seconds of solving before a frame must be drawn
 SMOOTH_FRAME, HOPELESS = 1 / 33, 0.7  # when real time is out of reach anyway, frames come at least this often
 CATCH_UP_BUDGET = 0.012
+MOST_ARREARS = 2  # frames' worth of steps, which later frames make up, so that one dear frame loses no time
 LONGEST_FRAME = 0.25  # a longer stall is not caught up
 
 
 class Clock:
-    def __init__(self) -> None:
+    def __init__(self, working_time: Callable[[], float] = time.perf_counter) -> None:
+        """`working_time` stands still while the solvers are kept waiting."""
+        self._now, self.working = working_time, 0.0  # the seconds of it that a tick has lately taken
         self.lag = 0.0  # how far the loop is ahead of the moment to show, in steps: 0 to 1
         self.pace = 1.0  # the share of the wanted speed that the solvers manage
         self._step_cost, self._solving = FRAME_BUDGET, 0.0
+        self._arrears = 0.0  # steps
 
     def tick(self, session: Session, elapsed: float) -> None:
         loop = session.loop
         if (session.paused and not session.is_seeking) or not session.prepare(FRAME_BUDGET) or session.paused:
-            self.lag = 0.0
+            self.lag = self._arrears = 0.0
         else:
             self._run(
                 session,
@@ -31,7 +36,8 @@ class Clock:
         session.catch_up(CATCH_UP_BUDGET)
 
     def _run(self, session: Session, wanted: float, elapsed: float) -> None:
-        owed = math.ceil(wanted - self.lag)
+        arrears = min(self._arrears, MOST_ARREARS * wanted)
+        owed = math.ceil(wanted + arrears - self.lag)
         if session.replaying and owed >= (left_to_replay := session.loop.steps_to(session.end)):
             pauses = session.pauses_at_end and session.has_future
             session.run(left_to_replay)
@@ -39,19 +45,22 @@ class Clock:
                 session.submit(Pause(True))
             session.replaying = session.pauses_at_end = False
             return
-        steps, began = 0, time.perf_counter()
+        steps, began, began_on_wall = 0, self._now(), time.perf_counter()
         spare = SMOOTH_FRAME - (elapsed - self._solving)
         budget = (
             max(spare, 1e-3)
             if spare > -SMOOTH_FRAME / 3 and self._step_cost * wanted > HOPELESS * elapsed
             else FRAME_BUDGET
         )
-        while steps < owed and (left := budget - (time.perf_counter() - began)) > self._step_cost * bool(steps) / 2:
+        while steps < owed and (left := budget - (self._now() - began)) > self._step_cost * bool(steps) / 2:
             batch = min(owed - steps, max(1, int(left / self._step_cost)))
-            before = time.perf_counter()
+            before = self._now()
             session.run(batch)
-            self._step_cost = max(time.perf_counter() - before, 1e-9) / batch
+            cost = max(self._now() - before, 1e-9) / batch
+            self._step_cost = max(math.sqrt(self._step_cost * cost), cost / 2)  # smoothed, but quick to rise
             steps += batch
-        self._solving = time.perf_counter() - began
-        self.lag = self.lag + owed - wanted if steps >= owed else 0.0
-        self.pace += 0.1 * ((steps / owed if owed > 0 else 1.0) - self.pace)
+        self._solving = time.perf_counter() - began_on_wall
+        self.working += 0.3 * (self._now() - began - self.working)
+        ahead, lost = self.lag + steps - wanted - arrears, self._arrears - arrears
+        self.lag, self._arrears = max(ahead, 0.0), max(-ahead, 0.0)
+        self.pace += 0.1 * ((1 - lost / wanted if wanted > 0 else 1.0) - self.pace)

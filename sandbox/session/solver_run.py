@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from sandbox.interrupt import aside
-from sandbox.physics.bundle import Floats, Ints
+from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.state import TIME, State, blank_state, offsets
 from sandbox.session.history import History, Watchlist
@@ -96,19 +96,20 @@ class SolverRun:
         """Seconds of computing, lately, for each second of the scene."""
         return self._spent / self._covered if self._covered > 0 else 0.0
 
-    def advance(self, steps: Ints, dt: float) -> Frames:
-        """Runs through rising step counts, which must end with the last two of the batch."""
+    def solve(self, times: Floats) -> Frames:
+        """Runs through rising times, which end with the last two steps of the batch. Nothing shows until `take`."""
         assert self.solver is not None
-        began = perf_counter()
-        with aside(showable=True):
-            frames = self.solver.advance(steps * dt)
+        began, frames = perf_counter(), self.solver.advance(times)
         self._spent = MEMORY * self._spent + perf_counter() - began
-        self._covered = MEMORY * self._covered + float(steps[-1] * dt - self.latest.states[0, TIME])
+        self._covered = MEMORY * self._covered + float(times[-1] - self.newest.states[0, TIME])
+        return frames
+
+    def take(self, frames: Frames) -> None:
+        assert self.solver is not None
         self.failure = self.solver.failure
         if len(frames):
             self._previous = frames.states[-2].copy() if len(frames) > 1 else self.latest.states[0]
             self._latest = self.newest = frames[-1:].copy()
-        return frames
 
     def reach(self, time: float) -> None:
         """Runs to a time, and keeps nothing of the way there."""

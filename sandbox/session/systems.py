@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sandbox.interrupt import aside
 from sandbox.physics.bundle import Flags
 from sandbox.physics.frames import Frames
 from sandbox.session.history import Watchlist
@@ -28,7 +29,10 @@ def sample_solvers(batch: Batch) -> None:
     first, last, stride = batch.first, batch.last, batch.watchlist.stride
     ends = range(max(first, last - 1), last + 1)
     wanted = np.concatenate([np.arange(math.ceil(first / stride) * stride, ends[0], stride), ends])
-    sampled = ((each, each.advance(wanted, batch.build.dt)) for each in batch.solver_runs if each.solver)
+    with aside(showable=True):
+        sampled = [(each, each.solve(wanted * batch.build.dt)) for each in batch.solver_runs if each.solver]
+    for solver_run, frames in sampled:
+        solver_run.take(frames)
     batch.samples = [(solver_run, frames, wanted[: len(frames)] % stride == 0) for solver_run, frames in sampled]
 
 

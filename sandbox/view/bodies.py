@@ -65,7 +65,9 @@ class BodyFigures:
     def _draw(self, brush: Brush, pose: Pose, mesh: Mesh, rows: Ints, paint: Paint, margin: float) -> None:
         if not len(rows):
             return
-        places, orientations, extents = pose.position[rows], pose.orientation[rows], self.extent[rows]
+        places, orientations, extents = (
+            each.take(rows, axis=0) for each in (pose.position, pose.orientation, self.extent)
+        )
         if mesh == "tube":
             extents[:, 1] = np.maximum(self.bore[rows] - 2 * margin, -margin)
         if mesh != "bar":

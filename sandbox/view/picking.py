@@ -35,14 +35,12 @@ def hits(picture: Picture, camera: Camera, screen: Floats, with_fixed: bool = Fa
     origin, direction = _world_ray(stage, camera, screen)
     pose = picture.pose(picture.loop.leader)
     places, extents = picture.fixtures.as_drawn(pose.position, picture.bodies.extent)
-    offset = origin - places[rows]
-    slack = SLACK * SPREAD * camera.distance * stage.radius
-    along = -offset @ direction
-    aside = np.linalg.norm(offset + along[:, None] * direction, axis=1)
-    near = aside < np.linalg.norm(extents[rows], axis=1) + 2 * slack
-    if not near.any():
+    slack, across = SLACK * SPREAD * camera.distance * stage.radius, np.eye(3) - np.outer(direction, direction)
+    misses = places @ across - origin @ across
+    squared_miss, squared_size = (np.einsum("ij,ij->i", each, each) for each in (misses, extents))
+    if not len(rows := rows[(squared_miss < (np.sqrt(squared_size) + 2 * slack) ** 2)[rows]]):
         return []
-    rows, offset = rows[near], offset[near]
+    offset = origin - places[rows]
     to_body = inverted(pose.orientation[rows])
     start, heading = rotated(to_body, offset), rotated(to_body, direction[None])
     found: dict[int, Hit] = {}

@@ -169,10 +169,15 @@ class Picture:
 
     def _gaps(self, pose: Pose, other: Pose) -> Floats:
         """How far each body is from its twin, in its own least radius. Turning counts as far as it moves its ends."""
-        extent, shifts = self.bodies.extent, pose.position - other.position
+        (lever, radius), shifts = self._gauges, pose.position - other.position
         turned = np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", pose.orientation, other.orientation) ** 2, 0))
-        gaps = np.sqrt(np.einsum("ij,ij->i", shifts, shifts)) + 2 * turned * np.ptp(extent[:, :2], axis=1)
-        return gaps / np.clip(extent.min(axis=1), 0.015 * self.stage.radius, 0.08 * self.stage.radius)
+        gaps = np.sqrt(np.einsum("ij,ij->i", shifts, shifts)) + 2 * turned * lever
+        return gaps / radius
+
+    @cached_property
+    def _gauges(self) -> tuple[Floats, Floats]:
+        extent, radius = self.bodies.extent, self.stage.radius
+        return np.ptp(extent[:, :2], axis=1), np.clip(extent.min(axis=1), 0.015 * radius, 0.08 * radius)
 
     def connections(self, pose: Pose) -> tuple[Ints, Floats, Floats]:
         """The entity and the two ends of each link, rod and hinge, and of each stretch of a rope or a track."""

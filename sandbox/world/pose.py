@@ -35,10 +35,10 @@ class Pose:
 def pose_of(world: ComponentStore, model: Model, state: State) -> Pose:
     turning, orientation = model.bodies.rotor >= 0, world.bodies.orientation
     if len(state.orientation):
-        orientation = orientation.copy()
-        orientation[turning] = state.orientation[:, :ANGLE] / np.linalg.norm(
-            state.orientation[:, :ANGLE], axis=1, keepdims=True
-        )
+        own = state.orientation[:, :ANGLE]
+        own = own / np.sqrt(np.einsum("ij,ij->i", own, own))[:, None]
+        rows = np.where(turning, len(orientation) + model.bodies.rotor, np.arange(len(orientation)))
+        orientation = np.concatenate([orientation, own]).take(rows, axis=0)  # several times as quick as a mask
     values, start = state.values.copy(), offsets(model.bodies).position
     return Pose(values[start : start + state.position.size].reshape(-1, 3), orientation, turning, values)
 

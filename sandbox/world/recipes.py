@@ -13,14 +13,16 @@ from sandbox.formula.derivatives import Load, loads, rate
 from sandbox.formula.graph import ONE, ZERO, Node, leaves, ordered, rewritten, total
 from sandbox.formula.laws import Account, Acts, Applied, Holds, Limits, Pairs, Restores, Slips, Stores, Term
 from sandbox.formula.leaves import CONSTANT, MOTION, POSE, Body
-from sandbox.formula.native import Write
+from sandbox.formula.native import Write, Writer
 from sandbox.formula.vector import Vector
+from sandbox.formula.wide import BatchWriter
 from sandbox.physics.bundle import Ints
 from sandbox.physics.model import BIAS, GAP, RATE, SETTING, STOP_WIDTH
 from sandbox.world.lowering import FIXED, TURNING, Batch, Form, Layout, batches_of
 from sandbox.world.switches import Switch
 from sandbox.world.tracing import TYPED
 
+MANY_COPIES = 8  # from which vector lanes repay the longer compiling
 _KINKS = ("min", "max", "abs", "atan2", "==", "!=")
 Place = tuple[int, bool]  # a body of the formula, and whether it is its spin
 
@@ -80,10 +82,10 @@ def force_batches(layout: Layout, term: Term, first: Iterable[Body] = ()) -> Ite
         check = total(write.value - write.value for write in writes) if term.key else ZERO
         return writes, check, ForceFacts(works, not (read or works), not rough)
 
-    purpose = ("force", bool(term.key), *((type(law), law.account) for law in laws))
-    return batches_of(
-        layout, purpose, [node for law in laws for node in _roots(law)], len(term) if laws else 0, recipe, first
-    )
+    writer = BatchWriter if first or len(term) >= MANY_COPIES else Writer
+    purpose = ("force", bool(term.key), writer, *((type(law), law.account) for law in laws))
+    formulas = [node for law in laws for node in _roots(law)]
+    return batches_of(layout, purpose, formulas, len(term) if laws else 0, recipe, first, writer)
 
 
 def sum_batches(layout: Layout, formula: Node, count: int, first: Iterable[Body] = ()) -> Iterator[Batch]:

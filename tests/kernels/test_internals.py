@@ -15,6 +15,7 @@ from sandbox.physics.compiler import _OPTIONS, YOUNG_OBJECTS, address_of, argume
 from sandbox.physics.internals import linking
 from sandbox.physics.internals.calls import call_entry, call_routine
 from sandbox.physics.internals.pipeline import KernelCompiler
+from sandbox.physics.internals.sums import BLOCK, sum_block
 
 
 class Inner(Bundle):
@@ -73,6 +74,15 @@ def test_a_kernel_reads_and_writes_every_kind_of_field_and_calls_by_address():
     outer = bundle()
     assert call(outer) == (1.0, 5)
     assert outer.vectors[1].tolist() == [0, 0, 2.5]
+
+
+def test_a_block_is_the_weighted_sum_of_the_chosen_rows_and_nothing_else_is_written():
+    rows, out = np.random.default_rng(1).normal(size=(5, 40)), np.ones(40)
+    uncached(lambda a, b, c, d, e, f: sum_block(a, b, c, d, e, f))(
+        out, 3, rows, np.array([40, 160, 0]), np.array([2.0, -0.3, 9.0]), 2
+    )
+    assert out[3 : 3 + BLOCK].tolist() == (2 * rows[1] - 0.3 * rows[4])[3 : 3 + BLOCK].tolist()
+    assert (np.delete(out, range(3, 3 + BLOCK)) == 1).all()
 
 
 def test_a_copy_of_a_bundle_points_at_its_own_arrays():

@@ -47,11 +47,20 @@ def test_the_clock_follows_speed_pause_and_single_step():
 
 
 def test_a_solver_that_cannot_keep_up_slows_the_clock(monkeypatch):
-    session, timer = start("ten-ball-ring", ["verlet"]), clock.Clock()
+    session = start("ten-ball-ring", ["verlet"])
     monkeypatch.setattr(clock.time, "perf_counter", lambda: session.loop.steps * 0.02)  # a step costs twice its length
+    timer = clock.Clock(clock.time.perf_counter)
     for _ in range(60):
         timer.tick(session, 0.05)
     assert 0.15 < timer.pace < 0.6
+
+
+def test_the_clock_makes_up_for_one_dear_frame():
+    session = start("ten-ball-ring", ["verlet"])
+    timer = clock.Clock(lambda: 1e-4 * session.loop.steps + 0.2 * (session.loop.steps > 50))
+    for _ in range(20):
+        timer.tick(session, 0.05)
+    assert session.loop.time - timer.lag * 0.01 == pytest.approx(1)
 
 
 @pytest.mark.parametrize("solver", ["auto", "verlet", "pymunk"])

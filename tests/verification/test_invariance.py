@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import G, scene, vectors, worst
 
@@ -40,6 +40,7 @@ def motion(seed, scale=1.0, mirror=1, dt=1 / 240, order=1, stranger=False):
     return result, np.array([vectors(result, f"b{number}.", "xy") for number in range(4)]) * flip / scale
 
 
+@example(seed=950)  # a ball pounds a box into the floor, in ever quicker blows
 @given(seed=st.integers(0, 10**6))
 def test_the_motion_is_the_same_however_it_is_told(seed):
     result, plain = motion(seed)

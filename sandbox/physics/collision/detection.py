@@ -89,9 +89,10 @@ def place_shape(model: Model, state: State, detector: Detector, shape: int) -> N
 
 @inline
 def tolerance_of(model: Model, found: Manifolds, first: int, second: int) -> float:
-    """m. A speck in a vast scene gets a finer one, and a place far from the origin a coarser."""
-    x, y, z = get(found.centre, second)
-    scale_of_pair = min(model.size, 1e3 * min(model.shapes.thickness[first], model.shapes.thickness[second]))
+    """m. It goes by the smaller shape, so that nothing elsewhere matters. Far from the origin it is coarser."""
+    (x, y, z), shapes = get(found.centre, second), model.shapes
+    span = 4 * min(shapes.bound[first], shapes.bound[second])
+    scale_of_pair = min(model.size, span, 1e3 * min(shapes.thickness[first], shapes.thickness[second]))
     return TOLERANCE * max(scale_of_pair, 1e-2 * (abs(x) + abs(y) + abs(z)))
 
 

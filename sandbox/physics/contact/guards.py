@@ -13,8 +13,8 @@ from sandbox.physics.contact.reporting import find_conditions, report
 from sandbox.physics.contact.rows import block_vector, locate_contact, write_rows
 from sandbox.physics.contact.store import CONTACTS, NO_STOP, ROLLING, SLIDING, Store
 from sandbox.physics.model import GAP, Model, StopKind
-from sandbox.physics.state import ARMED, READINESS, SPENT
-from sandbox.physics.steppers.dense import FIRST_POSITION, Dense, interpolate, interpolate_pose
+from sandbox.physics.state import ARMED, FIRST_POSITION, READINESS, SPENT
+from sandbox.physics.steppers.dense import Dense, interpolate, interpolate_pose
 from sandbox.physics.vectors import clear, dot, get, norm, subtract
 from sandbox.physics.workspace import Workspace
 

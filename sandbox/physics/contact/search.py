@@ -10,8 +10,8 @@ from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.guards import APART, THE_REST, Subject, other_margins, pair_margins, set_depths
 from sandbox.physics.contact.store import CONTACTS, NO_STOP, Store
 from sandbox.physics.model import Model
-from sandbox.physics.state import ANGLE
-from sandbox.physics.steppers.dense import FIRST_POSITION, TERMS, Dense, orientations_start, travel
+from sandbox.physics.state import ANGLE, FIRST_POSITION
+from sandbox.physics.steppers.dense import TERMS, Dense, orientations_start, travel
 from sandbox.physics.steppers.flow import SHARE, Flow
 from sandbox.physics.steppers.proposal import bend
 from sandbox.physics.steppers.step import NO_ROOM, OK

@@ -12,16 +12,16 @@ from sandbox.physics.joints.linear import is_delicate
 from sandbox.physics.joints.projection import project_motion
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
-from sandbox.physics.state import HELD, STRIDE, TIME, State
+from sandbox.physics.state import FIRST_POSITION, HELD, STRIDE, TIME, State
 from sandbox.physics.steppers import dop853
 from sandbox.physics.steppers.control import MOST_SHRINKING, allowance, blend, growth, horizon_in, next_stride
-from sandbox.physics.steppers.dense import FIRST_POSITION, MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
+from sandbox.physics.steppers.dense import MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.pulses import PulseSearch, pulse_search
 from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_slope, take_stages
 from sandbox.physics.steppers.step import OK, STALLED, STIFF
 from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, RECORD_WIDTH, notice_stiffness
-from sandbox.physics.vectors import add_scaled, assign, clear, get, largest, norm
+from sandbox.physics.vectors import add_scaled, assign, clear, dot, get, largest, norm
 from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
 SHORTEST = 1e-15  # of dt
@@ -144,7 +144,7 @@ def _finish(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms
     is_read = is_searched or dense.end.ledger[TIME] >= terms.unread_until[0]
     if method.jolt and not is_read:
         return True
-    find_slope(model, pair.trial, work, work.current, pair.slope, length == len(pair.trial.integrated))
+    find_slope(model, pair.trial, work, work.current, pair.slope.integrated, length == len(pair.trial.integrated))
     is_sound = largest(pair.slope.integrated[:length]) < math.inf
     if not method.jolt:
         assign(pair.slopes[pair.stages, :length], pair.slope.integrated)
@@ -203,10 +203,12 @@ def _estimate(method: Adaptive, model: Model, work: Workspace, duration: float, 
     if is_delicate(work.anchor):
         project_motion(model, work, work.current, error.motion)
     worst = max((largest(error.position) - excused * duration) / model.size, largest(error.orientation))
-    reach = horizon_in(model, duration)
+    inverse_reach = 1 / horizon_in(model, duration)
     for slot in range(len(motion)):
         extent, excuse = (model.size, excused) if slot < len(error.position) else (1.0, 0.0)
-        relative = (norm(get(error.motion, slot)) - excuse) / max(norm(get(motion, slot)), extent / reach)
-        if not relative <= worst:
-            worst = relative if relative == relative else math.inf
+        miss, velocity = get(error.motion, slot), get(motion, slot)
+        squared_speed = max(dot(velocity, velocity), (extent * inverse_reach) ** 2)
+        if not dot(miss, miss) <= worst * abs(worst) * squared_speed:  # few pass, and only those need roots
+            relative = (norm(miss) - excuse) / math.sqrt(squared_speed)
+            worst = max(worst, relative) if relative == relative else math.inf
     return worst

@@ -10,12 +10,11 @@ from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import normalise_orientation, normalise_orientations
-from sandbox.physics.state import LOST, TIME, State, blank_state
+from sandbox.physics.state import FIRST_POSITION, State, blank_state
 from sandbox.physics.vectors import add_scaled, assign, clear
 
 MOST_TERMS = 7
 TERMS, LENGTH = range(2)  # the shape: how many terms are in use, and how much of the state changes
-FIRST_POSITION = LOST + 1 - TIME  # in State.integrated
 
 
 class Dense(Bundle):

@@ -49,7 +49,7 @@ def slope_at(model: Model, state: State, work: Workspace, slope: State) -> bool:
         linearise(model, state, work, work.current)
     elif has_joints(model) and not settle(model, state, work):
         return False
-    find_slope(model, state, work, work.current, slope, True)
+    find_slope(model, state, work, work.current, slope.integrated, True)
     return True
 
 

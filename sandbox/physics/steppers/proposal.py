@@ -64,7 +64,7 @@ def bend(model: Model, work: Workspace, dense: Dense, terms: Proposal) -> None:
     """Makes a fixed step's line a cubic. That takes two more sets of forces, so it waits until something is near."""
     for state, slope in ((dense.start, terms.slope), (dense.end, terms.last_slope)):
         linearise(model, state, work, work.current)
-        find_slope(model, state, work, work.current, slope, True)
+        find_slope(model, state, work, work.current, slope.integrated, True)
     fit_cubic(dense, len(dense.start.integrated), terms.slope.integrated, terms.last_slope.integrated)
 
 

@@ -7,12 +7,14 @@ import numpy as np
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
 from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.dynamics import accelerate
-from sandbox.physics.forces import book_work, does_work
+from sandbox.physics.forces import does_work, powers
+from sandbox.physics.internals.bundles import flat
+from sandbox.physics.internals.sums import BLOCK, sum_block
 from sandbox.physics.joints.linear import is_delicate, linearise
 from sandbox.physics.joints.projection import has_joints, move_anchor, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import get_orientation, normalise_orientations
-from sandbox.physics.state import ANGLE, HELD, INPUT, LOST, TIME, State, blank_state
+from sandbox.physics.state import ANGLE, FIRST_POSITION, HELD, INPUT, LOST, TIME, State, blank_state
 from sandbox.physics.steppers.step import JOINTS_OPEN, OK, step
 from sandbox.physics.vectors import add_scaled, assign, clear, compose, get, largest
 from sandbox.physics.workspace import Linearisation, Workspace, is_touching
@@ -26,6 +28,8 @@ class RungeKutta(Bundle):
     trial: State
     length: Ints  # how much of the state the last attempt integrated
     weakest: Floats  # the least pivot that the last attempt met
+    starts: Ints  # scratch: where in the slopes each term of a sum starts, and its weight
+    weights: Floats
 
 
 def runge_kutta(model: Model, rows: Sequence[Sequence[float]], stages: int) -> RungeKutta:
@@ -34,7 +38,9 @@ def runge_kutta(model: Model, rows: Sequence[Sequence[float]], stages: int) -> R
         np.array([[*row, *[0.0] * (width - len(row))] for row in rows]),
         np.zeros((width, len(slope.integrated))),
     )
-    return RungeKutta(stages, tableau, slopes, slope, blank_state(model), np.zeros(1), np.ones(1))
+    return RungeKutta(
+        stages, tableau, slopes, slope, blank_state(model), np.zeros(1), np.ones(1), *np.zeros((2, width))
+    )
 
 
 @implements(step, RungeKutta)
@@ -75,8 +81,7 @@ def take_stages(
                 return JOINTS_OPEN
             method.weakest[0] = min(method.weakest[0], work.current.weakest[1])
         if stage != method.stages:
-            find_slope(model, trial, work, work.current if stage else work.anchor, method.slope, turning)
-            assign(method.slopes[stage, :length], method.slope.integrated)
+            find_slope(model, trial, work, work.current if stage else work.anchor, method.slopes[stage], turning)
     return OK
 
 
@@ -100,35 +105,36 @@ def accept(method: RungeKutta, model: Model, state: State, work: Workspace, time
 @kernel
 def combine(method: RungeKutta, row: int, terms: int, duration: float, out: Floats) -> None:
     """out = duration · Σ (the tableau's row)·slopes"""
-    clear(out)
-    weights, slopes, stage = method.tableau[row], method.slopes, 0
-    while stage < terms:
-        if stage + 3 <= terms and weights[stage] != 0:  # three in one pass, as a large scene is bound by memory
-            a, b, c = duration * weights[stage], duration * weights[stage + 1], duration * weights[stage + 2]
-            if b != 0 and c != 0:
-                first, second, third = slopes[stage], slopes[stage + 1], slopes[stage + 2]
-                for index in range(min(len(out), method.length[0])):
-                    out[index] = out[index] + a * first[index] + b * second[index] + c * third[index]
-                stage += 3
-                continue
-        if weights[stage] != 0:
-            add_scaled(out, slopes[stage, : method.length[0]], duration * weights[stage])
-        stage += 1
+    count, used, slopes = min(len(out), method.length[0]), 0, flat(method.slopes)
+    for stage in range(terms):
+        method.starts[used], method.weights[used] = (
+            stage * method.slopes.shape[1],
+            duration * method.tableau[row, stage],
+        )
+        used += method.tableau[row, stage] != 0
+    for start in range(0, count if count >= BLOCK else 0, BLOCK):
+        sum_block(out, min(start, count - BLOCK), slopes, method.starts, method.weights, used)  # the last overlaps
+    clear(out[count if count >= BLOCK else 0 :])
+    for term in range(0 if count >= BLOCK else used):
+        add_scaled(out[:count], slopes[method.starts[term] :], method.weights[term])
 
 
 @kernel
-def find_slope(model: Model, state: State, work: Workspace, linear: Linearisation, slope: State, turning: bool) -> None:
+def find_slope(
+    model: Model, state: State, work: Workspace, linear: Linearisation, slope: Floats, turning: bool
+) -> None:
+    """Of state.integrated."""
     accelerate(model, state, work, linear)
-    assign(slope.position, state.motion)
-    assign(slope.motion, work.acceleration)
+    first_motion, first_orientation = FIRST_POSITION + state.position.size, len(slope) - state.orientation.size
+    assign(slope[FIRST_POSITION:first_motion], state.motion)
+    assign(slope[first_motion:first_orientation], work.acceleration)
     for rotor in range(len(state.orientation) if turning else 0):
-        x, y, z = get(state.motion, len(state.position) + rotor)
+        (x, y, z), start = get(state.motion, len(state.position) + rotor), first_orientation + 5 * rotor
         if model.planar:  # the quaternion follows from the angle
-            slope.orientation[rotor, ANGLE] = z
+            slope[start + ANGLE] = z
             continue
         rate = compose((0.0, x / 2, y / 2, z / 2), get_orientation(state, rotor))
         for part in range(4):
-            slope.orientation[rotor, part] = rate[part]
-    slope.ledger[TIME], slope.ledger[INPUT], slope.ledger[LOST] = 1.0, 0.0, 0.0
-    if does_work(model, state, work):
-        book_work(slope, work, state.motion, 1.0)
+            slope[start + part] = rate[part]
+    fed, lost = powers(work, state.motion) if does_work(model, state, work) else (0.0, 0.0)
+    slope[0], slope[INPUT - TIME], slope[LOST - TIME] = 1.0, fed, lost
