@@ -115,15 +115,22 @@ class FreeBodies:
         """One for each pair, where its points' forces balance."""
         world, loads = self.build.world, []
         for own, other, arm, sign in ((SECOND, FIRST, SECOND_ARM, 1), (FIRST, SECOND, FIRST_ARM, -1)):
-            pairs: dict[tuple[int, int], list[Floats]] = {}
-            for touch in touches[(touches[:, SOURCE] == SHAPES) & np.isin(touches[:, own], self.bodies)]:
-                pairs.setdefault((int(touch[own]), int(touch[other])), []).append(touch)
-            for (body, partner), points in pairs.items():
-                forces, arms, normals = (np.array(points)[:, column : column + 3] for column in (LOAD, arm, NORMAL))
-                weights = np.linalg.norm(forces, axis=1) + 1e-300
-                name = world.names[world.bodies.entity[partner]]
-                whole, normal = sign * forces.sum(axis=0), sign * (forces * normals).sum(axis=1) @ normals
-                loads.append(Load(body, CONTACT, name, weights @ arms / weights.sum(), whole, normal=normal))
+            points = touches[(touches[:, SOURCE] == SHAPES) & np.isin(touches[:, own], self.bodies)]
+            keys = (points[:, own] * len(world.bodies) + points[:, other]).astype(int)
+            _, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+            forces, arms, normals = (points[:, column : column + 3] for column in (LOAD, arm, NORMAL))
+            weights = np.linalg.norm(forces, axis=1, keepdims=True) + 1e-300
+            pressing = (forces * normals).sum(axis=1, keepdims=True) * normals
+            sums = np.zeros((len(first), 10))
+            np.add.at(sums, pair, np.hstack([sign * forces, sign * pressing, weights * arms, weights]))
+            order = np.argsort(first)
+            bodies, partners = points[first[order]][:, [own, other]].astype(int).T
+            wholes, normals, moments, totals = np.split(sums[order], [3, 6, 9], axis=1)
+            names = [world.names[entity] for entity in world.bodies.entity[partners].tolist()]
+            for body, name, at, whole, normal in zip(
+                bodies.tolist(), names, moments / totals, wholes, normals, strict=True
+            ):
+                loads.append(Load(body, CONTACT, name, at, whole, normal=normal))
         return loads
 
     def _indeterminate(self) -> set[tuple[str, int]]:

@@ -5,7 +5,7 @@ import pygame
 from sandbox.app import sdl
 from sandbox.errors import RunError
 from sandbox.language import phrase, tr
-from sandbox.render.context import NO_OPENGL, is_software, open_context
+from sandbox.render.context import NO_OPENGL, Flush, is_software, open_context
 
 NO_DISPLAY = phrase(
     "there is no display to open a window on. `sandbox record SCENE -o video.mp4` makes a video "
@@ -52,7 +52,7 @@ class Display:
         self._title = ""
         self.window.minimum_size = SMALLEST_SIZE
         self.context = open_context(headless=False)
-        self._speck = self.context.simple_framebuffer((1, 1))
+        self._flush = Flush(self.context)
         self.software = is_software(self.context)
         self.unshown_size: tuple[int, int] | None = None  # of a frame that is drawn but not yet shown
         pygame.display.set_allow_screensaver(True)
@@ -82,10 +82,9 @@ class Display:
         self.context.screen.clear(color=color, viewport=(0, 0, *self.size))
 
     def finish_frame(self) -> None:
-        """It is shown by `show_last`. Until then it can be read back, and without a GPU it is rasterised meanwhile."""
+        """It is shown by `show_last`. Until then it can be read back."""
         self.unshown_size = self.size
-        self._speck.use()  # moderngl has no flush, but turning to another target starts the work
-        self._speck.clear()
+        self._flush()
 
     def show_last(self) -> None:
         if self.unshown_size:

@@ -1,6 +1,7 @@
 """Makes the frames of a video: for the file, and for the export dialog's preview."""
 
 import math
+from collections.abc import Callable
 
 import moderngl
 from imgui_bundle import imgui
@@ -50,10 +51,21 @@ class Composer:
         self.options, self.screen.script = options, script
         self.screen.background, self.screen.layout.side_by_side = options.ground, options.panes
 
-    def draw(self, target: moderngl.Framebuffer, size: Size, lag: float, seconds: float, elapsed: float) -> None:
-        """The session's present moment, `seconds` into the video and `elapsed` after the last frame."""
+    def draw(
+        self,
+        target: moderngl.Framebuffer,
+        size: Size,
+        lag: float,
+        seconds: float,
+        elapsed: float,
+        ready: Callable[[], None] = lambda: None,
+    ) -> None:
+        """The session's present moment, `seconds` into the video and `elapsed` after the last frame.
+
+        `ready` is called before anything is drawn.
+        """
         lists = self.lay_out(size, lag, seconds, elapsed)
-        self.screen.draw(self.renderer, target, size, lag)
+        self.screen.draw(self.renderer, target, size, lag, ready)
         self.gui.draw(lists, target)
 
     def lay_out(self, size: Size, lag: float, seconds: float, elapsed: float) -> list[imgui.ImDrawList]:

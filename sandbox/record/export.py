@@ -1,6 +1,6 @@
 """Renders a scene or a session to a file, with no window."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from sandbox.record.options import ExportOptions
 from sandbox.record.pace import Pace
 from sandbox.record.stopping import deferred_interrupt
 from sandbox.record.video import Size, Video
+from sandbox.render.context import Flush
 from sandbox.render.exposure import Exposure
 from sandbox.render.headless import headless_context
 from sandbox.scene.parser import normalise
@@ -60,10 +61,12 @@ def export(
             closing(Composer(context, session, options, script)) as composer,
             deferred_interrupt() as stop_if_asked,
         ):
-            for pixels, copies in _frames(composer, video.size, pace):
+
+            def take(pixels: bytes, copies: int) -> None:
                 video.add(pixels, video.size, copies)
                 progress(min(video.frames / options.frames(pace.seconds), 1.0))
-                stop_if_asked()
+
+            _draw_frames(composer, video.size, pace, take, stop_if_asked)
         whole = True
     except BaseException as error:
         if not (isinstance(error, KeyboardInterrupt) and video.frames):
@@ -72,13 +75,20 @@ def export(
     return video, [*session.notices(), *video.finish(whole)]
 
 
-def _frames(composer: Composer, size: Size, pace: Pace) -> Iterator[tuple[bytes, int]]:
-    """Each picture, and for how many frames it stays."""
+def _draw_frames(
+    composer: Composer, size: Size, pace: Pace, take: Callable[[bytes, int], None], stop_if_asked: Callable[[], None]
+) -> None:
+    """Gives `take` each picture, and for how many frames it stays."""
     context, screen, options = composer.renderer.context, composer.screen, composer.options
     exposure = Exposure(context, size) if options.blur else None
-    # A frame is read only after the next has been sent, so that preparing and drawing overlap.
-    target, drawn = (context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size)) for _ in "ab")
+    target, flush = context.framebuffer(context.renderbuffer(size), context.depth_renderbuffer(size)), Flush(context)
     shown, copies = (np.nan, 0), 0
+
+    def take_last() -> None:
+        """Only once the next is prepared, which then overlaps with the rasterising of this one."""
+        if copies:
+            take(target.read(components=4), copies)
+
     for index in count():
         if index >= options.frames(pace.seconds):
             break
@@ -94,17 +104,18 @@ def _frames(composer: Composer, size: Size, pace: Pace) -> Iterator[tuple[bytes,
                 screen.aim(lag)
                 screen.draw(composer.renderer, exposure.plate, size, lag)
                 exposure.add(1 / EXPOSURES)
+            take_last()
             exposure.develop(target)
             composer.gui.draw(composer.lay_out(size, lag, seconds, 1 / options.rate), target)
             shown = played, -1  # were time to stop here, the picture would be sharp
         else:
-            composer.draw(target, size, _advance(screen, played, commands), seconds, 1 / options.rate)
+            composer.draw(target, size, _advance(screen, played, commands), seconds, 1 / options.rate, take_last)
             shown = moment
+        flush()
         pace.note_start(screen.loop.take.played)
-        if copies:
-            yield drawn.read(components=4), copies
-        target, drawn, copies = drawn, target, 1
-    yield drawn.read(components=4), copies
+        copies = 1
+        stop_if_asked()
+    take_last()
 
 
 def _advance(screen: Screen, played: float, commands: int) -> float:

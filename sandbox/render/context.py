@@ -48,6 +48,17 @@ def image(context: moderngl.Context, size: tuple[int, int], smooth: bool = True)
     return target
 
 
+class Flush:
+    """Sets the drawing going, so that without a GPU it is rasterised while the next frame is prepared."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        self._speck = context.simple_framebuffer((1, 1))
+
+    def __call__(self) -> None:
+        self._speck.use()  # moderngl has no flush, but turning to another target starts the work
+        self._speck.clear()
+
+
 @cache
 def _source(name: str) -> str:
     return (shipped("assets") / "shaders" / name).read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ from sandbox.session.commands import Pause
 from sandbox.session.session import Session
 
 FRAME_BUDGET = 0.04  # seconds of solving before a frame must be drawn
-SMOOTH_FRAME, HOPELESS = 1 / 33, 0.7  # when real time is out of reach anyway, frames come at least this often
+SMOOTH_FRAME, HOPELESS = 1 / 35, 0.7  # when real time is out of reach anyway, frames come at least this often
 CATCH_UP_BUDGET = 0.012
 MOST_ARREARS = 2  # frames' worth of steps, which later frames make up, so that one dear frame loses no time
 LONGEST_FRAME = 0.25  # a longer stall is not caught up
