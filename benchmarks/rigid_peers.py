@@ -19,8 +19,8 @@ import pyb2d3 as box2d
 import pymunk
 
 import sandbox
-from sandbox.physics.collision.shapes import pair_values
 from sandbox.physics.rotations import rotated
+from sandbox.physics.shapes import pair_values
 from sandbox.world.components import BALL, BAR, BOX, WALL
 
 RATE, LOOKS = 240, 4  # steps, and looks at the poses, in a second

@@ -60,7 +60,7 @@ class Monkey:
         window.running = True  # it may have quit
         if (export := window.exporter.job) and self.random.random() < 0.3:
             export.cancel()
-        if window.recording and self.random.random() < 0.3:  # it is dear
+        if window.recorder.is_on and self.random.random() < 0.3:  # it is dear
             window.toggle_recording()
 
     def spare_pixels(self, spare):

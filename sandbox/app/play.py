@@ -8,7 +8,6 @@ from pathlib import Path
 
 from sandbox.app.rescue import Rescue
 from sandbox.app.window import Window
-from sandbox.record.live import LiveRecording
 from sandbox.session.session import Session
 
 
@@ -30,7 +29,7 @@ def play(
         if make_session:
             window.open(make_session, save, may_pause=seconds is None)
         if record and window.running:
-            window.recording = LiveRecording(record, window.display.size)
+            window.recorder.start(record)
         elif seconds is None:
             window.offer.look()
         rescue = Rescue(window)

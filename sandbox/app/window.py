@@ -22,13 +22,13 @@ from sandbox.app.open_scene import OpenScene
 from sandbox.app.opening import make_screen, new_session
 from sandbox.app.portrait import Portrait
 from sandbox.app.preferences import save_theme, saved_theme
+from sandbox.app.recorder import Recorder
 from sandbox.app.recovery import RecoveryOffer
 from sandbox.app.waiting import Waiting
 from sandbox.document.load import shipped_summaries
 from sandbox.errors import RunError, SceneError
 from sandbox.language import tr
 from sandbox.physics.compiler import CompilationWatch
-from sandbox.record.live import LiveRecording, default_path
 from sandbox.render.renderer import Renderer
 from sandbox.session.archive import Unsaved
 from sandbox.session.commands import Pause
@@ -52,7 +52,7 @@ class Window:
         self.running, self.helping, self.presenting, self.in_gallery = True, False, False, True
         self.messages, self.ticker, self.most_fps = Messages(), pygame.time.Clock(), most_fps
         self.scene: OpenScene | None = None
-        self.recording: LiveRecording | None = None
+        self.recorder = Recorder(display, self.messages.say)
         self.scenes = {name: summary.title for name, summary in shipped_summaries().items()}
         self.opener, self._portrait = OpenDialog(self._take_file), Portrait()
         self.exporter, self.actions = (
@@ -64,7 +64,7 @@ class Window:
         self._gallery: Gallery | None = None
         self._next_scene: Callable[[], object] | None = None
         self._closing = ExitStack()
-        for close in (display.close, self.gui.close, self._waiting.close, self._finish_export, self._stop_recording):
+        for close in (display.close, self.gui.close, self._waiting.close, self._finish_export, self.recorder.stop):
             self._closing.callback(close)
         self._closing.callback(self.opener.system.close)
         self._closing.enter_context(CompilationWatch(self._waiting.note_compiling))
@@ -112,7 +112,7 @@ class Window:
             self.idle.stay_awake()
         expecting = self.messages.is_showing or self.gui.io.want_text_input or bool(self.exporter.job)
         expecting |= self.opener.system.is_open or bool(scene and scene.saver.system.is_open)
-        if not self.idle.wants_frame(expecting or bool(scene and scene.awaits_analysis), bool(self.recording)):
+        if not self.idle.wants_frame(expecting or bool(scene and scene.awaits_analysis), self.recorder.is_on):
             self._rest()
         elif scene:
             self._show_scene(scene, elapsed)
@@ -204,8 +204,8 @@ class Window:
         display = self.gui.begin(size, self.scale, elapsed)
         scene.take_input()
         screen.lay_out(display, lag)
-        draws_panel = self._panel.is_due(may_keep=not self.recording and scene.panel_may_lag())
-        self.choose_scene(scene.draw(self.actions, self.scenes, bool(self.recording), draws_panel))
+        draws_panel = self._panel.is_due(may_keep=not self.recorder.is_on and scene.panel_may_lag())
+        self.choose_scene(scene.draw(self.actions, self.scenes, self.recorder.is_on, draws_panel))
         self.exporter.draw(screen)
         self.opener.draw(screen.area)
         if self.helping:
@@ -213,7 +213,7 @@ class Window:
         if not (self.helping or self.exporter.is_open or scene.saver.is_open or self.opener.is_open):
             self._draw_offer(screen.area)
         self.text_input.draw(self.gui.scale / self.display.density)
-        in_front = self.messages.draw(screen.area, self.recording.seconds if self.recording else None)
+        in_front = self.messages.draw(screen.area, self.recorder.seconds)
         lists = self.gui.end()
 
         screen.draw(self.renderer, target, size, lag, self.display.show_last)
@@ -221,12 +221,7 @@ class Window:
         lists = self._panel.show(lists, screen.area[0])
         recorded = len(lists) - in_front
         self.gui.draw(lists[:recorded], target)
-        if self.recording:
-            try:
-                self.recording.capture(target, size)
-            except RunError as error:
-                self.recording = None
-                self.messages.say(error)
+        self.recorder.capture(size)
         self.gui.draw(lists[recorded:], target)
         self.display.entitle(f"{'• ' * scene.context.editor.unsaved}{screen.loop.build.setup.file.title} - Sandbox")
         self.display.finish_frame()
@@ -312,21 +307,8 @@ class Window:
             self.scene.screen.toggle("plots")
 
     def toggle_recording(self) -> None:
-        def start(name: str) -> None:
-            self.recording = LiveRecording(default_path(name), self.display.size)
-
-        if scene := self.scene:
-            scene.driver.attempt(
-                self._stop_recording if self.recording else partial(start, scene.session.setup.file.name)
-            )
-
-    def _stop_recording(self) -> None:
-        recording, self.recording = self.recording, None
-        if recording:
-            recording.video.finish()
-            self.messages.say(
-                tr("Recorded {seconds:.1f} s to {path}", seconds=recording.seconds, path=recording.video.path)
-            )
+        if self.scene:
+            self.recorder.toggle(self.scene.session.setup.file.name)
 
     def _finish_export(self) -> None:
         if export := self.exporter.job:

@@ -10,7 +10,7 @@ The Model knows no element. Their physics is in Batches: compiled formulas, each
 from enum import IntEnum
 
 from sandbox.physics.bundle import Bundle, Flags, Floats, Indices, Ints, Matrix, Triples, Vectors, WholeMatrix
-from sandbox.physics.collision.shapes import Shapes
+from sandbox.physics.shapes import Shapes
 
 GROUND = 0
 # Derived values, which formulas read beside the state. After the accelerations, by slot, come the multipliers of the

@@ -4,7 +4,7 @@ import numpy as np
 
 from sandbox.formula.laws import Reacts, Term
 from sandbox.language import name_text, tr
-from sandbox.physics.collision.shapes import STICK, FeatureKind
+from sandbox.physics.shapes import STICK, FeatureKind
 from sandbox.world.build import Build
 
 

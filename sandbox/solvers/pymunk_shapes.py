@@ -7,8 +7,8 @@ import numpy as np
 import pymunk
 from pymunk import Vec2d
 
-from sandbox.physics.collision.shapes import COLLIDE, EDGES, FACES, OUTLINE, UNSTATED, may_collide, pair_values
 from sandbox.physics.model import Model
+from sandbox.physics.shapes import COLLIDE, EDGES, FACES, OUTLINE, UNSTATED, may_collide, pair_values
 
 WALL_REACH = 1e3  # scene sizes: pymunk has no half-space, so a wall is a vast block
 MOST_KINDS = 30  # of surface, up to which each pair of kinds is looked at

@@ -9,8 +9,8 @@ import numpy as np
 from sandbox.errors import SceneError
 from sandbox.language import tr
 from sandbox.physics.bundle import Flags, Floats, Ints
-from sandbox.physics.collision.shapes import COLLIDE, FRICTION, RULE_WIDTH, STICK, FeatureKind, Features, Shapes
 from sandbox.physics.rotations import rotated
+from sandbox.physics.shapes import COLLIDE, FRICTION, RULE_WIDTH, STICK, FeatureKind, Features, Shapes
 from sandbox.physics.vectors import IDENTITY
 from sandbox.world.convex import Convex
 from sandbox.world.solid import Solid

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sandbox.formula.graph import Node
 from sandbox.formula.laws import Term
 from sandbox.physics.bundle import Bundle, Flags, Floats, Ints, Quaternions, Vectors
-from sandbox.physics.collision.shapes import Surfaces
+from sandbox.physics.shapes import Surfaces
 from sandbox.scene.expression import Expression
 from sandbox.scene.source import Location
 

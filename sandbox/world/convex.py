@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.physics.bundle import Flags, Floats, Ints
-from sandbox.physics.collision.shapes import FeatureKind
+from sandbox.physics.shapes import FeatureKind
 from sandbox.world.curves import Curve
 
 _AXES = np.eye(3)

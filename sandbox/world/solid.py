@@ -11,8 +11,8 @@ from sandbox.formula.leaves import Body, parameter
 from sandbox.formula.vector import Vector
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.physics.collision.shapes import Surfaces
 from sandbox.physics.rotations import quaternions_of, rotated, rotations_from_x
+from sandbox.physics.shapes import Surfaces
 from sandbox.scene import fields
 from sandbox.scene.expression import Number
 from sandbox.scene.fields import Flag, Scalar, Scalars

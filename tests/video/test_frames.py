@@ -9,6 +9,7 @@ from sandbox.record.options import ExportOptions
 from sandbox.record.video import Video
 from sandbox.render.patches import patches
 from sandbox.session.commands import Look, Stamped
+from sandbox.view.stage import _outermost
 
 SOLID = {"view": {"elevation": 0.6}, "run": {"duration": 1, "solvers": "auto"}}
 
@@ -90,3 +91,14 @@ def test_patches_cover_what_is_used_and_a_margin_once():
         covered[top:bottom, left:right] += 1
     assert covered.max() == 1 and covered.mean() < 0.8
     assert all(covered[max(y - 4, 0) : y + 5, max(x - 4, 0) : x + 5].all() for y, x in np.argwhere(used))
+
+
+def test_a_crowd_is_framed_by_a_few_spheres_that_reach_as_far():
+    random = np.random.default_rng(3)
+    centres, radii = random.normal(size=(60_000, 3)) * [1, 0.3, 0.6], random.uniform(0.01, 0.03, 60_000)
+    few, sizes = _outermost(centres, radii)
+    ways = random.normal(size=(3, 50))
+    ways /= np.linalg.norm(ways, axis=0)
+    spare = (few @ ways + sizes[:, None]).max(axis=0) - (centres @ ways + radii[:, None]).max(axis=0)
+    assert len(few) < 13_000
+    assert spare.min() >= 0 and spare.max() < 0.02 * np.ptp(centres)

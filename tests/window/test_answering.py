@@ -62,6 +62,22 @@ def test_a_stuck_step_leaves_the_window_alive_and_gives_way(user, stick):
     assert not user.window.running
 
 
+def test_heavy_solvers_run_while_frames_are_drawn_and_move_as_they_would_alone(user, monkeypatch):
+    user.open("rod-pendulum")
+    driver, alongside = user.scene.driver, []
+    monkeypatch.setattr("sandbox.app.driver.HEAVY_SECONDS", 0.0)
+    show = user.window._show_scene
+    monkeypatch.setattr(user.window, "_show_scene", lambda *frame: (alongside.append(driver._job), show(*frame)))
+    user.until(lambda: sum(job is not None for job in alongside) > 10 and user.session.end > 0.5)
+    user.press("space")
+    user.settle()
+    alone = new_session("rod-pendulum")
+    alone.run(user.session.loop.steps)
+    assert [each.digest() for each in user.session.loop.solver_runs] == [
+        each.digest() for each in alone.loop.solver_runs
+    ]
+
+
 def test_a_stuck_reload_or_opening_can_be_stopped(user, stick, tmp_path, monkeypatch):
     (path := tmp_path / "scene.toml").write_text(toml(ball={"position": [0, 0]}))
     user.window.display.software = False  # with a GPU, frames are shown at another moment

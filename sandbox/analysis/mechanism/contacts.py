@@ -17,8 +17,8 @@ from sandbox.formula.vector import AXES, Vector
 from sandbox.language import tr
 from sandbox.physics.collision.features import meet
 from sandbox.physics.collision.manifold import Points
-from sandbox.physics.collision.shapes import FeatureKind, pair_values
 from sandbox.physics.rotations import perpendiculars, rotated
+from sandbox.physics.shapes import FeatureKind, pair_values
 from sandbox.world.build import Build
 
 _STRAIGHT = FeatureKind.VERTEX, FeatureKind.EDGE

@@ -9,9 +9,9 @@ import math
 
 from sandbox.physics.collision.features import farthest, is_face, is_within, meet
 from sandbox.physics.collision.manifold import OVERHANG, Manifolds, add_point
-from sandbox.physics.collision.shapes import EDGES, END, FACES, OUTLINE, FeatureKind, Features
 from sandbox.physics.compiler import entry, inline, kernel
 from sandbox.physics.model import Model
+from sandbox.physics.shapes import EDGES, END, FACES, OUTLINE, FeatureKind, Features
 from sandbox.physics.vectors import (
     ZERO,
     Vector,

@@ -7,12 +7,12 @@ import numpy as np
 from sandbox.physics.bundle import Bundle, Flags, Floats, IndexPairs, Ints
 from sandbox.physics.collision.curves import find_curve_manifold, is_curve
 from sandbox.physics.collision.manifold import COUNT, OVERFLOWED, Manifolds, add_point, find_manifold, new_manifolds
-from sandbox.physics.collision.shapes import END, OUTLINE, STAND_INS, FeatureKind, Shapes, may_collide
 from sandbox.physics.compiler import address_of, entry, inline, kernel
 from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.model import Model
 from sandbox.physics.neighbours import PAIRS, Neighbours, are_within, new_neighbours, update_neighbours
 from sandbox.physics.rigid import orientation_of
+from sandbox.physics.shapes import END, OUTLINE, STAND_INS, FeatureKind, Shapes, may_collide
 from sandbox.physics.state import State
 from sandbox.physics.vectors import ZERO, Vector, add, dot, get, largest, norm, put, rotate, scale, subtract, unit
 

@@ -6,8 +6,8 @@ can look a little beyond the moment at which a contact leaves it.
 
 import math
 
-from sandbox.physics.collision.shapes import FeatureKind, Features
 from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.shapes import FeatureKind, Features
 from sandbox.physics.vectors import (
     ZERO,
     Vector,

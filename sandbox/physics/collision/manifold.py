@@ -10,9 +10,9 @@ import numpy as np
 
 from sandbox.physics.bundle import Bundle, Floats, Ints, Vectors
 from sandbox.physics.collision.features import farthest, is_within, meet
-from sandbox.physics.collision.shapes import EDGES, END, FACES, OUTLINE, STAND_INS, FeatureKind, Features
 from sandbox.physics.compiler import entry, inline, kernel
 from sandbox.physics.model import Model
+from sandbox.physics.shapes import EDGES, END, FACES, OUTLINE, STAND_INS, FeatureKind, Features
 from sandbox.physics.vectors import ZERO, Vector, cross, dot, get, norm, put, scale, subtract
 
 ALIGNED = 0.95  # the cosine within which a pair of features counts as facing the separating direction

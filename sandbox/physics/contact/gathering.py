@@ -4,12 +4,12 @@ import math
 
 from sandbox.physics.collision.detection import TOLERANCE, find_points, tolerance_of
 from sandbox.physics.collision.manifold import COUNT, Points
-from sandbox.physics.collision.shapes import pair_values
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.store import ARRANGED, CONTACTS, NO_STOP, Contacts, Store
 from sandbox.physics.model import GAP, RATE, SETTING, Model, StopKind
 from sandbox.physics.modes import update_modes
 from sandbox.physics.rigid import respond, spin_of
+from sandbox.physics.shapes import pair_values
 from sandbox.physics.state import State
 from sandbox.physics.touches import evaluate_stops
 from sandbox.physics.vectors import ZERO, clear, dot, get, norm, put

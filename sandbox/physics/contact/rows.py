@@ -4,11 +4,11 @@ from sandbox.physics.bundle import Floats, Vectors
 from sandbox.physics.collision.curves import follow_curve, is_curve
 from sandbox.physics.collision.detection import place_centre, place_feature
 from sandbox.physics.collision.features import meet, wander
-from sandbox.physics.collision.shapes import OUTLINE
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.store import CONTACTS, NO_STOP, NORMAL, ROLLING, Store
 from sandbox.physics.model import BIAS, GAP, RATE, Model
 from sandbox.physics.rigid import spin_of
+from sandbox.physics.shapes import OUTLINE
 from sandbox.physics.state import State
 from sandbox.physics.touches import evaluate_stops
 from sandbox.physics.vectors import ZERO, Vector, add, cross, dot, get, perpendicular, put, scale, subtract, without

@@ -5,11 +5,11 @@ import math
 from sandbox.physics.bundle import Floats
 from sandbox.physics.collision.detection import TOLERANCE, clearance, list_pairs
 from sandbox.physics.collision.manifold import OVERFLOWED
-from sandbox.physics.collision.shapes import END, OUTLINE
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.contact.guards import APART, THE_REST, Subject, other_margins, pair_margins, set_depths
 from sandbox.physics.contact.store import CONTACTS, NO_STOP, Store
 from sandbox.physics.model import Model
+from sandbox.physics.shapes import END, OUTLINE
 from sandbox.physics.state import ANGLE, FIRST_POSITION
 from sandbox.physics.steppers.dense import TERMS, Dense, orientations_start, travel
 from sandbox.physics.steppers.flow import SHARE, Flow

@@ -3,11 +3,11 @@
 import math
 
 from sandbox.physics.collision.detection import TOLERANCE
-from sandbox.physics.collision.shapes import OUTLINE
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.gas.flight import held_path, is_held, path
 from sandbox.physics.gas.store import LEAVES, Gas
 from sandbox.physics.model import Model
+from sandbox.physics.shapes import OUTLINE
 from sandbox.physics.state import State
 from sandbox.physics.vectors import ZERO, Vector, dot, get, norm, subtract
 

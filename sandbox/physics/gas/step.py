@@ -3,7 +3,6 @@
 import math
 
 from sandbox.physics.collision.detection import list_pairs
-from sandbox.physics.collision.shapes import pair_values
 from sandbox.physics.compiler import inline, kernel, vectorised_entry
 from sandbox.physics.forces import apply_forces
 from sandbox.physics.gas.flight import fly, path, replay
@@ -26,6 +25,7 @@ from sandbox.physics.gas.store import (
 )
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import spin_of
+from sandbox.physics.shapes import pair_values
 from sandbox.physics.state import GRAB_POINT, HELD, TIME, State
 from sandbox.physics.steppers.dense import TERMS
 from sandbox.physics.steppers.flow import LONGEST, TOUCHES, Flow, Task

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.collision import shapes as rules
+from sandbox.physics import shapes as rules
 from sandbox.physics.collision.detection import new_detector
 from sandbox.physics.compiler import address_of
 from sandbox.physics.gas.step import run_gas

@@ -10,8 +10,8 @@ import numpy as np
 
 from sandbox.physics.bundle import Bundle, Flags, Floats, Vectors
 from sandbox.physics.collision.manifold import Manifolds, add_point
-from sandbox.physics.collision.shapes import END, OUTLINE, STAND_INS, FeatureKind, Shapes
 from sandbox.physics.compiler import inline, kernel
+from sandbox.physics.shapes import END, OUTLINE, STAND_INS, FeatureKind, Shapes
 from sandbox.physics.vectors import ZERO, Vector, add, cross, dot, get, norm, put, scale, subtract, unit
 
 GRAZE = 0.02  # of the thinner box: a face that overlaps another by less bears nothing, so a seam trips nothing up

@@ -5,7 +5,6 @@ import math
 from sandbox.physics.bundle import Matrix
 from sandbox.physics.collision.detection import collide, list_pairs, place_shape
 from sandbox.physics.collision.manifold import COUNT, OVERFLOWED
-from sandbox.physics.collision.shapes import OUTLINE, pair_values
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.heap.boxes import box_and_ball, touch_ball, two_boxes, wall_and_box
 from sandbox.physics.heap.store import (
@@ -34,6 +33,7 @@ from sandbox.physics.heap.store import (
 )
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import orientation_of, spin_of
+from sandbox.physics.shapes import OUTLINE, pair_values
 from sandbox.physics.state import State
 from sandbox.physics.touches import read, write
 from sandbox.physics.vectors import ZERO, Vector, add, assign, cross, dot, get, norm, put, rotate, scale, subtract

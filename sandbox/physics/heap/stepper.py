@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.collision import shapes as rules
+from sandbox.physics import shapes as rules
 from sandbox.physics.collision.detection import new_detector
 from sandbox.physics.compiler import address_of
 from sandbox.physics.heap.ballast import SHARE, SQUEEZE_WIDTH
+from sandbox.physics.heap.block import Kind
 from sandbox.physics.heap.boxes import find_boxes
 from sandbox.physics.heap.colouring import COLOURS
 from sandbox.physics.heap.links import hold_links
@@ -24,7 +25,7 @@ from sandbox.physics.heap.store import (
     Heap,
     StopRows,
 )
-from sandbox.physics.heap.sweeps import Kind, compile_sweeps
+from sandbox.physics.heap.sweeps import compile_sweeps
 from sandbox.physics.internals.lanes import LANES
 from sandbox.physics.model import Model
 from sandbox.physics.state import State
