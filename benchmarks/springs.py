@@ -36,10 +36,11 @@ def _typed_springs() -> Iterator[Row]:
         balls = 'ball = { repeat = 200, name = "b{i}", position = ["1.1 + i/1000", "3*i"] }'
         springs = f'spring = {{ repeat = 200, between = [[0, "3*i"], "b{{i}}"], length = 1, {law} }}'
         scene = scene_from(f"world = {{ gravity = [0, 0], collisions = false }}\n{balls}\n{springs}")
-        return best_of(lambda: scene.run("auto", 10, every=10))
+        return step_time(scene, "verlet", 1 / 240, 2400)
 
-    for law in ("50*stretch + stretch^3", "50*tanh(stretch)"):
-        work = f"200 springs for 10 s, with the typed law `{law}`"
+    # At a fixed step, so that both laws are worked out as often.
+    for law in ("50*stretch + stretch^3", "50*sign(stretch)*abs(stretch)^1.5", "50*tanh(stretch)", "50*sin(stretch)"):
+        work = f"200 springs, one `verlet` step, with the typed law `{law}`"
         yield ratio(work, seconds(f'tension = "{law}"'), "built in", seconds("stiffness = 50"))
 
 

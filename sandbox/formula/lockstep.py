@@ -15,17 +15,14 @@ from numpy.typing import NDArray
 
 from sandbox.formula.graph import Node
 from sandbox.formula.native import literal, machine_code
-from sandbox.formula.wide import WideWriter, widened
+from sandbox.formula.wide import LANES, WideWriter, widened
 
-LANES = 8  # two registers of AVX2, so that one works while the other waits for a root or a quotient
 _WIDE, _TRUTHS = f"<{LANES} x double>", f"<{LANES} x i1>"
 
 Step = str  # its call
 
 
 class _StepWriter(WideWriter):
-    lanes = LANES
-
     def __init__(self) -> None:
         super().__init__(lambda writer, leaf: writer.load(*leaf.part))
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from math import factorial
+from math import factorial, inf
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -141,8 +141,13 @@ class Writer:
             return self.put(f"{_ARITHMETIC[operation]} double {a}, {b}")
         if operation in _COMPARISONS:
             return self._select(self._test(_COMPARISONS[operation], a, b), _ONE, _ZERO)
-        if operation == "^" and exponent.operation == "number" and exponent.part in MULTIPLIED:
-            return self._power(a, int(exponent.part))
+        known = exponent.part if operation == "^" and exponent.operation == "number" else inf
+        if known in MULTIPLIED:
+            return self._power(a, int(known))
+        if known - 0.5 in MULTIPLIED:  # as in Hertz's law
+            root = self.put(self._call(_CALLS["sqrt"], a))
+            rising = self.put(f"fmul double {self._power(a, int(abs(known)))}, {root}")
+            return rising if known > 0 else self._power(rising, -1)
         match operation:
             case "frozen":
                 return a

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sandbox.formula.graph import READING, Node, ordered
 from sandbox.formula.native import Loop, Write, Writer
 
-LANES = 4  # one register of AVX2
+LANES = 8  # two registers of AVX2, so that one works while the other waits for a root or a quotient
 MOST_OPERATIONS = 300  # a longer formula gains little, as it is bound by its own spills, and compiles slowly
 _SCALAR_ONLY = (*READING, "wave", "hypot")  # these branch, search, or would round differently
 _LITERAL = re.compile(r"0x[0-9A-F]{16}")
@@ -20,10 +20,8 @@ def widened(instruction: str, lanes: int) -> str:
 
 
 class WideWriter(Writer):
-    lanes = LANES
-
     def _fresh(self, instruction: str) -> str:
-        return self._as_it_is(widened(instruction, self.lanes))
+        return self._as_it_is(widened(instruction, LANES))
 
     def _as_it_is(self, instruction: str) -> str:
         return super()._fresh(instruction)
@@ -34,7 +32,7 @@ class WideWriter(Writer):
             a, b = (self._power(operand, 2) for operand in operands)
             return self._call("sqrt", self.put(f"fadd double {a}, {b}"))
         name = f"llvm.{name.removeprefix('llvm.').removesuffix('.f64')}.f64"
-        self._declared.add(widened(f"declare double @{name}({', '.join(['double'] * len(operands))})", self.lanes))
+        self._declared.add(widened(f"declare double @{name}({', '.join(['double'] * len(operands))})", LANES))
         return f"call double @{name}({', '.join(f'double {operand}' for operand in operands)})"
 
     def _wave(self, angle: str) -> str:
@@ -42,7 +40,7 @@ class WideWriter(Writer):
 
 
 class BatchWriter(Writer):
-    """Takes its copies four at a time, and the last few singly. It reads and writes in the order that a Writer does,
+    """Takes its copies eight at a time, and the last few singly. It reads and writes in the order that a Writer does,
     and gives the very same numbers. No copy may read what another writes.
     """
 
@@ -55,7 +53,7 @@ class BatchWriter(Writer):
 
 class _Gathering(WideWriter):
     def __init__(self, single: Writer, leaf: Callable[[Writer, Node], str]) -> None:
-        super().__init__(self._gather, "fours")
+        super().__init__(self._gather, "lanes")
         self._single_leaf, self._declared = leaf, single._declared
         self._copies = [Writer(leaf, self.name) for _ in range(LANES)]
         for lane, copy in enumerate(self._copies):

@@ -117,10 +117,11 @@ class CustomSolver(Solver):
 
 
 class FixedStepSolver(CustomSolver):
-    """A named method in a scene where nothing can touch."""
+    """A named method in a scene where nothing can touch, and no event can fire."""
 
     def __init__(self, name: str, dt: float, build: Build, start: State, method: Method) -> None:
         super().__init__(name, dt, build, start, method)
+        self.state.modes[:] = np.nan  # it may start from a solver that holds jumps on one side
         self._spare, self._taken = blank_state(self.model), np.zeros(1, dtype=np.int64)
         self._frame = bare_frames(self.state.values[None].copy())
 

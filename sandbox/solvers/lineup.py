@@ -86,6 +86,6 @@ def make_solver(build: Build, name: str, state: State | None = None) -> Solver:
         return PymunkSolver(name, dt, build, state)
     chosen = methods(build)[method]
     kind: type[CustomSolver] = (
-        EventDrivenSolver if isinstance(chosen, Controlled) or build.model.one_sided else FixedStepSolver
+        EventDrivenSolver if isinstance(chosen, Controlled) or build.cuts_fixed_steps else FixedStepSolver
     )
     return kind(name, dt, build, state, chosen)

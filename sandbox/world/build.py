@@ -206,6 +206,13 @@ class Build:
             self._programs[quantities] = self.program(quantities)
         return self._programs[quantities]
 
+    @property
+    def cuts_fixed_steps(self) -> bool:
+        """Whether a named method has anything to locate. It meets the jumps of typed laws as they come."""
+        model = self.model
+        has_stops = len(model.stops.kind) > model.switches or model.stops.is_essential.any()
+        return model.one_sided and bool(len(model.shapes.body) or model.events.width or has_stops)
+
     def starts_like(self, other: "Build") -> bool:
         """Whether a run of `other` can go on under this build without starting again."""
 
@@ -219,7 +226,7 @@ class Build:
                 bodies.spin,
                 bodies.fixed,
                 build.model.bodies.rotor,
-                [len(build.start.values), build.model.one_sided],
+                [len(build.start.values), build.model.one_sided, build.cuts_fixed_steps],
             )
             return [build.dt, *motion, *joints, *world.guides]
 

@@ -15,14 +15,14 @@ from sandbox.formula.laws import Account, Acts, Applied, Holds, Limits, Pairs, R
 from sandbox.formula.leaves import CONSTANT, MOTION, POSE, Body
 from sandbox.formula.native import Write, Writer
 from sandbox.formula.vector import Vector
-from sandbox.formula.wide import BatchWriter
+from sandbox.formula.wide import LANES, BatchWriter
 from sandbox.physics.bundle import Ints
 from sandbox.physics.model import BIAS, GAP, RATE, SETTING, STOP_WIDTH
 from sandbox.world.lowering import FIXED, TURNING, Batch, Form, Layout, batches_of
 from sandbox.world.switches import Switch
 from sandbox.world.tracing import TYPED
 
-MANY_COPIES = 8  # from which vector lanes repay the longer compiling
+MANY_COPIES = LANES  # with fewer, the loop in vector lanes would be compiled for nothing
 _KINKS = ("min", "max", "abs", "atan2", "==", "!=")
 Place = tuple[int, bool]  # a body of the formula, and whether it is its spin
 
@@ -58,6 +58,11 @@ def _written(out: int, base: Any, offset: int, parts: Iterable[Node], adds: bool
     return (Write(out, base, offset + axis, part, adds) for axis, part in enumerate(parts) if not part.equals(0))
 
 
+def _is_mode(node: Node) -> bool:
+    """Of a switch. It depends on no more than the switch's argument, which is in the formula too."""
+    return node.operation == "stored" and type(node.owner.region) is Switch
+
+
 def _roots(law: Applied) -> list[Node]:
     if isinstance(law, Stores):
         return [law.energy, ONE]
@@ -74,13 +79,14 @@ def force_batches(layout: Layout, term: Term, first: Iterable[Body] = ()) -> Ite
             for (body, spin), vector in _entries(form, found).items():
                 writes += _written(account.value, form.slot(body, spin), 0, vector, adds=True)
         nodes = ordered(write.value for write in writes)
-        read = {node.operation for node in nodes if not node.operands} - CONSTANT - {"number", "own"}
+        inputs = [node for node in nodes if not node.operands and not _is_mode(node)]
+        read = {node.operation for node in inputs} - CONSTANT - {"number", "own"}
         works = any(write.out != Account.STORED for write in writes) or bool(read - POSE)
         roots = ordered(node for law in laws for node in _roots(law))
         rough = bool(term.key) and any(node.operation in _KINKS or node.part == TYPED for node in roots)
         # 0 for each force that is a number, which is how a typed law that gives none is found.
         check = total(write.value - write.value for write in writes) if term.key else ZERO
-        return writes, check, ForceFacts(works, not (read or works), not rough)
+        return writes, check, ForceFacts(works, not (read or works or any(map(_is_mode, nodes))), not rough)
 
     writer = BatchWriter if first or len(term) >= MANY_COPIES else Writer
     purpose = ("force", bool(term.key), writer, *((type(law), law.account) for law in laws))

@@ -7,6 +7,7 @@ from scipy.integrate import solve_ivp
 from support import SMOOTH, SPACE, WEIGHTLESS, G, build, scene, vectors, worst
 
 from sandbox.errors import SceneError
+from sandbox.session.commands import ChooseSolvers
 
 TIMES = np.linspace(0, 10, 21)
 
@@ -127,3 +128,12 @@ def test_a_force_that_resists_counts_as_lost_and_pymunk_takes_it():
 def test_a_constraint_that_cannot_serve_is_named(holds):
     with pytest.raises(SceneError, match="constraint"):
         build(ball=point(), constraint={"name": "c", "holds": holds})
+
+
+def test_a_named_method_that_starts_from_auto_still_meets_later_jumps():
+    pushed = scene(world=WEIGHTLESS, ball=point(), force={"on": "b", "value": ["1 if t < 1 else -2", 0]})
+    simulation = pushed.start(["auto"])
+    simulation.advance(0.5)
+    simulation._session.submit(ChooseSolvers(("rk4",)))
+    simulation.advance(1.5)
+    assert simulation.value("b.vx") == approx(-1, abs=3 / 240)

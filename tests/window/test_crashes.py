@@ -68,7 +68,7 @@ def test_an_unforeseen_error_is_said_and_the_work_is_kept(user, tmp_path, monkey
     assert "in fail" in (archive.data_folder() / "last-error.txt").read_text()
     user.frame = Rescue(user.window).frame
     with monkeypatch.context() as patch:  # in the middle of a step
-        patch.setattr(SolverRun, "advance", fail)
+        patch.setattr(SolverRun, "solve", fail)
         user.press("space")
         user.until(lambda: user.session.paused)
     end = user.session.end
