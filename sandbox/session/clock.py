@@ -11,6 +11,7 @@ FRAME_BUDGET = 0.04  # seconds of solving before a frame must be drawn
 SMOOTH_FRAME, HOPELESS = 1 / 35, 0.7  # when real time is out of reach anyway, frames come at least this often
 CATCH_UP_BUDGET = 0.012
 MOST_ARREARS = 2  # frames' worth of steps, which later frames make up, so that one dear frame loses no time
+MEMORY = 0.9  # of the pace, from one frame to the next
 LONGEST_FRAME = 0.25  # a longer stall is not caught up
 
 
@@ -21,7 +22,7 @@ class Clock:
         self.lag = 0.0  # how far the loop is ahead of the moment to show, in steps: 0 to 1
         self.pace = 1.0  # the share of the wanted speed that the solvers manage
         self._step_cost, self._solving = FRAME_BUDGET, 0.0
-        self._arrears = 0.0  # steps
+        self._arrears = self._wanted = self._lost = 0.0  # steps: still to be made up; and lately asked for and given up
 
     def tick(self, session: Session, elapsed: float) -> None:
         loop = session.loop
@@ -63,4 +64,5 @@ class Clock:
         self.working += 0.3 * (self._now() - began - self.working)
         ahead, lost = self.lag + steps - wanted - arrears, self._arrears - arrears
         self.lag, self._arrears = max(ahead, 0.0), max(-ahead, 0.0)
-        self.pace += 0.1 * ((1 - lost / wanted if wanted > 0 else 1.0) - self.pace)
+        self._wanted, self._lost = MEMORY * self._wanted + wanted, MEMORY * self._lost + lost
+        self.pace = max(1 - self._lost / self._wanted, 0.0) if self._wanted > 0 else 1.0
