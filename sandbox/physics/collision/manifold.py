@@ -18,6 +18,7 @@ from sandbox.physics.vectors import ZERO, Vector, cross, dot, get, norm, put, sc
 ALIGNED = 0.95  # the cosine within which a pair of features counts as facing the separating direction
 FLAT = 1e-5  # rad: a rim tilted less than this lies flat. Its octagon is then within a millionth of its radius.
 OVERHANG = 100.0  # tolerances by which a point may lie beyond a feature, and within which two points are one
+HANDICAP = 1e-6  # of how far a feature lies behind: enough to break a tie that rounding would decide
 COUNT, OVERFLOWED = range(2)
 
 
@@ -184,6 +185,8 @@ def _best_of_the_rest(
             if gap == math.inf or (gap <= best[0] and not crossed):
                 continue
             separation = _separation(model, placed, first, second, normal)
+            # A corner straight behind the nearest one has its direction, and so its separation, but not its gap.
+            separation -= 0.0 if crossed else HANDICAP * max(gap - separation, 0.0)
             if separation > best[0]:
                 best = separation, normal, a, b
                 if separation > margin:
