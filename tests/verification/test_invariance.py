@@ -43,6 +43,7 @@ def motion(seed, scale=1.0, mirror=1, dt=1 / 240, order=1, stranger=False):
 @example(seed=950)  # a ball pounds a box into the floor, in ever quicker blows
 @example(seed=17)  # a ball slides off a box's face, in line with the corner behind
 @example(seed=517)
+@example(seed=404)  # the corner of a spinning box grazes a ball
 @given(seed=st.integers(0, 10**6))
 def test_the_motion_is_the_same_however_it_is_told(seed):
     result, plain = motion(seed)

@@ -103,10 +103,10 @@ def _doubtful_place(store: Store, count: int, width: float, watches_waves: bool)
     for guard in range(count):
         left, right = margins.left[guard], margins.right[guard]
         fall, rise = width * margins.left_slope[guard], width * margins.right_slope[guard]
-        if fall < 0 < rise and width > FINEST_DIP:
+        # At the steeper slope all the way, as a gap need not be convex: it is not where a face ends in a corner.
+        if fall < 0 < rise and width > FINEST_DIP and left + right < max(-fall, rise):
             meeting = (left - right + rise) / (rise - fall)  # of the tangents
-            if left + fall * meeting < 0:
-                place = min(place, min(max(meeting, 0.05), 0.95))
+            place = min(place, min(max(meeting, 0.05), 0.95) if 0 < meeting < 1 else 0.5)
         if (
             watches_waves
             and width > FINEST_WAVE
