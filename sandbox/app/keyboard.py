@@ -47,7 +47,9 @@ class TextInput:
 
     def draw(self, points_per_unit: float) -> None:
         """After the frame's widgets. Shows what is being composed, and tells the system where its candidates go."""
-        field = imgui.get_current_context().platform_ime_data
+        context = imgui.get_current_context()
+        assert context is not None
+        field = context.platform_ime_data
         if not field.want_text_input:
             if self._caret is not None:
                 pygame.key.stop_text_input()
