@@ -3,7 +3,7 @@
 import shutil
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import av
@@ -59,6 +59,8 @@ class Video:
             if suffix == ".png"
             else Stream(self.partial, self.size, fps, alpha, live)
         )
+        self._open = ExitStack()  # which closes the writer only once, however many failures follow each other
+        self._open.callback(self._writer.close)
         self._thread, self._pending = ThreadPoolExecutor(1), deque[Future[None]]()
 
     def add(self, pixels: bytes, size: Size, copies: int = 1) -> None:
@@ -71,7 +73,7 @@ class Video:
     def finish(self, whole: bool = True) -> list[str]:
         """Returns notices. One that is not `whole` keeps its partial name, sooner than replace a file."""
         spared, wanted = not whole and self._first.exists(), self.path
-        self._pending.append(self._thread.submit(self._writer.close))
+        self._pending.append(self._thread.submit(self._open.close))
         while self._pending:
             self._check(self._pending.popleft())
         if spared:
@@ -91,7 +93,7 @@ class Video:
         self._pending.clear()
         self._thread.shutdown(cancel_futures=True)
         with suppress(OSError, av.FFmpegError):
-            self._writer.close()
+            self._open.close()
         if not self.frames or (self.partial.is_file() and not self.partial.stat().st_size):
             discard(self.partial)
 
