@@ -39,7 +39,14 @@ def _typed_springs() -> Iterator[Row]:
         return step_time(scene, "verlet", 1 / 240, 2400)
 
     # At a fixed step, so that both laws are worked out as often.
-    for law in ("50*stretch + stretch^3", "50*sign(stretch)*abs(stretch)^1.5", "50*tanh(stretch)", "50*sin(stretch)"):
+    for law in (
+        "50*stretch + stretch^3",
+        "50*sign(stretch)*abs(stretch)^1.5",
+        "50*tanh(stretch)",
+        "50*sin(stretch)",
+        "50*(exp(stretch) - 1)",
+        "50*log(1 + stretch)",
+    ):
         work = f"200 springs, one `verlet` step, with the typed law `{law}`"
         yield ratio(work, seconds(f'tension = "{law}"'), "built in", seconds("stiffness = 50"))
 

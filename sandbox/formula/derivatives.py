@@ -30,7 +30,7 @@ def _slope(node: Node, index: int) -> Node:
             return (b if index else a) * apply("reciprocal", node)
         case "sin", _:
             return apply("cos", a)
-        case ("cos" | "wave", _):
+        case ("cos", _):
             return -apply("sin", a)
         case "tan", _:
             return 1 + node * node

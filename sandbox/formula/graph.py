@@ -15,7 +15,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "negate": np.negative,
     "norm": np.sqrt,  # of a sum of squares: its slope at 0 is taken as 0
     "reciprocal": lambda a: np.where(a == 0, 0.0, np.reciprocal(np.asarray(a, float))),
-    "wave": np.cos,  # of an angle that is nearly always 0, which then costs nothing
+    "two to": np.exp2,  # a whole power
     "gate": lambda a, b: np.where(a == 0, 0.0, a * b),  # a·b, but 0 where a is, even if b is no number
     "frozen": np.positive,  # its slope is taken as 0
 }

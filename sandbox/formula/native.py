@@ -9,12 +9,13 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from math import factorial, inf
+from math import inf
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
 from sandbox.errors import SceneError
+from sandbox.formula.elementary import ELEMENTARY
 from sandbox.formula.graph import READING, Node, ordered
 from sandbox.formula.leaves import ATTRIBUTES
 from sandbox.formula.search import NEAREST
@@ -22,8 +23,6 @@ from sandbox.formula.search import NEAREST
 MOST_OPERATIONS = 40_000  # in one routine: about a second of compiling
 OPTIMISED_OPERATIONS = 2_000  # past this, LLVM's scheduling grows faster than the routine does
 MULTIPLIED = range(-32, 33)  # the powers that are multiplied out
-TANH_LIMIT = 20  # beyond which it rounds to 1
-TANH_DOUBLINGS, TANH_TERMS = 7, 8  # of its argument, and of the series: what they leave out is below rounding
 _ARGUMENTS = (
     "i64 %count, ptr %indices, ptr %parameters, i64 %stride, ptr %values, ptr %motion, ptr %orientation, ptr %derived, "
     "ptr %rotor, ptr %attributes, i64 %bodies, ptr %out0, ptr %out1, ptr %out2"
@@ -31,7 +30,7 @@ _ARGUMENTS = (
 _ARITHMETIC = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
 _COMPARISONS = {"<": "olt", "<=": "ole", "==": "oeq", "!=": "une"}
 _CALLS = {
-    **{name: name for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "exp", "log")},
+    **{name: name for name in ("tan", "asin", "acos", "atan", "sinh", "cosh", "log")},
     **{"sqrt": "llvm.sqrt.f64", "norm": "llvm.sqrt.f64", "abs": "llvm.fabs.f64", "floor": "llvm.floor.f64"},
     **{"^": "pow", "atan2": "atan2", "hypot": "hypot"},
 }
@@ -52,10 +51,9 @@ class Write:
 class Loop(NamedTuple):
     """It goes on while there are `width` copies left."""
 
-    name: str  # of its first block, and the stem of its variables
+    name: str  # of its block, and the stem of its variables
     width: int
     lines: list[str]
-    last_block: str
     total: str  # the sum of the results after a turn
 
 
@@ -74,7 +72,7 @@ class Writer:
         self.indices: dict[Hashable, int] = {}  # the columns that it reads, by the caller's own names for them
         self.parameters: dict[Hashable, int] = {}
         self._leaf, self._lines, self._known = leaf, list[str](), dict[str, str]()
-        self._block, self._declared = name, set[str]()
+        self._declared = set[str]()
 
     def put(self, instruction: str) -> str:
         if instruction not in self._known:
@@ -169,10 +167,10 @@ class Writer:
                 return self._select(self._test("oeq", a, _ZERO), _ZERO, self.put(f"fdiv double {_ONE}, {a}"))
             case "gate":
                 return self._select(self._test("oeq", a, _ZERO), _ZERO, self.put(f"fmul double {a}, {b}"))
-            case "wave":
-                return self._wave(a)
-            case "tanh":
-                return self._tanh(a)
+            case "two to":
+                return self._two_to(a)
+        if operation in ELEMENTARY:
+            return self.put(f"call double inttoptr (i64 {self._elementary(operation)} to ptr)(double {a})")
         return self.put(self._call(_CALLS[operation], *(a, b)[: len(node.operands)]))
 
     def _power(self, base: str, exponent: int) -> str:
@@ -184,25 +182,17 @@ class Writer:
         square = self.put(f"fmul double {half}, {half}")
         return self.put(f"fmul double {square}, {base}") if exponent % 2 else square
 
-    def _tanh(self, argument: str) -> str:
-        """As e/(e + 2) with e = exp(2|x|) − 1, to a few ulp. The C library's is slow, and has no lanes."""
-        size = self.put(self._call(_CALLS["abs"], argument))
-        size = self._select(self._test("ogt", size, literal(TANH_LIMIT)), literal(TANH_LIMIT), size)
-        small, series = self.put(f"fmul double {size}, {literal(2 / 2**TANH_DOUBLINGS)}"), _ZERO
-        for power in range(TANH_TERMS, 0, -1):
-            series = self.put(f"fadd double {series}, {literal(1 / factorial(power))}")
-            series = self.put(f"fmul double {series}, {small}")
-        for _ in range(TANH_DOUBLINGS):
-            series = self.put(f"fmul double {series}, {self.put(f'fadd double {series}, {literal(2)}')}")
-        value = self.put(f"fdiv double {series}, {self.put(f'fadd double {series}, {literal(2)}')}")
-        return self.put(self._call("llvm.copysign.f64", value, argument))
+    def _two_to(self, power: str) -> str:
+        """The sum has the biased exponent as its last bits."""
+        bits = self.put(f"bitcast double {self.put(f'fadd double {power}, {literal(2**52 + 1023)}')} to <1 x i64>")
+        return self.put(f"bitcast <1 x i64> {self.put(f'shl <1 x i64> {bits}, splat (i64 52)')} to double")
 
-    def _wave(self, angle: str) -> str:
-        still, label, before = self._test("oeq", angle, _ZERO), f"wave{len(self._lines)}", self._block
-        self._lines += [f"br i1 {still}, label %after_{label}, label %{label}", f"{label}:"]
-        cosine, self._block = self._fresh(self._call("cos", angle)), f"after_{label}"
-        self._lines += [f"br label %after_{label}", f"after_{label}:"]
-        return self._fresh(f"phi double [{_ONE}, %{before}], [{cosine}, %{label}]")
+    @staticmethod
+    def _spelt(instruction: str) -> str:
+        return instruction
+
+    def _elementary(self, name: str) -> int:
+        return elementary_routine(name, Writer)
 
     def store(self, write: Write, value: str) -> None:
         place = self._address(f"%out{write.out}", write.base(self), write.offset)
@@ -216,20 +206,20 @@ class Writer:
         for write in writes:
             self.store(write, values[write.value])
         total = total if result.equals(0) else self.put(f"fadd double {total}, {values[result]}")
-        return [Loop(self.name, 1, self._lines, self._block, total)]
+        return [Loop(self.name, 1, self._lines, total)]
 
     def compiled(self, writes: list[Write], result: Node) -> int:
         """The address of a routine that makes the writes for each copy, and returns the sum of the results."""
         loops, block = self.loops(writes, result), "start"
         left, total, indices, parameters = "%count", _ZERO, "%indices", "%parameters"
         body = [f"start:\n%step = mul i64 %stride, {len(self.parameters)}"]
-        for name, width, lines, last, more in loops:
+        for name, width, lines, more in loops:
             body += [
                 f"br label %{name}_test\n{name}_test:",
-                f"%{name}_left = phi i64 [{left}, %{block}], [%{name}_fewer, %{last}]",
-                f"%{name}_sum = phi double [{total}, %{block}], [{more}, %{last}]",
-                f"%{name}_indices = phi ptr [{indices}, %{block}], [%{name}_next_indices, %{last}]",
-                f"%{name}_parameters = phi ptr [{parameters}, %{block}], [%{name}_next_parameters, %{last}]",
+                f"%{name}_left = phi i64 [{left}, %{block}], [%{name}_fewer, %{name}]",
+                f"%{name}_sum = phi double [{total}, %{block}], [{more}, %{name}]",
+                f"%{name}_indices = phi ptr [{indices}, %{block}], [%{name}_next_indices, %{name}]",
+                f"%{name}_parameters = phi ptr [{parameters}, %{block}], [%{name}_next_parameters, %{name}]",
                 f"%{name}_going = icmp sge i64 %{name}_left, {width}",
                 f"br i1 %{name}_going, label %{name}, label %{name}_end\n{name}:",
                 *lines,
@@ -242,6 +232,14 @@ class Writer:
             block = f"{name}_end"
         is_long = len(self._lines) > OPTIMISED_OPERATIONS
         return loaded(self._declared, [*body, f"ret double {total}"], "noinline optnone" if is_long else "")
+
+
+@cache
+def elementary_routine(name: str, kind: type[Writer]) -> int:
+    """Its address. It is compiled once, so that it adds nothing to a routine's length."""
+    writer, result = kind(lambda *_: "%x"), ELEMENTARY[name](Node("variable"))
+    head, ending = "define double @main(double %x) {", f"ret double {writer.values([result])[result]}\n}}"
+    return machine_code("\n".join([*writer._declared, kind._spelt(head), *writer._lines, kind._spelt(ending)]))
 
 
 def loaded(declarations: Iterable[str], body: list[str], attributes: str = "") -> int:

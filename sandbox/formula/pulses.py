@@ -33,7 +33,7 @@ def pulse_indicators(formulas: Iterable[Node], size: float, duration: float) -> 
         elif changing.intersection(node.operands):
             changing.add(node)
             dips += _dips(node, changing, noises)
-    waves = [node for node in ordered(dips) if node in changing and node.operation in ("sin", "cos", "wave")]
+    waves = [node for node in ordered(dips) if node in changing and node.operation in ("sin", "cos")]
     return Indicators(dips, list(dict.fromkeys(wave.operands[0] for wave in waves)))
 
 

@@ -4,24 +4,35 @@ import re
 from collections.abc import Callable
 
 from sandbox.formula.graph import READING, Node, ordered
-from sandbox.formula.native import Loop, Write, Writer
+from sandbox.formula.native import Loop, Write, Writer, elementary_routine
 
 LANES = 8  # two registers of AVX2, so that one works while the other waits for a root or a quotient
 MOST_OPERATIONS = 300  # a longer formula gains little, as it is bound by its own spills, and compiles slowly
-_SCALAR_ONLY = (*READING, "wave", "hypot")  # these branch, search, or would round differently
+_SCALAR_ONLY = (*READING, "hypot")  # these search, or would round differently
 _LITERAL = re.compile(r"0x[0-9A-F]{16}")
 
 
 def widened(instruction: str, lanes: int) -> str:
     """One for a single number, as one for a number in each lane."""
-    wide = instruction.replace("double", f"<{lanes} x double>").replace(" i1 ", f" <{lanes} x i1> ")
+    wide = (
+        instruction.replace("double", f"<{lanes} x double>")
+        .replace(" i1 ", f" <{lanes} x i1> ")
+        .replace("<1 x", f"<{lanes} x")
+    )
     wide = _LITERAL.sub(r"splat (double \g<0>)", wide.replace(".f64", f".v{lanes}f64"))
     return wide + ", align 8" * wide.startswith(("load", "store"))
 
 
 class WideWriter(Writer):
+    @staticmethod
+    def _spelt(instruction: str) -> str:
+        return widened(instruction, LANES)
+
+    def _elementary(self, name: str) -> int:
+        return elementary_routine(name, WideWriter)
+
     def _fresh(self, instruction: str) -> str:
-        return self._as_it_is(widened(instruction, LANES))
+        return self._as_it_is(self._spelt(instruction))
 
     def _as_it_is(self, instruction: str) -> str:
         return super()._fresh(instruction)
@@ -34,9 +45,6 @@ class WideWriter(Writer):
         name = f"llvm.{name.removeprefix('llvm.').removesuffix('.f64')}.f64"
         self._declared.add(widened(f"declare double @{name}({', '.join(['double'] * len(operands))})", LANES))
         return f"call double @{name}({', '.join(f'double {operand}' for operand in operands)})"
-
-    def _wave(self, angle: str) -> str:
-        return self.put(self._call("cos", angle))
 
 
 class BatchWriter(Writer):
@@ -82,4 +90,4 @@ class _Gathering(WideWriter):
             for write in writes:
                 copy.store(write, in_lane(write.value, lane))
             total = total if result.equals(0) else copy.put(f"fadd double {total}, {in_lane(result, lane)}")
-        return Loop(self.name, LANES, self._lines, self.name, total)
+        return Loop(self.name, LANES, self._lines, total)

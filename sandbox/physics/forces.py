@@ -4,12 +4,13 @@ from sandbox.physics.batches import run
 from sandbox.physics.bundle import Vectors
 from sandbox.physics.compiler import inline, kernel
 from sandbox.physics.hand import hand_pull
+from sandbox.physics.internals.bundles import flat
 from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.model import Model
 from sandbox.physics.programs import derive
 from sandbox.physics.rigid import apply_force, respond_all
 from sandbox.physics.state import HELD, INPUT, LOST, State
-from sandbox.physics.vectors import add_scaled, assign, clear, largest, sum_of_dots
+from sandbox.physics.vectors import ZERO, add, assign, clear, dot, get, largest, multiply
 from sandbox.physics.workspace import FED, WASTED, Workspace, is_touching
 
 SOUND = 1e100  # a law that gives no number for a state beyond this is not to blame
@@ -46,16 +47,21 @@ def apply_some_forces(model: Model, state: State, work: Workspace, first_batch: 
     if state.ledger[HELD] != 0:
         arm, pull = hand_pull(model, state)
         apply_force(model, work.driving, int(state.ledger[HELD]), arm, pull)
-    if working:
-        add_scaled(work.force, work.driving, 1.0)
-        add_scaled(work.force, work.resisting, 1.0)
+    force, driving, resisting = flat(work.force), flat(work.driving), flat(work.resisting)
+    for index in range(len(force) if working else 0):
+        force[index] = force[index] + driving[index] + resisting[index]
     respond_all(model, state, work.force, work.acceleration)
 
 
 @kernel
 def powers(work: Workspace, motion: Vectors) -> tuple[float, float]:
     """What the last applied forces put in on `motion`, and what they take out."""
-    return sum_of_dots(work.driving, motion) + work.power[FED], work.power[WASTED] - sum_of_dots(work.resisting, motion)
+    driven, resisted = ZERO, ZERO  # a sum for each axis, so that each addition need not wait for the last
+    for slot in range(len(motion)):
+        driven = add(driven, multiply(get(work.driving, slot), get(motion, slot)))
+        resisted = add(resisted, multiply(get(work.resisting, slot), get(motion, slot)))
+    every = (1.0, 1.0, 1.0)
+    return work.power[FED] + dot(driven, every), work.power[WASTED] - dot(resisted, every)
 
 
 @kernel

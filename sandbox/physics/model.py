@@ -140,6 +140,7 @@ class Model(Bundle):
     one_sided: bool  # something can touch, or there is a stop or an event
     ballistic: bool  # steady forces alone act
     twisted: bool  # some force or joint can turn a body, or there is a controller
+    is_network: bool  # it has only particles that never touch, under built-in laws and with none between pairs
     typed: bool  # some law is a user's expression
     pulse_indicators: Program  # the dips of `formula/pulses.py`, and then its phases
     first_phase: int

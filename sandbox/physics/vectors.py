@@ -145,15 +145,6 @@ def inner(first: Floats, second: Floats) -> float:
 
 
 @inline
-def sum_of_dots(first: Vectors, second: Vectors) -> float:
-    """As `inner`, but with a sum for each axis, so that each addition need not wait for the last."""
-    total = ZERO
-    for row in range(len(first)):
-        total = add(total, multiply(get(first, row), get(second, row)))
-    return total[0] + total[1] + total[2]
-
-
-@inline
 def largest(source: Floats) -> float:
     """The greatest magnitude; inf if any entry is not a number."""
     # Without their signs, floats sort as their bits do, and whole numbers can use vector instructions.

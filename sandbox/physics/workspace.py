@@ -34,7 +34,7 @@ class Workspace(Bundle):
     acceleration: Vectors
     derived: Floats
     event_scratch: Floats  # the derived values of the events' conditions
-    faulty: State  # the last at which a typed law gave no number
+    faulty: State  # the last at which a typed law gave no number. Until then it starts with NaN.
     anchor: Linearisation  # at the start of the current step
     current: Linearisation
     gap: Floats  # by row
@@ -71,7 +71,7 @@ def new_workspace(model: Model) -> Workspace:
         return Linearisation(np.zeros((entries, 3)), np.zeros(rows), np.zeros((entries, 3)), factors, np.ones(2))
 
     faulty = blank_state(model)
-    faulty.values[:] = np.nan
+    faulty.values[0] = np.nan
     return Workspace(
         **{name: np.zeros((slots, 3)) for name in ("load", "force", "driving", "resisting", "acceleration", "push")},
         **{name: np.zeros(rows) for name in ("gap", "bias", "multiplier", "lower_scatter", "upper_scatter")},

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from sandbox.session.commands import Pause
 from sandbox.session.session import Session
 
-FRAME_BUDGET = 0.04  # seconds of solving before a frame must be drawn
-SMOOTH_FRAME, HOPELESS = 1 / 35, 0.7  # when real time is out of reach anyway, frames come at least this often
+FRAME_BUDGET = 0.025  # seconds of solving for each frame: the one before is drawn meanwhile, so over 30 come a second
 CATCH_UP_BUDGET = 0.012
 MOST_ARREARS = 2  # frames' worth of steps, which later frames make up, so that one dear frame loses no time
 MEMORY = 0.9  # of the pace, from one frame to the next
@@ -21,7 +20,7 @@ class Clock:
         self._now, self.working = working_time, 0.0  # the seconds of it that a tick has lately taken
         self.lag = 0.0  # how far the loop is ahead of the moment to show, in steps: 0 to 1
         self.pace = 1.0  # the share of the wanted speed that the solvers manage
-        self._step_cost, self._solving = FRAME_BUDGET, 0.0
+        self._step_cost = FRAME_BUDGET
         self._arrears = self._wanted = self._lost = 0.0  # steps: still to be made up; and lately asked for and given up
 
     def tick(self, session: Session, elapsed: float) -> None:
@@ -29,14 +28,11 @@ class Clock:
         if (session.paused and not session.is_seeking) or not session.prepare(FRAME_BUDGET) or session.paused:
             self.lag = self._arrears = 0.0
         else:
-            self._run(
-                session,
-                min(elapsed, LONGEST_FRAME) * session.speed * loop.build.world.settings.speed / loop.build.dt,
-                elapsed,
-            )
+            speed = session.speed * loop.build.world.settings.speed
+            self._run(session, min(elapsed, LONGEST_FRAME) * speed / loop.build.dt)
         session.catch_up(CATCH_UP_BUDGET)
 
-    def _run(self, session: Session, wanted: float, elapsed: float) -> None:
+    def _run(self, session: Session, wanted: float) -> None:
         arrears = min(self._arrears, MOST_ARREARS * wanted)
         owed = math.ceil(wanted + arrears - self.lag)
         if session.replaying and owed >= (left_to_replay := session.loop.steps_to(session.end)):
@@ -46,21 +42,14 @@ class Clock:
                 session.submit(Pause(True))
             session.replaying = session.pauses_at_end = False
             return
-        steps, began, began_on_wall = 0, self._now(), time.perf_counter()
-        spare = SMOOTH_FRAME - (elapsed - self._solving)
-        budget = (
-            max(spare, 1e-3)
-            if spare > -SMOOTH_FRAME / 3 and self._step_cost * wanted > HOPELESS * elapsed
-            else FRAME_BUDGET
-        )
-        while steps < owed and (left := budget - (self._now() - began)) > self._step_cost * bool(steps) / 2:
+        steps, began = 0, self._now()
+        while steps < owed and (left := FRAME_BUDGET - (self._now() - began)) > self._step_cost * bool(steps) / 2:
             batch = min(owed - steps, max(1, int(left / self._step_cost)))
             before = self._now()
             session.run(batch)
             cost = max(self._now() - before, 1e-9) / batch
             self._step_cost = max(math.sqrt(self._step_cost * cost), cost / 2)  # smoothed, but quick to rise
             steps += batch
-        self._solving = time.perf_counter() - began_on_wall
         self.working += 0.3 * (self._now() - began - self.working)
         ahead, lost = self.lag + steps - wanted - arrears, self._arrears - arrears
         self.lag, self._arrears = max(ahead, 0.0), max(-ahead, 0.0)

@@ -19,6 +19,8 @@ from sandbox.physics.steppers.stiffness import RECORD_WIDTH
 
 MANY_BODIES = 200  # with fewer, digits beyond those that are promised cost next to nothing
 LARGE_SCENE_SLACK = 100  # which still leaves a tenth of the promise for errors to grow in
+LARGE_NETWORK = 1000  # particles: with fewer, the usual tolerance plays in real time
+NETWORK_SPEED_SLACK = 100.0  # as an error of velocity is there a fast vibration, which carries nothing far
 TUMBLING_GROWTH = 50  # about how much more an error grows as a body flips over in 3D
 
 
@@ -78,7 +80,9 @@ class Controlled(Method):
         rows, stages = (CASH_KARP, len(CASH_KARP) - 2) if jolt else (dop853.TABLEAU, dop853.STAGES)
         pair = runge_kutta(model, rows, stages)
         pulses = pulse_search(model), address_of(may_hide_pulse) if model.pulse_indicators.width else 0
-        return Adaptive(pair, *self.tolerances(model), jolt, np.zeros(RECORD_WIDTH), *pulses, np.zeros(2))
+        is_large_network = self.is_thrifty and model.is_network and len(model.bodies) > LARGE_NETWORK
+        slack = NETWORK_SPEED_SLACK * is_large_network
+        return Adaptive(pair, *self.tolerances(model), slack, jolt, np.zeros(RECORD_WIDTH), *pulses, np.zeros(2))
 
 
 def verlet_steps(*weights: float) -> tuple[float, ...]:

@@ -24,7 +24,7 @@ from sandbox.world.build import Build
 class Failure:
     time: float
     outcome: int  # see physics/steppers/step.py
-    faulty: Floats  # the state at which a typed law last gave no number; NaN if none did
+    faulty: Floats  # the state at which a typed law last gave no number; it starts with NaN if none did
     multipliers: Floats  # of the rows, as last found
 
 

@@ -226,7 +226,7 @@ class Element:
         """What a controller or an analysis adds to a drive's value or a PID's target, and whether it mutes the own."""
         rows = self.world.inputs.index(self.world.names[self.entities[0]]) + np.arange(self.block.count)
         *order, mute, frequency = stored_rows(ORDERS, rows if copies is None else rows[copies], 5)
-        return Vector(*order) * apply("wave", frequency * TIME), mute
+        return Vector(*order) * apply("cos", frequency * TIME), mute
 
     def body(self, rows: Ints) -> Body:
         return Body(rows, self.dimensions)

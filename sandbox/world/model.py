@@ -69,6 +69,8 @@ class Compiled:
         holonomic = not len(driven) and all(law.measure for term in terms for law in term.of_kind(Holds))
         conservative = holonomic and not any(each.works for each in facts)
         dips, phases = _pulse_blocks(world)
+        one_sided, typed = bool(solid.any() or stops or world.conditions), any(term.key for term in world.terms)
+        has_pairs = any(isinstance(term, Pairs) for term in world.terms)
         self.model = Model(
             bodies=bodies,
             forces=forces,
@@ -95,10 +97,11 @@ class Compiled:
             gravity=world.settings.gravity,
             planar=world.settings.dimensions == 2,
             conservative=conservative,
-            one_sided=bool(solid.any() or stops or world.conditions),
+            one_sided=one_sided,
             ballistic=all(each.steady for each in facts) and not (rows or searched or self.twisted.any()),
             twisted=bool(self.twisted.any() or world.controllers),
-            typed=any(term.key for term in world.terms),
+            is_network=not (one_sided or typed or has_pairs or rows or turning.any()),
+            typed=typed,
             pulse_indicators=self.program([*dips, *phases]),
             first_phase=sum(count * len(formulas) for count, formulas in dips),
             keeps_to_dt=any(term.key and not _can_be_watched(term) for term in world.terms),

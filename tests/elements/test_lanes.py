@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SMOOTH, WEIGHTLESS, scene, vectors
 
+from sandbox.errors import RunError
 from sandbox.world import recipes
 
 LAWS = ("30*stretch + stretch^3", "20*tanh(stretch) + sin(rate)", "9*exp(stretch) - 9 + max(stretch, 0)*cos(rate)")
@@ -27,19 +28,33 @@ def test_a_chain_moves_bit_for_bit_as_it_does_copy_by_copy(count, law, dimension
     assert np.array_equal(motion(8), motion(10**9))
 
 
-def test_tanh_is_right_to_a_few_units_in_the_last_place():
-    sizes = np.concatenate([[0, 1e-300], np.geomspace(1e-12, 1e3, 400), np.linspace(0.01, 21, 1000)])
-    drifting = scene(world=WEIGHTLESS, ball={"name": "b", "position": [0, 0]}, run={"duration": 1000})
-    result = drifting.run(times=np.unique(sizes))
-    for sign in (1, -1):
-        assert result[f"tanh({sign}*t)"] == pytest.approx(sign * np.tanh(result["t"]), rel=1e-15, abs=0)
-    assert result["tanh(exp(1000*t))"][-1] == 1
+def at_times(times):
+    return scene(world=WEIGHTLESS, ball={"name": "b", "position": [0, 0]}).run(times=np.unique(times))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("name", "reach"), [("tanh", 1e3), ("exp", 708), ("sin", 1e6), ("cos", 1e6)])
+def test_a_function_is_right_to_a_few_units_in_the_last_place(name, reach, sign):
+    crests_and_zeros = np.arange(400) * np.pi / 2
+    result = at_times([0, 1e-300, *np.geomspace(1e-12, reach, 4000), *np.linspace(0.01, 21, 4000), *crests_and_zeros])
+    found, exact = result[f"{name}({sign}*t)"], getattr(np, name)(sign * result["t"])
+    assert found == pytest.approx(exact, rel=1e-15, abs=0) and found[0] == exact[0]
+
+
+def test_the_functions_keep_their_limits():
+    result = at_times([1, 3, 1e3])
+    assert result["tanh(exp(1000*t))"].tolist() == [1, 1, 1] and not result["exp(-746*t)"].any()
+    assert result["exp(709.7 + 0*b.x)"][0] == pytest.approx(np.exp(709.7), rel=1e-15)
+    assert result["sin(1e9*t)"] == pytest.approx(np.sin(1e9 * result["t"]), abs=np.spacing(1e12))
+    assert np.abs(result["cos(1e40*t)"]).max() <= 1
+    for name in ("sin", "cos", "exp", "tanh"):
+        with pytest.raises(RunError, match="number"):
+            result[f"{name}(sqrt(2 - t))"]
 
 
 @pytest.mark.parametrize("power", [0.5, 1.5, 4.5, -0.5, -1.5])
 def test_a_power_of_a_root_is_right_from_zero_on(power):
-    drifting = scene(world=WEIGHTLESS, ball={"name": "b", "position": [0, 0]})
-    result = drifting.run(times=[0, 1e-9, 0.3, 7])
+    result = at_times([0, 1e-9, 0.3, 7])
     with np.errstate(divide="ignore"):
         assert result[f"min(t^{power}, 1e50)"] == pytest.approx(
             np.minimum(result["t"] ** power, 1e50), rel=1e-15, abs=0

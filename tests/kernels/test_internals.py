@@ -15,7 +15,7 @@ from sandbox.physics.compiler import _OPTIONS, YOUNG_OBJECTS, address_of, argume
 from sandbox.physics.internals import linking
 from sandbox.physics.internals.calls import call_entry, call_routine
 from sandbox.physics.internals.pipeline import KernelCompiler
-from sandbox.physics.internals.sums import BLOCK, sum_block
+from sandbox.physics.internals.sums import LANES, sum_rows
 
 
 class Inner(Bundle):
@@ -76,13 +76,14 @@ def test_a_kernel_reads_and_writes_every_kind_of_field_and_calls_by_address():
     assert outer.vectors[1].tolist() == [0, 0, 2.5]
 
 
-def test_a_block_is_the_weighted_sum_of_the_chosen_rows_and_nothing_else_is_written():
-    rows, out = np.random.default_rng(1).normal(size=(5, 40)), np.ones(40)
-    uncached(lambda a, b, c, d, e, f: sum_block(a, b, c, d, e, f))(
-        out, 3, rows, np.array([40, 160, 0]), np.array([2.0, -0.3, 9.0]), 2
-    )
-    assert out[3 : 3 + BLOCK].tolist() == (2 * rows[1] - 0.3 * rows[4])[3 : 3 + BLOCK].tolist()
-    assert (np.delete(out, range(3, 3 + BLOCK)) == 1).all()
+def test_the_chosen_rows_are_summed_at_any_length_and_nothing_else_is_written():
+    rows, chosen, weights = np.random.default_rng(1).normal(size=(5, 80)), np.array([1, 4, 0]), np.array([2, -0.3, 9])
+    summed = uncached(lambda a, b, c, d, e, f, g: sum_rows(a, b, c, d, e, f, g))
+    for length in range(LANES, 80):
+        for base, start in ((rows[2], rows[2]), (rows[2, :0], 0)):
+            summed((out := np.ones(80))[:length], base, 0.7, rows, chosen, weights, 2)
+            assert out[:length].tolist() == (start + 0.7 * (2 * rows[1] - 0.3 * rows[4]))[:length].tolist()
+            assert (out[length:] == 1).all()
 
 
 def test_a_copy_of_a_bundle_points_at_its_own_arrays():

@@ -66,3 +66,29 @@ def test_many_atoms_step_over_their_cutoff_and_say_so():
     assert worst(solver.state.position[1:] - exact) < 1e-4
     assert "cutoff" in approximation_notices(solver)[0]
     assert not approximation_notices(make_solver(built, "reference"))
+
+
+@pytest.mark.parametrize("unit", [1, 1e-6])
+def test_a_large_network_keeps_its_slow_and_its_fast_modes(unit):
+    count, numbers, seconds = 1200, np.array([1, 1100]), 2
+    shapes = np.sin(np.outer(np.arange(count + 1), numbers) * np.pi / count)
+    place = f"{unit}*(i + 20*sin(i*pi/{count}) + 0.1*sin(1100*i*pi/{count}))"
+    built = build(
+        world=WEIGHTLESS,
+        run={"duration": seconds},
+        ball={
+            "repeat": count + 1,
+            "name": "b{i}",
+            "position": [place, 0],
+            "radius": unit / 4,
+            "fixed": f"i % {count} == 0",
+        },
+        spring={"repeat": count, "between": ["b{i}", "b{i+1}"], "length": unit / 2, "stiffness": 2500},
+    )
+    solver = make_solver(built, "auto")
+    solver.advance(np.array([seconds]))
+    rates, sizes = 100 * np.sin(numbers * np.pi / count / 2), np.array([20, 0.1])
+    places = np.arange(count + 1) + shapes @ (sizes * np.cos(rates * seconds))
+    velocities = -shapes @ (sizes * rates * np.sin(rates * seconds))
+    assert worst(solver.state.position[1:, 0] / unit - places) < 1e-8 * count
+    assert worst(solver.state.motion[1:, 0] / unit - velocities) < 1e-5 * worst(velocities)

@@ -39,11 +39,10 @@ class Translation:
         self.cases: dict[int, set[str]] = {}  # by entity: see `Folding.cases`
         self._known: dict[Any, Any] = {}
         self._constants = Constants(kinematics)
-        self._operations = OPERATIONS | {
+        self._operations: dict[str, Callable[..., Any]] = OPERATIONS | {
             "negate": lambda a: -a,
             "norm": self._root,
             "reciprocal": lambda a: a if a == 0 else 1 / a,
-            "wave": sympy.cos,
             "gate": OPERATIONS["*"],
             "atan2": self._angle,
         }

@@ -9,35 +9,49 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-LANES, REGISTERS = 4, 4  # enough sums at once to hide the time that an addition takes
-BLOCK = LANES * REGISTERS
-_WIDE = ir.VectorType(ir.DoubleType(), LANES)
+LANES, REGISTERS = 8, 4  # enough sums at once to hide the time that an addition takes
+_WORD, _WIDE = ir.IntType(64), ir.VectorType(ir.DoubleType(), LANES)
 
 
 @intrinsic
-def sum_block(_: Any, out: Any, at: Any, rows: Any, starts: Any, weights: Any, terms: Any) -> Any:
-    """out[at + i] = Σ weights[k]·rows.flat[starts[k] + at + i], in order, for i below BLOCK and k below `terms`."""
+def sum_rows(_: Any, out: Any, base: Any, factor: Any, rows: Any, chosen: Any, weights: Any, terms: Any) -> Any:
+    """out = base + factor·Σ weights[k]·rows[chosen[k]], in order, for k below `terms`.
+
+    `out` has at least LANES entries, and is none of the others. An empty `base` counts as zeros.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, given: list[Any]) -> Any:
-        out, at, rows, starts, weights, terms = (
-            context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+        out, base, factor, rows, chosen, weights, terms = (
+            context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
             for kind, value in zip(signature.args, given, strict=True)
         )
 
-        def registers(array: Any, start: Any) -> list[Any]:
-            first = builder.bitcast(builder.gep(array, [start]), _WIDE.as_pointer())
-            return [builder.gep(first, [start.type(number)]) for number in range(REGISTERS)]
+        def register(data: Any, start: Any) -> Any:
+            return builder.bitcast(builder.gep(data, [start]), _WIDE.as_pointer())
 
-        sums = [cgutils.alloca_once_value(builder, _WIDE([0.0] * LANES)) for _ in range(REGISTERS)]
-        with cgutils.for_range(builder, terms) as loop:
-            start, weight = (builder.load(builder.gep(array, [loop.index])) for array in (starts, weights))
-            weight = builder.insert_element(_WIDE(None), weight, ir.IntType(32)(0))
-            weight = builder.shuffle_vector(weight, weight, ir.VectorType(ir.IntType(32), LANES)([0] * LANES))
-            for total, place in zip(sums, registers(rows, builder.add(start, at)), strict=True):
-                term = builder.fmul(weight, builder.load(place, align=8))
-                builder.store(builder.fadd(builder.load(total), term), total)
-        for total, place in zip(sums, registers(out, at), strict=True):
-            builder.store(builder.load(total), place, align=8)
+        def spread(number: Any) -> Any:
+            first = builder.insert_element(_WIDE(None), number, ir.IntType(32)(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)([0] * LANES))
+
+        last, width = builder.sub(out.nitems, _WORD(LANES)), builder.extract_value(rows.shape, 1)
+        with cgutils.for_range_slice(builder, _WORD(0), out.nitems, _WORD(LANES * REGISTERS)) as (block, _):
+            starts = [builder.add(block, _WORD(LANES * number)) for number in range(REGISTERS)]
+            starts = [builder.select(builder.icmp_signed("<", each, last), each, last) for each in starts]
+            sums = [cgutils.alloca_once_value(builder, _WIDE([0.0] * LANES)) for _ in starts]
+            with cgutils.for_range(builder, terms) as term:
+                number, weight = (builder.load(builder.gep(each.data, [term.index])) for each in (chosen, weights))
+                row = builder.gep(rows.data, [builder.mul(number, width)])
+                for total, start in zip(sums, starts, strict=True):
+                    product = builder.fmul(spread(weight), builder.load(register(row, start), align=8))
+                    builder.store(builder.fadd(builder.load(total), product), total)
+            for total in sums:
+                builder.store(builder.fmul(builder.load(total), spread(factor)), total)
+            with builder.if_then(cgutils.is_not_null(builder, base.nitems)):
+                for total, start in zip(sums, starts, strict=True):
+                    own = builder.load(register(base.data, start), align=8)
+                    builder.store(builder.fadd(builder.load(total), own), total)
+            for total, start in zip(sums, starts, strict=True):
+                builder.store(builder.load(total), register(out.data, start), align=8)
         return context.get_dummy_value()
 
-    return types.none(out, types.int64, rows, starts, weights, types.int64), generate
+    return types.none(out, base, types.float64, rows, chosen, weights, types.int64), generate

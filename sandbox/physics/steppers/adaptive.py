@@ -18,7 +18,7 @@ from sandbox.physics.steppers.control import MOST_SHRINKING, allowance, blend, g
 from sandbox.physics.steppers.dense import MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.pulses import PulseSearch, pulse_search
-from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_slope, take_stages
+from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_last_slope, take_stages
 from sandbox.physics.steppers.step import OK, STALLED, STIFF
 from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, RECORD_WIDTH, notice_stiffness
 from sandbox.physics.vectors import add_scaled, assign, clear, dot, get, largest, norm
@@ -50,6 +50,7 @@ class Adaptive(Bundle):
     pair: RungeKutta  # Dormand and Prince's; or with a jolt, CASH_KARP
     budget: float  # relative error allowed over the scene's duration
     floor: float  # relative error allowed in any one step
+    speed_slack: float  # an error of velocity may count against so many times the greatest speed
     jolt: float  # m/s²: jumps in acceleration up to this are stepped across, and not closed in on
     stiffness: Floats  # the record of `stiffness.py`, which is state
     pulses: PulseSearch
@@ -59,7 +60,7 @@ class Adaptive(Bundle):
 
 def at_fixed_step(model: Model, tableau: RungeKutta) -> Adaptive:
     """For a Flow whose step is fixed. Every Runge-Kutta method then shares one compiled driver with `auto`."""
-    return Adaptive(tableau, 0.0, 0.0, 0.0, np.zeros(RECORD_WIDTH), pulse_search(model), 0, np.zeros(2))
+    return Adaptive(tableau, 0.0, 0.0, 0.0, 0.0, np.zeros(RECORD_WIDTH), pulse_search(model), 0, np.zeros(2))
 
 
 @implements(propose, Adaptive)
@@ -101,9 +102,9 @@ def _propose_within(
             error, hope = _error(method, model, work, duration)
             error /= _tolerance(method, model, work, duration, hope > NOISY)
         factor = growth(error)
+        if error <= 1 and duration == stride and not method.jolt:
+            notice_stiffness(record, method.pair, model, work, duration, hope > NOISY)
         if error <= 1 and _finish(method, model, work, dense, terms, duration):
-            if duration == stride and not method.jolt:
-                notice_stiffness(record, method.pair, model, duration, hope > NOISY)
             state.ledger[STRIDE] = dense.end.ledger[STRIDE] = next_stride(duration, stride, factor)
             return OK
         stride = duration * (factor if error > 1 else MOST_SHRINKING)
@@ -141,18 +142,14 @@ def _finish(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms
     pair, is_searched = method.pair, model.one_sided or method.pulse_routine != 0
     length, dense.duration[0] = pair.length[0], duration
     assign(dense.end.values, pair.trial.values)
-    is_read = is_searched or dense.end.ledger[TIME] >= terms.unread_until[0]
-    if method.jolt and not is_read:
+    if not is_searched and dense.end.ledger[TIME] < terms.unread_until[0]:
         return True
-    find_slope(model, pair.trial, work, work.current, pair.slope.integrated, length == len(pair.trial.integrated))
-    is_sound = largest(pair.slope.integrated[:length]) < math.inf
-    if not method.jolt:
-        assign(pair.slopes[pair.stages, :length], pair.slope.integrated)
-        if not is_sound:
-            return False
-    if is_read:
-        fit_cubic(dense, length, pair.slopes[0], pair.slope.integrated)
-        is_sound &= method.jolt != 0 or _fit_higher_terms(pair, model, work, dense, duration)
+    find_last_slope(pair, model, work)
+    if not largest(pair.slope.integrated[:length]) < math.inf:
+        fit_line(dense, length)
+        return not is_searched
+    fit_cubic(dense, length, pair.slopes[0], pair.slope.integrated)
+    is_sound = method.jolt != 0 or _fit_higher_terms(pair, model, work, dense, duration)
     return not is_searched or (is_sound and not work.contact[UNSOLVED])
 
 
@@ -160,10 +157,11 @@ def _finish(method: Adaptive, model: Model, work: Workspace, dense: Dense, terms
 def _fit_higher_terms(pair: RungeKutta, model: Model, work: Workspace, dense: Dense, duration: float) -> bool:
     """If the further stages give no number, the cubic stays."""
     length = pair.length[0]
+    assign(pair.slopes[pair.tableau.kept_in[pair.stages], :length], pair.slope.integrated)
     if take_stages(pair, model, dense.start, work, duration, pair.stages + 1, dop853.DENSE_STAGES) != OK:
         return False
     for term in range(3, MOST_TERMS):
-        combine(pair, dop853.DENSE_TERMS + term - 3, dop853.DENSE_STAGES, duration, dense.terms[term, :length])
+        combine(pair, dop853.DENSE_TERMS + term - 3, duration, dense.terms[term, :length])
     is_sound = largest(dense.terms[MOST_TERMS - 1, :length]) < math.inf
     dense.shape[TERMS] = MOST_TERMS if is_sound else 3
     return is_sound
@@ -199,11 +197,13 @@ def _error(method: Adaptive, model: Model, work: Workspace, duration: float) -> 
 def _estimate(method: Adaptive, model: Model, work: Workspace, duration: float, row: int) -> float:
     pair, excused = method.pair, JOLTS * method.jolt * duration
     error, motion = pair.slope, pair.trial.motion
-    combine(pair, row, pair.stages, duration, error.integrated)
+    combine(pair, row, duration, error.integrated)
     if is_delicate(work.anchor):
         project_motion(model, work, work.current, error.motion)
     worst = max((largest(error.position) - excused * duration) / model.size, largest(error.orientation))
     inverse_reach = 1 / horizon_in(model, duration)
+    if method.speed_slack:
+        inverse_reach = max(inverse_reach, method.speed_slack * largest(motion) / model.size)
     for slot in range(len(motion)):
         extent, excuse = (model.size, excused) if slot < len(error.position) else (1.0, 0.0)
         miss, velocity = get(error.motion, slot), get(motion, slot)

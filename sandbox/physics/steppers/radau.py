@@ -31,7 +31,7 @@ from sandbox.physics.steppers.jacobian import (
     resolve,
     slope_at,
 )
-from sandbox.physics.steppers.runge_kutta import RungeKutta, combine, runge_kutta
+from sandbox.physics.steppers.runge_kutta import RungeKutta, combine, move_along, runge_kutta
 from sandbox.physics.steppers.step import OK, STALLED
 from sandbox.physics.steppers.stiffness import CREDIT, EXPLICIT_STEP, IMPLICIT, settle_account
 from sandbox.physics.vectors import add_scaled, assign, clear, get, largest, norm
@@ -76,7 +76,7 @@ def _coefficients() -> tuple[Any, ...]:
     values, vectors = np.linalg.eig(matrix)
     kept = np.argsort(values.imag)[STAGES // 2 :]
     back = vectors.T[kept] * np.where(values[kept].imag > 0, 2, 1)[:, None]
-    tableau = np.vstack([states, slopes, np.linalg.solve(shapes, matrix)])
+    tableau = tuple(map(tuple, np.vstack([states, slopes, np.linalg.solve(shapes, matrix)])))
     return tableau, nodes, values[kept], np.linalg.inv(vectors)[kept], back
 
 
@@ -134,8 +134,7 @@ def _guess(method: Radau, dense: Dense, duration: float) -> None:
 
 @kernel
 def _state_at(method: Radau, state: State, row: int, duration: float) -> None:
-    combine(method.stages, row, STAGES, duration, method.stages.trial.integrated)
-    add_scaled(method.stages.trial.integrated, state.integrated, 1.0)
+    move_along(method.stages, row, duration, state.integrated, method.stages.trial.integrated)
 
 
 @kernel
@@ -211,7 +210,7 @@ def _error(method: Radau, model: Model, state: State, work: Workspace, duration:
     for check in range(len(CHECKS)):
         if not _find_slope(method, model, state, work, CHECK_STATES + check, duration):
             return math.inf
-        combine(method.stages, CHECK_SLOPES + check, STAGES, -1.0, method.real.integrated)
+        combine(method.stages, CHECK_SLOPES + check, -1.0, method.real.integrated)
         add_scaled(method.real.integrated, method.stages.slope.integrated, 1.0)
         clear(method.imaginary.integrated)
         resolve(method.jacobian, 0, g, model, method.middle, method.real, method.imaginary)
@@ -234,6 +233,6 @@ def _finish(method: Radau, model: Model, work: Workspace, dense: Dense, duration
     dense.end.ledger[TIME], dense.duration[0], work.contact[UNSOLVED] = state.ledger[TIME] + duration, duration, 0
     fit_line(dense, len(state.integrated))
     for term in range(1, STAGES):
-        combine(stages, DENSE_TERMS + term, STAGES, duration, dense.terms[term])
+        combine(stages, DENSE_TERMS + term, duration, dense.terms[term])
     dense.shape[TERMS] = STAGES
     return True

@@ -1,46 +1,37 @@
 """Explicit Runge-Kutta methods, from a tableau. Each step ends with a projection onto the joints."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from sandbox.physics.bundle import Bundle, Floats, Ints, Matrix
 from sandbox.physics.compiler import implements, inline, kernel
 from sandbox.physics.dynamics import accelerate
 from sandbox.physics.forces import does_work, powers
-from sandbox.physics.internals.bundles import flat
-from sandbox.physics.internals.sums import BLOCK, sum_block
+from sandbox.physics.internals.sums import sum_rows
 from sandbox.physics.joints.linear import is_delicate, linearise
 from sandbox.physics.joints.projection import has_joints, move_anchor, settle
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import get_orientation, normalise_orientations
 from sandbox.physics.state import ANGLE, FIRST_POSITION, HELD, INPUT, LOST, TIME, State, blank_state
 from sandbox.physics.steppers.step import JOINTS_OPEN, OK, step
-from sandbox.physics.vectors import add_scaled, assign, clear, compose, get, largest
+from sandbox.physics.steppers.tableau import Rows, SparseTableau, sparse_tableau
+from sandbox.physics.vectors import assign, clear, compose, get, largest
 from sandbox.physics.workspace import Linearisation, Workspace, is_touching
 
 
 class RungeKutta(Bundle):
     stages: int
-    tableau: Matrix  # the matrix a, then b, then any further rows of weights
-    slopes: Matrix  # a row for each stage
+    tableau: SparseTableau
+    slopes: Matrix  # each stage's in the row that the tableau gives
     slope: State
     trial: State
     length: Ints  # how much of the state the last attempt integrated
     weakest: Floats  # the least pivot that the last attempt met
-    starts: Ints  # scratch: where in the slopes each term of a sum starts, and its weight
-    weights: Floats
 
 
-def runge_kutta(model: Model, rows: Sequence[Sequence[float]], stages: int) -> RungeKutta:
-    width, slope = max(map(len, rows)), blank_state(model)
-    tableau, slopes = (
-        np.array([[*row, *[0.0] * (width - len(row))] for row in rows]),
-        np.zeros((width, len(slope.integrated))),
-    )
-    return RungeKutta(
-        stages, tableau, slopes, slope, blank_state(model), np.zeros(1), np.ones(1), *np.zeros((2, width))
-    )
+def runge_kutta(model: Model, rows: Rows, stages: int) -> RungeKutta:
+    tableau, slope = sparse_tableau(rows), blank_state(model)
+    slopes = np.zeros((tableau.kept_in.max() + 1, len(slope.integrated)))
+    return RungeKutta(stages, tableau, slopes, slope, blank_state(model), np.zeros(1, int), np.ones(1))
 
 
 @implements(step, RungeKutta)
@@ -65,12 +56,9 @@ def take_stages(
     method: RungeKutta, model: Model, state: State, work: Workspace, duration: float, first: int, last: int
 ) -> int:
     """The stage that is the solution gets a state but no slope."""
-    trial, joined, length = method.trial, has_joints(model), method.length[0]
-    turning = length == len(state.integrated)
+    trial, joined, turning = method.trial, has_joints(model), method.length[0] == len(state.integrated)
     for stage in range(first, last):
-        # Summed apart from the state, so that the state is rounded only once.
-        combine(method, stage, stage, duration, trial.integrated[:length])
-        add_scaled(trial.integrated[:length], state.integrated, 1.0)
+        move_along(method, stage, duration, state.integrated, trial.integrated)
         if stage and turning:
             normalise_orientations(model, trial)
         if stage and joined:
@@ -81,8 +69,16 @@ def take_stages(
                 return JOINTS_OPEN
             method.weakest[0] = min(method.weakest[0], work.current.weakest[1])
         if stage != method.stages:
-            find_slope(model, trial, work, work.current if stage else work.anchor, method.slopes[stage], turning)
+            slope = method.slopes[method.tableau.kept_in[stage]]
+            find_slope(model, trial, work, work.current if stage else work.anchor, slope, turning)
     return OK
+
+
+@inline
+def find_last_slope(method: RungeKutta, model: Model, work: Workspace) -> None:
+    """That of the attempt's solution, into method.slope."""
+    turning = method.length[0] == len(method.trial.integrated)
+    find_slope(model, method.trial, work, work.current, method.slope.integrated, turning)
 
 
 @inline
@@ -103,20 +99,20 @@ def accept(method: RungeKutta, model: Model, state: State, work: Workspace, time
 
 
 @kernel
-def combine(method: RungeKutta, row: int, terms: int, duration: float, out: Floats) -> None:
-    """out = duration · Σ (the tableau's row)·slopes"""
-    count, used, slopes = min(len(out), method.length[0]), 0, flat(method.slopes)
-    for stage in range(terms):
-        method.starts[used], method.weights[used] = (
-            stage * method.slopes.shape[1],
-            duration * method.tableau[row, stage],
-        )
-        used += method.tableau[row, stage] != 0
-    for start in range(0, count if count >= BLOCK else 0, BLOCK):
-        sum_block(out, min(start, count - BLOCK), slopes, method.starts, method.weights, used)  # the last overlaps
-    clear(out[count if count >= BLOCK else 0 :])
-    for term in range(0 if count >= BLOCK else used):
-        add_scaled(out[:count], slopes[method.starts[term] :], method.weights[term])
+def move_along(method: RungeKutta, row: int, duration: float, start: Floats, out: Floats) -> None:
+    """out = start + duration · Σ (the tableau's row)·slopes, as far as the attempt integrates.
+
+    It is summed apart from the start, so that the start is rounded only once.
+    """
+    tableau, out = method.tableau, out[: method.length[0]]
+    sum_rows(out, start, duration, method.slopes, tableau.slopes[row], tableau.weights[row], tableau.terms[row])
+
+
+@inline
+def combine(method: RungeKutta, row: int, duration: float, out: Floats) -> None:
+    """The change alone."""
+    move_along(method, row, duration, out[:0], out)
+    clear(out[method.length[0] :])
 
 
 @kernel
