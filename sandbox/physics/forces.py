@@ -43,7 +43,7 @@ def apply_some_forces(model: Model, state: State, work: Workspace, first_batch: 
     if model.pair_laws.routine:
         call_entry(model.pair_laws.routine, (model, state, work, 0))
     if check != 0 and largest(state.integrated) < SOUND:
-        assign(work.faulty.values, state.values)
+        assign(work.faulty, state.values)
     if state.ledger[HELD] != 0:
         arm, pull = hand_pull(model, state)
         apply_force(model, work.driving, int(state.ledger[HELD]), arm, pull)

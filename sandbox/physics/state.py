@@ -2,6 +2,7 @@
 
 from itertools import accumulate, pairwise
 from typing import Annotated, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,8 +57,13 @@ def offsets(bodies: Bodies, orders: int = 0, switches: int = 0, events: int = 0)
     return Offsets(*accumulate([LOST + 1, *sizes]))
 
 
+_OFFSETS = WeakKeyDictionary[Model, Offsets]()
+
+
 def offsets_of(model: Model) -> Offsets:
-    return offsets(model.bodies, model.orders, model.switches, model.events.width)
+    if model not in _OFFSETS:
+        _OFFSETS[model] = offsets(model.bodies, model.orders, model.switches, model.events.width)
+    return _OFFSETS[model]
 
 
 def view_state(model: Model, values: Floats) -> State:

@@ -13,6 +13,7 @@ FED, WASTED = range(2)  # power that reactions put in, and that they take out
 # many there are. It reports a hash of which are opening or starting to slip, and whether any solve has failed.
 CONTACT_ROUTINE, CONTACT_STORE, CLOSED, REGIME, REGIME_CHANGES, UNSOLVED = range(6)
 NEIGHBOURS_EACH = 128  # pairs within a cutoff that there is room to list, for each body
+_NO_NEIGHBOURS = new_neighbours(0, 0, planar=True)
 
 
 class Linearisation(Bundle):
@@ -34,7 +35,7 @@ class Workspace(Bundle):
     acceleration: Vectors
     derived: Floats
     event_scratch: Floats  # the derived values of the events' conditions
-    faulty: State  # the last at which a typed law gave no number. Until then it starts with NaN.
+    faulty: Floats  # the last state at which a typed law gave no number. Until then it starts with NaN.
     anchor: Linearisation  # at the start of the current step
     current: Linearisation
     gap: Floats  # by row
@@ -70,8 +71,9 @@ def new_workspace(model: Model) -> Workspace:
         factors = np.zeros(rows + 2 * below_diagonal)
         return Linearisation(np.zeros((entries, 3)), np.zeros(rows), np.zeros((entries, 3)), factors, np.ones(2))
 
-    faulty = blank_state(model)
-    faulty.values[0] = np.nan
+    base = blank_state(model)
+    faulty = np.zeros(len(base.values))
+    faulty[0] = np.nan
     return Workspace(
         **{name: np.zeros((slots, 3)) for name in ("load", "force", "driving", "resisting", "acceleration", "push")},
         **{name: np.zeros(rows) for name in ("gap", "bias", "multiplier", "lower_scatter", "upper_scatter")},
@@ -83,13 +85,13 @@ def new_workspace(model: Model) -> Workspace:
         faulty=faulty,
         anchor=linearisation(),
         current=linearisation(),
-        base=blank_state(model),
+        base=base,
         stop_table=np.zeros((len(model.stops), STOP_WIDTH)),
         stop_jacobian=np.zeros((len(model.stops.entry_slot), 3)),
         stop_action=np.zeros((len(model.stops.entry_slot), 3)),
         contact=np.zeros(UNSOLVED + 1),
         contact_noise=np.zeros(1),
-        neighbours=new_neighbours(members, NEIGHBOURS_EACH * members, model.planar),
+        neighbours=new_neighbours(members, NEIGHBOURS_EACH * members, model.planar) if members else _NO_NEIGHBOURS,
         pair_buffer=np.zeros((min(members**2, 4096), 2)),  # small enough to stay in the cache
         pair_energy=np.zeros(1),
         **{name: np.zeros((3, len(model.pair_laws.members))) for name in ("crowd_position", "crowd_force")},

@@ -25,8 +25,8 @@ RECENT_BYTES = 4_000_000
 
 
 def sparseness(build: Build) -> int:
-    """The fewest steps between samples at which copying a large state costs little beside stepping it."""
-    return min(16, build.start.values.nbytes // 30_000)
+    """The fewest steps between samples at which reading a large state costs little beside stepping it."""
+    return min(16, build.start.values.nbytes // 12_000)
 
 
 class Watchlist:
@@ -49,13 +49,10 @@ class Watchlist:
         columns += self.probes
         self.posed, self.orientations_offset = self.trails[:FEW_BODIES], len(columns)
         orientation = ["angle"] if world.settings.dimensions == 2 else ["qw", "qx", "qy", "qz"]
-        columns += [f"{name}.{part}" for name in world.names_in(world.bodies[self.posed]) for part in orientation]
+        names = [world.names[entity] for entity in world.bodies.entity[self.trails]]
+        columns += [f"{name}.{part}" for name in names[:FEW_BODIES] for part in orientation]
         self.trail_start = len(columns)
-        columns += [
-            f"{name}.{axis}"
-            for name in (world.names[entity] for entity in world.bodies.entity[self.trails])
-            for axis in "xyz"
-        ]
+        columns += [f"{name}.{axis}" for name in names for axis in "xyz"]
         labels = [series.label for plot in self.plots for series in (plot.x, *plot.y)]
         self.labels = ["t", *labels, *map(str, columns[len(labels) + 1 :])]
         self.width = len(columns)

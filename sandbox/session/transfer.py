@@ -68,6 +68,8 @@ class Transfer:
 
 def _matches(old: list[str], new: list[str]) -> Ints:
     """For each new name its old place, or -1."""
+    if old == new:
+        return np.arange(len(new))
     places = {name: place for place, name in enumerate(old)}
     return np.array([places.get(name, -1) for name in new], dtype=int)
 

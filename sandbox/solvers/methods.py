@@ -20,7 +20,7 @@ from sandbox.physics.steppers.stiffness import RECORD_WIDTH
 MANY_BODIES = 200  # with fewer, digits beyond those that are promised cost next to nothing
 LARGE_SCENE_SLACK = 100  # which still leaves a tenth of the promise for errors to grow in
 LARGE_NETWORK = 1000  # particles: with fewer, the usual tolerance plays in real time
-NETWORK_SPEED_SLACK = 100.0  # as an error of velocity is there a fast vibration, which carries nothing far
+NETWORK_SPEED_SLACK = 300.0  # as an error of velocity is there a fast vibration, which carries nothing far
 TUMBLING_GROWTH = 50  # about how much more an error grows as a body flips over in 3D
 
 

@@ -91,7 +91,7 @@ class Solver(ABC):
         return False
 
     def fail(self, time: float, outcome: int) -> None:
-        self.failure = Failure(time, outcome, self.work.faulty.values.copy(), self.work.multiplier.copy())
+        self.failure = Failure(time, outcome, self.work.faulty.copy(), self.work.multiplier.copy())
 
 
 def _watchdog(model: Model, state: State, kinetic: float, potential: float) -> Watchdog:

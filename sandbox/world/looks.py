@@ -26,17 +26,22 @@ def rgb(color: str) -> list[float]:
     return [channel / 255 for channel in ImageColor.getrgb(color)[:3]]
 
 
-def read_looks(entities: Entities) -> LookTable:
+def read_look(block: Block[Any]) -> tuple[str, list[float]]:
+    """Its material's name, and its colour."""
+    name = block.spec.material or block.spec.element.material
+    if name not in materials():
+        raise block.error(
+            "material", tr("there is no material '{name}'{hint}", name=name, hint=suggest(name, materials()))
+        )
+    return name, _color(block, block.spec.color or materials()[name]["color"])
+
+
+def look_table(entities: Entities) -> LookTable:
     parts, painted = [LookTable(np.zeros((1, 3)), np.zeros(1), np.zeros(1))], 0
     palette = np.array([rgb(color) for color in _BODY_COLORS])
     for block in entities.blocks:
-        name = block.spec.material or block.spec.element.material
-        if name not in materials():
-            raise block.error(
-                "material", tr("there is no material '{name}'{hint}", name=name, hint=suggest(name, materials()))
-            )
-        material = materials()[name]
-        color = np.tile(_color(block, block.spec.color or material["color"]), (block.count, 1))
+        name, own = read_look(block)
+        material, color = materials()[name], np.tile(own, (block.count, 1))
         if name == "plastic" and block.spec.color is None:
             # Copies differ in colour while they are few enough to tell apart.
             places = np.arange(block.count) * (block.count <= 2 * len(palette))

@@ -56,7 +56,7 @@ class ComponentStore:
     vocabulary: Names
     bodies: BodyTable
     body_rows: dict[str, int]
-    links: LinkTable
+    link_parts: list[LinkTable]
     joints: JointTable
     joint_points: Points
     landmarks: Points
@@ -226,6 +226,10 @@ class ComponentStore:
         return np.concatenate([[0], np.cumsum(self.joints.end_count)])
 
     @cached_property
+    def links(self) -> LinkTable:
+        return LinkTable.concatenate(self.link_parts)
+
+    @cached_property
     def corners(self) -> Floats:
         """The lowest and highest corner of a box around the scene at the start, walls aside."""
         shown = (self.bodies.shape != NOTHING) & (self.bodies.shape != WALL)
@@ -234,12 +238,13 @@ class ComponentStore:
         )
         turned = orientation[:, 0] != 1
         reach[turned] = np.abs(rotated(orientation[turned, None], reach[turned, None] * np.eye(3))).sum(axis=1)
-        ends = self.links.first.at, self.links.second.at, self.joint_points.at, self.landmarks.at
-        if not len(points := np.vstack([place - reach, place + reach, *ends])):
-            return np.array([[-0.5] * 3, [0.5] * 3])
+        ends = [end for part in self.link_parts for end in (part.first, part.second)]
+        clouds = place - reach, place + reach, *(each.at for each in (*ends, self.joint_points, self.landmarks))
+        # By columns, which is several times as quick.
+        boxes = np.array([[[axis.min(), axis.max()] for axis in cloud.T] for cloud in clouds if len(cloud)])
         return np.array(
-            [[axis.min(), axis.max()] for axis in points.T]
-        ).T  # by columns, which is several times as quick
+            [boxes[..., 0].min(axis=0), boxes[..., 1].max(axis=0)] if len(boxes) else [[-0.5] * 3, [0.5] * 3]
+        )
 
     @cached_property
     def size(self) -> float:

@@ -12,13 +12,13 @@ from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import Overrides
 from sandbox.world.absence import among_present, take_out, where_present
 from sandbox.world.colliders import apart
-from sandbox.world.components import BodyTable, DriveTable, JointTable, LinkTable, Points, ground
+from sandbox.world.components import BodyTable, DriveTable, JointTable, LookTable, Points, ground
 from sandbox.world.electromagnetism import electromagnetism
 from sandbox.world.element import Element
 from sandbox.world.entities import Entities
 from sandbox.world.fields import field_terms
 from sandbox.world.figures import Figure
-from sandbox.world.looks import read_looks
+from sandbox.world.looks import look_table, read_look
 from sandbox.world.quantities import Vocabulary
 from sandbox.world.situation import AS_WRITTEN, POSE_ROWS, Actions, Situation
 from sandbox.world.solid import Solid
@@ -43,10 +43,13 @@ class World(ComponentStore):
         self.bodies = BodyTable.concatenate([ground(), *(solid.table for solid in self.solids)])
         self.body_rows = dict(zip(self.names_in(self.bodies), range(len(self.bodies)), strict=True))
         for solid in self.solids:
+            solid.table = self.bodies[
+                slice(first := solid.rows_in_table[0], first + solid.block.count)
+            ]  # one copy will do
             self.outlines |= dict(zip(solid.rows_in_table.tolist(), solid.geometry.outlines, strict=False))
         others: list[Element] = read(solid=False)
         self.elements: list[Element] = [*self.solids, *others]
-        self.links = LinkTable.concatenate([each.links for each in others if each.links is not None])
+        self.link_parts = [each.links for each in others if each.links is not None]
         self.joints = JointTable.concatenate([each.joints for each in others if each.joints is not None])
         self.joint_points = Points.concatenate([each.joint_points for each in others if each.joint_points is not None])
         self.landmarks = Points.concatenate([each.landmarks for each in others if each.landmarks is not None])
@@ -57,13 +60,18 @@ class World(ComponentStore):
             self.elements.append(self._elements.setdefault(element.block, element))
         if (given := self.bodies.given & self.bodies.collide).any():
             self.contact_rules.append(apart(np.flatnonzero(given), np.flatnonzero(self.bodies.fixed)))
-        self.looks = read_looks(entities)
+        for block in self.blocks:  # finds their mistakes now
+            read_look(block)
         self.present = np.ones(len(self.names), dtype=bool)
         for element in (*self.solids, *others):
             self.present[element.entities] = element.is_active
         if not self.present.all():
             _ = self.size  # of the whole scene, so that tolerances stay as they are
             take_out(self)
+
+    @cached_property
+    def looks(self) -> LookTable:
+        return look_table(self.entities)
 
     @cached_property
     def field_terms(self) -> list[Term | Pairs]:

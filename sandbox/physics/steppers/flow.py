@@ -154,8 +154,9 @@ def _take_step(method: Any, model: Model, work: Workspace, flow: Flow) -> int:
     """If it has to stop for Python, it leaves the Flow FRESH."""
     dense, status, clock = flow.dense, flow.status, flow.clock
     if status[PHASE] != Phase.FRESH:
-        _state_at(model, work, flow, clock[SHARE], flow.terms.slope)
-        assign(dense.start.values, flow.terms.slope.values)
+        if clock[SHARE] < 1:
+            _state_at(model, work, flow, clock[SHARE], flow.terms.slope)
+        assign(dense.start.values, (flow.terms.slope if clock[SHARE] < 1 else dense.end).values)
         dense.start.ledger[TIME], status[PHASE] = clock[END], Phase.FRESH.value
     outcome, phase = CROWDED, Phase.GAS.value
     if flow.steppers[2 * phase]:
@@ -237,8 +238,6 @@ def _propose_exact_step(method: Any, model: Model, work: Workspace, flow: Flow, 
     if has_joints(model):
         linearise(model, dense.start, work, work.anchor)
     outcome = propose(method, model, work, dense, terms)
-    if work.contact[UNSOLVED] or (
-        outcome == STALLED and is_touching(work) and work.faulty.values[0] != work.faulty.values[0]
-    ):
+    if work.contact[UNSOLVED] or (outcome == STALLED and is_touching(work) and work.faulty[0] != work.faulty[0]):
         return stalled
     return outcome
