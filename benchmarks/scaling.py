@@ -23,7 +23,7 @@ def rows() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         for make in (csv, expressions, plots, scrubbing, edit, typed_out, saving, comparing, modes, chain_modes, sweep):
-            small, large = (best_of(make(scale), 1 if scale > 1 else 2) for scale in (1, 10))
+            small, large = (best_of(make(scale), 2) for scale in (1, 10))
             yield make.__doc__, duration(small), duration(large), f"{large / small:.1f}×"
         os.chdir(Path(__file__).parent)
 

@@ -122,7 +122,8 @@ def fill(name: Name, scope: Scope, count: int, random: Callable[[], Any]) -> lis
     numbers = np.column_stack([np.broadcast_to(evaluate(hole, scope, random), count) for hole in name.holes])
     if not np.all(np.abs(numbers) < 1e15) or np.any(np.abs(numbers - numbers.round()) > 1e-9):
         raise SceneError(tr("the braces in '{text}' must hold a whole number", text=name.text))
-    return list(map("{}".join(name.pieces).format, *numbers.round().astype(np.int64).T.tolist()))
+    spelling = "%d".join(name.pieces) + "\n"  # all at once, which takes a third of the time
+    return (spelling * count % tuple(numbers.round().astype(np.int64).ravel().tolist())).splitlines()
 
 
 def names_in(expression: Expression) -> Iterator[str]:

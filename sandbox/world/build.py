@@ -1,12 +1,13 @@
 """A scene made ready to run: its World, Model and starting State, and the quantities that can be read from it."""
 
+import gc
 import math
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 from weakref import finalize
 
 import numpy as np
@@ -36,6 +37,7 @@ from sandbox.world.situation import AS_WRITTEN, Situation
 from sandbox.world.start import make_consistent, starting_state
 from sandbox.world.world import World
 
+MOST_UNCOLLECTED = 250_000  # entities, or about 100 MB
 KEPT_PROGRAMS, KEPT_READERS, KEPT_VARIANTS = 64, 4096, 64
 Quantity = str | Formula | Node
 
@@ -72,8 +74,15 @@ def seconds(name: str, value: object, allow_zero: bool = False) -> float:
 
 
 class Build:
+    _uncollected: ClassVar[int] = 0  # entities built since garbage was last collected
+
     def __init__(self, setup: Setup, situation: Situation = AS_WRITTEN) -> None:
+        # A World and its elements refer to each other, and Python's collector takes no account of their arrays.
+        if Build._uncollected > MOST_UNCOLLECTED:
+            Build._uncollected = 0
+            gc.collect()
         self.world = world = World(setup.file.with_tables("event", setup.events), setup.parameters, situation)
+        Build._uncollected += len(world.names)
         self.hidden, self.compiled = hidden_parameters(setup.file), Compiled(world)
         self.sliders = [slider for slider in sliders(setup.file) if slider.name not in self.hidden]
         self.model = self.compiled.model

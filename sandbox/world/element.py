@@ -237,7 +237,7 @@ class Element:
             return np.full(self.block.count, GROUND)
         known = self.world.body_rows
         try:
-            return np.array([known[text] for text in self.block.names(key, name)])
+            return np.fromiter(map(known.__getitem__, self.block.names(key, name)), int)
         except KeyError as missing:
             raise self.block.error(
                 key, tr("there is no body '{name}'{hint}", name=missing.args[0], hint=suggest(missing.args[0], known))

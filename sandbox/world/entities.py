@@ -76,4 +76,6 @@ class Entities:
             if block.spec.name is None:
                 numbered = map(f"{block.kind}{{}}".format, count(1))
                 names = free.setdefault(block.kind, filterfalse(self.by_name.__contains__, numbered))
-                self._register(block, list(islice(names, block.count)))
+                own = slice(first := self._first[block], first + block.count)
+                self.names[own] = islice(names, block.count)
+                self.by_name.update(zip(self.names[own], count(first), strict=False))
