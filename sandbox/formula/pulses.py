@@ -8,7 +8,7 @@ samples of it show what they could not show of the pulse. `physics/steppers/puls
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sandbox.formula.graph import Node, apply, ordered, total
+from sandbox.formula.graph import Node, apply, ordered, total, where
 from sandbox.formula.leaves import CONSTANT, parameter
 
 ROUNDING = 1e-13  # of each number that is read: a dip that is no deeper is noise
@@ -83,8 +83,8 @@ def _dips(node: Node, changing: set[Node], noises: dict[Node, Node]) -> list[Nod
         case "atan2":
             return [apply("hypot", a, b) + noises[a] + noises[b]]
         case "^" if not any(map(b.equals, GENTLE_POWERS)):
-            is_known = b.operation == "number"
-            has_pole = a in changing and not (is_known and b.part >= len(GENTLE_POWERS))
-            is_steep = not is_known or abs(b.part) >= len(GENTLE_POWERS) ** 2
-            return [signed(a, noises[a])] * has_pole + [smooth(b * apply("log", apply("abs", a)))] * is_steep
+            pole, steep = signed(a, noises[a]), smooth(b * apply("log", apply("abs", a) + noises[a]))
+            if b not in changing:
+                pole, steep = where(b > 1, 1, pole), where(apply("abs", b) < len(GENTLE_POWERS) ** 2, 1, steep)
+            return [dip for dip in ([pole, steep] if a in changing else [steep]) if not dip.equals(1)]
     return []

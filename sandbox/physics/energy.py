@@ -70,3 +70,10 @@ def _panel(model: Model, state: State, work: Workspace, batch: int, start: float
         work.derived[VARIABLE] = start + span * (1 + node) / 2
         total += weight * _value(model, state, work, batch + 2)
     return total * span / 180
+
+
+def typical_energy(model: Model) -> float:
+    """Of all that can move, were it to fall through the scene, or to cross it in the duration."""
+    bodies = model.bodies
+    mass = bodies.mass @ (bodies.inverse_mass[: len(bodies), 0] > 0)
+    return float(mass * (math.hypot(*model.gravity[0]) * model.size + (model.size / model.duration) ** 2))

@@ -14,7 +14,9 @@ _CAUSES = {
     BLEW_UP: phrase("its energy blew up"),
     JOINTS_OPEN: phrase("its step is too long for the joints to be closed"),
     NOT_CONVERGED: phrase("its implicit equations have no solution nearby at this step"),
-    STALLED: phrase("no substep is short enough, as when point masses collide or a force is infinite"),
+    STALLED: phrase(
+        "no substep is short enough, as when point masses collide, a force is infinite, or v/speed comes to rest"
+    ),
 }
 
 

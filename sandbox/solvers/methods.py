@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.compiler import address_of
+from sandbox.physics.energy import typical_energy
 from sandbox.physics.model import Model
 from sandbox.physics.state import blank_state
 from sandbox.physics.steppers import dop853
@@ -82,7 +83,16 @@ class Controlled(Method):
         pulses = pulse_search(model), address_of(may_hide_pulse) if model.pulse_indicators.width else 0
         is_large_network = self.is_thrifty and model.is_network and len(model.bodies) > LARGE_NETWORK
         slack = NETWORK_SPEED_SLACK * is_large_network
-        return Adaptive(pair, *self.tolerances(model), slack, jolt, np.zeros(RECORD_WIDTH), *pulses, np.zeros(2))
+        return Adaptive(
+            pair,
+            *self.tolerances(model),
+            typical_energy(model),
+            slack,
+            jolt,
+            np.zeros(RECORD_WIDTH),
+            *pulses,
+            np.zeros(2),
+        )
 
 
 def verlet_steps(*weights: float) -> tuple[float, ...]:

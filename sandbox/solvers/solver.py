@@ -1,6 +1,5 @@
 """What every solver is to the loop: something that turns times into states, and takes a hand and edits."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import direct
+from sandbox.physics.energy import typical_energy
 from sandbox.physics.frames import Frames
 from sandbox.physics.hand import set_hand
 from sandbox.physics.model import Model
@@ -98,7 +98,6 @@ def _watchdog(model: Model, state: State, kinetic: float, potential: float) -> W
     bodies = model.bodies
     masses = bodies.mass * (bodies.inverse_mass[: len(bodies), 0] > 0)
     stored, mass = abs(potential + masses @ state.position @ model.gravity[0]), masses.sum()
-    per_mass = math.hypot(*model.gravity[0]) * model.size + (model.size / model.duration) ** 2
-    energy = kinetic + stored + mass * per_mass or 1.0
+    energy = kinetic + stored + typical_energy(model) or 1.0
     inertia = 3 * (mass + bodies.inertia.sum()) or 1.0
     return Watchdog(energy, float(np.sqrt(1e4 * energy / inertia)))

@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.integrate import solve_ivp
 from support import SMOOTH, SPACE, WEIGHTLESS, G, build, scene, vectors, worst
 
-from sandbox.errors import SceneError
+from sandbox.errors import RunError, SceneError
 from sandbox.session.commands import ChooseSolvers
 
 TIMES = np.linspace(0, 10, 21)
@@ -137,3 +137,17 @@ def test_a_named_method_that_starts_from_auto_still_meets_later_jumps():
     simulation._session.submit(ChooseSolvers(("rk4",)))
     simulation.advance(1.5)
     assert simulation.value("b.vx") == approx(-1, abs=3 / 240)
+
+
+def test_the_account_closes_across_a_kink_that_the_motion_does_not_have():
+    """The force lets go when its damping cancels its spring, and the stored energy ends later, at no stretch."""
+    balls = {"repeat": 20, "name": "b{i}", "position": ["i", 0], "velocity": ["i == 0", 0]}
+    pads = {"repeat": 19, "between": ["b{i}", "b{i+1}"], "length": 1, "tension": "min(500*stretch + 5*rate, 0)"}
+    assert worst(scene(world=WEIGHTLESS, ball=balls, spring=pads).run(every=1)["energy.error"]) < 1e-8
+
+
+def test_friction_with_no_direction_at_rest_ends_with_a_message():
+    puck = {"name": "b", "position": [0.3, 1], "velocity": [3, 4]}
+    force = {"on": "b", "value": [f"-2*b.v{axis}/b.speed - 9*b.{axis}" for axis in "xy"]}
+    with pytest.raises(RunError, match="v/speed"):
+        scene(world=WEIGHTLESS, ball=puck, force=force).run()

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy.special import beta, i0e
-from support import build, scene
+from support import build, scene, worst
 
+from sandbox import Scene
 from sandbox.solvers.lineup import make_solver
 
 WEIGHTLESS = {"gravity": [0, 0]}
@@ -75,3 +76,20 @@ def test_rounding_in_bodies_at_rest_is_not_taken_for_pulses(law):
     solver = make_solver(build(wall=floor, ball=row, force=force), "auto")
     assert solver.reach_within(5.0, 300)
     assert not solver.is_approximate
+
+
+HERTZ = ("-k*max(-stretch, 0)^1.5", "-k*max(0, -stretch)^p", "k*stretch*sqrt(0.25*max(-stretch, 0))/0.5")
+
+
+@pytest.mark.parametrize("law", HERTZ)
+def test_a_row_of_hertz_contacts_carries_nesterenkos_wave(law):
+    """Its beads reach 0.682 of the striker's speed (Chatterjee, Phys. Rev. E 59, 1999), and it leaves them loose."""
+    built = build(
+        params={"k": 5000, "p": 1.5},
+        world=WEIGHTLESS | {"collisions": False},
+        ball={"repeat": 30, "name": "b{i}", "position": ["i", 0], "velocity": ["i == 0", 0]},
+        spring={"repeat": 29, "between": ["b{i}", "b{i+1}"], "length": 1, "tension": law},
+    )
+    assert make_solver(built, "auto").reach_within(10.0, 20_000)
+    result = Scene(built).run(duration=1, every=1e-4)
+    assert result["b15.vx"].max() == approx(0.682, abs=1e-3) and worst(result["energy.error"]) < 1e-9

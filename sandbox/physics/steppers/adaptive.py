@@ -12,7 +12,7 @@ from sandbox.physics.joints.linear import is_delicate
 from sandbox.physics.joints.projection import project_motion
 from sandbox.physics.model import Model
 from sandbox.physics.rigid import displace
-from sandbox.physics.state import FIRST_POSITION, HELD, STRIDE, TIME, State
+from sandbox.physics.state import FIRST_POSITION, HELD, INPUT, STARTING_ENERGY, STRIDE, TIME, State
 from sandbox.physics.steppers import dop853
 from sandbox.physics.steppers.control import MOST_SHRINKING, allowance, blend, growth, horizon_in, next_stride
 from sandbox.physics.steppers.dense import MOST_TERMS, TERMS, Dense, fit_cubic, fit_line
@@ -50,6 +50,7 @@ class Adaptive(Bundle):
     pair: RungeKutta  # Dormand and Prince's; or with a jolt, CASH_KARP
     budget: float  # relative error allowed over the scene's duration
     floor: float  # relative error allowed in any one step
+    energy: float  # J, typical of the scene at rest
     speed_slack: float  # an error of velocity may count against so many times the greatest speed
     jolt: float  # m/s²: jumps in acceleration up to this are stepped across, and not closed in on
     stiffness: Floats  # the record of `stiffness.py`, which is state
@@ -60,7 +61,7 @@ class Adaptive(Bundle):
 
 def at_fixed_step(model: Model, tableau: RungeKutta) -> Adaptive:
     """For a Flow whose step is fixed. Every Runge-Kutta method then shares one compiled driver with `auto`."""
-    return Adaptive(tableau, 0.0, 0.0, 0.0, 0.0, np.zeros(RECORD_WIDTH), pulse_search(model), 0, np.zeros(2))
+    return Adaptive(tableau, 0.0, 0.0, 0.0, 0.0, 0.0, np.zeros(RECORD_WIDTH), pulse_search(model), 0, np.zeros(2))
 
 
 @implements(propose, Adaptive)
@@ -176,9 +177,13 @@ def _tolerance(method: Adaptive, model: Model, work: Workspace, duration: float,
             CONTACT_FLOOR * method.floor,
             min(NOISIEST, work.contact_noise[0] * duration * horizon_in(model, duration) / model.size),
         )
+    if not is_noisy:
+        return tolerance
+    # Far from the origin, places are rounded more coarsely.
+    tolerance = max(tolerance, min(NOISIEST, method.floor * largest(method.pair.trial.position) / model.size))
     # Beside a singular position rounding is amplified, and shorter steps would only land nearer to it.
     # Redundant joints can have as weak a pivot, but their estimates are smooth.
-    return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5) if is_noisy else 0.0)
+    return max(tolerance, min(SINGULAR_TOLERANCE, 1e-18 / method.pair.weakest[0] ** 1.5))
 
 
 @kernel
@@ -202,6 +207,9 @@ def _estimate(method: Adaptive, model: Model, work: Workspace, duration: float, 
         project_motion(model, work, work.current, error.motion)
     worst = max((largest(error.position) - excused * duration) / model.size, largest(error.orientation))
     inverse_reach = 1 / horizon_in(model, duration)
+    if not model.smooth:  # the account may have a kink where the motion has none
+        energy = method.energy + abs(pair.trial.ledger[STARTING_ENERGY]) + largest(pair.trial.ledger[INPUT:])
+        worst = max(worst, largest(error.ledger[INPUT:]) / (energy * model.duration * inverse_reach))
     if method.speed_slack:
         inverse_reach = max(inverse_reach, method.speed_slack * largest(motion) / model.size)
     for slot in range(len(motion)):

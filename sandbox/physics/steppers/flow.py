@@ -18,7 +18,7 @@ from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.joints.projection import has_joints, settle
 from sandbox.physics.model import Model
-from sandbox.physics.state import TIME, State
+from sandbox.physics.state import STRIDE, TIME, State
 from sandbox.physics.steppers.dense import TERMS, Dense, interpolate
 from sandbox.physics.steppers.driver import ON_STEP, Watchdog, has_blown_up
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
@@ -34,6 +34,7 @@ PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, ORIGIN, STATUS_WIDT
 FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
 MANY_SHAPES = 200
 CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
+HOPELESS = 1e-11  # of the scene's duration: at so short a stride it would take days
 LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
 
 
@@ -221,7 +222,9 @@ def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> 
         status[ORIGIN] = Origin.PROPOSED.value
     if outcome == OK:
         gone = clock[SHARE] * dense.duration[0]
-        status[CRAWLS] = status[CRAWLS] + 1 if gone < CRAWL * terms.dt else 0
+        stride = max(dense.duration[0], dense.end.ledger[STRIDE])
+        crawls = gone < CRAWL * terms.dt or stride < min(HOPELESS * model.duration, 100 * CRAWL * terms.dt)
+        status[CRAWLS] = status[CRAWLS] + 1 if crawls else 0
         # Where events come thick and fast, a long step would be searched in vain.
         clock[HORIZON] = max(dense.duration[0] / 2, 4 * gone, CRAWL * terms.dt)
     return outcome

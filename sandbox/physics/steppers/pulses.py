@@ -35,13 +35,14 @@ def may_hide_pulse(search: PulseSearch, model: Model, work: Workspace, dense: De
         find_results(model.pulse_indicators, model, search.state, work, search.derived, samples[row])
     for dip in range(model.first_phase):
         side = 1.0 if samples[0, dip] + samples[last, dip] > 0 else -1.0
-        greatest, lowest = 0.0, np.inf
+        greatest, lowest, is_clamped = 0.0, np.inf, False
         for row in range(last + 1):
             value = side * samples[row, dip]
             greatest = max(greatest, value)
+            is_clamped |= value == 0  # as by max(x, 0), whose own indicator shows when that lets go
             if 0 < row < last and side * samples[row - 1, dip] > value <= side * samples[row + 1, dip]:
                 lowest = min(lowest, value)
-        if lowest < DEEP * greatest and samples[0, dip] * samples[last, dip] >= 0:
+        if lowest < DEEP * greatest and samples[0, dip] * samples[last, dip] > 0 and not is_clamped:
             return 1
     for phase in range(model.first_phase, samples.shape[1]):
         middle = samples[last // 2, phase]
