@@ -54,3 +54,16 @@ def test_the_motion_is_the_same_however_it_is_told(seed):
     assert worst(result["energy.error"]) < 1e-7 * G
     assert plain[..., 1].min() > 0.05 - 1e-8
     assert result["hypot(b0.x + 0.6, b0.y - 1)"].max() < 0.85 + 1e-8
+
+
+@example(seed=1)
+@given(seed=st.integers(0, 10**6))
+def test_balls_that_skid_in_a_bowl_never_pass_into_each_other(seed):
+    random = np.random.default_rng(seed)
+    balls = [
+        {"name": name, "radius": 0.06, "position": [x, x * x + 0.2], "velocity": random.normal(size=2), "spin": 30}
+        for name, x in (("a", -0.5), ("b", 0.1), ("c", 0.4))
+    ]
+    result = scene(track={"path": ["s", "s^2"], "range": [-2, 2]}, ball=balls).run(duration=1.5)
+    assert worst(result["energy.error"]) < 1e-7 * G
+    assert min(result[f"hypot({a}.x - {b}.x, {a}.y - {b}.y)"].min() for a, b in ("ab", "bc", "ac")) > 0.12 - 1e-8

@@ -216,6 +216,10 @@ def cut(store: Store, model: Model, work: Workspace, flow: Flow) -> int:
     detector.found.tally[OVERFLOWED] = 0
     if not list_pairs(model, dense.start, detector):
         return NO_ROOM
+    for pair in range(detector.pair_count[0]):  # all are measured before any shape is placed elsewhere in the step
+        store.clearance[pair] = clearance(
+            model, detector.found, int(detector.pairs[pair, 0]), int(detector.pairs[pair, 1])
+        )
     watches = len(model.stops.kind) > (model.switches if flow.terms.fixed else 0) or model.events.width > 0
     for is_essential in model.stops.is_essential:
         watches |= is_essential
@@ -226,10 +230,6 @@ def cut(store: Store, model: Model, work: Workspace, flow: Flow) -> int:
     longest = 1.0 if dense.shape[TERMS] <= 3 else 0.25  # a long step of high order may hold most of a swing
     if watches:
         end = _search(store, model, work, dense, THE_REST, end, 1.0, longest, longest)
-    for pair in range(detector.pair_count[0]):  # all are measured before any shape is placed elsewhere in the step
-        store.clearance[pair] = clearance(
-            model, detector.found, int(detector.pairs[pair, 0]), int(detector.pairs[pair, 1])
-        )
     for pair in range(detector.pair_count[0]):
         first, second, closed = int(detector.pairs[pair, 0]), int(detector.pairs[pair, 1]), contact
         while contact < store.tally[CONTACTS] and store.contacts.stop[contact] == NO_STOP:
