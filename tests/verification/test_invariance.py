@@ -67,3 +67,11 @@ def test_balls_that_skid_in_a_bowl_never_pass_into_each_other(seed):
     result = scene(track={"path": ["s", "s^2"], "range": [-2, 2]}, ball=balls).run(duration=1.5)
     assert worst(result["energy.error"]) < 1e-7 * G
     assert min(result[f"hypot({a}.x - {b}.x, {a}.y - {b}.y)"].min() for a, b in ("ab", "bc", "ac")) > 0.12 - 1e-8
+
+
+@given(seed=st.integers(0, 10**6))
+def test_the_account_closes_as_a_box_rattles_to_rest_on_a_shaken_floor(seed):
+    random = np.random.default_rng(seed)
+    floor = {"position": [0, f"0.03*sin({random.uniform(3, 12)}*t)"], "normal": [0, 1]}
+    box = {"position": [0, 0.3], "size": [0.2, 0.1], "angle": random.uniform(0, 3), "restitution": 0.2}
+    assert worst(scene(wall=floor, box=box).run(duration=2)["energy.error"]) < 1e-9 * G

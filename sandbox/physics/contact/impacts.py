@@ -80,9 +80,27 @@ def catch_hops(store: Store, model: Model, state: State, work: Workspace) -> boo
         set_laws(store, contact, normal, Law.OFF.value)
         for row in block_rows(store, contact, SLIDING):
             store.rows.law[row] = Law.BILATERAL.value if sticks and has_normal(store, contact) else Law.OFF.value
+    before = _energy_if_driven(store, model, state, work)
     lost = apply_impulses(store, model, state, work) if found else math.nan
-    state.ledger[LOST] += lost if lost > 0 else 0.0
+    if lost == lost:
+        _book(model, state, work, before, max(lost, 0.0))
     return lost == lost
+
+
+@kernel
+def _energy_if_driven(store: Store, model: Model, state: State, work: Workspace) -> float:
+    """The kinetic energy, where a motor or a moving surface could add to it in a blow; or else NaN."""
+    rows, is_driven = store.rows, len(model.rows.driven) > 0
+    for row in range(row_count(store)):
+        is_driven |= abs(rows.offset[row]) > store.contacts.speed_tolerance[rows.contact[row]]
+    return kinetic_energy(model, state, work) if is_driven else math.nan
+
+
+@kernel
+def _book(model: Model, state: State, work: Workspace, before: float, lost: float) -> None:
+    state.ledger[LOST] += lost
+    if before == before:
+        state.ledger[INPUT] += kinetic_energy(model, state, work) - before + lost
 
 
 @kernel
@@ -107,14 +125,10 @@ def apply_impulses(store: Store, model: Model, state: State, work: Workspace) ->
 @kernel
 def resolve_impacts(store: Store, model: Model, state: State, work: Workspace, terms: Proposal) -> bool:
     """store.pressing and the contacts' loads must be those of just before. Returns whether there was an answer."""
-    rows, is_driven = store.rows, len(model.rows.driven) > 0
-    for row in range(row_count(store)):
-        is_driven |= abs(rows.offset[row]) > store.contacts.speed_tolerance[rows.contact[row]]
-    before, lost = kinetic_energy(model, state, work) if is_driven else 0.0, 0.0
+    before, lost = _energy_if_driven(store, model, state, work), 0.0
     for count in range(ROUNDS + 3):
         if not _choose_struck(store, model, state, terms, count >= ROUNDS):
-            state.ledger[LOST] += lost
-            state.ledger[INPUT] += kinetic_energy(model, state, work) - before + lost if is_driven else 0.0
+            _book(model, state, work, before, lost)
             return True
         lost += _strike(store, model, state, work)
         if lost != lost or store.credit[0] < 0:
