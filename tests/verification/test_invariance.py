@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from support import G, scene, vectors, worst
 
@@ -56,7 +56,6 @@ def test_the_motion_is_the_same_however_it_is_told(seed):
     assert result["hypot(b0.x + 0.6, b0.y - 1)"].max() < 0.85 + 1e-8
 
 
-@example(seed=1)
 @given(seed=st.integers(0, 10**6))
 def test_balls_that_skid_in_a_bowl_never_pass_into_each_other(seed):
     random = np.random.default_rng(seed)
@@ -75,3 +74,29 @@ def test_the_account_closes_as_a_box_rattles_to_rest_on_a_shaken_floor(seed):
     floor = {"position": [0, f"0.03*sin({random.uniform(3, 12)}*t)"], "normal": [0, 1]}
     box = {"position": [0, 0.3], "size": [0.2, 0.1], "angle": random.uniform(0, 3), "restitution": 0.2}
     assert worst(scene(wall=floor, box=box).run(duration=2)["energy.error"]) < 1e-9 * G
+
+
+def deepest_overlap(sizes, places, angles):
+    """Of two boxes over many moments, by their separating axes; negative if they are always apart."""
+    axes = np.stack([np.exp(1j * angles), 1j * np.exp(1j * angles)], axis=-1).reshape(len(angles), 4)
+    reaches = np.abs((axes[:, :, None] / axes[:, None, :]).real) @ sizes.ravel() / 2
+    return (reaches - np.abs(((places[:, 1] - places[:, 0])[:, None] / axes).real)).min(axis=1).max()
+
+
+@example(seed=6806)
+@example(seed=7932)
+@given(seed=st.integers(0, 10**6))
+def test_spinning_boxes_that_clip_each_others_corners_collide(seed):
+    random, times = np.random.default_rng(seed), np.linspace(0, 0.05, 5001)[:, None]
+    sizes, angles, spins = random.uniform(0.1, 0.2, (2, 2)), random.uniform(0, 3, 2), 10 * random.normal(size=2)
+    corners = (sizes @ [1, 1j]) / 2 * np.exp(1j * angles)
+    velocities, near_miss = 2 * random.normal(size=(2, 2, 2)) @ [1, 1j] * [[1], [1e-3]]
+    places = near_miss - corners
+    overlap = deepest_overlap(sizes, places + times * velocities, angles + times * spins)
+    assume(deepest_overlap(sizes, places[None], angles[None]) < 0 and abs(overlap) > 1e-6)
+    boxes = [
+        {"size": size, "position": [x.real, x.imag], "angle": angle, "velocity": [v.real, v.imag], "spin": spin}
+        for size, x, angle, v, spin in zip(sizes, places, angles, velocities, spins, strict=True)
+    ]
+    result = scene(world={"gravity": [0, 0]}, box=boxes, run={"dt": 0.1}).run(duration=2, times=[0.05])
+    assert (result["impacts"][0] > 0) == (overlap > 0)

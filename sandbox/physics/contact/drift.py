@@ -69,7 +69,7 @@ def remove_drift(store: Store, model: Model, state: State, work: Workspace) -> N
             if rows.law[row] != Law.OFF:
                 worst = max(worst, abs(rows.rate[row]) / contacts.speed_tolerance[contact])
     if worst > NEGLIGIBLE:
-        apply_impulses(store, model, state, work)
+        apply_impulses(store, model, state, work, NEGLIGIBLE)
 
 
 @kernel

@@ -24,6 +24,7 @@ from sandbox.physics.workspace import Workspace
 ROUNDS = 2000
 LANDING = 10.0  # tolerances: a bounce that would rise less than this is the last
 DEPTH = 0.01  # tolerances: how far a gap must go below where it was, or below 0, to count as closed
+ASKEW = 0.3  # speed tolerances: by so much the points of two faces disagree, if they slide not quite flat
 BLOW = 100.0  # speed tolerances: a slower approach is not counted
 
 
@@ -81,7 +82,7 @@ def catch_hops(store: Store, model: Model, state: State, work: Workspace) -> boo
         for row in block_rows(store, contact, SLIDING):
             store.rows.law[row] = Law.BILATERAL.value if sticks and has_normal(store, contact) else Law.OFF.value
     before = _energy_if_driven(store, model, state, work)
-    lost = apply_impulses(store, model, state, work) if found else math.nan
+    lost = apply_impulses(store, model, state, work, ASKEW) if found else math.nan
     if lost == lost:
         _book(model, state, work, before, max(lost, 0.0))
     return lost == lost
@@ -104,13 +105,16 @@ def _book(model: Model, state: State, work: Workspace, before: float, lost: floa
 
 
 @kernel
-def apply_impulses(store: Store, model: Model, state: State, work: Workspace) -> float:
-    """Solves the rows' laws for impulses. Returns the energy that they take, or NaN if there is no answer."""
+def apply_impulses(store: Store, model: Model, state: State, work: Workspace, leeway: float) -> float:
+    """Solves the rows' laws for impulses, to within `leeway` speed tolerances where they disagree.
+
+    Returns the energy that they take, or NaN if there is no answer.
+    """
     rows, lost = store.rows, 0.0
     for row in range(row_count(store)):
         rows.constant[row], rows.negligible[row] = (
             rows.rate[row],
-            NEGLIGIBLE * store.contacts.speed_tolerance[rows.contact[row]],
+            leeway * store.contacts.speed_tolerance[rows.contact[row]],
         )
     solved = solve_islands(store, model, state, work, work.anchor)
     if has_joints(model):
@@ -176,7 +180,7 @@ def _choose_struck(store: Store, model: Model, state: State, terms: Proposal, pl
 def _strike(store: Store, model: Model, state: State, work: Workspace) -> float:
     """One round, and the energy that it takes."""
     rows, rebounds = store.rows, False
-    compression = apply_impulses(store, model, state, work)
+    compression = apply_impulses(store, model, state, work, NEGLIGIBLE)
     for contact in range(store.tally[CONTACTS]):
         row = store.first_row[contact]
         if store.rebound[contact] >= 0 and rows.x[row] == 0 and is_closing(store, contact):
@@ -188,7 +192,7 @@ def _strike(store: Store, model: Model, state: State, work: Workspace) -> float:
     assign(store.motion, state.motion)
     assign(rows.kept_rate[: row_count(store)], rows.rate)
     for _ in range(40):
-        lost = compression + apply_impulses(store, model, state, work)
+        lost = compression + apply_impulses(store, model, state, work, NEGLIGIBLE)
         if not lost < -1e-12 * compression:
             return max(lost, 0.0) if lost == lost else lost
         # Unequal restitutions with friction can make energy, which no real blow does.

@@ -21,6 +21,7 @@ from sandbox.physics.workspace import Workspace
 MOST_TURN = 0.25  # rad between two looks at a shape with corners
 NUDGE = 1e-4  # of an interval, over which slopes are measured
 FINEST_DIP, FINEST_WAVE = 1e-7, 1e-3  # of a step: the shortest intervals that are split to look for each
+CLEAR_SLOPE = 100  # depths over an interval: a gentler slope may be rounding
 RESOLUTION = 2e-16  # of a step
 ROOT_STEPS = 200
 MOST_LOOKS = 2000  # after which the step ends where the search has got to, so that no step is long in the making
@@ -107,6 +108,12 @@ def _doubtful_place(store: Store, count: int, width: float, watches_waves: bool)
         if fall < 0 < rise and width > FINEST_DIP and left + right < max(-fall, rise):
             meeting = (left - right + rise) / (rise - fall)  # of the tangents
             place = min(place, min(max(meeting, 0.05), 0.95) if 0 < meeting < 1 else 0.5)
+        # Whatever the other end shows, as that may be the gap of other features.
+        noise = CLEAR_SLOPE * margins.slack[guard]
+        if width > FINEST_DIP and left + noise < -fall / 2:
+            place = min(place, max(1.5 * left / -fall, 0.05))
+        if width > FINEST_DIP and right + noise < rise / 2:
+            place = min(place, min(1 - 1.5 * right / rise, 0.95))
         if (
             watches_waves
             and width > FINEST_WAVE

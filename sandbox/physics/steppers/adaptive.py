@@ -20,7 +20,7 @@ from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.pulses import PulseSearch, pulse_search
 from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_last_slope, take_stages
 from sandbox.physics.steppers.step import OK, STALLED, STIFF
-from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, RECORD_WIDTH, notice_stiffness
+from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, RECORD_WIDTH, is_indeterminate, notice_stiffness
 from sandbox.physics.vectors import add_scaled, assign, clear, dot, get, largest, norm
 from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
@@ -105,6 +105,8 @@ def _propose_within(
         factor = growth(error)
         if error <= 1 and duration == stride and not method.jolt:
             notice_stiffness(record, method.pair, model, work, duration, hope > NOISY)
+            if is_indeterminate(record, work, duration, dt, hope > NOISY):
+                return STALLED
         if error <= 1 and _finish(method, model, work, dense, terms, duration):
             state.ledger[STRIDE] = dense.end.ledger[STRIDE] = next_stride(duration, stride, factor)
             return OK

@@ -8,17 +8,19 @@ from sandbox.physics.compiler import kernel
 from sandbox.physics.model import Model
 from sandbox.physics.steppers.runge_kutta import RungeKutta, combine, find_last_slope, move_along
 from sandbox.physics.vectors import add_scaled, clear, largest
-from sandbox.physics.workspace import Workspace
+from sandbox.physics.workspace import Workspace, is_touching
 
 # The record: whether steps are implicit now; whether any have been asked for; by how many the explicit steps that
 # stiffness held back outnumber the rest; how many more than FIRST_PATIENCE that takes; and how long the last was.
-# CREDIT is the work that implicit steps have saved of late, in explicit steps. UNTESTED counts steps.
-IMPLICIT, ASKED, HELD_BACK, PATIENCE, EXPLICIT_STEP, CREDIT, UNTESTED, RECORD_WIDTH = range(8)
+# CREDIT is the work that implicit steps have saved of late, in explicit steps. UNTESTED counts steps, and JITTERS
+# by how many of them those that noisy contact forces held back outnumber the rest.
+IMPLICIT, ASKED, HELD_BACK, PATIENCE, EXPLICIT_STEP, CREDIT, UNTESTED, JITTERS, RECORD_WIDTH = range(9)
 MANY_STEPS = 2e4  # over the scene's duration: fewer take less time than compiling the implicit method would
 MANY_NOISY_STEPS = 2e5  # as noise has other causes too
 UNRESOLVED = 1.5  # rate × step. A motion that a step follows to our tolerances has less.
 FIRST_PATIENCE = 50
 TEST_SPACING = 16  # steps, while none is held back, as the test costs a tenth of one
+JITTER, MOST_JITTERS = 1e-3, 500  # of dt; and far more than it takes to close in on a kink
 RESERVE = 20  # implicit steps that may fail to pay, before they are given up
 
 
@@ -39,6 +41,14 @@ def notice_stiffness(
         record[HELD_BACK] = max(record[HELD_BACK] - 1, 0.0)
     if record[HELD_BACK] > FIRST_PATIENCE + record[PATIENCE]:
         record[IMPLICIT], record[HELD_BACK], record[EXPLICIT_STEP], record[CREDIT] = 1.0, 0.0, duration, -1.0
+
+
+@kernel
+def is_indeterminate(record: Floats, work: Workspace, duration: float, dt: float, is_noisy: bool) -> bool:
+    """Redundant contacts with friction may share a load in many ways, and then no step is short enough to be smooth."""
+    jitters = is_noisy and is_touching(work) and duration < JITTER * dt
+    record[JITTERS] = min(record[JITTERS] + 1, MOST_JITTERS) if jitters else max(record[JITTERS] - 1, 0.0)
+    return record[JITTERS] == MOST_JITTERS
 
 
 @kernel
