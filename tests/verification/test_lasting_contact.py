@@ -1,10 +1,14 @@
 """Resting, sliding and rolling; ropes, limits and motors."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SMOOTH, G, bar, scene, vectors, worst
+from support import SMOOTH, G, bar, build, scene, vectors, worst
+
+from sandbox.solvers.lineup import make_solver
 
 FLOOR = {"name": "floor", "position": [0, 0], "normal": [0, 1]}
 FLOOR_3D = {"name": "floor", "position": [0, 0, 0], "normal": [0, 1, 0]}
@@ -184,3 +188,33 @@ def test_contact_works_through_joints():
     ).run(duration=2)
     assert [result["floor.b.fy"][-1], result["h.b.fy"][-1]] == pytest.approx([G / 2, G / 2], rel=1e-6)
     assert worst(result["b.speed"]) < 1e-8
+
+
+def boxes_on_a_hinged_plank(seed):
+    """In 3D: one falls on it, and is roped to another."""
+    random = np.random.default_rng(seed)
+
+    def box(place, size, pace):
+        rough = {"friction": random.uniform(0, 0.8), "restitution": random.uniform(0, 0.8)}
+        motion = {"velocity": pace * random.normal(size=3), "spin": 9 * pace * random.normal(size=3)}
+        return {"position": place, "size": size, "mass": random.uniform(0.5, 3), **rough, **motion}
+
+    loose = [box(place, random.uniform(0.1, 0.2, 3), 0.3) for place in ([0.3, 0.7, 0], [-0.2, 0.4, 0.3])]
+    return build(
+        world={"dimensions": 3},
+        wall={"position": [0, 0, 0], "normal": [0, 1, 0]},
+        box=[box([0.25, 0.35, 0], [0.5, 0.06, 0.2], 0), *loose],
+        hinge={"joins": "box1", "at": [0, 0.35, 0], "axis": [*random.uniform(-0.3, 0.3, 2), 1]},
+        rope={"between": ["box2", "box3"], "length": 0.75},
+    )
+
+
+@pytest.mark.parametrize("seed", [35, 485, 288], ids=["a face slides", "another face slides", "an edge creeps"])
+def test_a_box_that_lands_while_it_slips_does_not_chatter(seed):
+    solver = make_solver(boxes_on_a_hinged_plank(seed), "auto")
+    assert solver.reach_within(1.0, 1000) and not solver.is_approximate
+
+
+def test_friction_with_no_one_answer_does_not_hold_the_run():
+    text = (Path(__file__).parent / "scenes" / "indeterminate-friction.toml").read_text(encoding="utf-8")
+    assert make_solver(build(text), "auto").reach_within(1.0, 30_000)

@@ -83,9 +83,10 @@ def _set_slipping(store: Store, contact: int, block: int, slips: bool, way: tupl
 
 
 @kernel
-def _measure_pressing(store: Store, model: Model, state: State, work: Workspace) -> None:
+def _measure_pressing(store: Store, model: Model, state: State, work: Workspace, flow: Flow) -> None:
     """With the contacts that are open left out. Without an answer nothing is loaded, and an impact may yet have one."""
     rows = store.rows
+    _mark_creep(store, model, flow)
     find_forces(store, model, state, work)
     for contact in range(store.tally[CONTACTS]):
         row = store.first_row[contact]
@@ -97,7 +98,7 @@ def _measure_pressing(store: Store, model: Model, state: State, work: Workspace)
 @kernel
 def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, flow: Flow) -> bool:
     if _sort_by_rates(store, model):
-        _measure_pressing(store, model, state, work)
+        _measure_pressing(store, model, state, work, flow)
         if store.tally[TOO_LARGE] or not resolve_impacts(store, model, state, work, flow.terms):
             return False
         _sort_by_rates(store, model)
@@ -109,7 +110,7 @@ def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, f
             )
         if not may_fall_back:
             break
-        _measure_pressing(store, model, state, work)
+        _measure_pressing(store, model, state, work, flow)
         if not catch_hops(store, model, state, work):
             break
         _sort_by_rates(store, model)
