@@ -218,3 +218,22 @@ def test_a_box_that_lands_while_it_slips_does_not_chatter(seed):
 def test_friction_with_no_one_answer_does_not_hold_the_run():
     text = (Path(__file__).parent / "scenes" / "indeterminate-friction.toml").read_text(encoding="utf-8")
     assert make_solver(build(text), "auto").reach_within(1.0, 30_000)
+
+
+@pytest.mark.parametrize("method", ["implicit-euler", "symplectic-euler", "verlet"])
+@pytest.mark.parametrize("seed", range(4))
+def test_boxes_come_to_rest_under_a_named_method_in_a_few_steps_each_dt(method, seed):
+    random = np.random.default_rng(seed)
+    boxes = [
+        {"position": [0.3 * n, 0.3], "size": random.uniform(0.1, 0.2, 2), "angle": n, "velocity": random.normal(size=2)}
+        for n in range(3)
+    ]
+    built = build(wall=FLOOR, box=boxes)
+    last = (solver := make_solver(built, method)).reach_within(2.5, 10 * 600)
+    assert last and not solver.is_approximate and built.observe(built.program(["energy.kinetic"]), last) < 1e-6
+
+
+def test_a_box_skids_to_a_stop_in_3d_under_an_implicit_method():
+    box = {"name": "b", "position": [0, 0.1, 0], "size": [0.2] * 3, "velocity": [2, 0, 0], "spin": [0, 0.1, 0]}
+    result = scene(world={"dimensions": 3}, wall=FLOOR_3D, box=box | {"friction": 0.5}).run("verlet", duration=1)
+    assert result["b.x"][-1] == pytest.approx(2**2 / (2 * 0.5 * G), rel=1e-2) and result["b.speed"][-1] < 1e-3

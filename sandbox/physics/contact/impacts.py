@@ -59,18 +59,29 @@ def is_struck(store: Store, contact: int) -> bool:
 
 
 @inline
-def is_hopping(store: Store, contact: int, pressing: float) -> bool:
-    """Whether it is opening so slowly that it would fall back before it had risen to speak of."""
+def _landing_speed(store: Store, contact: int, pressing: float) -> float:
+    """A slower one would fall back before it had risen to speak of."""
+    return math.sqrt(2 * max(pressing, 0.0) * LANDING * store.contacts.tolerance[contact])
+
+
+@inline
+def _flies(store: Store, contact: int, speed: float, pressing: float, terms: Proposal) -> bool:
+    """A method of first order cannot follow a flight of a few steps, and would bounce or rock for ever."""
+    return speed > max(_landing_speed(store, contact, pressing), 2 * pressing * terms.dt * terms.straight)
+
+
+@inline
+def is_hopping(store: Store, contact: int, pressing: float, terms: Proposal) -> bool:
     rate = store.rows.rate[store.first_row[contact]]
-    return is_opening(store, contact) and rate * rate < 2 * pressing * LANDING * store.contacts.tolerance[contact]
+    return is_opening(store, contact) and not _flies(store, contact, rate, pressing, terms)
 
 
 @kernel
-def catch_hops(store: Store, model: Model, state: State, work: Workspace) -> bool:
+def catch_hops(store: Store, model: Model, state: State, work: Workspace, terms: Proposal) -> bool:
     """Lands them now, or a block would rock from corner to corner for ever on the rounding. Returns whether any did."""
     contacts, found = store.contacts, False
     for contact in range(store.tally[CONTACTS]):
-        hops = is_hopping(store, contact, store.pressing[contact])
+        hops = is_hopping(store, contact, store.pressing[contact], terms)
         is_held, found = hops or contacts.is_loaded[contact], found or hops
         sticks = contacts.is_loaded[contact] and not (
             contacts.slipping[contact, SLIDING] or contacts.slipping[contact, ROLLING]
@@ -151,9 +162,8 @@ def _choose_struck(store: Store, model: Model, state: State, terms: Proposal, pl
         if is_struck(store, contact):
             found = islands.is_struck[islands.of_contact[contact]] = True
             speed, pressing = -store.rows.rate[store.first_row[contact]], max(store.pressing[contact], 0.0)
-            least = math.sqrt(2 * pressing * LANDING * contacts.tolerance[contact])
-            # A method of first order cannot follow a flight of a few steps, and would bounce for ever.
-            flies = contacts.restitution[contact] * speed > max(least, 2 * pressing * terms.dt * terms.straight)
+            least = _landing_speed(store, contact, pressing)
+            flies = _flies(store, contact, contacts.restitution[contact] * speed, pressing, terms)
             store.rebound[contact] = contacts.restitution[contact] if flies and not plastic else 0.0
             pair = (-2, contacts.stop[contact])
             if contacts.stop[contact] == NO_STOP:

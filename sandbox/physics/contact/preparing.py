@@ -106,12 +106,12 @@ def _settle_impacts(store: Store, model: Model, state: State, work: Workspace, f
         may_fall_back = False
         for contact in range(store.tally[CONTACTS]):
             may_fall_back |= is_hopping(
-                store, contact, STRONGEST * applied_along(store, store.first_row[contact], store.applied)
+                store, contact, STRONGEST * applied_along(store, store.first_row[contact], store.applied), flow.terms
             )
         if not may_fall_back:
             break
         _measure_pressing(store, model, state, work, flow)
-        if not catch_hops(store, model, state, work):
+        if not catch_hops(store, model, state, work, flow.terms):
             break
         _sort_by_rates(store, model)
     return True

@@ -18,22 +18,25 @@ from sandbox.physics.internals.calls import call_entry
 from sandbox.physics.joints.linear import linearise
 from sandbox.physics.joints.projection import has_joints, settle
 from sandbox.physics.model import Model
-from sandbox.physics.state import STRIDE, TIME, State
+from sandbox.physics.state import IMPACTS, STRIDE, TIME, State
 from sandbox.physics.steppers.dense import TERMS, Dense, interpolate
 from sandbox.physics.steppers.driver import ON_STEP, Watchdog, has_blown_up
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
-from sandbox.physics.steppers.step import BLEW_UP, CROWDED, OK, PAUSED, STALLED
+from sandbox.physics.steppers.step import BLEW_UP, CROWDED, NOT_CONVERGED, OK, PAUSED, STALLED
 from sandbox.physics.vectors import assign, get, inner, norm
 from sandbox.physics.workspace import CLOSED, UNSOLVED, Workspace, is_touching
 
 # The clock: when the step in hand ends, and at what share of its dense output; and how long the next may be.
 END, SHARE, HORIZON = range(3)
 # The status: the step's Phase; how many more steps the heap takes, and how many it took last; whether it ever has;
-# how many steps in a row have been next to nothing; how many touches were last reported; and the Origin of the start.
-PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, TOUCHES, ORIGIN, STATUS_WIDTH = range(8)
+# how many steps in a row have been next to nothing, and how many fixed ones were cut short with no blow;
+# how many touches were last reported; and the Origin of the start.
+PHASE, HEAP_STEPS, HEAP_SPELL, APPROXIMATE, CRAWLS, CHATTER, TOUCHES, ORIGIN, STATUS_WIDTH = range(9)
 FIRST_SPELL = 8  # steps, which doubles each time that the exact path gives up again
 MANY_SHAPES = 200
 CRAWL, MOST_CRAWLS = 1e-9, 5000  # of dt; and in a row, which no dying bounce needs
+EARLY_CUT, LONGEST_SKIP = 1 / 16, 1 / 4  # of dt: a cut that may be chatter, and the most that is then passed over
+SKIP_SPACING, MOST_CHATTER = 3, 18  # such cuts: from one skip to the next, and until skips are that long
 HOPELESS = 1e-11  # of the scene's duration: at so short a stride it would take days
 LONGEST = 1 / 16  # of the scene's duration: a longer step would save nothing
 
@@ -216,10 +219,13 @@ def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> 
     stalled = CROWDED if len(model.shapes.body) or len(model.stops.kind) > model.switches else STALLED
     if status[CRAWLS] > MOST_CRAWLS:
         return stalled
+    impacts = math.nan if status[ORIGIN] == Origin.OUTSIDE else dense.start.ledger[IMPACTS]
     outcome = OK if status[ORIGIN] == Origin.PROPOSED else _propose_exact_step(method, model, work, flow, stalled)
     if outcome == OK and model.one_sided:
         outcome = _ask(flow, Phase.EXACT.value, Task.CUT.value, model, dense.start, work)
         status[ORIGIN] = Origin.PROPOSED.value
+    if outcome == OK and terms.fixed:
+        _skip_chatter(flow, dense.start.ledger[IMPACTS] == impacts)
     if outcome == OK:
         gone = clock[SHARE] * dense.duration[0]
         stride = max(dense.duration[0], dense.end.ledger[STRIDE])
@@ -228,6 +234,22 @@ def _take_exact_step(method: Any, model: Model, work: Workspace, flow: Flow) -> 
         # Where events come thick and fast, a long step would be searched in vain.
         clock[HORIZON] = max(dense.duration[0] / 2, 4 * gone, CRAWL * terms.dt)
     return outcome
+
+
+@kernel
+def _skip_chatter(flow: Flow, is_quiet: bool) -> None:
+    """A fixed step's own error may close a gap or end a slip at once, again and again, though the forces would not.
+
+    Some such steps then go further and further past their cuts. Those between them find the blows that this has passed.
+    """
+    duration, dt, status, clock = flow.dense.duration[0], flow.terms.dt, flow.status, flow.clock
+    if not is_quiet or clock[SHARE] * duration > EARLY_CUT * dt:
+        status[CHATTER] = 0
+    elif clock[SHARE] < 1:
+        status[CHATTER] += 1
+        if status[CHATTER] % SKIP_SPACING == 0:
+            skip = LONGEST_SKIP * 4.0 ** min(status[CHATTER] - MOST_CHATTER, 0)
+            clock[SHARE] = max(clock[SHARE], min(skip * dt / duration, 1.0))
 
 
 @kernel
@@ -241,6 +263,7 @@ def _propose_exact_step(method: Any, model: Model, work: Workspace, flow: Flow, 
     if has_joints(model):
         linearise(model, dense.start, work, work.anchor)
     outcome = propose(method, model, work, dense, terms)
-    if work.contact[UNSOLVED] or (outcome == STALLED and is_touching(work) and work.faulty[0] != work.faulty[0]):
+    is_stuck = outcome in (STALLED, NOT_CONVERGED) and is_touching(work) and math.isnan(work.faulty[0])
+    if work.contact[UNSOLVED] or is_stuck:
         return stalled
     return outcome
