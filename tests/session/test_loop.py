@@ -1,5 +1,8 @@
-import numpy as np
+import gc
+from weakref import WeakSet
+
 import pytest
+from support import scene
 
 import sandbox
 from sandbox.document.load import read_scene
@@ -103,3 +106,17 @@ def test_history_keeps_recent_samples_whole_and_thins_old_ones(monkeypatch):
     assert np.allclose(loop.recent(loop.leader)[0, -2000:], 600 - 0.01 * np.arange(2000)[::-1])
     everything = loop.leader.history.between(-1, 600)
     assert everything[0, 0] == 0 and everything.shape[1] < 12_000  # of 60,000
+
+
+def test_a_large_scenes_earlier_builds_do_not_pile_up_as_it_is_edited(monkeypatch):
+    monkeypatch.setattr("sandbox.world.build.MOST_UNCOLLECTED", 1000)
+    row = {"repeat": 1000, "position": ["i", 0], "mass": "m"}
+    simulation, worlds = scene(params={"m": 1}, world={"collisions": False}, ball=row).start("verlet"), WeakSet()
+    gc.disable()
+    try:
+        for mass in range(2, 10):
+            simulation.set(m=mass)
+            worlds.add(simulation._loop.build.world)
+        assert len(worlds) <= 3
+    finally:
+        gc.enable()
