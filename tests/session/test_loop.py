@@ -1,6 +1,7 @@
 import gc
 from weakref import WeakSet
 
+import numpy as np
 import pytest
 from support import scene
 
