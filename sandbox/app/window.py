@@ -41,7 +41,7 @@ from sandbox.ui.screen import Screen
 from sandbox.ui.theme import theme, use_theme
 
 MOST_FPS, GALLERY_FPS = 120, 30
-PATIENCE = 0.06  # seconds that a frame waits for the solvers: a little over the clock's own budget
+PATIENCE = 0.06  # seconds that a frame waits for the solvers: about twice the clock's own budget
 
 
 class Window:

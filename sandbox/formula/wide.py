@@ -14,11 +14,8 @@ _LITERAL = re.compile(r"0x[0-9A-F]{16}")
 
 def widened(instruction: str, lanes: int) -> str:
     """One for a single number, as one for a number in each lane."""
-    wide = (
-        instruction.replace("double", f"<{lanes} x double>")
-        .replace(" i1 ", f" <{lanes} x i1> ")
-        .replace("<1 x", f"<{lanes} x")
-    )
+    wide = instruction.replace("<1 x", f"<{lanes} x").replace("double", f"<{lanes} x double>")
+    wide = wide.replace(" i1 ", f" <{lanes} x i1> ")
     wide = _LITERAL.sub(r"splat (double \g<0>)", wide.replace(".f64", f".v{lanes}f64"))
     return wide + ", align 8" * wide.startswith(("load", "store"))
 

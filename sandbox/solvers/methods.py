@@ -82,17 +82,8 @@ class Controlled(Method):
         pair = runge_kutta(model, rows, stages)
         pulses = pulse_search(model), address_of(may_hide_pulse) if model.pulse_indicators.width else 0
         is_large_network = self.is_thrifty and model.is_network and len(model.bodies) > LARGE_NETWORK
-        slack = NETWORK_SPEED_SLACK * is_large_network
-        return Adaptive(
-            pair,
-            *self.tolerances(model),
-            typical_energy(model),
-            slack,
-            jolt,
-            np.zeros(RECORD_WIDTH),
-            *pulses,
-            np.zeros(2),
-        )
+        allowed = *self.tolerances(model), typical_energy(model), NETWORK_SPEED_SLACK * is_large_network, jolt
+        return Adaptive(pair, *allowed, np.zeros(RECORD_WIDTH), *pulses, np.zeros(2))
 
 
 def verlet_steps(*weights: float) -> tuple[float, ...]:

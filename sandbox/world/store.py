@@ -240,11 +240,9 @@ class ComponentStore:
         reach[turned] = np.abs(rotated(orientation[turned, None], reach[turned, None] * np.eye(3))).sum(axis=1)
         ends = [end for part in self.link_parts for end in (part.first, part.second)]
         clouds = place - reach, place + reach, *(each.at for each in (*ends, self.joint_points, self.landmarks))
-        # By columns, which is several times as quick.
-        boxes = np.array([[[axis.min(), axis.max()] for axis in cloud.T] for cloud in clouds if len(cloud)])
-        return np.array(
-            [boxes[..., 0].min(axis=0), boxes[..., 1].max(axis=0)] if len(boxes) else [[-0.5] * 3, [0.5] * 3]
-        )
+        if not len(points := np.vstack(clouds)):
+            return np.array([[-0.5] * 3, [0.5] * 3])
+        return np.array([[axis.min(), axis.max()] for axis in points.T]).T  # by columns, which is far quicker
 
     @cached_property
     def size(self) -> float:

@@ -43,10 +43,9 @@ class World(ComponentStore):
         self.bodies = BodyTable.concatenate([ground(), *(solid.table for solid in self.solids)])
         self.body_rows = dict(zip(self.names_in(self.bodies), range(len(self.bodies)), strict=True))
         for solid in self.solids:
-            solid.table = self.bodies[
-                slice(first := solid.rows_in_table[0], first + solid.block.count)
-            ]  # one copy will do
-            self.outlines |= dict(zip(solid.rows_in_table.tolist(), solid.geometry.outlines, strict=False))
+            rows = solid.rows_in_table
+            solid.table = self.bodies[rows[0] : rows[-1] + 1]  # a view, in place of its own copy
+            self.outlines |= dict(zip(rows.tolist(), solid.geometry.outlines, strict=False))
         others: list[Element] = read(solid=False)
         self.elements: list[Element] = [*self.solids, *others]
         self.link_parts = [each.links for each in others if each.links is not None]

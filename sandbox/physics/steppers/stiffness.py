@@ -1,6 +1,6 @@
-"""When an explicit method should hand over to the implicit one, and when it takes over again.
+"""When an explicit method should hand over to the implicit one or to the heap, and when it takes over again.
 
-Both choices follow from the steps alone, so they are the same in every replay.
+These choices follow from the steps alone, so they are the same in every replay.
 """
 
 from sandbox.physics.bundle import Floats
