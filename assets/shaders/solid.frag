@@ -10,8 +10,29 @@ flat in vec3 surface;
 
 out vec4 pixel;
 
+#ifdef PRISM
+// Its corners go anticlockwise, from -1 to 1.
 #ifdef OUTLINE
-const vec3 SIDES[] = OUTLINE;  // each a normal and a distance, for an outline from -1 to 1
+const vec2 OWN[] = OUTLINE;
+#define SIDES OWN.length()
+
+vec2 corner(int index) {
+    return OWN[index] * half_size.xy;
+}
+#else
+uniform sampler2D corners;  // of every outline, 1024 in a row
+flat in ivec2 listed;  // where this one's start, and how many there are
+#define SIDES listed.y
+
+vec2 corner(int index) {
+    return texelFetch(corners, ivec2((listed.x + index) & 1023, (listed.x + index) >> 10), 0).xy * half_size.xy;
+}
+#endif
+
+// The outward normal of the side that goes from one corner to the next.
+vec2 facing_out(vec2 a, vec2 b) {
+    return normalize(vec2(b.y - a.y, a.x - b.x));
+}
 #endif
 
 float cover = 1.0, enter = -1e9, leave = 1e9;
@@ -41,8 +62,6 @@ float nearness(float depth, float bevel) {
 }
 
 #ifdef CONCAVE
-const vec2 CORNERS[] = CONCAVE;  // anticlockwise, from -1 to 1
-
 // Tries each face that looks at the ray. Neighbours share the pixels along their edge, so their covers add up to 1.
 void hit_concave(vec3 origin, vec3 ray, float bevel, out vec3 hit, out vec3 normal) {
     float facing = ray.z > 0.0 ? -1.0 : 1.0, to_end = (facing * half_size.z - origin.z) * -facing / max(abs(ray.z), 1e-4);
@@ -50,8 +69,9 @@ void hit_concave(vec3 origin, vec3 ray, float bevel, out vec3 hit, out vec3 norm
     float nearest = 1e9, inside = -1.0, best = 1e9;
     cover = 0.0;
     hit = normal = -ray;
-    for (int side = 0; side < CORNERS.length(); side++) {
-        vec2 a = CORNERS[side] * half_size.xy, b = CORNERS[(side + 1) % CORNERS.length()] * half_size.xy;
+    vec2 a = corner(SIDES - 1), b;
+    for (int side = 0; side < SIDES; side++, a = b) {
+        b = corner(side);
         float span = distance(a, b);
         vec2 along = (b - a) / span, across = vec2(along.y, -along.x);
         float away = distance(on_end, a + along * clamp(dot(on_end - a, along), 0.0, span));
@@ -110,11 +130,12 @@ void main() {
         bound(origin[axis] - half_size[axis], ray[axis]);
         bound(-origin[axis] - half_size[axis], -ray[axis]);
     }
-  #elif defined(OUTLINE)
-    for (int side = 0; side < SIDES.length(); side++) {
-        vec3 plane = SIDES[side] * vec3(1.0 / half_size.xy, 1.0);
-        plane /= length(plane.xy);
-        bound(dot(plane.xy, origin.xy) - plane.z, dot(plane.xy, ray.xy));
+  #elif defined(PRISM)
+    vec2 a = corner(SIDES - 1), b;
+    for (int side = 0; side < SIDES; side++, a = b) {
+        b = corner(side);
+        vec2 outward = facing_out(a, b);
+        bound(dot(outward, origin.xy - a), dot(outward, ray.xy));
     }
   #else
     // A cylinder or a cone: |xy| = radius - taper z.
@@ -146,11 +167,11 @@ void main() {
     normal = vec3(0.0, 0.0, sign(hit.z) * nearness(half_size.z - abs(hit.z), bevel));
   #if defined(BOX)
     normal.xy = sign(hit.xy) * max(1.0 - (half_size.xy - abs(hit.xy)) / bevel, 0.0);
-  #elif defined(OUTLINE)
-    for (int side = 0; side < SIDES.length(); side++) {
-        vec3 plane = SIDES[side] * vec3(1.0 / half_size.xy, 1.0);
-        plane /= length(plane.xy);
-        normal.xy += plane.xy * nearness(plane.z - dot(plane.xy, hit.xy), bevel);
+  #elif defined(PRISM)
+    for (int side = 0; side < SIDES; side++, a = b) {
+        b = corner(side);
+        vec2 outward = facing_out(a, b);
+        normal.xy += outward * nearness(dot(outward, a - hit.xy), bevel);
     }
   #else
     normal.z *= hit.z > 0.0 ? 1.0 - TAPER : 1.0;

@@ -14,6 +14,11 @@ flat out vec3 half_size;
 flat out vec4 paint;
 flat out vec3 surface;
 
+#ifdef PRISM
+in vec2 outline;
+flat out ivec2 listed;
+#endif
+
 void main() {
     centre = vec4(place, pixel_at(place));
 #ifdef SPHERE
@@ -24,6 +29,9 @@ void main() {
     offset = rotate(orientation, vertex * (extent.xxz + centre.w));
 #else
     offset = rotate(orientation, vertex * (extent + centre.w));
+#endif
+#ifdef PRISM
+    listed = ivec2(outline);
 #endif
     turned = orientation;
     half_size = extent;

@@ -8,7 +8,7 @@ from sandbox.analysis.joints import entry_rows, joint_matrix
 from sandbox.formula.graph import leaves
 from sandbox.formula.laws import Pairs, Reacts, Term
 from sandbox.formula.leaves import Body, Taken, derived
-from sandbox.language import tr
+from sandbox.language import phrase, tr
 from sandbox.physics.bundle import Floats, Ints
 from sandbox.physics.frames import Frames
 from sandbox.physics.model import HAND_FORCE
@@ -25,6 +25,7 @@ from sandbox.world.world import World
 
 FIELD, LINK, JOINT, DRIVE, CONTACT, HAND, ACROSS, INERTIA = range(8)
 MOST_BODIES = 300
+MOST_LOADS = 12  # of contacts on one body, and of other forces: a packed ball has so many neighbours
 MOST_ROWS = 300  # of joints, up to which the redundant ones are told from the rest
 REDUNDANT = 1e-7
 
@@ -98,9 +99,11 @@ class FreeBodies:
             for body, (acceleration, mass) in zip(self.bodies.tolist(), accelerations.reshape(-1, 2, 3), strict=True)
         }
         arms = pose.arms(self._ends.body, self._ends.arm)
-        for (body, kind, name), arm, force in zip(self._sources, arms, forces, strict=True):
-            diagrams[body].loads.append(Load(body, kind, name, arm, force, (name, body) in loose))
-        for load in self._contacts(frames[:1].touches):
+        kept, others = _largest(self._ends.body, forces, phrase("{count} other forces"))
+        for index in kept.tolist():
+            body, kind, name = self._sources[index]
+            diagrams[body].loads.append(Load(body, kind, name, arms[index], forces[index], (name, body) in loose))
+        for load in (*others, *self._contacts(frames[:1].touches)):
             diagrams[load.body].loads.append(load)
         if (held := int(state.ledger[HELD])) in diagrams:
             grip = pose.arms(np.array([held]), state.hand[None, GRAB_POINT])[0]
@@ -113,7 +116,7 @@ class FreeBodies:
 
     def _contacts(self, touches: Floats) -> list[Load]:
         """One for each pair, where its points' forces balance."""
-        world, loads = self.build.world, []
+        world, sides = self.build.world, []
         for own, other, arm, sign in ((SECOND, FIRST, SECOND_ARM, 1), (FIRST, SECOND, FIRST_ARM, -1)):
             points = touches[(touches[:, SOURCE] == SHAPES) & np.isin(touches[:, own], self.bodies)]
             keys = (points[:, own] * len(world.bodies) + points[:, other]).astype(int)
@@ -121,17 +124,17 @@ class FreeBodies:
             forces, arms, normals = (points[:, column : column + 3] for column in (LOAD, arm, NORMAL))
             weights = np.linalg.norm(forces, axis=1, keepdims=True) + 1e-300
             pressing = (forces * normals).sum(axis=1, keepdims=True) * normals
-            sums = np.zeros((len(first), 10))
-            np.add.at(sums, pair, np.hstack([sign * forces, sign * pressing, weights * arms, weights]))
-            order = np.argsort(first)
-            bodies, partners = points[first[order]][:, [own, other]].astype(int).T
-            wholes, normals, moments, totals = np.split(sums[order], [3, 6, 9], axis=1)
-            names = [world.names[entity] for entity in world.bodies.entity[partners].tolist()]
-            for body, name, at, whole, normal in zip(
-                bodies.tolist(), names, moments / totals, wholes, normals, strict=True
-            ):
-                loads.append(Load(body, CONTACT, name, at, whole, normal=normal))
-        return loads
+            parts = np.hstack([sign * forces, sign * pressing, weights * arms, weights])
+            sums = np.column_stack([np.bincount(pair, part) for part in parts.T])
+            sides.append(np.hstack([points[first][:, [own, other]], sums])[np.argsort(first)])
+        pairs, wholes, normals, moments, totals = np.split(np.vstack(sides), [2, 5, 8, 11], axis=1)
+        (bodies, partners), arms = pairs.astype(int).T, moments / totals
+        kept, others = _largest(bodies, wholes, phrase("{count} other contacts"))
+        names = world.names_in(world.bodies[partners[kept]])
+        return [
+            Load(int(bodies[index]), CONTACT, name, arms[index], wholes[index], normal=normals[index])
+            for index, name in zip(kept.tolist(), names, strict=True)
+        ] + others
 
     def _indeterminate(self) -> set[tuple[str, int]]:
         """The joints and bodies between which a force can be added without changing any motion."""
@@ -173,6 +176,18 @@ class FreeBodies:
                 )
                 load.name, load.force = tr("{name}, along", name=load.name), along
                 diagram.loads.append(across)
+
+
+def _largest(bodies: Ints, forces: Floats, rest: str) -> tuple[Ints, list[Load]]:
+    """Which forces are shown one by one; and for each body that has more, the sum of the rest under that name."""
+    order = np.lexsort((-np.linalg.norm(forces, axis=1), bodies))
+    is_kept = np.arange(len(order)) - np.searchsorted(bodies[order], bodies[order]) < MOST_LOADS
+    left = order[~is_kept]
+    crowded, first, counts = np.unique(bodies[left], return_index=True, return_counts=True)
+    sums = zip(crowded.tolist(), counts.tolist(), np.add.reduceat(forces[left], first), strict=True)
+    return np.sort(order[is_kept]), [
+        Load(body, FIELD, tr(rest, count=count), np.zeros(3), force) for body, count, force in sums
+    ]
 
 
 def _kinds(world: World, term: Term) -> Ints:

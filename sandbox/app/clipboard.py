@@ -1,39 +1,57 @@
 """What is done to the selection as a whole: copying, pasting, duplicating and deleting."""
 
+from functools import partial
+
 import numpy as np
 import pygame
 
 from sandbox.edit.copying import copied, paste
-from sandbox.edit.draft import Draft
 from sandbox.edit.references import delete
 from sandbox.ui.context import ToolContext
-from sandbox.world.world import World
 
 
 class Clipboard:
+    """Works between frames, as a large scene takes long. Only the window's thread may reach the system's."""
+
     def __init__(self, context: ToolContext) -> None:
         self.context = context
-        self._last, self._stride, self._count = "", np.zeros(3), 0  # so that each paste lands beside the one before
+        self._text, self._stride, self._count = "", np.zeros(3), 0  # so that each paste lands beside the one before
+        self._on_system = ""  # as last seen
+        self._is_shared = True
 
-    def copy(self) -> None:
+    def share(self) -> None:
+        """Hands the system what has been copied since the last frame."""
+        if not self._is_shared:
+            self._is_shared, self._on_system = True, self._text
+            pygame.scrap.put_text(self._text)
+
+    def copy(self, cut: bool = False) -> None:
+        def keep(names: list[str], stride: np.ndarray) -> None:
+            self._text, self._stride, self._count = copied(self.context.world, names), stride, -cut
+            self._is_shared = False
+
         if names := self.context.selection:
-            self._last, self._stride, self._count = copied(self.context.world, names), self._beside(), 0
-            pygame.scrap.put_text(self._last)
+            self._on_system = pygame.scrap.get_text()
+            self.context.later(partial(keep, names, self._beside()))
 
     def cut(self) -> None:
-        self.copy()
-        self._count = -1
+        self.copy(cut=True)
         self.delete()
 
     def paste(self) -> None:
-        if (text := pygame.scrap.get_text()) != self._last:
-            self._last, self._stride, self._count = text, self._beside(), -1
-        self._count += 1
-        self._add(text, self._count * self._stride)
+        def add(outside: str | None, stride: np.ndarray) -> None:
+            if outside is not None:
+                self._text, self._stride, self._count = outside, stride, -1
+            self._count += 1
+            self._add(self._text, self._count * self._stride)
+
+        before, self._on_system = self._on_system, pygame.scrap.get_text()
+        self.context.later(partial(add, None if self._on_system == before else self._on_system, self._beside()))
 
     def duplicate(self) -> None:
         if names := self.context.selection:
-            self._add(copied(self.context.world, names), self._beside())
+            stride = self._beside()
+            self.context.later(lambda: self._add(copied(self.context.world, names), stride))
 
     def delete(self) -> None:
         if names := self.context.selection:
@@ -45,10 +63,7 @@ class Clipboard:
         )
 
     def _add(self, text: str, shift: np.ndarray) -> None:
-        def add(draft: Draft, world: World) -> list[str]:
-            return paste(draft, world, text, shift)
-
-        self.context.later(lambda: self.context.select(self.context.editor.change(add)))
+        self.context.select(self.context.editor.change(lambda draft, world: paste(draft, world, text, shift)))
 
     def _beside(self) -> np.ndarray:
         context, world, right = self.context, self.context.world, self.context.plane.axes[0]

@@ -136,6 +136,7 @@ class OpenScene:
 
     def take_input(self) -> None:
         screen = self.screen
+        self.clipboard.share()
         self.tab = self.tab if self.tab in self.tabs else self.tabs[0]
         screen.building = self.tab == "Build" and "plots" in screen.show
         if screen.building:  # an edit since the last frame may have added or removed bodies

@@ -1,14 +1,17 @@
 """Copies things as the text of a scene, so that they can be pasted into any scene, or into a file."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from itertools import count, product
+from string import ascii_lowercase
 from typing import Any
 
 from sandbox.document.load import parse_scene, read_tables
 from sandbox.edit.draft import Draft, written
 from sandbox.edit.mentions import HOLE, Written, fold_table, renamed, written_tables
 from sandbox.edit.moving import Motion, moved_keys
-from sandbox.edit.references import fresh_name, numbered_name, respelling
+from sandbox.edit.references import numbered_name, respelling
 from sandbox.elements import ELEMENTS
 from sandbox.errors import SceneError
 from sandbox.language import tr
@@ -26,7 +29,8 @@ MOST_PASTED = 1_000_000  # characters
 def copied(world: World, names: Collection[str]) -> str:
     """Their tables, with the links and joints that hold nothing else, and the values of the parameters in use."""
     tables = [table for table in written_tables(world) if table.names]
-    chosen = {name for table in tables if not set(names).isdisjoint(table.names) for name in table.names}
+    wanted = set(names)
+    chosen = {name for table in tables if not wanted.isdisjoint(table.names) for name in table.names}
     for table in [table for table in tables if table.keys.keys() & {"between", "joins"}] * 2:  # gears join joints
         if (held := table.mentioned()) and held <= chosen:
             chosen.update(table.names)
@@ -63,16 +67,16 @@ def paste(draft: Draft, world: World, text: str, shift: Floats) -> list[str]:
         if normalise(name) not in dict(world.parameters):
             for key, entry in (value if isinstance(value, dict) else {"value": value}).items():
                 draft.set(("params", normalise(name)), key, entry)
-    new_names: list[str] = []
-    for kind, keys in tables:
-        new_names.append(_free_name(world, normalise(keys.get("name", "")), kind, new_names))
-    spellings = [
-        respelling(normalise(keys.get("name", "")), new) for (_, keys), new in zip(tables, new_names, strict=True)
-    ]
+    old_names, free = [normalise(keys.get("name", "")) for _, keys in tables], _FreeNames(world)
+    new_names = [free.like(name, kind) for name, (kind, _) in zip(old_names, tables, strict=True)]
+    spellings = defaultdict[str, list[Callable[[str], str]]](list)
+    for old, new in zip(old_names, new_names, strict=True):
+        spellings[_form(old)].append(respelling(old, new))
 
     def change(name: str, is_bare: bool) -> str:
         is_parameter = is_bare and (name in world.parameters or name in found.get("params", {}))
-        return name if is_parameter else next((new for each in spellings if (new := each(name)) != name), name)
+        respelt = (respell(name) for respell in spellings[_form(name)])
+        return name if is_parameter else next((new for new in respelt if new != name), name)
 
     for (kind, keys), new in zip(tables, new_names, strict=True):
         changed: dict[str, Any] = renamed(kind, keys, change)
@@ -80,10 +84,35 @@ def paste(draft: Draft, world: World, text: str, shift: Floats) -> list[str]:
     return [new for new in new_names if new and "{" not in new]
 
 
-def _free_name(world: World, name: str, kind: str, others: list[str]) -> str:
-    if "{" not in name:
-        is_free = name not in world.ids and name not in others
-        return name if is_free else fresh_name(world, name.rstrip("0123456789") or kind, others)
-    while any(re.fullmatch(re.sub(HOLE, r"\\d+", name), taken) for taken in world.ids) or name in others:
-        name = name.replace("{", "b_{", 1) if name[0] != "{" else f"b{name}"
-    return name
+def _form(name: str) -> str:
+    """What a name has in common with those of other copies."""
+    return re.sub(rf"(?:{HOLE}|[\d*])+", "#", name)
+
+
+class _FreeNames:
+    """Gives out names that neither the scene nor an earlier call has taken."""
+
+    def __init__(self, world: World) -> None:
+        self._taken, self._forms = set(world.ids), set(_form("\n".join(world.ids)).split("\n"))
+        self._parameters, self._numbers = world.parameters, defaultdict[str, Iterator[int]](lambda: count(1))
+
+    def like(self, name: str, kind: str) -> str:
+        if "{" in name:
+            name = next(each for each in _lettered(name) if _form(each) not in self._forms)
+        elif name in self._taken:
+            stem = name.rstrip("0123456789") or kind
+            numbered = (f"{stem}{number}" for number in self._numbers[stem])
+            name = next(each for each in numbered if each not in self._taken and each not in self._parameters)
+        if name:
+            self._taken.add(name)
+            self._forms.add(_form(name))
+        return name
+
+
+def _lettered(name: str) -> Iterator[str]:
+    """ "ball{i}", then "ballb_{i}", "ballc_{i}" and so on."""
+    yield name
+    head, brace, tail = name.partition("{")
+    for length in count(1):
+        for letters in product(ascii_lowercase[1:], repeat=length):
+            yield f"{head}{''.join(letters)}{'_' * bool(head)}{brace}{tail}"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args, get_origin
 
@@ -127,8 +126,8 @@ class Written:
             template = parse_name(re.sub(r"\*(?![^{]*\})", "_any_", name))
             filled = [each.replace("_any_", "*") for each in self.block.names("name", template)]
         if is_pattern(name):
-            among = world.ids if self.kind == "event" else world.body_rows
-            return {body for body in among for pattern in filled if fnmatchcase(body, pattern)} - {"ground"}
+            fitting = {world.names[entity] for pattern in set(filled) for entity in world.fitting(pattern).tolist()}
+            return fitting if self.kind == "event" else fitting & world.body_rows.keys()
         return {each for each in filled if (each in world.probes if is_bare else world.ids.get(each))}
 
     def mentioned(self, *keys: str) -> set[str]:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
 from typing import Annotated, Any
@@ -115,10 +114,10 @@ class Event(Element):
         for template in getattr(self.spec, action) or ():
             self.block.afford(action, len(ids) if "*" in template.text else 1)
             for copy, name in enumerate(self.block.names(action, template)):
-                names = [each for each in ids if fnmatchcase(each, name)] if "*" in name else [name]
-                entities = tuple(ids[each] for each in names if ids.get(each))
-                self.block.require(
-                    action, bool(entities), tr("nothing is named '{name}'{hint}", name=name, hint=suggest(name, ids))
-                )
+                entities = tuple(self.world.fitting(name).tolist() if "*" in name else filter(None, [ids.get(name)]))
+                if not entities:
+                    raise self.block.error(
+                        action, tr("nothing is named '{name}'{hint}", name=name, hint=suggest(name, ids))
+                    )
                 found[copy] += entities
         return found

@@ -1,6 +1,7 @@
 """What to draw in one frame, in stage space: y is up, and the scene lies within about a unit of the origin."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,21 +18,23 @@ def _floats(**widths: int) -> np.dtype[np.void]:
 
 # The field names are the shaders' inputs. finish is (metallic, roughness, markings).
 SOLID = _floats(place=3, orientation=4, extent=3, color=4, finish=3)
+PRISM = np.dtype(SOLID.descr + _floats(outline=2).descr)  # where its corners start in the table, and how many
 COIL = _floats(start=3, end=3, form=3, color=4, finish=3)
 LINE = _floats(start=3, end=3, color=4, width=1)
 
 
-@dataclass(frozen=True)
-class Prism:
-    """An outline, anticlockwise, drawn out from z = −1 to 1."""
+class Prisms:
+    """Outlines that go anticlockwise within ±1, drawn out from z = −1 to 1. One shader draws them all."""
 
-    corners: tuple[tuple[float, float], ...]
-    is_convex: bool = True
+    def __init__(self, outlines: Sequence[NDArray[np.float64]], are_convex: bool) -> None:
+        counts = np.array(list(map(len, outlines)))
+        self.corners, self.are_convex = np.concatenate(outlines)[:, :2], are_convex
+        self.spans = np.column_stack([np.cumsum(counts) - counts, counts])
 
 
 # "sphere", "ellipsoid", "box", "cylinder", "cone" and "tube" span ±1, the last three along z; or "coil".
 # A tube's extent is its radius, its bore and half its length.
-Mesh = str | Prism
+Mesh = str | Prisms
 
 
 def instances(kind: np.dtype[np.void], count: int, **columns: Any) -> Instances:

@@ -2,14 +2,16 @@
 
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import moderngl
 import numpy as np
 
 from sandbox.render.camera import SPREAD, Camera
 from sandbox.render.context import image
-from sandbox.render.drawlist import Color, DrawList, Instances, Layer, Mesh, Prism, joined
+from sandbox.render.drawlist import Color, DrawList, Instances, Layer, Mesh, Prisms, joined
 from sandbox.render.grid import grid_lines
+from sandbox.render.overdraw import coarseness
 from sandbox.render.panels import OVER
 from sandbox.render.patches import TILE, patches
 from sandbox.render.programs import Shader, ready_program
@@ -21,6 +23,8 @@ BACKDROP_HEIGHT = 216
 COIL_SEGMENTS = {"SHADOW": 72, "GHOST": 100, "PLAIN": 168, "LIT": 204, "FINE": 420}
 FINE_HEIGHT = 900  # pixels, from which a coil's corners would show
 CROWD, SPECK = 400, 9.0  # balls; and the radius in pixels below which each of a crowd is a point
+MOST_COMPILED = 128  # corners of a lone outline that go into the shader itself: a table is slow to read without a GPU
+TABLE_WIDTH = 1024  # corners in each row of a table of outlines, as solid.frag has it
 _DEFINES = {"box": "BOX", "cone": "TAPER 1.0", "cylinder": "TAPER 0.0", "sphere": "SPHERE"}
 _DEFINES |= {"ellipsoid": "ELLIPSOID", "tube": "TAPER 0.0\n#define TUBE"}
 # A soft edge hides whatever is drawn behind it later, so the large and usually rearmost shapes go first.
@@ -38,12 +42,16 @@ def _ribbon(segments: int) -> list[tuple[float, ...]]:
 
 class Renderer:
     def __init__(self, context: moderngl.Context, thrifty: bool = False) -> None:
-        """A `thrifty` one draws crowds as points, lights wire simply, and moves shadows every other frame."""
+        """A `thrifty` one draws crowds as points, lights wire simply, moves shadows every other frame, and draws
+        coarsely what would take too long.
+        """
         self.context, self.thrifty = context, thrifty
         self._arrays: dict[Shader, tuple[moderngl.VertexArray, moderngl.Buffer]] = {}
         self._uniforms: dict[str, Any] = {}
+        self._tables: WeakKeyDictionary[Prisms, moderngl.Texture] = WeakKeyDictionary()
         self._view_drawn: list[object] = []  # what the last frame's floor was drawn for
         self._floor, self._floor_kept, self._shadows_fresh = Still(context), False, False
+        self._coarse = Still(context, smooth=True)
         self._backdrop = self._sharp = self._soft = image(context, (1, 1))
         self._patches, self._patch_corners = context.buffer(reserve=1024, dynamic=True), 0
 
@@ -56,6 +64,23 @@ class Renderer:
         ground: Color,
     ) -> None:
         """A whole frame of that size. The panes show one stage, and `ground` fills what they leave."""
+        step = coarseness(panes[0][0], camera, size) if self.thrifty else 1
+        if step == 1:
+            self._draw(panes, camera, target, size, ground)
+            return
+        small = [(drawlist, _shrunk(viewport, step)) for drawlist, viewport in panes]
+        small_size = _shrunk(size, step)
+        self._draw(small, camera, self._coarse.target(small_size), small_size, ground)
+        self._coarse.show(target, (0, 0, *size), step)
+
+    def _draw(
+        self,
+        panes: list[tuple[DrawList, Viewport]],
+        camera: Camera,
+        target: moderngl.Framebuffer,
+        size: tuple[int, int],
+        ground: Color,
+    ) -> None:
         stage, viewports = panes[0][0], [viewport for _, viewport in panes]
         self._look(stage, camera, viewports[0])
         view = [self._uniforms.copy(), *stage.grid_origin, stage.grid_spacing, viewports, size, ground]
@@ -83,6 +108,7 @@ class Renderer:
             "rays": (camera.axes * np.append(camera.spread, -1)[:, None]).ravel().tolist(),
             "floor_height": stage.floor_height,
             "sink": 0.0,
+            "corners": 1,
             "daylight": float(stage.light),
             "floored": stage.has_floor and not camera.flat,
             "plain": stage.background is not None,
@@ -177,6 +203,8 @@ class Renderer:
         for mesh in sorted(layer.parts, key=lambda mesh: _ORDER.get(mesh, 1)):  # type: ignore[arg-type]
             if mesh == "sphere":
                 self._draw_crowd(layer, style)
+            elif isinstance(mesh, Prisms):
+                self._table(mesh).use(1)
             rows = layer.rows(mesh)
             if style != "SHADOW":
                 places = rows["start"] + rows["end"] if mesh == "coil" else rows["place"]
@@ -187,6 +215,15 @@ class Renderer:
                 else ("solid", "solid", style, _define(mesh)),
                 rows,
             )
+
+    def _table(self, prisms: Prisms) -> moderngl.Texture:
+        if prisms not in self._tables:
+            corners = np.pad(prisms.corners, ((0, -len(prisms.corners) % TABLE_WIDTH), (0, 0))).astype("f4", order="C")
+            self._tables[prisms] = self.context.texture(
+                (TABLE_WIDTH, len(corners) // TABLE_WIDTH), 2, corners, dtype="f4"
+            )
+            self.context.gc()
+        return self._tables[prisms]
 
     def _draw_crowd(self, layer: Layer, style: str) -> None:
         """Takes the small balls of a crowd out of the layer, and draws them as points."""
@@ -236,6 +273,10 @@ class Renderer:
         return ready_program(self.context, shader, self._uniforms)
 
 
+def _shrunk(pixels: tuple[int, ...], step: int) -> Any:
+    return tuple(-(-each // step) for each in pixels)
+
+
 def _layout(shading: moderngl.Program, rows: Instances, step: str) -> list[str]:
     """Inputs that this program has optimised away become padding."""
     widths = {name: rows.dtype[name].shape[0] for name in rows.dtype.names or ()}
@@ -251,14 +292,12 @@ def _render(array: moderngl.VertexArray, buffer: moderngl.Buffer, rows: Instance
 
 
 def _define(mesh: Mesh) -> str:
-    if not isinstance(mesh, Prism):
+    if not isinstance(mesh, Prisms):
         return _DEFINES[mesh]
-    corners = np.array(mesh.corners)
-    if not mesh.is_convex:
-        return f"CONCAVE vec2[]({', '.join(f'vec2({x:e}, {y:e})' for x, y in corners)})"
-    outward = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * [1, -1]
-    sides = (f"vec3({x:e}, {y:e}, {(x * at[0] + y * at[1]):e})" for (x, y), at in zip(outward, corners, strict=True))
-    return f"OUTLINE vec3[]({', '.join(sides)})"
+    defines = ["PRISM", *["CONCAVE"] * (not mesh.are_convex)]
+    if len(mesh.spans) == 1 and len(mesh.corners) <= MOST_COMPILED:
+        defines.append(f"OUTLINE vec2[]({', '.join(f'vec2({x:.5f}, {y:.5f})' for x, y in mesh.corners.tolist())})")
+    return "\n#define ".join(defines)
 
 
 @cache

@@ -7,15 +7,15 @@ from sandbox.render.programs import ready_program
 
 
 class Still:
-    def __init__(self, context: moderngl.Context) -> None:
-        self._context = context
+    def __init__(self, context: moderngl.Context, smooth: bool = False) -> None:
+        self._context, self._smooth = context, smooth
         self._copy = context.vertex_array(ready_program(context, ("screen", "enlarge"), {}), [])
         self._image: moderngl.Framebuffer | None = None
 
     def target(self, size: tuple[int, int]) -> moderngl.Framebuffer:
         """Where to draw it."""
         if self._image is None or self._image.size != size:
-            texture = image(self._context, size, smooth=False).extra
+            texture = image(self._context, size, self._smooth).extra
             self._image = self._context.framebuffer(texture, self._context.depth_renderbuffer(size))
             self._image.extra = texture
             self._context.gc()
@@ -33,10 +33,10 @@ class Still:
             target.clear(viewport=whole)
             self.show(target, whole)
 
-    def show(self, target: moderngl.Framebuffer, box: tuple[int, int, int, int]) -> None:
+    def show(self, target: moderngl.Framebuffer, box: tuple[int, int, int, int], zoom: int = 1) -> None:
         assert self._image is not None
         target.use()
-        target.viewport, target.scissor = (0, 0, *self._image.size), box
+        target.viewport, target.scissor = (0, 0, zoom * self._image.width, zoom * self._image.height), box
         self._context.enable_only(moderngl.NOTHING)
         self._image.extra.use(0)
         self._copy.render(vertices=3)

@@ -14,7 +14,7 @@ from sandbox.view.stage import Stage
 LONGEST, LEAST_FITTED = 0.2, 0.5  # of the picture's shorter side; and the least share of that, to stay in view
 OVERSHOOT = 1.6  # times the longest: beyond that the scale gives way, or the arrow is cut short
 PATIENCE = 0.3  # seconds of play that a force must last to change the scale. A jolt would shrink the rest for good.
-MOST_MOMENTS, MOST_DIAGRAMS = 30, 1200  # of the run ahead
+MOST_MOMENTS, MOST_DIAGRAMS, MOST_ARROWS = 30, 1200, 10_000  # of the run ahead
 NOISE = 1e-6  # of the largest
 EDGE = 0.93  # of the picture, which leaves a little for a label
 _JOLTING = (Kind.NORMAL, Kind.FRICTION, Kind.HAND, Kind.INERTIA, Kind.ACCELERATION)
@@ -104,6 +104,8 @@ def _run_ahead(stage: Stage, bodies: FreeBodies) -> list[list[Arrow]]:
         diagrams = bodies.diagrams(frames)
         diagrams = stage.reference.relative(build, frames, pose, diagrams) if stage.reference else diagrams
         found.append(arrows_of(build.world, diagrams, pose, ("forces", *ARROW_UNITS), None, np.eye(3)))
+        if sum(map(len, found)) > MOST_ARROWS:
+            break
     return found
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rotations import composed, rotated
-from sandbox.render.drawlist import Mesh, Prism
+from sandbox.render.drawlist import Mesh, Prisms
 from sandbox.view.brush import Brush, Paint, paint_of
 from sandbox.view.stage import SMALLEST_BALL, Stage
 from sandbox.world.build import Build
@@ -17,9 +17,16 @@ THINNEST_RIM = 0.09  # of the radius: an ideal hoop would not show
 _Z_TO_X = np.array([[1, 0, 1, 0]]) / np.sqrt(2)
 
 
-def prism_of(corners: Floats) -> Prism:
-    """They go anticlockwise, within ±1."""
-    return Prism(tuple(map(tuple, corners[:, :2].round(5).tolist())), bool(is_convex(corners[None])[0]))
+def as_prisms(outlines: list[Floats]) -> tuple[list[Prisms], list[int]]:
+    """For each outline, which goes anticlockwise within ±1: its mesh, of two at most, and which of the mesh's it is."""
+    keys = [outline.round(5).tobytes() for outline in outlines]
+    distinct, found = dict(zip(keys, outlines, strict=True)), dict[bytes, tuple[Prisms, int]]()
+    convex = {key: bool(is_convex(outline[None])[0]) for key, outline in distinct.items()}
+    for are_convex in set(convex.values()):
+        alike = [key for key in distinct if convex[key] == are_convex]
+        mesh = Prisms([distinct[key] for key in alike], are_convex)
+        found |= {key: (mesh, index) for index, key in enumerate(alike)}
+    return [found[key][0] for key in keys], [found[key][1] for key in keys]
 
 
 class BodyFigures:
@@ -47,10 +54,11 @@ class BodyFigures:
         self.bore = np.minimum(bodies.bore, (1 - THINNEST_RIM) * bodies.extent[:, 0])
         for name, hollow in (("cylinder", False), ("tube", True)):
             self._groups[name] = np.flatnonzero((bodies.shape == DRUM) & ((bodies.bore > 0) == hollow))
-        alike: dict[Mesh, list[int]] = {}
-        for body, outline in world.outlines.items():
-            alike.setdefault(prism_of(outline / bodies.extent[body]), []).append(body)
-        self._groups |= {mesh: np.array(rows) for mesh, rows in alike.items()}
+        polygons = np.array(list(world.outlines), int)
+        meshes, which = as_prisms([outline / bodies.extent[body] for body, outline in world.outlines.items()])
+        self._groups |= {mesh: polygons[[each is mesh for each in meshes]] for mesh in dict.fromkeys(meshes)}
+        self._outline = np.zeros(len(bodies), int)
+        self._outline[polygons] = which
 
     def draw(self, brush: Brush, pose: Pose, chosen: Flags | None = None) -> None:
         for mesh, rows in self._groups.items():
@@ -71,7 +79,7 @@ class BodyFigures:
         if mesh == "tube":
             extents[:, 1] = np.maximum(self.bore[rows] - 2 * margin, -margin)
         if mesh != "bar":
-            brush.solids(mesh, places, orientations, extents + margin, paint)
+            brush.solids(mesh, places, orientations, extents + margin, paint, self._outline[rows])
             return
         half = rotated(orientations, extents * [1, 0, 0])
         brush.solids("cylinder", places, composed(orientations, _Z_TO_X), extents[:, ::-1] + margin, paint)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.bundle import Floats, Ints
-from sandbox.render.drawlist import COIL, LINE, SOLID, DrawList, Layer, Mesh, instances
+from sandbox.render.drawlist import COIL, LINE, PRISM, SOLID, DrawList, Layer, Mesh, Prisms, instances
 from sandbox.view.stage import Stage
 from sandbox.world.looks import materials, rgb
 from sandbox.world.world import World
@@ -43,7 +43,10 @@ class Brush:
         """What has a `tint`, or an `opacity` below 1, shows only where it stands clear of what is solid."""
         self.stage, self.drawlist, self.tint, self.opacity = stage, drawlist, tint, opacity
 
-    def solids(self, mesh: Mesh, places: Floats, orientations: Floats, extents: Any, paint: Paint) -> None:
+    def solids(
+        self, mesh: Mesh, places: Floats, orientations: Floats, extents: Any, paint: Paint, outlines: Any = 0
+    ) -> None:
+        """`outlines` says which of a mesh of prisms each is."""
         if len(places):
             stage = self.stage
             columns = {
@@ -51,8 +54,9 @@ class Brush:
                 "orientation": stage.orientation(orientations),
                 "extent": extents / stage.radius,
             }
+            kind, own = (PRISM, {"outline": mesh.spans[outlines]}) if isinstance(mesh, Prisms) else (SOLID, {})
             self._layer(paint).add(
-                mesh, instances(SOLID, len(places), **columns, color=self._color(paint), finish=paint.finish)
+                mesh, instances(kind, len(places), **columns, **own, color=self._color(paint), finish=paint.finish)
             )
 
     def spheres(self, places: Floats, radii: Any, paint: Paint) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import composed, quaternions_of, rotated
-from sandbox.render.drawlist import Prism
+from sandbox.render.drawlist import Mesh, Prisms
 from sandbox.view.belts import Belt
 from sandbox.view.bodies import BodyFigures
 from sandbox.view.brush import Brush, paint_of
@@ -19,7 +19,7 @@ from sandbox.world.pose import Pose
 from sandbox.world.solid import rotations_from_z
 from sandbox.world.world import World
 
-TOOTH = Prism(((-1.0, -1.0), (1.0, -0.42), (1.0, 0.42), (-1.0, 1.0)))
+TOOTH = Prisms([np.array([[-1, -1], [1, -0.42], [1, 0.42], [-1, 1]])], are_convex=True)
 TEETH_CHOICES, MOST_TEETH = np.arange(12, 25), 300  # on the smallest wheel, and on any
 FITS = 0.12  # the share by which a disc's radius may differ from its pitch radius
 
@@ -52,7 +52,7 @@ class GearFigures:
         self._meshes: list[tuple[Wheel, Wheel]] = []
         self._racks: list[tuple[Wheel, Shaft, Floats]] = []  # with the way from the wheel's centre to the rack
         self._belts: list[tuple[int, Belt, Wheel]] = []
-        self._parts: dict[Prism | str, list[tuple[int, Floats, Floats, Floats]]] = {TOOTH: [], "cylinder": []}
+        self._parts: dict[Mesh, list[tuple[int, Floats, Floats, Floats]]] = {TOOTH: [], "cylinder": []}
         for gearing in gearings:
             self._sort(gearing)
         self._choose_teeth()

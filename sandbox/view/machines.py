@@ -10,9 +10,8 @@ from sandbox.formula.leaves import parameter
 from sandbox.physics.bundle import Floats
 from sandbox.physics.rotations import quaternions_of, rotated, rotations_from_x
 from sandbox.physics.state import TIME
-from sandbox.render.drawlist import Prism
 from sandbox.view.belts import conveyors
-from sandbox.view.bodies import BodyFigures, prism_of
+from sandbox.view.bodies import BodyFigures, as_prisms
 from sandbox.view.brush import Brush, Paint, paint_of
 from sandbox.view.cords import CordFigures, draw_strands
 from sandbox.view.fixtures import Fixtures
@@ -44,6 +43,8 @@ class MachineFigures:
         self._gauge = float(np.clip(0.6 * bodies.typical_radius, 0.02 * self.stage.gauge, 0.08 * self.stage.gauge))
         self.wires = [(wire, self._thinned(wire.points)) for wire in of_kind(Wire)]
         self._cams = {wire.entity: self._plate(points) for wire, points in self.wires if self._is_cam(wire)}
+        meshes = zip(*as_prisms([outline for outline, *_ in self._cams.values()]), strict=True)
+        self._cam_meshes = dict(zip(self._cams, meshes, strict=True))
         self._conveyors, self._waters = conveyors(self.world, fixtures), of_kind(Water)
         self._dashes = [dashes for contour in of_kind(Contour) for dashes in self._trace(contour)]
 
@@ -86,20 +87,20 @@ class MachineFigures:
             return False
         return not any(encloses(points, bodies.position[row]) for row in self.world.moving if row != wire.body)
 
-    def _plate(self, points: Floats) -> tuple[Prism, Floats, Floats]:
-        """Its mesh, centre and half sizes."""
+    def _plate(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Its outline, centre and half sizes."""
         centre, extent = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2 + [0, 0, self._gauge]
         corners = ((points - centre) / extent)[:-1]
         corners = corners[:: 1 if np.cross(corners, np.roll(corners, -1, axis=0)).sum() > 0 else -1]
-        return prism_of(corners), centre, extent
+        return corners, centre, extent
 
     def _draw_wire(self, brush: Brush, pose: Pose, wire: Wire, points: Floats) -> None:
         """In 2D one that bodies ride on has two rails, and sleepers."""
         radius, paint = max(wire.radius, WIRE_RADIUS * self.stage.gauge), paint_of(self.world, np.array([wire.entity]))
         if cam := self._cams.get(wire.entity):
-            mesh, centre, extent = cam
+            (_, centre, extent), (mesh, which) = cam, self._cam_meshes[wire.entity]
             place, orientation = carried(self.world, pose, wire.body, centre[None]), turned(self.world, pose, wire.body)
-            brush.solids(mesh, place, orientation, extent, paint)
+            brush.solids(mesh, place, orientation, extent, paint, which)
             return
         is_wide = wire.is_solid and self.planar and radius > wire.radius
         sides = [np.array([0, 0, side * self._gauge]) for side in ((-1, 1) if is_wide else (0,))]

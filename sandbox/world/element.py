@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -266,19 +265,18 @@ class Element:
 
     def members(self, key: str, names: Iterable[Name]) -> list[Ints]:
         """The bodies of a set, for each copy."""
-        sets: list[list[int]] = [[] for _ in range(self.block.count)]
+        found: list[Iterable[Ints]] = [np.zeros((self.block.count, 0), int)]
         for name in names:
             if "*" not in name.text:
-                found = self.rows(key, name)[:, None].tolist()
+                found.append(self.rows(key, name)[:, None])
             else:
                 self.block.afford(key, len(self.world.bodies))
-                found = [self._matching(key, pattern) for pattern in self.block.names(key, name)]
-            sets = [rows + more for rows, more in zip(sets, found, strict=True)]
-        return [np.unique(rows) for rows in sets]
+                found.append([self._matching(key, pattern) for pattern in self.block.names(key, name)])
+        return [np.unique(np.concatenate(parts)) for parts in zip(*found, strict=True)]
 
-    def _matching(self, key: str, pattern: str) -> list[int]:
-        rows = [row for name, row in self.world.body_rows.items() if row != GROUND and fnmatchcase(name, pattern)]
-        self.block.require(key, bool(rows), tr("no body's name fits '{pattern}'", pattern=pattern))
+    def _matching(self, key: str, pattern: str) -> Ints:
+        rows = self.world.bodies_fitting(pattern)
+        self.block.require(key, len(rows) > 0, tr("no body's name fits '{pattern}'", pattern=pattern))
         return rows
 
     def each_member(self, key: str, names: Iterable[Name]) -> tuple[Ints, Ints]:

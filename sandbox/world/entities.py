@@ -27,10 +27,10 @@ class Entities:
             if isinstance(spec, Entity)
         ]
         self.blocks.sort(key=lambda block: file.source.line(block.location))
-        self._first: dict[Block[Any], int] = {}
+        self.first: dict[Block[Any], int] = {}
         total = 1
         for block in self.blocks:
-            self._first[block], total = total, total + block.count
+            self.first[block], total = total, total + block.count
             block.require(
                 "repeat",
                 total <= MAX_ENTITIES + 1,
@@ -47,13 +47,13 @@ class Entities:
         self.by_name.setdefault("ground", 0)
 
     def ids(self, block: Block[Any]) -> Ints:
-        return self._first[block] + np.arange(block.count)
+        return self.first[block] + np.arange(block.count)
 
     def of_kind(self, *kinds: str) -> list[Block[Any]]:
         return [block for block in self.blocks if block.kind in kinds and block.count]
 
     def _register(self, block: Block[Any], names: list[str]) -> None:
-        first, fresh = self._first[block], dict(zip(names, count(self._first[block]), strict=False))
+        first, fresh = self.first[block], dict(zip(names, count(self.first[block]), strict=False))
         self.names[first : first + block.count] = names
         is_unique = len(fresh) == len(names) and fresh.keys().isdisjoint(self.by_name)
         if is_unique and fresh.keys().isdisjoint(RESERVED) and "-" not in "".join(names):
@@ -76,6 +76,6 @@ class Entities:
             if block.spec.name is None:
                 numbered = map(f"{block.kind}{{}}".format, count(1))
                 names = free.setdefault(block.kind, filterfalse(self.by_name.__contains__, numbered))
-                own = slice(first := self._first[block], first + block.count)
+                own = slice(first := self.first[block], first + block.count)
                 self.names[own] = islice(names, block.count)
                 self.by_name.update(zip(self.names[own], count(first), strict=False))

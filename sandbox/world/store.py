@@ -1,7 +1,9 @@
 """A scene's entities and component tables, which its elements read and add to. It knows no kind of element."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
+from fnmatch import translate
 from functools import cached_property, partial
 from typing import Any, Protocol, TypeVar
 
@@ -79,6 +81,7 @@ class ComponentStore:
         self.tables = np.zeros(0)  # of numbers that formulas look up
         self._unlisted: dict[int, tuple[Block[Any], int]] = {}  # the origins of the entities that are no tables' own
         self._elements: dict[Block[Any], Any] = {}
+        self._fitting: dict[tuple[str, int], Ints] = {}  # by the pattern, and how many names there were
 
     def add_entities(self, names: list[str], block: Block[Any], copies: Ints) -> Ints:
         """Parts of a table that have no table of their own. A name that the user has taken gains a _."""
@@ -169,6 +172,16 @@ class ComponentStore:
     def names_in(self, table: BodyTable | LinkTable | JointTable | DriveTable) -> list[str]:
         return [self.names[entity] for entity in table.entity.tolist()]
 
+    def fitting(self, pattern: str) -> Ints:
+        """The entities whose names fit a pattern such as "ball*". The ground fits none."""
+        if (key := (pattern, len(self.names))) not in self._fitting:
+            fits = np.fromiter(map(re.compile(translate(pattern)).match, self.names), bool)
+            self._fitting[key] = 1 + np.flatnonzero(fits[1:])
+        return self._fitting[key]
+
+    def bodies_fitting(self, pattern: str) -> Ints:
+        return np.flatnonzero(np.isin(self.bodies.entity, self.fitting(pattern)))
+
     def movable_body(self, name: str) -> int:
         if (body := self.row(self.bodies, name)) is None:
             raise SceneError(
@@ -205,7 +218,7 @@ class ComponentStore:
         return self.blocks[index], int(entity - self._block_starts[index])
 
     def names_from(self, block: Block[Any]) -> list[str]:
-        first = self._block_starts[self.blocks.index(block)]
+        first = self.entities.first[block]
         return self.names[first : first + block.count]
 
     @cached_property

@@ -84,10 +84,11 @@ def test_shaders_are_ascii_and_their_smoothsteps_rise():
 
 @pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslang-tools")
 @pytest.mark.parametrize(
-    "defines", ["SPHERE,SHADOW", "BOX,GHOST,ON_FLOOR", "TAPER 1.0,PLAIN", "OUTLINE vec3[](vec3(1.0), vec3(2.0))"]
+    "defines",
+    ["SPHERE,SHADOW", "BOX,GHOST,ON_FLOOR", "TAPER 1.0,PLAIN", "PRISM", "PRISM,CONCAVE,OUTLINE vec2[](vec2(1.0))"],
 )
 def test_shaders_are_valid_glsl(defines, tmp_path):
-    head = "#version 330 core\n" + "".join(f"#define {define}\n" for define in re.split(r",(?=[A-Z])", defines))
+    head = "#version 330 core\n" + "".join(f"#define {define}\n" for define in defines.split(","))
     head += (SHADERS / "common.glsl").read_text() + (SHADERS / "studio.glsl").read_text()
     for path in [*SHADERS.glob("*.vert"), *SHADERS.glob("*.frag")]:
         (tmp_path / path.name).write_text(head + path.read_text())

@@ -119,7 +119,7 @@ class _CopiedEntities(Entities):
         single = ensemble.single
         kept = [block for block in single.blocks if block.kind not in IDLE_TABLES]
         self.blocks = [CopiedBlock(block, ensemble) for block in kept]
-        self._first = dict(zip(self.blocks, accumulate((b.count for b in self.blocks), initial=1), strict=False))
+        self.first = dict(zip(self.blocks, accumulate((b.count for b in self.blocks), initial=1), strict=False))
         self.names = ["ground", *(name for block in kept for name in ensemble.tagged(single.names_from(block)))]
         self.by_name = dict(zip(self.names, range(len(self.names)), strict=True))
 
