@@ -151,6 +151,7 @@ def _toml_hint(source: Source, error: Exception) -> str:
         ("[“”‘’]", tr('use straight quotes ("), not curly ones')),
         ("[\u3000\uff01-\uff5e\u00a0−]", tr("outside quotes, type plain ASCII digits, signs and spaces")),
         (r"=\s*-?\d+,\d", tr("write decimals with a point, not a comma")),
+        (r"[=\[,]\s*-?(\.\d|\d+\.(?!\d))", tr("put a digit on each side of a decimal point, as in 0.5")),
         (r"=\s*-?[\d.]+\s*[^\W\d]", tr("put a number with a unit, or an expression, in quotes")),
         (r"=.*[*/^(]|=\s*\[?\s*[^\W\d]", tr("put names and expressions in quotes")),
     ):

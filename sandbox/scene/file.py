@@ -26,6 +26,25 @@ class SceneFile:
         more = {kind: (*getattr(self.document, kind), *tables)}
         return replace(self, document=self.document.model_copy(update=more)) if tables else self
 
+    def sharing_tables_with(self, earlier: "SceneFile") -> "SceneFile":
+        """The same, but in little more memory: a session keeps the file as each edit left it."""
+
+        def shared(own: tuple[Any, ...], known: tuple[Any, ...]) -> tuple[Any, ...]:
+            gained = len(own) - len(known)  # a table has kept its place, as counted from one end or the other
+            return tuple(
+                next(
+                    (known[at] for at in (index, index - gained) if 0 <= at < len(known) and known[at] == table), table
+                )
+                for index, table in enumerate(own)
+            )
+
+        kinds = {
+            kind: shared(tables, getattr(earlier.document, kind))
+            for kind, tables in self.document
+            if isinstance(tables, tuple) and tables
+        }
+        return replace(self, document=self.document.model_copy(update=kinds))
+
     @property
     def title(self) -> str:
         title = tr(UNTITLED) if self.document.title == UNTITLED else self.shown(self.document.title or self.name)

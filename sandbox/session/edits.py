@@ -23,6 +23,7 @@ def edited(setup: Setup, command: Command) -> Setup:
             file, old = setup.file, setup.file.source
             if text or end > start:
                 file = parse_scene(Source(old.label, old.text[:start] + text + old.text[end:]), file.name)
+                file = file.sharing_tables_with(setup.file)
             known = set(map(normalise, file.document.params))
             kept = {name: value for name, value in setup.parameters.items() if name not in forget}
             return replace(

@@ -4,6 +4,8 @@ import math
 from collections import deque
 from contextlib import suppress
 from copy import copy
+from functools import cache
+from weakref import ref
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from sandbox.physics.frames import Frames
 from sandbox.physics.state import TIME
 from sandbox.scene.parser import parse
 from sandbox.session.columns import Columns
-from sandbox.world.build import Build
+from sandbox.world.build import Build, Setup
 from sandbox.world.components import Formula, Plot, Series
 
 SAMPLES = 2400  # across the scene's duration
@@ -73,13 +75,24 @@ def _energy_plot() -> Plot:
     return Plot(tr("Energy"), time, tuple(energies))
 
 
+class _Origin:
+    """The Build that made some frames. A history outlives it, and makes it again rather than keep it alive."""
+
+    def __init__(self, build: Build) -> None:
+        self.setup: Setup = build.setup
+        self.alive = ref(build)
+
+    def build(self) -> Build:
+        return self.alive() or Build(self.setup)
+
+
 class History:
     """Every sample since the scene started, until memory runs short; then the older half is thinned."""
 
     def __init__(self, width: int) -> None:
         self._buffer = np.empty((width, 16))  # a contiguous row for each quantity, the time first
         self._end = 0
-        self._recent: deque[tuple[Build, Frames, int]] = deque()  # with their size: a new plot's past comes from these
+        self._recent: deque[tuple[_Origin, Frames, int]] = deque()  # with their size. New plots get their past here.
         self._recent_bytes = 0
         self.fault: tuple[str, float] | None = None  # the first quantity that turned NaN, and when
 
@@ -94,8 +107,10 @@ class History:
         recent, size = self._recent, 1500 + frames.nbytes
         if recent and frames.states[0, TIME] <= recent[-1][1].states[-1, TIME]:
             return
-        size += 100 * build.start.values.nbytes * bool(recent and recent[-1][0] is not build)  # it keeps that alive
-        recent.append((build, frames, size))
+        origin = recent[-1][0] if recent and recent[-1][0].alive() is build else _Origin(build)
+        if recent and origin is not recent[-1][0]:
+            size += 100 * build.start.values.nbytes  # so that few need be made again
+        recent.append((origin, frames, size))
         self._recent_bytes += size
         while self._recent_bytes > RECENT_BYTES:
             self._recent_bytes -= recent.popleft()[2]
@@ -104,13 +119,14 @@ class History:
         """The same past with the columns of another watchlist, which is that of `build`."""
         other, times = self.copy(), self._buffer[0, : self._end]
         other.fault, other._buffer = None, np.full((new.width, self._end), np.nan)
+        build_of = cache(_Origin.build)
         for row, label in enumerate(new.labels):
             if label in old.labels:
                 other._buffer[row] = self._buffer[old.labels.index(label), : self._end]
             elif self._recent and row < new.orientations_offset:
                 with suppress(SceneError):  # a label that uses `i` means nothing outside its table
                     columns = Columns(build, ["t", label])
-                    past = np.vstack([columns.read(then, frames) for then, frames, _ in self._recent])
+                    past = np.vstack([columns.read(build_of(then), frames) for then, frames, _ in self._recent])
                     other._buffer[row] = np.interp(times, past[:, 0], past[:, 1], left=np.nan)
         return other
 

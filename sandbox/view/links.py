@@ -11,6 +11,7 @@ from sandbox.world.components import BALL, CONE, CYLINDER, LinkFigure
 from sandbox.world.pose import Ends, Pose
 
 SLACK, PULLING, PUSHING = np.array([[0.8, 0.8, 0.8, 1], [1, 0.15, 0.1, 1], [0.1, 0.45, 1, 1]])
+THICKEST_ROPE = 0.02  # of the longest, where a wide scene would make them stumps
 MOST_COILS = 400  # more springs than this are drawn as lines
 
 
@@ -72,7 +73,8 @@ class LinkFigures:
     def _draw_ropes(self, brush: Brush, first: Floats, second: Floats, paint: Paint) -> None:
         slack = self.links.rest_length[self.ropes] - np.linalg.norm(second - first, axis=1)
         points = hanging(self.stage, first, second, slack)
-        draw_strands(brush, points, ROPE_RADIUS * self.stage.gauge, paint)
+        radius = min(ROPE_RADIUS * self.stage.gauge, THICKEST_ROPE * self.length[self.ropes].max())
+        draw_strands(brush, points, radius, paint)
 
     def _draw_dampers(self, brush: Brush, first: Floats, second: Floats, along: Floats) -> None:
         usual, radius = self.length[self.dampers], 0.8 * self.radius[self.dampers]

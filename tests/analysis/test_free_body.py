@@ -94,3 +94,19 @@ def test_the_period_timer_and_the_spectrum_read_the_pendulum():
     assert period(times, omega) == (pytest.approx(2.161534, abs=2e-6), True)
     rates, sizes = spectrum(times := np.linspace(0, 20, 2000), 5 + 3 * np.sin(2 * np.pi * 1.7 * times))
     assert (rates[sizes.argmax()], sizes.max()) == pytest.approx((1.7, 3), rel=0.01)
+
+
+def test_a_body_under_hundreds_of_forces_shows_the_largest_and_the_sum_of_the_rest():
+    tray = {"name": "tray", "size": [101, 1], "position": [0, -0.5], "mass": 50}
+    balls = {"name": "b{i}", "repeat": 40, "radius": 0.5, "position": ["2*i - 39", 0.5], "mass": "1 + abs(i - 19.5)"}
+    springs = {"repeat": 30, "between": ["tray", [0, "5 + i"]], "stiffness": "1 + i", "length": "4.5 + i"}
+    floor = {"name": "floor", "position": [0, -1], "normal": [0, 1]}
+    loop = Loop(build(box=tray, ball=balls, spring=springs, wall=floor, run={"solvers": "auto"}))
+    loop.run(100)
+    found = forces(diagrams(loop)["tray"])
+    assert len(found) == 2 * 13 and {"floor", "gravity", "b0", "b39", "spring30"} <= found.keys()
+    assert found["19 other forces"][1] == pytest.approx(sum(range(1, 20)), rel=1e-2)
+    assert found["29 other contacts"][1] == pytest.approx(
+        -G * np.sort(1 + abs(np.arange(40) - 19.5))[:29].sum(), rel=1e-2
+    )
+    assert sum(found.values())[1] == pytest.approx(0, abs=1)

@@ -1,5 +1,7 @@
+import gc
 import tomllib
 from itertools import count
+from weakref import WeakSet
 
 import numpy as np
 import pytest
@@ -233,3 +235,40 @@ def test_the_inspector_reads_what_people_type(key, typed, value):
 def test_the_inspector_names_the_cure(typed, cure):
     with pytest.raises(SceneError, match=cure):
         Editor(Session(shipped("rod-pendulum"))).set_key(("ball", 0), "mass", understood("ball", "mass", typed))
+
+
+def test_pasting_again_and_again_keeps_names_short_and_links_on_their_own_copies(tmp_path):
+    balls = {"name": "b{i}", "repeat": 3, "position": ["i", 0]}
+    editor = opened(tmp_path, toml(ball=balls, spring={"repeat": 2, "between": ["b{i}", "b{i+1}"], "stiffness": 1}))
+    for doubling in range(6):
+        shift = np.array([0, 2.0**doubling, 0])
+        editor.change(lambda draft, world, shift=shift: paste(draft, world, copied(world, world.names), shift))
+    world = editor.session.loop.build.world
+    assert len(world.moving) == 3 * 64 and max(map(len, world.names_in(world.bodies[1:]))) <= 14
+    assert world.links.second.at - world.links.first.at == pytest.approx(np.tile([1, 0, 0], (2 * 64, 1)))
+
+
+def test_a_session_keeps_neither_the_worlds_of_earlier_edits_nor_copies_of_unchanged_tables(tmp_path):
+    editor = opened(tmp_path, toml(ball=[{"position": [index, 0]} for index in range(3)]))
+    session, worlds, tables = editor.session, WeakSet(), []
+    for mass in range(2, 8):
+        editor.set_key(("ball", 0), "position", [-mass, 0])
+        session.run(50)
+        worlds.add(session.loop.build.world)
+        tables.append(session.loop.build.setup.file.document.ball)
+    gc.collect()
+    assert len(worlds) == 1
+    assert [len({id(each[index]) for each in tables}) for index in range(3)] == [6, 1, 1]
+
+
+def test_a_new_plot_has_its_past_from_before_a_slider_moved(tmp_path):
+    ball = {"name": "ball", "position": [0, 0], "velocity": [3, 0], "mass": "m"}
+    editor = opened(tmp_path, toml(params={"m": 2}, world={"gravity": [0, 0]}, ball=ball, run={"dt": 0.01}))
+    editor.session.run(50)
+    editor.set_parameters({"m": 4})
+    editor.session.run(50)
+    gc.collect()
+    editor.change(lambda draft, _: draft.add("plot", {"y": ["ball.px"]}))
+    loop = editor.session.loop
+    past = loop.recent(loop.leader)[loop.watchlist.labels.index("ball.px")]
+    assert past[[10, 90]] == pytest.approx([6, 12])

@@ -50,6 +50,8 @@ def test_files_as_people_type_them(retype, tmp_path):
         ("mass = 2", "mass = 0", r"line 7: \[\[ball\]\] 'bob', key 'mass': must be greater than 0"),
         ("mass = 2", "mass = true", "expected a number"),
         ("mass = 2", "mass = 2,5", "point, not a comma"),
+        ("mass = 2", "mass = .5", "a digit on each side"),
+        ("mass = 2", "mass = 2.", "a digit on each side"),
         ("mass = 2", "mass = 2 kg", "with a unit, or an expression, in quotes"),
         ("mass = 2", 'radius = "t"', "changes with time"),
         ("mass = 2", 'mass = "9^9^9^9"', "finite"),

@@ -7,6 +7,8 @@ from PIL import Image
 from sandbox.errors import SceneError
 from sandbox.record.options import ExportOptions
 from sandbox.record.video import Video
+from sandbox.render import programs
+from sandbox.render.context import program
 from sandbox.render.patches import patches
 from sandbox.session.commands import Look, Stamped
 from sandbox.view.stage import _outermost
@@ -102,3 +104,18 @@ def test_a_crowd_is_framed_by_a_few_spheres_that_reach_as_far():
     spare = (few @ ways + sizes[:, None]).max(axis=0) - (centres @ ways + radii[:, None]).max(axis=0)
     assert len(few) < 13_000
     assert spare.min() >= 0 and spare.max() < 0.02 * np.ptp(centres)
+
+
+def test_any_number_of_outlines_take_the_same_few_shaders_and_each_keeps_its_area(studio, monkeypatch):
+    compiled, heights = [], 0.3 + 0.1 * np.arange(12)  # of the top of a house: the first six are notches
+    monkeypatch.setattr(programs, "program", lambda *given: compiled.append(given[1:]) or program(*given))
+    corners = [["i - 6", 0], ["i - 5.2", 0], ["i - 5.2", 0.85], ["i - 5.6", "0.3 + 0.1*i"], ["i - 6", 0.85]]
+    tables = {
+        "ball": {"position": [0, 9]},
+        "polygon": {"repeat": 12, "vertices": corners, "color": "lime"},
+        "view": {"mode": "2d", "center": [-0.1, 0.5], "height": 3},
+    }
+    green = studio.green(studio.still(0, tables, size=(1200, 300)))
+    areas = green.reshape(300, 12, 100).sum(axis=(0, 2)) / 100**2
+    assert areas == pytest.approx(0.8 * (0.85 + heights) / 2, rel=0.03)
+    assert sum("PRISM" in "".join(each) for each in compiled) == 2

@@ -1,13 +1,15 @@
 """The window draws and answers during any work, and rests when there is none. Here work is stuck, not merely slow."""
 
-from threading import Event
+from threading import Event, current_thread, main_thread
 
+import numpy as np
 import pygame
 import pytest
 from support import toml
 
-from sandbox.app import opening
+from sandbox.app import clipboard, opening
 from sandbox.app.opening import new_session
+from sandbox.edit.copying import copied
 from sandbox.session import loop
 from sandbox.solvers.custom import CustomSolver, FixedStepSolver
 from sandbox.view import stage
@@ -135,3 +137,46 @@ def test_a_paused_or_minimised_window_draws_nothing(user, monkeypatch):
     user.until(comes_to_rest)
     user.post(pygame.MOUSEMOTION, pos=(50, 50))
     assert not comes_to_rest()
+
+
+def test_a_stuck_copy_leaves_the_window_alive_and_a_paste_waits_for_it(user, monkeypatch):
+    reached, freed = Event(), Event()
+
+    def slow(*arguments):
+        reached.set()
+        assert current_thread() is not main_thread() and freed.wait(120)
+        return copied(*arguments)
+
+    monkeypatch.setattr(clipboard, "copied", slow)
+    user.open("rod-pendulum")
+    user.press("b")
+    user.settle()
+    pygame.scrap.put_text("from another program")
+    count = len(user.scene.context.world.names) - 1
+    monkeypatch.setattr(user.window._waiting, "_draw", lambda *_: freed.set())
+    for key in ("ctrl+a", "ctrl+c", "ctrl+v"):
+        user.post_key(key)
+    user.settle()
+    assert reached.is_set() and len(user.scene.context.world.names) - 1 == 2 * count
+    assert "[[rod]]" in pygame.scrap.get_text()
+    pygame.scrap.put_text('[[ball]]\nname = "guest"\nposition = [5, 5]')
+    user.press("ctrl+v")
+    user.settle()
+    assert user.scene.context.world.names[-1] == "guest"
+
+
+def test_without_a_gpu_a_deep_crowd_is_drawn_coarsely_and_in_its_place(user, tmp_path):
+    def picture(depth):
+        boxes = {"repeat": depth, "size": [1, 1, 0.005], "position": [0.2, 0, "i/100"], "color": "lime", "fixed": True}
+        view = {"mode": "2d", "center": [0, 0, 0], "height": 2}
+        (path := tmp_path / f"{depth}.toml").write_text(toml(world={"dimensions": 3}, box=boxes, view=view))
+        user.open(path)
+        size = user.window.display.size
+        pixels = np.frombuffer(user.window.display.context.screen.read((0, 0, *size)), np.uint8).reshape(*size[::-1], 3)
+        return np.nonzero(pixels[..., 1].astype(int) - pixels[..., 0] > 80), user.window.renderer._coarse._image
+
+    user.window.renderer.thrifty = True
+    (sharp, unused), (coarse, small) = picture(1), picture(3000)
+    assert unused is None and small.width <= user.window.display.size[0] / 3
+    assert len(coarse[0]) == pytest.approx(len(sharp[0]), rel=0.15)
+    assert np.mean(coarse, axis=1) == pytest.approx(np.mean(sharp, axis=1), abs=4)
