@@ -1,7 +1,7 @@
 """Finds where a scene's tables name its things. Which keys can do so follows from how each table declares them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
@@ -116,7 +116,7 @@ class Written:
         return str(self.place[0])
 
     @property
-    def names(self) -> list[str]:
+    def names(self) -> Sequence[str]:
         return self.world.names_from(self.block) if self.block else []
 
     def meant(self, name: str, is_bare: bool = False) -> set[str]:

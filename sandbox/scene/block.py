@@ -37,7 +37,6 @@ class Block(Generic[Spec]):
         self.parameters = parameters
         self.count = 1
         self.shape: list[int] = []
-        self._indices: dict[str, Column] = {}
         self._generators: dict[str, np.random.Generator] = {}
         self._check_kinds(spec, getattr(parameters, "kinds", {}))
         self.shape = self._repeat_counts()
@@ -90,15 +89,18 @@ class Block(Generic[Spec]):
 
     def scope(self, expression: Expression) -> Mapping[str, Any]:
         """The parameters, and those indices of `repeat` that the expression uses."""
-        if self.shape and not self._indices:
-            grid = np.indices(self.shape, dtype=float).reshape(len(self.shape), self.count)
-            self._indices = dict(zip("ijk", grid, strict=False))
-        used = {name: self._indices[name] for name in names_in(expression) if name in self._indices}
+        names = set(names_in(expression)) if self.shape else ()
+        used = {name: self._index(axis) for axis, name in enumerate("ijk"[: len(self.shape)]) if name in names}
         if both := sorted(used.keys() & self.parameters.keys()):
             raise SceneError(
                 tr("'{both}' is both a parameter and an index of this repeat; rename the parameter", both=both[0])
             )
         return ChainMap(used, self.parameters)
+
+    def _index(self, axis: int) -> Column:
+        """Of each copy. It starts again wherever there are more copies than the shape has places."""
+        once = np.arange(float(self.shape[axis])).repeat(math.prod(self.shape[axis + 1 :]))
+        return np.tile(once, self.count // max(len(once), 1))
 
     def random(self, key: str) -> Callable[[], Column]:
         def draw() -> Column:

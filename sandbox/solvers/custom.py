@@ -69,7 +69,11 @@ class CustomSolver(Solver):
             parts.append(frames)
             done += len(frames)
         self._passed = None
-        return Frames.concatenate(parts) if parts else bare_frames(np.empty((0, len(self.state.values))))
+        return (
+            Frames.concatenate([*filter(len, parts)] or parts)
+            if parts
+            else bare_frames(np.empty((0, len(self.state.values))))
+        )
 
     def reach_within(self, time: float, steps: int) -> Frames | None:
         """As `reach`, or None if that takes more steps. Each event ends a step, so there may be any number."""

@@ -67,7 +67,8 @@ class EventDrivenSolver(CustomSolver):
 
     def __init__(self, name: str, dt: float, build: Build, start: State, method: Method) -> None:
         super().__init__(name, dt, build, start, method)
-        model, self._just_fired, self._last = self.model, list[int](), bare_frames(self.state.values[None].copy())
+        model, self._just_fired = self.model, list[int]()
+        self._last: Frames | None = None  # as of the last firing
         self._cascade = math.nan, 0  # the time of the last firing, and how many there have been then
         self._room, self._steppers = usual_room(model) if model.one_sided else 0, dict[Phase, ContactStepper]()
         fixed, scratch = not isinstance(method, Controlled), (blank_state(model), blank_state(model))
@@ -175,7 +176,10 @@ class EventDrivenSolver(CustomSolver):
                 if self.firings is not None:
                     self.firings.append(Firing(fired, frames))
             return frames[:0], paused
-        return self._drive(times) if self.stopped_by is None else (Frames.concatenate([self._last] * len(times)), False)
+        if self.stopped_by is None:
+            return self._drive(times)
+        self._last = self._last or bare_frames(self.state.values[None].copy())
+        return Frames.concatenate([self._last] * len(times)), False
 
     def _fire(self) -> None:
         self.state.values[:] = self._flow.dense.start.values

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from numbers import Real
 from typing import Any, ClassVar
@@ -21,8 +22,8 @@ from sandbox.physics.frames import Frames
 from sandbox.physics.model import Program
 from sandbox.physics.observe import observe
 from sandbox.physics.precompile import start_precompiling
-from sandbox.physics.state import FIRINGS, blank_state, offsets_of
-from sandbox.physics.workspace import new_workspace
+from sandbox.physics.state import FIRINGS, State, blank_state, offsets_of
+from sandbox.physics.workspace import Workspace, new_workspace
 from sandbox.scene.expression import Name
 from sandbox.scene.file import SceneFile
 from sandbox.scene.parameters import Overrides, hidden_parameters, sliders
@@ -90,8 +91,8 @@ class Build:
         self._adopt(setup)
         start_precompiling(self.model)
         self.start = starting_state(world, self.model)
-        self.scratch, self.work = blank_state(self.model), new_workspace(self.model)
-        self._projected = [] if situation.poses else make_consistent(world, self.model, self.start, self.work)
+        is_as_given = situation.poses or not len(self.model.rows)
+        self._projected = [] if is_as_given else make_consistent(world, self.model, self.start, self.work)
         for name in world.probes:  # finds their mistakes now
             world.vocabulary.formula(Formula(Name((name,)), world.probes[name].value.location))
         for series in (series for plot in world.plots for series in (plot.x, *plot.y)):
@@ -102,6 +103,15 @@ class Build:
         self._variants: dict[tuple[Situation, float], Build] = {}
         self._sources: dict[int, tuple[Quantity, ...]] = {}  # of the programs that are alive, by their ids
         self.program(part for actions in world.events for _, impulse in actions.kicks for part in impulse)
+
+    @cached_property
+    def work(self) -> Workspace:
+        """For reading quantities."""
+        return new_workspace(self.model)
+
+    @cached_property
+    def scratch(self) -> State:
+        return blank_state(self.model)
 
     def under(self, values: Floats) -> "Build":
         """The scene as its events have left it in that state."""

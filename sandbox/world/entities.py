@@ -1,7 +1,6 @@
 """Gives every entity of a scene its id and its name, in the order of the file."""
 
-from collections.abc import Iterator
-from itertools import count, filterfalse, islice
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from sandbox.physics.bundle import Ints
 from sandbox.scene.block import MAX_ENTITIES, Block
 from sandbox.scene.file import SceneFile
 from sandbox.scene.keys import Entity
+from sandbox.world.naming import EntityIds, EntityNames
 
 RESERVED = ("t", "energy", "gravity", "hand", "impacts")
 
@@ -37,14 +37,15 @@ class Entities:
                 tr("a scene may have at most {max_entities:,} entities", max_entities=MAX_ENTITIES),
             )
 
-        self.names = [""] * total
-        self.by_name: dict[str, int] = {}
+        self.names = EntityNames(["ground"] * total)
+        self.by_name = EntityIds(self.names, {})
         for block in self.blocks:
             if block.spec.name is not None:
                 self._register(block, block.names("name", block.spec.name))
-        self._name_the_rest()
-        self.names[0] = "ground"
-        self.by_name.setdefault("ground", 0)
+        for block, first in self.first.items():
+            if block.spec.name is None:
+                self.by_name.number(block.kind, range(first, first + block.count))
+        self.by_name.given.setdefault("ground", 0)
 
     def ids(self, block: Block[Any]) -> Ints:
         return self.first[block] + np.arange(block.count)
@@ -54,28 +55,16 @@ class Entities:
 
     def _register(self, block: Block[Any], names: list[str]) -> None:
         first, fresh = self.first[block], dict(zip(names, count(self.first[block]), strict=False))
-        self.names[first : first + block.count] = names
-        is_unique = len(fresh) == len(names) and fresh.keys().isdisjoint(self.by_name)
+        self.names.stems[first : first + block.count], given = names, self.by_name.given
+        is_unique = len(fresh) == len(names) and fresh.keys().isdisjoint(given)
         if is_unique and fresh.keys().isdisjoint(RESERVED) and "-" not in "".join(names):
-            self.by_name |= fresh
+            given |= fresh
             return
         for entity, name in enumerate(names, first):  # to find the one at fault
-            if self.by_name.setdefault(name, entity) != entity:
-                cure = (
-                    tr('; number the copies, as in "{name}{{i+1}}"', name=name) if self.by_name[name] >= first else ""
-                )
+            if given.setdefault(name, entity) != entity:
+                cure = tr('; number the copies, as in "{name}{{i+1}}"', name=name) if given[name] >= first else ""
                 raise block.error("name", tr("the name '{name}' is used twice{cure}", name=name, cure=cure))
             if name in RESERVED:
                 raise block.error("name", tr("'{name}' is the name of a built-in quantity; choose another", name=name))
             if "-" in name:
                 raise block.error("name", tr("'{name}' is not a name: the number in braces is negative", name=name))
-
-    def _name_the_rest(self) -> None:
-        free: dict[str, Iterator[str]] = {}
-        for block in self.blocks:
-            if block.spec.name is None:
-                numbered = map(f"{block.kind}{{}}".format, count(1))
-                names = free.setdefault(block.kind, filterfalse(self.by_name.__contains__, numbered))
-                own = slice(first := self.first[block], first + block.count)
-                self.names[own] = islice(names, block.count)
-                self.by_name.update(zip(self.names[own], count(first), strict=False))

@@ -43,7 +43,6 @@ def build_bodies(world: World, turning: Flags) -> Bodies:
     for changing in world.changing_masses:
         mass[changing.rows] *= CORE
     inverse_mass = np.divide(1, mass, out=np.zeros(len(table)), where=~table.fixed | table.given)
-    attributes = np.array([world.attribute(name) for name in ATTRIBUTES])
     tables = np.pad(world.tables, (0, -len(world.tables) % len(table))).reshape(-1, len(table))
     # A 2D world has no freedom out of its plane.
     slides, turns = ([1, 1, 0], [0, 0, 1]) if world.settings.dimensions == 2 else ([1, 1, 1], [1, 1, 1])
@@ -54,5 +53,5 @@ def build_bodies(world: World, turning: Flags) -> Bodies:
         rotor=np.where(turning, np.cumsum(turning) - 1, -1),
         inverse_mass=np.vstack([np.outer(inverse_mass, slides), turns / inertia[turning], controllers]),
         inertia=inertia[turning],
-        attributes=np.vstack([attributes, tables]),
+        attributes=np.vstack([*map(world.attribute, ATTRIBUTES), tables]),
     )

@@ -180,6 +180,13 @@ class Solid(Element):
         if self._path or self._turning:
             self._give_motion()
 
+    def share(self, table: BodyTable) -> None:
+        """Takes a view of the world's rows in place of its own copies."""
+        self.table, spent = table, np.zeros((0, 3))  # only `read` needs the rotation and the gyration
+        self.geometry = replace(
+            self.geometry, position=table.position, extent=table.extent, rotation=spent, gyration=spent
+        )
+
     @property
     def rows_in_table(self) -> Ints:
         return np.searchsorted(self.world.bodies.entity, self.entities)

@@ -26,8 +26,6 @@ def starting_state(world: World, model: Model) -> State:
 
 
 def make_consistent(world: World, model: Model, start: State, work: Workspace) -> list[str]:
-    if not len(model.rows):
-        return []
     notices = _close(world, model, start, work) if model.typed else []
     given = start.motion.copy()
     if not (given.any() or len(model.rows.driven)):

@@ -1,7 +1,7 @@
 """A scene's entities and component tables, which its elements read and add to. It knows no kind of element."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import translate
 from functools import cached_property, partial
@@ -88,8 +88,7 @@ class ComponentStore:
         for name, copy in zip(names, copies.tolist(), strict=True):
             while name in self.ids:
                 name += "_"
-            self._unlisted[self.ids.setdefault(name, len(self.names))] = block, copy
-            self.names.append(name)
+            self._unlisted[self.ids.add(name)] = block, copy
         return np.arange(len(self.names) - len(names), len(self.names))
 
     def add_points(self, owner: Owner, role: str, shape: int, position: Floats, velocity: Floats) -> Ints:
@@ -217,7 +216,7 @@ class ComponentStore:
         index = int(np.searchsorted(self._block_starts, entity, side="right")) - 1
         return self.blocks[index], int(entity - self._block_starts[index])
 
-    def names_from(self, block: Block[Any]) -> list[str]:
+    def names_from(self, block: Block[Any]) -> Sequence[str]:
         first = self.entities.first[block]
         return self.names[first : first + block.count]
 

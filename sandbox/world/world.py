@@ -44,7 +44,7 @@ class World(ComponentStore):
         self.body_rows = dict(zip(self.names_in(self.bodies), range(len(self.bodies)), strict=True))
         for solid in self.solids:
             rows = solid.rows_in_table
-            solid.table = self.bodies[rows[0] : rows[-1] + 1]  # a view, in place of its own copy
+            solid.share(self.bodies[rows[0] : rows[-1] + 1])
             self.outlines |= dict(zip(rows.tolist(), solid.geometry.outlines, strict=False))
         others: list[Element] = read(solid=False)
         self.elements: list[Element] = [*self.solids, *others]

@@ -14,6 +14,7 @@ from sandbox.scene.fields import Table
 from sandbox.scene.kinds import expressions_in
 from sandbox.scene.parameters import Parameters, resolve
 from sandbox.world.entities import Entities
+from sandbox.world.naming import EntityIds, EntityNames
 from sandbox.world.world import World
 
 IDLE_TABLES = ("plot", "contact")  # these do nothing in a run where nothing can touch
@@ -102,8 +103,6 @@ class CopiedBlock(Block[Any]):
         self._single, self._ensemble = copy(single), ensemble
         self._single._generators = {}  # random() starts again
         self.count, self.parameters = single.count * ensemble.runs, ensemble.parameters(single.count)
-        grid = np.indices(self.shape, dtype=float).reshape(len(self.shape), single.count)
-        self._indices = dict(zip("ijk", np.tile(grid, ensemble.runs), strict=False))
         require(not ensemble.varied & _structural_names(single.spec))
 
     def random(self, key: str) -> Callable[[], Column]:
@@ -120,8 +119,9 @@ class _CopiedEntities(Entities):
         kept = [block for block in single.blocks if block.kind not in IDLE_TABLES]
         self.blocks = [CopiedBlock(block, ensemble) for block in kept]
         self.first = dict(zip(self.blocks, accumulate((b.count for b in self.blocks), initial=1), strict=False))
-        self.names = ["ground", *(name for block in kept for name in ensemble.tagged(single.names_from(block)))]
-        self.by_name = dict(zip(self.names, range(len(self.names)), strict=True))
+        names = ["ground", *(name for block in kept for name in ensemble.tagged(single.names_from(block)))]
+        self.names = EntityNames(names)
+        self.by_name = EntityIds(self.names, dict(zip(names, range(len(names)), strict=True)))
 
 
 def _expressions(table: Table) -> Iterator[Expression]:
