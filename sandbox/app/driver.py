@@ -179,3 +179,4 @@ class Driver:
         if self._posed is not loop.build:  # the next click is read before the next frame is laid out
             self._posed, screen.pose = loop.build, screen.picture.pose(loop.leader)
         self.session.notices()
+        screen.prepare()

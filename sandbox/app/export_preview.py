@@ -21,10 +21,11 @@ class ExportPreview:
         self._screen, self._context = screen, moderngl.get_context()
         with _apart():
             self._composer = Composer(self._context, screen.session, options, screen.script, screen)
-        self._target = self._context.simple_framebuffer((1, 1))
+        screen.preview, self._target = self._composer.screen, self._context.simple_framebuffer((1, 1))
         self._bitmap, self._shown = Bitmap(np.zeros((1, 1, 4), np.uint8)), np.ones(2)
 
     def close(self) -> None:
+        self._screen.preview = None
         with _apart():
             self._composer.close()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sandbox.edit.making import empty_scene
-from sandbox.interrupt import aside
+from sandbox.interrupt import aside, disposable
 from sandbox.scene.presentation import USUAL_OVERLAYS
 from sandbox.session.file import Recording, open_source
 from sandbox.session.session import Session
@@ -14,7 +14,8 @@ from sandbox.world.build import Build, Setup
 
 def new_session(source: str) -> Session:
     recording = Recording(Setup(empty_scene(source, NEW[source]))) if source in NEW else open_source(source)
-    return Session(Build(recording.setup), recording)
+    with disposable():
+        return Session(Build(recording.setup), recording)
 
 
 def make_screen(make_session: Callable[[], Session], with_panel: bool) -> Screen:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.interrupt import drop_if_stopped
 from sandbox.scene.expression import FUNCTIONS, OPERATORS
 
 # What each operation gives on arrays. Those from `negate` on are for formulas alone, and users cannot type them.
@@ -129,6 +130,7 @@ def total(terms: Iterable[Operand]) -> Node:
 
 def ordered(results: Iterable[Node]) -> list[Node]:
     """Every node that the results need, each after its operands."""
+    drop_if_stopped()
     found: dict[Node, None] = {}
     stack = [(node, False) for node in results][::-1]
     while stack:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from sandbox.errors import RunError, SceneError, suggest
-from sandbox.interrupt import aside
+from sandbox.interrupt import disposable
 from sandbox.language import tr
 from sandbox.physics.bundle import Floats
 from sandbox.physics.model import GROUND
@@ -111,7 +111,7 @@ class Loop:
             case Release():
                 self._hold(None)
             case SetParameters() | Rewrite():
-                with aside():
+                with disposable():
                     build = Build(edited(self.build.setup, command))
                 self._edit(build, isinstance(command, Rewrite) and command.in_place)
             case ChooseSolvers(names):
@@ -249,13 +249,23 @@ class Loop:
         elif not build.starts_like(old):
             self._restart(build)
         else:
-            for solver_run in self.solver_runs:
-                if watchlist.labels != self.watchlist.labels:
-                    solver_run.history = solver_run.history.under(self.watchlist, watchlist, build)
-                if solver_run.solver and solver_run.failure is None:
-                    solver_run.solver.edit(build)
-            self.build, self.watchlist = build, watchlist
+            self._retune(build, watchlist)
+
+    def _retune(self, build: Build, watchlist: Watchlist) -> None:
+        """Goes on with other parameters. A solver that cannot run them stands aside until the next start."""
+        names = self._names(build)
+        staying = [each for each in self.solver_runs if each.name in names]
+        for solver_run in staying:
+            if watchlist.labels != self.watchlist.labels:
+                solver_run.history = solver_run.history.under(self.watchlist, watchlist, build)
+            if solver_run.solver and solver_run.failure is None:
+                solver_run.solver.edit(build)
+        self.watchlist = watchlist
+        if staying:
+            self.build, self.solver_runs = build, staying
             self._hold(self.hand)
+        else:
+            self._choose_solvers(build)
 
     def _carry(self, build: Build, watchlist: Watchlist, in_place: bool) -> None:
         """Goes on in a scene whose text has changed."""
@@ -264,7 +274,10 @@ class Loop:
         if not self.steps or not alike or (transfer.moves_any and not in_place):
             self._restart(build)
             return
-        self.solver_runs = [each.carried(transfer, self.watchlist, watchlist) for each in self.solver_runs]
+        names = self._names(build)
+        self.solver_runs = [
+            each.carried(transfer, self.watchlist, watchlist, goes_on=each.name in names) for each in self.solver_runs
+        ]
         self.watchlist, self.hand = watchlist, None
         self._choose_solvers(build)
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sandbox.interrupt import aside
+from sandbox.interrupt import disposable
 from sandbox.session.commands import (
     Check,
     ChooseSolvers,
@@ -162,7 +162,7 @@ class Session:
             loop.follow(past, played, self._run, then=True)
 
     def _start_again(self) -> None:
-        with aside():
+        with disposable():
             start = Loop(Build(self.setup), blank=self.loop.is_blank)
         self.loop.restore(start.moment(lambda each: each.solver))
         self._views, self._checkpoints = Timeline(VIEW_BYTES), Timeline(CHECKPOINT_BYTES)
@@ -215,7 +215,8 @@ class Session:
                 follower = self._catching_up.get(solver_run.name)
                 if follower is None or follower.loop.take != loop.take:
                     only = alone(solver_run.name, self.log[loop.take.applied :])
-                    follower = Follower(Loop(Build(loop.take.setup), loop.take, only, loop.is_blank), [])
+                    with disposable():
+                        follower = Follower(Loop(Build(loop.take.setup), loop.take, only, loop.is_blank), [])
                     self._catching_up[solver_run.name] = follower
                 follower.log = self.log[: loop.applied]
                 if not _follow_for(follower.loop, follower.log, loop.played, deadline, None, then=True):
@@ -311,7 +312,8 @@ class Session:
 
     def _ghost_of(self, branch: Moment) -> Follower:
         solver_run = next((each for each in branch.solver_runs if each.resume), branch.solver_runs[0])
-        ghost = Loop(Build(branch.take.setup), branch.take, solver_run.name)
+        with disposable():
+            ghost = Loop(Build(branch.take.setup), branch.take, solver_run.name)
         if solver_run.resume:
             ghost.restore(branch)
             ghost.solver_runs[0].history = solver_run.history.copy()

@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from sandbox.interrupt import aside
+from sandbox.interrupt import disposable
 from sandbox.physics.bundle import Floats
 from sandbox.physics.frames import Frames, bare_frames
 from sandbox.physics.state import TIME, State, blank_state, offsets
@@ -62,18 +62,18 @@ class SolverRun:
         cls, build: Build, name: str, watchlist: Watchlist, state: State | None = None, history: History | None = None
     ) -> "SolverRun":
         history = history or History(watchlist.width)
-        with aside():
+        with disposable():
             solver = make_solver(build, name, state)
             first = solver.advance(np.array([solver.origin]))
         first = first if first else bare_frames(solver.state.values[None].copy())
         history.record(build, watchlist, first, slice(None))
         return cls(build, RunCheckpoint(name, solver.description, first, solver.failure, history, False, solver))
 
-    def carried(self, transfer: Transfer, old: Watchlist, new: Watchlist) -> "SolverRun":
-        """This run in an edited scene."""
+    def carried(self, transfer: Transfer, old: Watchlist, new: Watchlist, goes_on: bool) -> "SolverRun":
+        """This run in an edited scene. Unless it `goes_on`, it has only its state there."""
         build, state = transfer.new, transfer.state(self.latest.states[0])
         history = self.history.under(old, new, build)
-        if self.solver and self.failure is None:
+        if goes_on and self.solver and self.failure is None:
             return SolverRun.start(build, self.name, new, state, history)
         return SolverRun(build, replace(self.moment(), latest=bare_frames(state.values[None]), history=history))
 

@@ -11,6 +11,7 @@ from pymunk import Vec2d
 
 from sandbox.formula.graph import Node
 from sandbox.formula.leaves import parameter
+from sandbox.interrupt import drop_if_stopped
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.rigid import locate
 from sandbox.physics.state import ANGLE, TIME, State
@@ -182,6 +183,7 @@ class Rig:
         return first, span, velocity, span.cross(last_velocity - velocity) / span.length_squared
 
     def _add_body(self, mass: float, moment: float, position: Vec2d, velocity: Vec2d, spin: float) -> pymunk.Body:
+        drop_if_stopped()
         body = pymunk.Body(mass, moment)
         body.position, body.velocity, body.angular_velocity = position, velocity, spin
         self.space.add(body)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sandbox.analysis.free_body import MOST_BODIES, Diagram, FreeBodies
-from sandbox.physics.bundle import Floats
+from sandbox.physics.bundle import Floats, Ints
 from sandbox.scene.presentation import ARROWS
 from sandbox.ui.arrows import draw_arrows
 from sandbox.ui.sketch import Sketch
@@ -16,6 +16,8 @@ from sandbox.view.past import Past
 from sandbox.view.picture import ShownRun
 from sandbox.world.pose import Pose
 
+FEW_BODIES = 24  # whose arrows can be prepared within a frame. In the window, more wait for `prepare`.
+
 
 class SceneArrows:
     def __init__(self, viewer: Viewer) -> None:
@@ -25,15 +27,22 @@ class SceneArrows:
         self._bodies: FreeBodies | None = None
         self._fitted: ArrowScales | None = None
 
-    def find(self, shown_run: ShownRun, pose: Pose, lag: float) -> list[Arrow]:
+    def prepare(self) -> None:
+        """Finds now what `find` would find at its first need."""
+        if len(rows := self._rows()):
+            self._prepared(rows)
+
+    def _rows(self) -> Ints:
         viewer, selected = self._viewer, self._viewer.selected_body
+        if not viewer.show.intersection(ARROWS):
+            return np.array([selected] * bool(selected and not viewer.building), dtype=int)
+        rows = viewer.picture.build.world.moving[:MOST_BODIES]
+        return np.append(rows[:-1], selected) if selected and selected not in rows else rows
+
+    def find(self, shown_run: ShownRun, pose: Pose, lag: float) -> list[Arrow]:
+        viewer, selected, rows = self._viewer, self._viewer.selected_body, self._rows()
         build, stage, solver_run = viewer.picture.build, viewer.picture.stage, shown_run.solver_run
-        if viewer.show.intersection(ARROWS):
-            rows = build.world.moving[:MOST_BODIES]
-            rows = np.append(rows[:-1], selected) if selected and selected not in rows else rows
-        else:
-            rows = np.array([selected] * bool(selected and not viewer.building), dtype=int)
-        if not len(rows):
+        if not len(rows) or (viewer.is_live and len(rows) > FEW_BODIES and not self._is_prepared(rows)):
             return []
         bodies, fitted = self._prepared(rows)
         diagrams = bodies.diagrams(solver_run.latest)
@@ -65,7 +74,12 @@ class SceneArrows:
         lines = project(np.array([arrow.tail for arrow in arrows])[:, None] + vectors * scales[:, None, None])
         draw_arrows(sketch, arrows, lines, [bool(a.name) and selected in (None, a.body) for a in arrows])
 
-    def _prepared(self, rows: Floats) -> tuple[FreeBodies, ArrowScales]:
+    def _is_prepared(self, rows: Ints) -> bool:
+        picture, known = self._viewer.picture, self._bodies
+        is_current = known and known.build is picture.build and self._fitted and self._fitted.stage is picture.stage
+        return bool(known and is_current and np.array_equal(known.bodies, rows))
+
+    def _prepared(self, rows: Ints) -> tuple[FreeBodies, ArrowScales]:
         """While a slider moves, the stage is still that of the scene before, and the scales stay with it."""
         build, stage, known = self._viewer.picture.build, self._viewer.picture.stage, self._bodies
         same_rows = known is not None and np.array_equal(known.bodies, rows)

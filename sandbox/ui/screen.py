@@ -47,6 +47,14 @@ class Screen(Viewer):
         super().__init__(session, show, side_by_side, interactive, beside)
         self.annotations, self.notes = Annotations(self), Notes(patient=not (interactive or beside))
         self._heading = HeadingRoom(interactive)
+        self.preview: Screen | None = None  # one that is beside this
+
+    def prepare(self) -> None:
+        """Does between frames what would be too slow within one."""
+        self.annotations.arrows.prepare()
+        if self.preview:
+            self.preview.sync()
+            self.preview.prepare()
 
     @property
     def settled(self) -> bool:

@@ -54,6 +54,11 @@ class Viewer:
         self._clearance = Clearance()
 
     @property
+    def is_live(self) -> bool:
+        """Whether it is drawn in the window's own frames, which must not wait."""
+        return self.interactive or self._beside is not None
+
+    @property
     def follows_scene(self) -> bool:
         """Until the user moves the camera."""
         return self.director.automatic

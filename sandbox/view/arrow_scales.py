@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sandbox.analysis.free_body import FreeBodies
+from sandbox.interrupt import checkpoint
 from sandbox.physics.bundle import Floats
 from sandbox.render.camera import SPREAD, Camera
 from sandbox.scene.presentation import ARROW_UNITS
@@ -100,6 +101,7 @@ def _run_ahead(stage: Stage, bodies: FreeBodies) -> list[list[Arrow]]:
     build, found = bodies.build, []
     count = min(MOST_MOMENTS, max(MOST_DIAGRAMS // len(bodies.bodies), 2))
     for index in np.unique(np.linspace(0, len(stage.moments) - 1, count).round().astype(int)):
+        checkpoint()
         frames, pose = stage.moments[index], stage.poses[index]
         diagrams = bodies.diagrams(frames)
         diagrams = stage.reference.relative(build, frames, pose, diagrams) if stage.reference else diagrams

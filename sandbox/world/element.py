@@ -12,6 +12,7 @@ from sandbox.formula.graph import TIME, Node, apply
 from sandbox.formula.laws import Law, Pairs, Term
 from sandbox.formula.leaves import Body, Carried, Parameter, Written, parameter, reads, stored_rows
 from sandbox.formula.vector import Vector
+from sandbox.interrupt import drop_if_stopped
 from sandbox.language import phrase, tr
 from sandbox.physics.bundle import Flags, Floats, Ints
 from sandbox.physics.model import GROUND
@@ -77,6 +78,7 @@ class Element:
         self.block, self.spec, self.world, self.entities = block, block.spec, world, entities
         self.dimensions = block.dimensions
         self.counters: list[Any] = []  # that its loose laws read: see `counters.py`
+        drop_if_stopped()
         self.read()
 
     def read(self) -> None:

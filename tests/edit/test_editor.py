@@ -1,5 +1,6 @@
 import gc
 import tomllib
+from collections import Counter
 from itertools import count
 from weakref import WeakSet
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from support import G, shipped, toml
 
 import sandbox
-from sandbox.document.load import read_scene
+from sandbox.document.load import parse_scene, read_scene
 from sandbox.edit.copying import copied, paste
 from sandbox.edit.draft import Draft
 from sandbox.edit.editor import Editor
@@ -21,12 +22,14 @@ from sandbox.edit.typed import shown, understood
 from sandbox.elements import ELEMENTS
 from sandbox.errors import SceneError
 from sandbox.resources import shipped_scenes
+from sandbox.scene.source import Source
 from sandbox.session.commands import ChooseSolvers
 from sandbox.session.file import write_session
 from sandbox.session.session import Session
 from sandbox.world.build import Build, Setup
 from sandbox.world.drawing import Gesture, Spot
 from sandbox.world.pose import pose_of
+from sandbox.world.world import World
 
 UNTIDY = """# A comment at the top
 Title = "Untidy"
@@ -272,3 +275,42 @@ def test_a_new_plot_has_its_past_from_before_a_slider_moved(tmp_path):
     loop = editor.session.loop
     past = loop.recent(loop.leader)[loop.watchlist.labels.index("ball.px")]
     assert past[[10, 90]] == pytest.approx([6, 12])
+
+
+@pytest.mark.parametrize("name", shipped_scenes())
+def test_a_whole_scene_pasted_beside_itself_is_joined_up_as_it_was(name):
+    world = shipped(name).world
+    paste(draft := Draft(world.file.source.text), world, copied(world, world.names), np.array([3 * world.size, 0, 0]))
+    doubled = World(parse_scene(Source(name, draft.text), name), {})
+    assert len(doubled.blocks) == 2 * len(world.blocks)
+    ends = np.concatenate([doubled.links.first.body, doubled.links.second.body, doubled.joint_points.body])
+    holds = Counter(doubled.names_in(doubled.bodies[ends[ends > 0]]))
+    old, new = (sorted(count for body, count in holds.items() if (body in world.ids) == was) for was in (True, False))
+    assert old == new
+
+
+@pytest.mark.parametrize("solvers", [["auto", "pymunk"], ["pymunk", "auto"]])
+@pytest.mark.parametrize("by_slider", [False, True])
+def test_pymunk_stands_aside_when_an_edit_in_mid_run_asks_for_what_it_lacks(tmp_path, solvers, by_slider):
+    balls = [{"name": name, "position": [x, 0], "active": "on" if x == 1 else True} for name, x in (("a", 1), ("b", 2))]
+    falling = {"name": "c", "position": [9, 0]}
+    rod = {"between": [[0, 0], "a", "b"]}
+    editor = opened(tmp_path, toml(params={"on": 1}, ball=[*balls, falling], rod=rod, run={"solvers": solvers}))
+    session = editor.session
+    session.run(24)
+    editor.set_parameters({"on": 0}) if by_slider else editor.set_key(("ball", 0), "active", False)
+    session.run(24)
+    assert [each.name for each in session.loop.solver_runs] == ["auto"]
+    assert any("pymunk cannot run" in notice for notice in session.notices())
+    assert session.loop.value("c.y") == pytest.approx(-G * session.loop.time**2 / 2)
+
+
+def test_pymunk_does_not_roll_on_under_a_rolling_friction_that_a_slider_has_given(tmp_path):
+    ball = {"position": [0, 0.5], "radius": 0.5, "velocity": [1, 0], "rolling_friction": "mu"}
+    editor = opened(tmp_path, toml(params={"mu": 0}, ball=ball, wall={"position": [0, 0], "normal": [0, 1]}))
+    editor.session.run(50)
+    editor.set_parameters({"mu": 0.1})
+    loop = editor.session.loop
+    assert loop.steps == 50 and [each.name for each in loop.solver_runs] == ["auto"]
+    editor.session.seek(0.1)
+    assert [each.name for each in loop.solver_runs] == ["auto", "pymunk"]

@@ -8,11 +8,15 @@ import pytest
 from support import toml
 
 from sandbox.app import clipboard, opening
+from sandbox.app.job import Job
 from sandbox.app.opening import new_session
 from sandbox.edit.copying import copied
+from sandbox.elements.ball import Ball
 from sandbox.session import loop
 from sandbox.solvers.custom import CustomSolver, FixedStepSolver
+from sandbox.ui import scene_arrows
 from sandbox.view import stage
+from sandbox.view.arrow_scales import ArrowScales
 from sandbox.view.preview import preview
 
 
@@ -180,3 +184,39 @@ def test_without_a_gpu_a_deep_crowd_is_drawn_coarsely_and_in_its_place(user, tmp
     assert unused is None and small.width <= user.window.display.size[0] / 3
     assert len(coarse[0]) == pytest.approx(len(sharp[0]), rel=0.15)
     assert np.mean(coarse, axis=1) == pytest.approx(np.mean(sharp, axis=1), abs=4)
+
+
+def test_a_scene_that_is_given_up_is_not_built_on_behind_the_window(tmp_path, monkeypatch):
+    reached, freed, read, read_ball = Event(), Event(), [], Ball.read
+
+    def slow(ball):
+        read.append(current_thread())
+        reached.set()
+        assert freed.wait(120)
+        read_ball(ball)
+
+    monkeypatch.setattr(Ball, "read", slow)
+    (path := tmp_path / "balls.toml").write_text(toml(ball=[{"position": [x, 0]} for x in range(5)]))
+    job = Job(lambda: new_session(str(path)))
+    assert reached.wait(120)
+    job.stop()
+    assert job.wait(0)
+    freed.set()
+    read[0].join(120)
+    assert len(read) == 1
+
+
+def test_the_arrows_of_many_bodies_are_prepared_between_frames_and_for_the_preview_too(user, tmp_path, monkeypatch):
+    threads = []
+    monkeypatch.setattr(
+        scene_arrows, "ArrowScales", lambda *given: threads.append(current_thread()) or ArrowScales(*given)
+    )
+    (path := tmp_path / "rain.toml").write_text(toml(ball={"repeat": 40, "position": ["i", 0]}))
+    user.window.display.window.size = 1100, 640
+    user.open(path)
+    screen = user.scene.screen
+    screen.toggle("forces")
+    user.until(lambda: screen.annotations.arrows.scales)
+    user.window.actions["export"].perform()
+    user.until(lambda: screen.preview and screen.preview.annotations.arrows.scales)
+    assert len(threads) == 2 and main_thread() not in threads
