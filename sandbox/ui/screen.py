@@ -104,7 +104,7 @@ class Screen(Viewer):
             if layout.side_by_side:
                 foot = pane.corner[0] + pane.size[0] / 2, pane.corner[1] + pane.size[1]
                 draw_pane_label(self.session, leader, foot)
-            if leader.solver_run.is_current and not self.picture.preview:
+            if leader.solver_run.is_current and leader.is_of_scene and not self.picture.preview:
                 with sketching(imgui.get_background_draw_list(), pane.corner, pane.size) as sketch:
                     sketch.taken += taken + [(0, self.area[1] - BAR_ROOM, *self.area)] * self.interactive
                     with nullcontext() if self.interactive else text_size(VIDEO_LABEL_SIZE):

@@ -34,6 +34,7 @@ Kind = TypeVar("Kind")
 class MachineFigures:
     def __init__(self, build: Build, bodies: BodyFigures, fixtures: Fixtures) -> None:
         self.world, self.stage, self.planar = build.world, bodies.stage, build.model.planar
+        self._state_size = len(build.start.values)
 
         def of_kind(kind: type[Kind]) -> list[Kind]:
             return [figure for figure in build.world.figures if isinstance(figure, kind)]
@@ -50,7 +51,8 @@ class MachineFigures:
 
     def draw(self, brush: Brush, pose: Pose) -> None:
         """A ghost has only what can differ between solvers."""
-        for figures in (self.cords, self._gears):
+        is_readable = len(pose.values) == self._state_size  # not that of a ghost from before an edit
+        for figures in (self.cords if is_readable else None, self._gears):
             if figures:
                 figures.draw(brush, pose)
         for wire, points in self.wires:

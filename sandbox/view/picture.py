@@ -26,6 +26,7 @@ from sandbox.view.links import LinkFigures
 from sandbox.view.machines import MachineFigures
 from sandbox.view.stage import Stage
 from sandbox.view.strobe import Strobe
+from sandbox.world.build import Build
 from sandbox.world.connectors import Link
 from sandbox.world.looks import rgb
 from sandbox.world.pose import Ends, Pose, pose_of
@@ -57,6 +58,7 @@ class ShownRun:
     leads: bool
     distance: float  # m: the greatest between a body and its twin
     twin: str | None  # an earlier solver that it coincides with
+    is_of_scene: bool  # and not of one that an edit has since changed, whose forces the scene's laws would misread
 
 
 class Picture:
@@ -101,6 +103,7 @@ class Picture:
                     solver_run is loop.leader,
                     apart(solver_run, loop.leader),
                     next(twins, None),
+                    owner is loop or _is_same_scene(owner.build, loop.build),
                 )
             )
         return found
@@ -137,7 +140,8 @@ class Picture:
                 opacity = min(float(gaps.max() - GHOST_NEAR) / (GHOST_CLEAR - GHOST_NEAR), 1.0)
                 brush = solid if shown_run is leader else Brush(stage, drawlist, shown_run.tint, opacity)
                 self.bodies.draw(brush, pose, None if shown_run is leader else gaps > GHOST_NEAR)
-                links, rods = self._strains(shown_run.solver_run) if "tension" in show else (None, None)
+                is_strained = "tension" in show and shown_run is leader and shown_run.is_of_scene
+                links, rods = self._strains(shown_run.solver_run) if is_strained else (None, None)
                 self._links.draw(brush, pose, links)
                 self._joints.draw(brush, pose, rods)
                 self.machines.draw(brush, pose)
@@ -201,14 +205,19 @@ class Picture:
     @cached_property
     def _tensions(self) -> Program:
         """Of every link, and then of every rod."""
+        return self.build.compiled.program((each.block.count, [each.tension]) for each in self._strained)
+
+    @cached_property
+    def _strained(self) -> list[Link | Rod]:
         elements = self.build.world.elements
         links: list[Link | Rod] = [each for each in elements if isinstance(each, Link) and each.links]
-        rods: list[Link | Rod] = [each for each in elements if isinstance(each, Rod)]
-        return self.build.compiled.program((each.block.count, [each.tension]) for each in links + rods)
+        return links + [each for each in elements if isinstance(each, Rod)]
 
     def _strains(self, solver_run: SolverRun) -> list[Floats]:
         """The links' and the rods', from −1 to 1, against the most that they have borne."""
+        entities = np.concatenate([np.zeros(0, int), *(each.entities for each in self._strained)])
         tensions = np.nan_to_num(self.build.observe(self._tensions, solver_run.latest)[0])
+        tensions = tensions[self.build.world.present[entities]]
         self._greatest_tension = max(self._greatest_tension, np.abs(tensions).max(initial=1e-300))
         strains = np.sign(tensions) * np.sqrt(np.abs(tensions) / self._greatest_tension)  # so that slight ones show
         return np.split(strains, [len(self.build.world.links)])
@@ -250,3 +259,7 @@ class Picture:
             target = np.array([hand.target])
             brush.tubes(grip, target, 0.004 * self.stage.radius, material("gold"))
             brush.spheres(target, 0.014 * self.stage.radius, material("gold"))
+
+
+def _is_same_scene(first: Build, second: Build) -> bool:
+    return (first.setup.file.source, first.world.overrides) == (second.setup.file.source, second.world.overrides)

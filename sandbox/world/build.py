@@ -181,6 +181,7 @@ class Build:
         return np.vstack(parts)
 
     def _observe(self, program: Program, frames: Frames) -> Floats:
+        assert frames.states.shape[1] == len(self.start.values), "these are the frames of another scene"
         values = np.empty((len(frames), program.width))
         observe(self.model, self.scratch, self.work, program, frames, np.empty(program.derived_size), values)
         return values

@@ -92,3 +92,32 @@ def test_removing_what_has_gone_is_refused(place):
     """As when Remove is clicked on a moment before the last edit."""
     with pytest.raises(SceneError, match="no longer in the scene"):
         Draft(toml(params={"m": 1})).remove(place)
+
+
+def test_tensions_are_shown_where_some_links_and_rods_are_not_active(user, tmp_path):
+    balls = {"name": "b{i}", "repeat": 3, "position": ["i", -1], "active": "i != 1"}
+    holds = {"repeat": 3, "between": [["i", 0], "b{i}"]}
+    springs = {"repeat": 3, "between": [["i", -2], "b{i}"], "stiffness": "1 + i", "length": 0.5}
+    (path := tmp_path / "some.toml").write_text(toml(ball=balls, rod=holds, spring=springs, view={"show": ["tension"]}))
+    user.open(path)
+    links, rods = user.scene.screen.picture._strains(user.session.loop.leader)
+    assert links[1] / links[0] == pytest.approx(3**0.5)
+    assert rods[1] / rods[0] == pytest.approx(((9.81 + 1.5) / (9.81 + 0.5)) ** 0.5)
+
+
+@pytest.mark.parametrize("side_by_side", [False, True])
+@pytest.mark.parametrize(("key", "value"), [("repeat", 0), ("repeat", 2), ("color", "red")])
+def test_the_ghost_from_before_a_rewind_is_not_read_by_the_laws_of_an_edited_scene(user, key, value, side_by_side):
+    user.open("yo-yo")
+    screen, context = user.scene.screen, user.scene.context
+    screen.show |= {"tension", "forces"}
+    screen.layout.side_by_side = side_by_side
+    context.later(lambda: context.editor.set_key(("rope", 0), "name", None))
+    user.until(lambda: user.session.end > 0.3)
+    user.press("space")
+    context.scrub(0.2)
+    user.settle()
+    context.later(lambda: context.editor.set_key(("rope", 0), key, value))
+    user.settle()
+    user.wait(3)
+    assert [each.is_of_scene for each in screen.shown_runs] == [True, False]
