@@ -6,7 +6,7 @@ from sandbox.formula.graph import total
 from sandbox.formula.laws import Reacts
 from sandbox.language import phrase, tr
 from sandbox.physics.frames import bare_frames
-from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED
+from sandbox.physics.steppers.step import BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED, WEDGED
 from sandbox.solvers.solver import Failure, Solver
 from sandbox.world.build import Build
 
@@ -16,6 +16,9 @@ _CAUSES = {
     NOT_CONVERGED: phrase("its implicit equations have no solution nearby at this step"),
     STALLED: phrase(
         "no substep is short enough, as when point masses collide, a force is infinite, or v/speed comes to rest"
+    ),
+    WEDGED: phrase(
+        "joints in one line would need an infinite force to bear the load across them; let them sag a little"
     ),
 }
 

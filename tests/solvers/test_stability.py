@@ -1,7 +1,8 @@
 import re
 
+import numpy as np
 import pytest
-from support import WEIGHTLESS, scene
+from support import WEIGHTLESS, G, scene
 
 import sandbox
 
@@ -53,3 +54,31 @@ def test_a_force_that_stops_being_a_number_is_named(solver):
     )
     with pytest.raises(sandbox.RunError, match=r"t = 1\.?\d* s: the value of 'push' is not a finite number"):
         subject.run(solver)
+
+
+def tightrope(far, sag, size):
+    ball = {"name": "b", "position": [-size, -sag * size], "radius": size / 10}
+    rods = [{"name": "near", "between": [[0, 0], "b"]}, {"between": [[far * size, 0], "b"]}]
+    return scene(ball=ball, rod=rods, run={"duration": size**0.5, "dt": size**0.5 / 240})
+
+
+@pytest.mark.parametrize(("far", "size"), [(-2, 1), (-3.3, 1e-3), (1, 1), (2.1, 100)])
+def test_a_load_across_rods_in_one_line_is_refused_and_not_given_some_finite_tension(far, size):
+    with pytest.raises(sandbox.RunError, match="infinite force to bear the load"):
+        tightrope(far, 0, size).run()
+
+
+@pytest.mark.parametrize("sag", [0.1, 1e-3])
+def test_rods_that_sag_a_little_bear_the_load_as_statics_says(sag):
+    assert tightrope(-2, sag, 1).run()["near.tension"] == pytest.approx(G * (1 + sag**2) ** 0.5 / (2 * sag), rel=1e-6)
+
+
+def test_contact_never_depends_on_what_memory_held_before(monkeypatch):
+    post = {"size": [0.15, 0.7], "position": [7.5, 0.35], "fixed": True}
+    falling, runs = scene(box=[post, {"size": [0.15, 0.7], "position": [7.65, 0.35]}], run={"duration": 5}), []
+    for litter in (0, 7):
+        monkeypatch.setattr(np, "empty", lambda shape, dtype=float, litter=litter: np.full(shape, litter, dtype))
+        simulation = falling.start("auto")
+        simulation.advance(0.12)
+        runs.append(simulation._loop.leader.digest())
+    assert runs[0] == runs[1]

@@ -17,6 +17,7 @@ from sandbox.physics.vectors import assign, clear, largest
 NEWTON_STEPS, UNDAMPED_STEPS, PASSES = 24, 8, 120
 EXACT, GOOD_ENOUGH = 1e-14, 1e-8  # residuals, against the problem's size. Redundant rows may disagree by the second.
 LEAST_GIVE, MOST_GIVE = 1e-13, 10.0  # ε
+UNFACTORED = -1  # as the first pivot
 
 
 class Law(IntEnum):
@@ -194,7 +195,12 @@ def problem_size(problem: Problem, size: int) -> float:
 
 @kernel
 def is_redundant(problem: Problem, size: int) -> bool:
-    """By the last factors."""
+    """By the factors of the last solve. One whose first guess was right has made none yet."""
+    if problem.pivots[0] == UNFACTORED:
+        effort = problem.effort[0]
+        _linearise(problem, size, LEAST_GIVE)
+        _factorise(problem, size)
+        problem.effort[0] = effort
     found = False
     for row in range(size):
         found |= abs(problem.factors[row * size + row]) < 1e-3
@@ -230,6 +236,7 @@ def solve_problem(problem: Problem, size: int, usual_give: float, negligible: fl
     x, give, factored, last, converged = problem.x[:size], usual_give, False, math.inf, False
     asked = largest(problem.constant[:size]) + largest(problem.bound[:size])
     clear(problem.anchor[:size])
+    problem.pivots[0] = UNFACTORED
     if asked <= negligible:
         clear(x)
         clear(problem.accuracy)

@@ -19,8 +19,15 @@ from sandbox.physics.steppers.dense import MOST_TERMS, TERMS, Dense, fit_cubic, 
 from sandbox.physics.steppers.proposal import Proposal, propose, step_aside
 from sandbox.physics.steppers.pulses import PulseSearch, pulse_search
 from sandbox.physics.steppers.runge_kutta import RungeKutta, attempt, can_turn, combine, find_last_slope, take_stages
-from sandbox.physics.steppers.step import OK, STALLED, STIFF
-from sandbox.physics.steppers.stiffness import ASKED, IMPLICIT, RECORD_WIDTH, is_indeterminate, notice_stiffness
+from sandbox.physics.steppers.step import OK, STALLED, STIFF, WEDGED
+from sandbox.physics.steppers.stiffness import (
+    ASKED,
+    IMPLICIT,
+    RECORD_WIDTH,
+    is_indeterminate,
+    is_wedged,
+    notice_stiffness,
+)
 from sandbox.physics.vectors import add_scaled, assign, clear, dot, get, largest, norm
 from sandbox.physics.workspace import REGIME_CHANGES, UNSOLVED, Workspace, is_touching
 
@@ -107,6 +114,8 @@ def _propose_within(
             notice_stiffness(record, method.pair, model, work, duration, hope > NOISY)
             if is_indeterminate(record, work, duration, dt, hope > NOISY):
                 return STALLED
+            if is_wedged(record, state, method.pair.trial, work, duration):
+                return WEDGED
         if error <= 1 and _finish(method, model, work, dense, terms, duration):
             state.ledger[STRIDE] = dense.end.ledger[STRIDE] = next_stride(duration, stride, factor)
             return OK

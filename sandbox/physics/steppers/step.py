@@ -6,9 +6,9 @@ from sandbox.physics.model import Model
 from sandbox.physics.state import State
 from sandbox.physics.workspace import Workspace
 
-OK, BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED = range(5)
+OK, BLEW_UP, JOINTS_OPEN, NOT_CONVERGED, STALLED, WEDGED = range(6)
 # These are not failures. The driver stops for Python to act, and can then go on.
-NO_ROOM, PAUSED, FIRED, CROWDED, STIFF = range(5, 10)
+NO_ROOM, PAUSED, FIRED, CROWDED, STIFF = range(6, 11)
 
 
 def step(method: Any, model: Model, state: State, work: Workspace, until: float, duration: float) -> int:

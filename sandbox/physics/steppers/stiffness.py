@@ -1,26 +1,31 @@
-"""When an explicit method should hand over to the implicit one or to the heap, and when it takes over again.
+"""When an explicit method should give up, or hand over to the implicit one or the heap, and when it takes over again.
 
 These choices follow from the steps alone, so they are the same in every replay.
 """
 
 from sandbox.physics.bundle import Floats
 from sandbox.physics.compiler import kernel
+from sandbox.physics.joints.linear import REDUNDANT
 from sandbox.physics.model import Model
+from sandbox.physics.state import State
 from sandbox.physics.steppers.runge_kutta import RungeKutta, combine, find_last_slope, move_along
-from sandbox.physics.vectors import add_scaled, clear, largest
+from sandbox.physics.vectors import add_scaled, clear, get, largest, norm, subtract
 from sandbox.physics.workspace import Workspace, is_touching
 
 # The record: whether steps are implicit now; whether any have been asked for; by how many the explicit steps that
 # stiffness held back outnumber the rest; how many more than FIRST_PATIENCE that takes; and how long the last was.
 # CREDIT is the work that implicit steps have saved of late, in explicit steps. UNTESTED counts steps, and JITTERS
-# by how many of them those that noisy contact forces held back outnumber the rest.
-IMPLICIT, ASKED, HELD_BACK, PATIENCE, EXPLICIT_STEP, CREDIT, UNTESTED, JITTERS, RECORD_WIDTH = range(9)
+# by how many of them those that noisy contact forces held back outnumber the rest. SNAGS is the share of
+# recent steps in which the joints moved a body further than its speed would.
+IMPLICIT, ASKED, HELD_BACK, PATIENCE, EXPLICIT_STEP, CREDIT, UNTESTED, JITTERS, SNAGS, RECORD_WIDTH = range(10)
 MANY_STEPS = 2e4  # over the scene's duration: fewer take less time than compiling the implicit method would
 MANY_NOISY_STEPS = 2e5  # as noise has other causes too
 UNRESOLVED = 1.5  # rate × step. A motion that a step follows to our tolerances has less.
 FIRST_PATIENCE = 50
 TEST_SPACING = 16  # steps, while none is held back, as the test costs a tenth of one
 JITTER, MOST_JITTERS = 1e-3, 500  # of dt; and far more than it takes to close in on a kink
+SNAG_MEMORY, MOST_SNAGS = 2000, 0.03  # steps; and far more than a linkage has as it passes through a straight line
+ROUNDING = 1e-12  # of a place
 RESERVE = 20  # implicit steps that may fail to pay, before they are given up
 
 
@@ -49,6 +54,17 @@ def is_indeterminate(record: Floats, work: Workspace, duration: float, dt: float
     jitters = is_noisy and is_touching(work) and duration < JITTER * dt
     record[JITTERS] = min(record[JITTERS] + 1, MOST_JITTERS) if jitters else max(record[JITTERS] - 1, 0.0)
     return record[JITTERS] == MOST_JITTERS
+
+
+@kernel
+def is_wedged(record: Floats, start: State, end: State, work: Workspace, duration: float) -> bool:
+    """A load across joints in one line needs an infinite force. A body sinks and is pulled back, again and again."""
+    is_pulled = False
+    for body in range(len(start.position) if work.anchor.weakest[0] < REDUNDANT else 0):
+        place, speeds = get(start.position, body), norm(get(start.motion, body)) + norm(get(end.motion, body))
+        is_pulled |= norm(subtract(get(end.position, body), place)) > 2 * duration * speeds + ROUNDING * norm(place)
+    record[SNAGS] += (is_pulled - record[SNAGS]) / SNAG_MEMORY
+    return record[SNAGS] > MOST_SNAGS
 
 
 @kernel
