@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -283,10 +284,14 @@ class Loop:
 
     def _choose_solvers(self, build: Build) -> None:
         names, solver_runs = self._names(build), {each.name: each for each in self.solver_runs}
-        leaving = [each for each in self.solver_runs if each.name not in names and each.is_current]
+        sound = [each for each in self.solver_runs if each.failure is None]
+        leaving = [each for each in sound if each.name not in names]
         for name in (name for name in names if name not in solver_runs):
             former = next((each for each in leaving if split(build, each.name)[0] == split(build, name)[0]), None)
-            state = view_state(build.model, (former or self.leader).latest.states[0].copy())
+            if (source := former or (sound or self.solver_runs)[0]).behind:  # then so is this, until it is replayed
+                solver_runs[name] = SolverRun(build, replace(source.moment(), name=name, history=source.history.copy()))
+                continue
+            state = view_state(build.model, source.latest.states[0].copy())
             state.ledger[TIME] = self.time
             solver_runs[name] = SolverRun.start(
                 build, name, self.watchlist, state, former.history.copy() if former else None

@@ -151,6 +151,8 @@ class EventDrivenSolver(CustomSolver):
         flow, dense = self._flow, self._flow.dense
         small = [flow.clock, flow.status, dense.shape, dense.duration, self.work.contact[CLOSED:]]
         small += [] if flow.terms.fixed else [self._stepper.stiffness]
+        joints = self.work.anchor  # as the step began: a state within it is brought onto them from there
+        small += [joints.jacobian, joints.offset, joints.response, joints.factors, joints.weakest]
         return [*small, self.state.values, dense.start.values, dense.end.values, dense.terms[: dense.shape[TERMS]]]
 
     def snapshot(self) -> Snapshot:

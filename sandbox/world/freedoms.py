@@ -8,10 +8,11 @@ from sandbox.physics.bundle import Flags
 from sandbox.physics.model import Bodies
 from sandbox.world.changing_mass import CORE
 from sandbox.world.colliders import has_friction
-from sandbox.world.components import BALL, Pairing
+from sandbox.world.components import BALL, WALL, Pairing
 from sandbox.world.recipes import turned_bodies
 from sandbox.world.world import World
 
+WALL_REACH = 1e6  # scene sizes: a moving wall may be struck at any distance from its own point
 POINT_INERTIA = 1e-9  # of mass × size²: what a point mass gets where a joint must turn it
 
 
@@ -39,7 +40,8 @@ def build_bodies(world: World, turning: Flags) -> Bodies:
     table = world.bodies
     mass = np.where(table.given, world.lent_mass, table.mass)
     inertia = np.where(table.inertia > 0, table.inertia, POINT_INERTIA * mass[:, None] * world.size**2)
-    inertia[table.given] = world.lent_mass * world.size**2
+    reach = world.size * np.where(table.shape[table.given] == WALL, WALL_REACH, 1.0)
+    inertia[table.given] = world.lent_mass * reach[:, None] ** 2
     for changing in world.changing_masses:
         mass[changing.rows] *= CORE
     inverse_mass = np.divide(1, mass, out=np.zeros(len(table)), where=~table.fixed | table.given)

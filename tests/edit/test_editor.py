@@ -314,3 +314,15 @@ def test_pymunk_does_not_roll_on_under_a_rolling_friction_that_a_slider_has_give
     assert loop.steps == 50 and [each.name for each in loop.solver_runs] == ["auto"]
     editor.session.seek(0.1)
     assert [each.name for each in loop.solver_runs] == ["auto", "pymunk"]
+
+
+@pytest.mark.parametrize("before", [("auto", "pymunk@0.02"), ("pymunk", "auto")])
+def test_a_solver_added_from_pymunks_state_is_the_same_after_a_rewind(before):
+    session = Session(shipped("rod-pendulum", before))
+    session.run(200)
+    session.submit(ChooseSolvers(("rk4", "pymunk")))
+    session.run(3)
+    time, digests = session.end, [each.digest() for each in session.loop.solver_runs]
+    session.run(200)
+    session.seek(time)
+    assert [each.digest() for each in session.loop.solver_runs] == digests

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
-from support import G, scene, vectors, worst
+from support import G, bar, build, scene, vectors, worst
+
+from sandbox.solvers.lineup import make_solver
 
 TIMES = np.linspace(0, 0.8, 17)  # chaos has not yet magnified rounding to a millionth
 pytestmark = pytest.mark.filterwarnings("error:.*is approximate")
@@ -100,3 +102,41 @@ def test_spinning_boxes_that_clip_each_others_corners_collide(seed):
     ]
     result = scene(world={"gravity": [0, 0]}, box=boxes, run={"dt": 0.1}).run(duration=2, times=[0.05])
     assert (result["impacts"][0] > 0) == (overlap > 0)
+
+
+@pytest.mark.parametrize("solver", ["auto", "rk4"])
+@pytest.mark.parametrize("along", [-3, 0.5, 30, 1000])
+def test_a_rising_floor_meets_a_ball_wherever_along_it_that_falls(along, solver):
+    """From 1 m above a floor that rises at 1 m/s, it leaves with its closing speed and the floor's own."""
+    ball = {"name": "b", "position": [along, 1.1], "radius": 0.1, "restitution": 1}
+    result = scene(wall={"position": [0, "t"], "normal": [0, 1]}, ball=ball).run(solver, duration=0.5)
+    closing = (1 + 2 * G) ** 0.5
+    assert result["b.vy"][-1] == pytest.approx(closing + 1 - G * (0.5 - (closing - 1) / G), abs=1e-8)
+
+
+@pytest.mark.parametrize("solver", ["auto", "verlet"])
+@given(seed=st.integers(0, 10**6))
+def test_a_new_solver_goes_on_from_a_snapshot_bit_for_bit(solver, seed):
+    random = np.random.default_rng(seed)
+    floor = {"position": [0, f"0.02*sin({random.uniform(3, 12)}*t)"], "normal": [0, 1]}
+    arms = [
+        bar("a", [0, 0.4], [0.4, 0.5], radius=0.03),
+        bar("b", [0.4, 0.5], [0.7, random.uniform(0.3, 0.8)], radius=0.03),
+    ]
+    hinges = [{"joins": "a", "at": [0, 0.4]}, {"joins": ["a", "b"], "at": [0.4, 0.5], "limits": [-1, 1]}]
+    made, times = build(wall=floor, bar=arms, hinge=hinges), np.arange(1, 21) * 12 / 240
+    running = make_solver(made, solver)
+    for time, expected in zip(times, make_solver(made, solver).advance(times).states, strict=True):
+        assert np.array_equal(running.advance(np.array([time])).states[0], expected, equal_nan=True)
+        snapshot, running = running.snapshot(), make_solver(made, solver)
+        running.restore(snapshot)
+
+
+@pytest.mark.parametrize("mass", [1e-4, 1e2, 1e4, 1e6])
+@pytest.mark.parametrize("slant", [0.3, 0.7, 1.0])
+def test_an_elastic_blow_on_a_pendulum_loses_nothing_however_unequal_the_masses(mass, slant):
+    heading = np.array([np.cos(slant), np.sin(slant)])
+    bob = {"name": "bob", "position": [0, 0], "radius": 0.1, "restitution": 1, "friction": 0}
+    striker = {"mass": mass, "position": -heading / 2, "velocity": heading, "radius": 0.1}
+    result = scene(world={"gravity": [0, 0]}, ball=[bob, striker], rod={"between": [[0, 1], "bob"]}).run(duration=0.301)
+    assert result["bob.speed"][-1] == pytest.approx(2 * heading[0] / (1 / mass + heading[0] ** 2), rel=1e-6)

@@ -110,7 +110,9 @@ def list_pairs(model: Model, state: State, detector: Detector) -> bool:
     """Returns whether there was room."""
     shapes, near, found, count = model.shapes, detector.near, detector.found, 0
     for shape in range(len(shapes.body)):
-        if not near.passive[shape]:
+        if shapes.bound[shape] == math.inf:  # a wall's clearance goes by its normal
+            place_shape(model, state, detector, shape)
+        elif not near.passive[shape]:
             place_centre(model, state, found, shape)
         put(near.centre, shape, get(found.centre, shape))
         near.radius[shape] = shapes.bound[shape] + detector.reach[shape] if shapes.bound[shape] < math.inf else -1.0

@@ -25,6 +25,7 @@ ROUNDS = 2000
 LANDING = 10.0  # tolerances: a bounce that would rise less than this is the last
 DEPTH = 0.01  # tolerances: how far a gap must go below where it was, or below 0, to count as closed
 ASKEW = 0.3  # speed tolerances: by so much the points of two faces disagree, if they slide not quite flat
+SPURIOUS = 1e-7  # of the energy in a blow: a smaller gain is the solve's own error, as between very unequal masses
 BLOW = 100.0  # speed tolerances: a slower approach is not counted
 
 
@@ -203,7 +204,7 @@ def _strike(store: Store, model: Model, state: State, work: Workspace) -> float:
     assign(rows.kept_rate[: row_count(store)], rows.rate)
     for _ in range(40):
         lost = compression + apply_impulses(store, model, state, work, NEGLIGIBLE)
-        if not lost < -1e-12 * compression:
+        if not lost < -SPURIOUS * compression:
             return max(lost, 0.0) if lost == lost else lost
         # Unequal restitutions with friction can make energy, which no real blow does.
         assign(state.motion, store.motion)
