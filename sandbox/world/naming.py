@@ -28,6 +28,10 @@ class EntityNames(Sequence[str]):
             return EntityNames(self.stems[at], self.numbers[at])
         return f"{self.stems[at]}{number}" if (number := self.numbers[at]) else self.stems[at]
 
+    def of(self, entities: list[int]) -> list[str]:
+        stems, numbers = self.stems, self.numbers
+        return [f"{stems[at]}{numbers[at]}" if numbers[at] else stems[at] for at in entities]
+
     def __iter__(self) -> Iterator[str]:
         return (f"{stem}{number}" if number else stem for stem, number in zip(self.stems, self.numbers, strict=True))
 

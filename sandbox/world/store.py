@@ -169,7 +169,7 @@ class ComponentStore:
         return row if row < len(table) and table.entity[row] == entity else None
 
     def names_in(self, table: BodyTable | LinkTable | JointTable | DriveTable) -> list[str]:
-        return [self.names[entity] for entity in table.entity.tolist()]
+        return self.names.of(table.entity.tolist())
 
     def fitting(self, pattern: str) -> Ints:
         """The entities whose names fit a pattern such as "ball*". The ground fits none."""

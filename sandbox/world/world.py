@@ -25,6 +25,8 @@ from sandbox.world.solid import Solid
 from sandbox.world.store import ComponentStore
 from sandbox.world.time_formulas import at_time
 
+FEW_COPIES = 100  # of a table, which then take less memory than a view of them takes time
+
 
 class World(ComponentStore):
     vocabulary: Vocabulary
@@ -42,10 +44,12 @@ class World(ComponentStore):
         self.solids: list[Solid] = read(solid=True)
         self.bodies = BodyTable.concatenate([ground(), *(solid.table for solid in self.solids)])
         self.body_rows = dict(zip(self.names_in(self.bodies), range(len(self.bodies)), strict=True))
+        last = 1
         for solid in self.solids:
-            rows = solid.rows_in_table
-            solid.share(self.bodies[rows[0] : rows[-1] + 1])
-            self.outlines |= dict(zip(rows.tolist(), solid.geometry.outlines, strict=False))
+            first, last = last, last + solid.block.count
+            if last - first > FEW_COPIES:
+                solid.share(self.bodies[first:last])
+            self.outlines |= dict(enumerate(solid.geometry.outlines, first))
         others: list[Element] = read(solid=False)
         self.elements: list[Element] = [*self.solids, *others]
         self.link_parts = [each.links for each in others if each.links is not None]
