@@ -180,7 +180,8 @@ class FreeBodies:
 
 def _largest(bodies: Ints, forces: Floats, rest: str) -> tuple[Ints, list[Load]]:
     """Which forces are shown one by one; and for each body that has more, the sum of the rest under that name."""
-    order = np.lexsort((-np.linalg.norm(forces, axis=1), bodies))
+    sizes = np.round(8 * np.log2(np.linalg.norm(forces, axis=1) + 1e-300))  # roughly, or equal ones would flicker
+    order = np.lexsort((-sizes, bodies))
     is_kept = np.arange(len(order)) - np.searchsorted(bodies[order], bodies[order]) < MOST_LOADS
     left = order[~is_kept]
     crowded, first, counts = np.unique(bodies[left], return_index=True, return_counts=True)
